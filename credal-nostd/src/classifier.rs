@@ -1,7 +1,7 @@
 //! The whole pipeline: samples in, decisions out.
 
-use crate::decide::GuardInput;
-use crate::net::Activations;
+use crate::decide::{GuardInput, direction};
+use crate::model::Activations;
 use crate::rows::rows_mut;
 use crate::signal::{Stream, Window, is_healthy};
 use crate::{CredalSlice, Decision, Error, Model, Score};
@@ -38,7 +38,11 @@ impl<'a> Classifier<'a> {
                 model,
                 fft: buffers.fft,
                 features: buffers.features,
-                activations: Activations { latest, spare },
+                activations: Activations {
+                    latest,
+                    spare,
+                    patch: buffers.patch,
+                },
                 logits: buffers.logits,
                 set: CredalSlice::new(model.classes(), buffers.set),
             },
@@ -107,12 +111,25 @@ impl Pipeline<'_> {
         let mut novelty = Score::INFINITY;
         self.set.clear();
         for (member, logits) in model.networks().zip(rows_mut(self.logits, model.classes())) {
-            self.activations.run(member.layers(), self.features, logits);
+            member.run(
+                model.operators,
+                self.features,
+                &mut self.activations,
+                logits,
+            );
             if self.set.is_empty() {
                 // Now, while the first member's hidden layer is still there.
                 let input: &[i8] = match model.guard.input {
                     GuardInput::Features => self.features,
                     GuardInput::Hidden => self.activations.latest,
+                    GuardInput::Direction(zero_point) => {
+                        let width = model.guard.whitening.weights.columns;
+                        direction(
+                            self.activations.latest.get_mut(..width).unwrap_or_default(),
+                            zero_point,
+                        );
+                        self.activations.latest
+                    }
                 };
                 novelty = model.guard.novelty(input, self.activations.spare);
             }

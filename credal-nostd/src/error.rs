@@ -61,6 +61,12 @@ pub enum ModelError {
         /// The record's tag.
         record: [u8; 4],
     },
+    /// The file holds a kind of layer that was not given to
+    /// [`Model::parse_with`](crate::Model::parse_with).
+    NotLinked {
+        /// The layer's tag.
+        record: [u8; 4],
+    },
     /// The checksum holds, but a record is missing or breaks the format's rules.
     Invalid {
         /// The record's tag.
@@ -108,6 +114,11 @@ impl fmt::Display for ModelError {
             Self::Unsupported { record } => write!(
                 f,
                 "the model has a record {}, which needs a newer release",
+                record.escape_ascii()
+            ),
+            Self::NotLinked { record } => write!(
+                f,
+                "the model has a {} layer, whose operator this program does not link",
                 record.escape_ascii()
             ),
             Self::Invalid { record } => write!(

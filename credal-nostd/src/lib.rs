@@ -85,5 +85,5 @@ pub use classifier::Classifier;
 pub use decide::{Decision, Limit, Policy, Reason, Scores, Verdict};
 pub use error::{Error, ModelError};
 pub use measure::{Bounds, CredalSet, CredalSlice, LogitScale, Loss, Score};
-pub use model::Model;
+pub use model::{Model, Operator};
 pub use signal::Scaling;

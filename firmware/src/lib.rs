@@ -4,7 +4,9 @@
 
 pub mod board;
 mod meter;
+mod minimal;
 mod server;
 
 pub use meter::Meter;
+pub use minimal::minimal;
 pub use server::serve;

@@ -68,13 +68,15 @@ fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
     Ok(file.into_temp_path())
 }
 
-/// Fails if writing `output` would replace one of `inputs`, or a CSV file in a folder among them.
+/// Fails if writing `output` would replace one of `inputs`, or a CSV file or picture in a folder among them.
 pub fn check_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
     if let Ok(real) = output.canonicalize() {
-        let is_csv = has_extension(&real, "csv");
+        let is_data = ["csv", "png", "jpg", "jpeg"]
+            .iter()
+            .any(|kind| has_extension(&real, kind));
         let mut inputs = inputs.iter().filter_map(|input| input.canonicalize().ok());
         ensure!(
-            !inputs.any(|input| real == input || (is_csv && real.starts_with(input))),
+            !inputs.any(|input| real == input || (is_data && real.starts_with(input))),
             "{} is an input; name another output",
             output.display()
         );

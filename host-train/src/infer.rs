@@ -73,8 +73,14 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
         channels: Some(model.channel_names().map(String::from).collect()),
         ..columns.clone()
     };
-    let layout = match (model.window(), model.hop(), model.rate_hz()) {
-        (1, 1, None) => Layout::Table,
+    let layout = match (
+        model.image_size(),
+        model.window(),
+        model.hop(),
+        model.rate_hz(),
+    ) {
+        (Some(size), ..) => Layout::Images(size.into()),
+        (None, 1, 1, None) => Layout::Table,
         (.., rate) => Layout::Stream(rate.map(|hertz| Rate {
             hertz,
             guessed: description.rate_guessed,

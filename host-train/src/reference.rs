@@ -28,6 +28,12 @@ impl Ensemble {
         Self(members.iter().map(log_softmax).collect())
     }
 
+    /// From each member's logits as a network gives them.
+    pub fn from_f32_logits<'a>(members: impl Iterator<Item = &'a [f32]>) -> Self {
+        let wide = members.map(|logits| logits.iter().copied().map(f64::from).collect());
+        Self::from_logits(&wide.collect::<Vec<_>>())
+    }
+
     /// From each member's probabilities.
     pub fn from_probabilities(members: &[Vec<f64>]) -> Self {
         let logs = members.iter().map(|p| p.iter().map(|p| p.ln()).collect());
@@ -36,8 +42,14 @@ impl Ensemble {
 
     /// The class with the highest mean probability.
     pub fn class(&self) -> usize {
-        let total = |class: usize| self.0.iter().map(|member| member[class].exp()).sum();
-        argmax(&(0..self.0[0].len()).map(total).collect::<Vec<f64>>())
+        argmax(&Vec::from_iter(
+            (0..self.0[0].len()).map(|class| self.probability(class)),
+        ))
+    }
+
+    /// The members' mean probability of `class`.
+    pub fn probability(&self, class: usize) -> f64 {
+        self.0.iter().map(|member| member[class].exp()).sum::<f64>() / self.0.len() as f64
     }
 
     /// EU and both bounds on AU.

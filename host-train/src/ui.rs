@@ -1,6 +1,7 @@
 //! What goes to standard error: steps, warnings and progress bars.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::Mutex;
@@ -43,7 +44,7 @@ impl Ui {
     }
 
     /// A bar of `steps` steps. It shows only on a terminal.
-    pub fn bar(&self, name: &'static str, steps: usize) -> ProgressBar {
+    pub fn bar(&self, name: impl Into<Cow<'static, str>>, steps: usize) -> ProgressBar {
         if !self.loud {
             return ProgressBar::hidden();
         }

@@ -1,14 +1,9 @@
 //! The firmware on QEMU's Cortex-M4.
 
-use crate::support::{DEMO, WAVES, beside_waves_model, logs, number, run};
-use credal_nostd::tooling::{
-    self, DensePart, Draft, FeaturePart, GuardInput, GuardPart, HealthLimits, MemberPart,
-    OutputRange,
-};
-use credal_nostd::{LogitScale, Model, Policy, Score};
+use crate::support::{DEMO, WAVES, beside_waves_model, logs, models, npy, number, run};
+use credal_nostd::{Model, tooling};
 use host_train::device::{Board, Firmware};
-use rand::RngExt;
-use rand_chacha::ChaCha8Rng;
+use host_train::nn::Shape;
 use std::fs;
 use std::path::Path;
 
@@ -120,103 +115,53 @@ fn a_built_in_model_is_the_one_that_runs() {
     .fails(&["mismatch"]);
 }
 
-fn random_layer(inputs: usize, outputs: usize, limit: i16, random: &mut ChaCha8Rng) -> DensePart {
-    let rows = Vec::from_iter((0..outputs).map(|_| random_row(inputs, random)));
-    let mut scale = |_| {
-        let bias = [i32::MIN, i32::MAX]
-            .get(random.random_range(0..40))
-            .copied();
-        let factor = f64::from(limit) * random.random_range(-19.0..-12.0_f64).exp2();
-        tooling::rescale(bias.unwrap_or(random.random_range(-9000..9000)), factor)
-    };
-    let scales = (0..outputs).map(&mut scale).collect();
-    let range = OutputRange {
-        zero_point: random.random_range(-50..50).into(),
-        min: (-limit - 1).into(),
-        max: limit.into(),
-    };
-    DensePart::new(&rows, scales, range)
-}
-
-fn random_row(length: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
-    (0..length)
-        .map(|_| random.random_range(-170..170_i16).clamp(-128, 127) as i8)
-        .collect()
-}
-
-/// A model of a table of `channels` columns, with layers of odd shapes and extreme values.
-fn random_model(channels: usize, random: &mut ChaCha8Rng) -> Vec<u8> {
-    let classes = random.random_range(2..12);
-    let member = |_| {
-        let mut widths = vec![channels];
-        widths.extend((0..random.random_range(0..3)).map(|_| random.random_range(1..40)));
-        let mut layers = Vec::from_iter(
-            widths
-                .windows(2)
-                .map(|w| random_layer(w[0], w[1], 127, random)),
-        );
-        layers.push(random_layer(
-            widths[widths.len() - 1],
-            classes,
-            i16::MAX,
-            random,
-        ));
-        MemberPart {
-            layers,
-            logit_scale: LogitScale::new(3e-4).unwrap(),
-        }
-    };
-    let members = (0..8).map(member).collect();
-    let centres = Vec::from_iter((0..5).map(|_| random_row(7, random)));
-    let lenient = HealthLimits {
-        min: i16::MIN.into(),
-        max: i16::MAX.into(),
-        still_range: 0.into(),
-        max_held: 1.into(),
-        flags: 3.into(),
-    };
-    let draft = Draft {
-        window: 1,
-        hop: 1,
-        rate_hz: None,
-        rate_guessed: false,
-        channel_names: (0..channels).map(|channel| format!("c{channel}")).collect(),
-        scalings: vec![tooling::scaling(1.0, 0.0); channels],
-        health: vec![lenient; channels],
-        labels: (0..classes).map(|class| class.to_string()).collect(),
-        label_column: String::new(),
-        group_column: String::new(),
-        features: FeaturePart::Samples,
-        feature_scales: vec![tooling::rescale(0, 1.0 / 256.0); channels],
-        members,
-        guard: GuardPart::new(
-            GuardInput::Features,
-            random_layer(channels, 7, 127, random),
-            &centres,
-            1e-4,
-        ),
-        policy: Policy::zero_one(Score::from_f32(0.5)),
-    };
-    draft.to_bytes().unwrap()
-}
-
 /// The host runs the portable kernel, and the device the DSP one.
 #[test]
 fn the_kernels_agree_on_random_shapes_and_extreme_values() {
     let (folder, random) = (crate::support::folder("kernels"), &mut logs::random(0));
-    for channels in [1, 2, 3, 4, 5, 7, 8, 17, 64, 131] {
-        let file = random_model(channels, random);
-        let mut table = Vec::from_iter(Model::parse(&file).unwrap().channel_names()).join(",");
-        for _ in 0..50 {
-            table += &format!(
-                "\n{}",
-                Vec::from_iter(random_row(channels, random).iter().map(i8::to_string)).join(",")
-            );
-        }
+    let tables = [1, 2, 3, 4, 5, 7, 8, 17, 64, 131].map(Shape::flat);
+    let images =
+        [(1, 23, 3), (9, 1, 2), (7, 10, 1), (11, 8, 5)].map(|(h, w, c)| Shape::new(h, w, c));
+    for input in tables.into_iter().chain(images) {
+        let file = models::random(input, random);
+        assert_eq!(Model::parse(&file).unwrap().members(), 8);
+        let values = models::row(50 * input.values(), random);
+        let (shape, size) = (
+            [50, input.height, input.width, input.channels],
+            input.values(),
+        );
+        let value = |[n, y, x, c]: [usize; 4]| {
+            values[n * size + (y * input.width + x) * input.channels + c].into()
+        };
         fs::write(folder.join("model.credal"), file).unwrap();
-        fs::write(folder.join("t.csv"), table).unwrap();
-        let report = run(&folder, "verify model.credal t.csv --json").json();
+        fs::write(
+            folder.join("inputs.npy"),
+            npy::bytes(npy::F64, shape, value),
+        )
+        .unwrap();
+        let report = run(&folder, "verify model.credal inputs.npy --json").json();
         assert_eq!([&report["inputs"], &report["mismatches"]], [50, 0]);
+    }
+}
+
+#[test]
+fn the_papers_cnn_and_mlp_are_exact() {
+    let folder = crate::support::folder("paper-models");
+    crate::support::images::sets(&folder);
+    for (network, bytes) in [("cnn", 2.1e6..2.6e6), ("mlp", 1.0e6..1.1e6)] {
+        let line = format!(
+            "paper arc --quick --runs 1 --network {network} --data-dir . --offline --out {network}"
+        );
+        run(&folder, &line).succeeds();
+        let model = format!("{network}/ensemble/run-0/model.credal");
+        let line = format!("verify {model} fashion-mnist/t10k-images-idx3-ubyte --first 10 --json");
+        let report = run(&folder, &line).json();
+        assert_eq!([&report["inputs"], &report["mismatches"]], [10, 0]);
+        assert!(bytes.contains(&(fs::metadata(folder.join(model)).unwrap().len() as f64)));
+        assert!(
+            number(&report["quantisation"]["au_upper_mean_change"]) < 0.01,
+            "{report}"
+        );
     }
 }
 

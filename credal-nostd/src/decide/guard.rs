@@ -1,6 +1,7 @@
 //! The novelty guard. Members can agree, confidently, on a kind of input that none has seen.
 
 use crate::Score;
+use crate::fixed::sqrt;
 use crate::net::{Dense, Matrix};
 use zerocopy::little_endian::I32;
 
@@ -11,6 +12,25 @@ pub enum GuardInput {
     Features,
     /// The first member's last hidden layer, for inputs too wide to whiten.
     Hidden,
+    /// The [`direction`] of that layer, with its zero point. Unfamiliar images stir the layer only
+    /// faintly, which puts them amid the classes unless its length is left out.
+    Direction(i8),
+}
+
+/// Scales the vector `values` to a length of 127 about `zero_point`, which becomes 0.
+pub fn direction(values: &mut [i8], zero_point: i8) {
+    let centred = |value: i8| i32::from(value) - i32::from(zero_point);
+    let squares: u32 = values
+        .iter()
+        .map(|&value| centred(value).pow(2) as u32)
+        .sum();
+    // With 8 fractional bits, so that the factor has 16.
+    let factor = (127_u32 << 24)
+        .checked_div(sqrt(u64::from(squares) << 16))
+        .unwrap_or(0);
+    for value in values {
+        *value = ((centred(*value) * factor as i32 + (1 << 15)) >> 16) as i8;
+    }
 }
 
 /// The squared distance, after whitening, to the nearest centre of the training data.
@@ -39,5 +59,24 @@ impl Guard<'_> {
             .map(|(product, centre)| (length - 2 * product).saturating_add(centre.get()))
             .fold(i32::MAX, i32::min);
         Score::from_fixed(nearest.max(0) as u64 * u64::from(self.unit), 32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_direction_has_the_same_length_whatever_the_vectors() {
+        for (mut values, zero_point, expected) in [
+            ([-125, -124, -128], -128, [76, 102, 0]),
+            ([22, 72, -128], -128, [76, 102, 0]),
+            ([-128, 127, 127], 127, [-127, 0, 0]),
+            ([5, 5, 6], 5, [0, 0, 127]),
+            ([5, 5, 5], 5, [0, 0, 0]),
+        ] {
+            direction(&mut values, zero_point);
+            assert_eq!(values, expected);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Loss;
 use crate::net::OutputRange;
-use zerocopy::little_endian::{F32, U16, U32, U64};
+use zerocopy::little_endian::{F32, I16, U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 pub type Tag = [u8; 4];
@@ -14,13 +14,21 @@ pub const VERSION: u32 = 1;
 pub const ALIGNMENT: usize = 4;
 
 pub const INPUT: Tag = *b"INPT";
+pub const IMAGE: Tag = *b"IMAG";
 pub const NAMES: Tag = *b"NAME";
 pub const FEATURES: Tag = *b"FEAT";
 pub const MEMBER: Tag = *b"MEMB";
 pub const DENSE: Tag = *b"DENS";
+pub const CONVOLUTION: Tag = *b"CONV";
+pub const DEPTHWISE: Tag = *b"DPTH";
+pub const MAX_POOL: Tag = *b"MAXP";
+pub const AVERAGE_POOL: Tag = *b"AVGP";
 pub const GUARD: Tag = *b"GARD";
 pub const POLICY: Tag = *b"PLCY";
-pub const KNOWN: [Tag; 7] = [INPUT, NAMES, FEATURES, MEMBER, DENSE, GUARD, POLICY];
+/// The layers that are linked only on request.
+pub const OPERATORS: [Tag; 4] = [CONVOLUTION, DEPTHWISE, MAX_POOL, AVERAGE_POOL];
+/// Every other record.
+pub const CORE: [Tag; 8] = [INPUT, IMAGE, NAMES, FEATURES, MEMBER, DENSE, GUARD, POLICY];
 
 /// The largest sizes that a model may have. They keep every sum and every size within 32 bits.
 pub mod limits {
@@ -32,8 +40,10 @@ pub mod limits {
     pub const HOP: usize = 1 << 24;
     /// Channels times samples in a window.
     pub const WINDOW_VALUES: usize = 1 << 20;
-    /// Inputs or outputs of a layer.
+    /// Inputs or outputs of a dense layer, and values under a kernel.
     pub const WIDTH: usize = 32_768;
+    /// Values that go into or come out of a convolution or a pool.
+    pub const ACTIVATIONS: usize = 1 << 20;
     /// Classes.
     pub const CLASSES: usize = 4096;
     /// Members of the ensemble.
@@ -45,8 +55,9 @@ pub const FEATURE_LEVELS: u16 = 1;
 pub const FEATURE_SPECTRAL: u16 = 2;
 pub const FEATURE_CORRELATED: u16 = 3;
 
-pub const GUARD_ON_FEATURES: u32 = 0;
-pub const GUARD_ON_HIDDEN: u32 = 1;
+pub const GUARD_ON_FEATURES: u16 = 0;
+pub const GUARD_ON_HIDDEN: u16 = 1;
+pub const GUARD_ON_DIRECTION: u16 = 2;
 
 /// A loss's code is its index here.
 pub const LOSSES: [Loss; 4] = [Loss::Log, Loss::Brier, Loss::Spherical, Loss::ZeroOne];
@@ -93,6 +104,12 @@ layouts! {
         pub rate_guessed: U32,
     }
 
+    /// Follows the input's record if a window is an image.
+    pub struct ImageRecord {
+        pub height: U32,
+        pub width: U32,
+    }
+
     /// Then texts: the labels, the channels' names, the label column and the group column.
     pub struct NamesHeader {
         pub classes: U32,
@@ -117,9 +134,30 @@ layouts! {
         pub reserved: U16,
     }
 
+    pub struct AxisHeader {
+        pub inputs: U16,
+        pub outputs: U16,
+        pub size: U16,
+        pub stride: U16,
+        pub padding: U16,
+    }
+
+    /// All of a pool's record. In a convolution's, a dense layer's contents follow; in a depthwise
+    /// one's, an `OutputRange`, two zero bytes, the weights and each channel's scale.
+    pub struct SweepHeader {
+        pub rows: AxisHeader,
+        pub columns: AxisHeader,
+        pub channels: U16,
+        /// What the padding holds; 0 in a pool.
+        pub fill: i8,
+        pub reserved: u8,
+    }
+
     /// Then the whitening layer's record, the centres' tiles and their squared lengths.
     pub struct GuardHeader {
-        pub input: U32,
+        pub input: U16,
+        /// 0 unless the input is a direction.
+        pub zero_point: I16,
         pub centres: U32,
         pub unit: U32,
     }

@@ -1,9 +1,14 @@
 //! The `.credal` model file: checked once, then borrowed in place.
 
 pub(crate) mod format;
+pub(crate) mod layers;
+mod member;
+mod operator;
 mod parse;
-mod reader;
+pub(crate) mod reader;
 mod records;
 mod scratch;
 
+pub use member::Activations;
+pub use operator::Operator;
 pub use parse::Model;

@@ -1,8 +1,10 @@
 //! The model as a whole.
 
 use super::format::{self, FileHeader, limits};
+use super::member::{Member, Needs};
+use super::operator::Operator;
 use super::reader::Reader;
-use super::records::{self, Hidden, Input, Member, Names};
+use super::records::{self, Input, Names};
 use super::scratch::Plan;
 use crate::decide::Guard;
 use crate::net::padded;
@@ -19,7 +21,11 @@ pub struct Model<'a> {
     member_count: usize,
     /// The widest hidden layer, or the guard's whitened input.
     widest: usize,
+    /// The longest patch of a convolution.
+    patch: usize,
+    pub(crate) operators: &'a [Operator],
     policy: Policy,
+    image: Option<(usize, usize)>,
     pub(crate) names: Names<'a>,
     pub(crate) input: Input<'a>,
     pub(crate) features: Features<'a>,
@@ -31,18 +37,31 @@ impl<'a> Model<'a> {
     ///
     /// `bytes` may have any alignment and may go on past the file's end, as a flash region does.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, ModelError> {
+        Self::parse_with(bytes, Operator::ALL)
+    }
+
+    /// As [`parse`](Self::parse), but links only dense layers and `operators`, which saves flash.
+    ///
+    /// `host-train export` writes this call for a model. One that needs more is refused with
+    /// [`ModelError::NotLinked`].
+    pub fn parse_with(bytes: &'a [u8], operators: &'a [Operator]) -> Result<Self, ModelError> {
         let (header, mut file) = open(bytes)?;
         let input = file.parse(format::INPUT, records::input)?;
+        let image = (file.peek_tag() == Some(format::IMAGE))
+            .then(|| file.parse(format::IMAGE, |r| records::image(r, &input)))
+            .transpose()?;
         let channels = input.scalings.len();
         let names = file.parse(format::NAMES, |r| records::names(r, channels))?;
         let features = file.parse(format::FEATURES, |r| records::features(r, &input))?;
         let width = features.kind.count(channels, input.window);
 
         let members = file;
-        let first = check_member(&mut file, width, names.classes)?;
-        let (mut member_count, mut widest) = (1, first.widest);
+        let check = |file: &mut _| check_member(file, operators, width, names.classes);
+        let first = check(&mut file)?;
+        let (mut member_count, mut widest, mut patch) = (1, first.widest, first.patch);
         while file.peek_tag() == Some(format::MEMBER) && member_count < limits::MEMBERS {
-            widest = widest.max(check_member(&mut file, width, names.classes)?.widest);
+            let needs = check(&mut file)?;
+            (widest, patch) = (widest.max(needs.widest), patch.max(needs.patch));
             member_count += 1;
         }
 
@@ -57,7 +76,10 @@ impl<'a> Model<'a> {
             members,
             member_count,
             widest: widest.max(guard.centres.columns),
+            patch,
+            operators,
             policy,
+            image,
             names,
             input,
             features,
@@ -93,6 +115,11 @@ impl<'a> Model<'a> {
     /// The samples in a window; 1 for a model of a table's rows.
     pub fn window(&self) -> usize {
         self.input.window
+    }
+
+    /// The height and the width, if a window is an image. Its pixels are the samples, row by row.
+    pub fn image_size(&self) -> Option<(usize, usize)> {
+        self.image
     }
 
     /// The samples from one decision to the next.
@@ -155,6 +182,7 @@ impl<'a> Model<'a> {
             logits: self.classes() * self.members(),
             features: padded(self.feature_count()),
             activations: padded(self.widest),
+            patch: padded(self.patch),
         }
     }
 }
@@ -191,10 +219,11 @@ fn open(bytes: &[u8]) -> Result<(&FileHeader, Reader<'_>), ModelError> {
 
 fn check_member(
     file: &mut Reader<'_>,
+    operators: &[Operator],
     inputs: usize,
     classes: usize,
-) -> Result<Hidden, ModelError> {
+) -> Result<Needs, ModelError> {
     let record = format::MEMBER;
     let member = Member::new(file.record(record)?).ok_or(ModelError::Invalid { record })?;
-    member.check(inputs, classes)
+    member.check(operators, inputs, classes)
 }

@@ -2,7 +2,7 @@
 
 use super::format::{self, RecordHeader, Tag};
 use crate::ModelError;
-use zerocopy::little_endian::{U16, U32};
+use zerocopy::little_endian::U16;
 use zerocopy::{FromBytes, Immutable, KnownLayout, Unaligned};
 
 /// Borrows values from the front of some bytes, at any alignment. `None` means too few bytes.
@@ -64,7 +64,9 @@ impl<'a> Reader<'a> {
     /// The next tag, unless it comes from a later release.
     pub fn known_tag(&self) -> Result<Option<Tag>, ModelError> {
         match self.peek_tag() {
-            Some(record) if !format::KNOWN.contains(&record) => {
+            Some(record)
+                if !format::CORE.contains(&record) && !format::OPERATORS.contains(&record) =>
+            {
                 Err(ModelError::Unsupported { record })
             }
             tag => Ok(tag),
@@ -77,7 +79,7 @@ impl<'a> Reader<'a> {
 }
 
 /// A size from 1 to `limit`.
-pub fn size(value: U32, limit: usize) -> Option<usize> {
-    let value = usize::try_from(value.get()).ok()?;
+pub fn size(value: impl Into<u32>, limit: usize) -> Option<usize> {
+    let value = usize::try_from(value.into()).ok()?;
     (1..=limit).contains(&value).then_some(value)
 }

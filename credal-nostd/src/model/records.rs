@@ -1,12 +1,12 @@
-//! Reading and checking each kind of record.
+//! Reading and checking the records around the members.
 
 use super::format::{self, limits};
+use super::layers::{checked_dense, matrix};
 use super::reader::{Reader, size};
 use crate::decide::{Guard, GuardInput};
 use crate::fixed::Rescale;
-use crate::net::{Dense, LANES, Matrix};
 use crate::signal::{FeatureKind, Features, HealthLimits, MAX_CORRELATED, Scaling, Spectrum};
-use crate::{Limit, LogitScale, ModelError, Policy, Score};
+use crate::{Limit, Policy, Score};
 use core::iter;
 use zerocopy::little_endian::{U16, U32};
 
@@ -38,6 +38,16 @@ pub fn input<'a>(reader: &mut Reader<'a>) -> Option<Input<'a>> {
         && input.scalings.iter().all(Scaling::is_valid)
         && input.health.iter().all(HealthLimits::is_valid);
     valid.then_some(input)
+}
+
+/// The height and the width.
+pub fn image(reader: &mut Reader<'_>, input: &Input<'_>) -> Option<(usize, usize)> {
+    let record: &format::ImageRecord = reader.value()?;
+    let (height, width) = (
+        size(record.height, limits::WINDOW)?,
+        size(record.width, limits::WINDOW)?,
+    );
+    (height * width == input.window && input.hop == input.window).then_some((height, width))
 }
 
 /// The labels, the channels' names, and the names of the label and group columns.
@@ -105,88 +115,16 @@ fn spectrum<'a>(reader: &mut Reader<'a>, window: usize, bands: usize) -> Option<
     (bins >= 4 && last <= bins).then_some(spectrum)
 }
 
-fn matrix<'a>(reader: &mut Reader<'a>, rows: usize, columns: usize) -> Option<Matrix<'a>> {
-    Some(Matrix {
-        tiles: reader.slice(rows.div_ceil(LANES) * columns.div_ceil(LANES))?,
-        rows,
-        columns,
-    })
-}
-
-/// Finds a layer's parts, quickly enough to do for each window. [`checked_dense`] checks them.
-fn dense<'a>(reader: &mut Reader<'a>) -> Option<Dense<'a>> {
-    let header: &format::DenseHeader = reader.value()?;
-    let inputs = size(header.inputs, limits::WIDTH)?;
-    let outputs = size(header.outputs, limits::WIDTH)?;
-    let layer = Dense {
-        weights: matrix(reader, outputs, inputs)?,
-        scales: reader.slice(outputs)?,
-        range: header.range,
-    };
-    (header.reserved == 0).then_some(layer)
-}
-
-fn checked_dense<'a>(reader: &mut Reader<'a>, inputs: usize) -> Result<Dense<'a>, ModelError> {
-    reader.parse(format::DENSE, |reader| {
-        dense(reader).filter(|layer| layer.weights.columns == inputs && layer.is_valid())
-    })
-}
-
-/// One network of the ensemble.
-#[derive(Clone, Copy)]
-pub struct Member<'a> {
-    pub logit_scale: LogitScale,
-    layers: Reader<'a>,
-}
-
-/// The widths of a member's hidden layers.
-#[derive(Clone, Copy, Default)]
-pub struct Hidden {
-    pub widest: usize,
-    pub last: usize,
-}
-
-impl<'a> Member<'a> {
-    pub fn new(mut contents: Reader<'a>) -> Option<Self> {
-        let header: &format::MemberHeader = contents.value()?;
-        Some(Self {
-            logit_scale: LogitScale::from_bits(header.logit_scale.get())?,
-            layers: contents,
-        })
-    }
-
-    pub fn layers(&self) -> impl Iterator<Item = Dense<'a>> + use<'a> {
-        let mut layers = self.layers;
-        iter::from_fn(move || dense(&mut layers.any_record()?))
-    }
-
-    /// Checks that the layers lead from `inputs` values to `classes` logits.
-    pub fn check(&self, mut inputs: usize, classes: usize) -> Result<Hidden, ModelError> {
-        let (mut layers, mut hidden) = (self.layers, Hidden::default());
-        loop {
-            let layer = checked_dense(&mut layers, inputs)?;
-            inputs = layer.weights.rows;
-            match layers.is_empty() {
-                true if inputs == classes => return Ok(hidden),
-                false if layer.range.fits_i8() => {
-                    hidden.widest = hidden.widest.max(inputs);
-                    hidden.last = inputs;
-                }
-                _ => {
-                    let record = format::MEMBER;
-                    return Err(ModelError::Invalid { record });
-                }
-            }
-        }
-    }
-}
-
 /// `features` and `hidden` are the widths of the two inputs that a guard may take.
 pub fn guard<'a>(reader: &mut Reader<'a>, features: usize, hidden: usize) -> Option<Guard<'a>> {
     let header: &format::GuardHeader = reader.value()?;
-    let (input, width) = match header.input.get() {
-        format::GUARD_ON_FEATURES => (GuardInput::Features, features),
-        format::GUARD_ON_HIDDEN => (GuardInput::Hidden, hidden),
+    let (input, width) = match (
+        header.input.get(),
+        i8::try_from(header.zero_point.get()).ok()?,
+    ) {
+        (format::GUARD_ON_FEATURES, 0) => (GuardInput::Features, features),
+        (format::GUARD_ON_HIDDEN, 0) => (GuardInput::Hidden, hidden),
+        (format::GUARD_ON_DIRECTION, zero_point) => (GuardInput::Direction(zero_point), hidden),
         _ => return None,
     };
     let whitening = checked_dense(reader, width).ok()?;

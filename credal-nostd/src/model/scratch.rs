@@ -13,6 +13,7 @@ pub struct Plan {
     pub features: usize,
     /// Each of two.
     pub activations: usize,
+    pub patch: usize,
 }
 
 /// The buffers of a [`Plan`].
@@ -21,6 +22,7 @@ pub struct Buffers<'a> {
     pub fft: &'a mut [[i16; 2]],
     pub features: &'a mut [i8],
     pub activations: [&'a mut [i8]; 2],
+    pub patch: &'a mut [i8],
     pub window: &'a mut [i16],
     pub logits: &'a mut [i16],
 }
@@ -29,7 +31,7 @@ impl Plan {
     /// Enough at any alignment.
     pub fn bytes(&self) -> usize {
         4 * (self.set + self.fft)
-            + (self.features + 2 * self.activations)
+            + (self.features + 2 * self.activations + self.patch)
             + 2 * (self.window + self.logits)
             + (align_of::<u32>() - 1)
     }
@@ -44,6 +46,7 @@ impl Plan {
             fft: take(free, self.fft)?,
             features: take(free, self.features)?,
             activations: [take(free, self.activations)?, take(free, self.activations)?],
+            patch: take(free, self.patch)?,
             window: take(free, self.window)?,
             logits: take(free, self.logits)?,
         })

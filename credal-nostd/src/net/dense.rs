@@ -18,6 +18,20 @@ pub struct OutputRange {
 }
 
 impl OutputRange {
+    /// `value` moved by the zero point, and clamped.
+    #[inline]
+    pub(crate) fn fit(&self, value: i32) -> i32 {
+        let zero_point = i32::from(self.zero_point.get());
+        let min = i32::from(self.min.get()) - zero_point;
+        let max = i32::from(self.max.get()) - zero_point;
+        value.max(min).min(max) + zero_point
+    }
+
+    /// Whether it is in order, and `scales` are valid.
+    pub(crate) fn is_valid_with(&self, scales: &[Rescale]) -> bool {
+        self.min <= self.max && scales.iter().all(Rescale::is_valid)
+    }
+
     pub(crate) fn fits_i8(&self) -> bool {
         i8::try_from(self.min.get()).is_ok() && i8::try_from(self.max.get()).is_ok()
     }
@@ -34,9 +48,7 @@ pub struct Dense<'a> {
 
 impl Dense<'_> {
     pub fn is_valid(&self) -> bool {
-        self.range.min <= self.range.max
-            && self.weights.is_valid()
-            && self.scales.iter().all(Rescale::is_valid)
+        self.range.is_valid_with(self.scales) && self.weights.is_valid()
     }
 
     /// Runs a layer whose range fits `i8`.
@@ -50,13 +62,11 @@ impl Dense<'_> {
     }
 
     fn run<T>(&self, input: &[i8], output: &mut [T], narrow: impl Fn(i32) -> T) {
-        let zero_point = i32::from(self.range.zero_point.get());
-        let min = i32::from(self.range.min.get()) - zero_point;
-        let max = i32::from(self.range.max.get()) - zero_point;
+        let range = self.range;
         let strips = output.chunks_mut(LANES).zip(self.scales.chunks(LANES));
         for (sums, (output, scales)) in self.weights.products(input).zip(strips) {
             for ((place, scale), &sum) in output.iter_mut().zip(scales).zip(&sums) {
-                *place = narrow(scale.apply(sum).max(min).min(max) + zero_point);
+                *place = narrow(range.fit(scale.apply(sum)));
             }
         }
     }

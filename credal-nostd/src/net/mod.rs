@@ -1,13 +1,17 @@
 //! Int8 networks, in TensorFlow Lite Micro's arithmetic.
 
+mod conv;
 mod dense;
 mod kernel;
 mod matrix;
-mod network;
+mod pool;
+mod sweep;
 
+pub use conv::{Convolution, Depthwise};
 pub use dense::{Dense, OutputRange};
 pub use matrix::{Matrix, padded};
-pub use network::Activations;
+pub use pool::{average_pool, max_pool};
+pub use sweep::{Axis, Patch, Run, Sweep};
 
 /// The side of a [`Tile`].
 pub const LANES: usize = 4;

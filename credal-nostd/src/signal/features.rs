@@ -7,7 +7,7 @@ use crate::fixed::{Rescale, log2};
 /// The most channels whose correlations can be features.
 pub const MAX_CORRELATED: usize = 16;
 /// Samples gain fractional bits, so that a feature's centre can lie between two counts.
-const SAMPLE_SHIFT: u32 = 8;
+pub const SAMPLE_SHIFT: u32 = 8;
 
 /// Which features are taken.
 #[derive(Clone, Copy)]

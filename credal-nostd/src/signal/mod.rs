@@ -7,6 +7,8 @@ mod scaling;
 mod spectrum;
 mod window;
 
+#[cfg(feature = "tooling")]
+pub use features::SAMPLE_SHIFT;
 pub use features::{FeatureKind, Features, MAX_CORRELATED};
 pub use health::{HealthLimits, is_healthy};
 pub use scaling::Scaling;

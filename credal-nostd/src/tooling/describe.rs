@@ -1,9 +1,13 @@
 //! The insides of a model, for the host to print and to check.
 
 use crate::decide::GuardInput;
+use crate::model::format::{self, Tag};
+use crate::model::layers;
+use crate::model::reader::Reader;
+use crate::net::Sweep;
 use crate::signal::FeatureKind;
 use crate::{LogitScale, Model};
-use alloc::vec::Vec;
+use alloc::{collections::BTreeSet, vec::Vec};
 
 /// What a model holds beyond its public accessors.
 pub struct Description<'a> {
@@ -27,18 +31,65 @@ pub struct Description<'a> {
 
 /// One network.
 pub struct MemberDescription {
-    /// Each dense layer's inputs and outputs.
-    pub layers: Vec<(usize, usize)>,
+    /// From the features to the logits.
+    pub layers: Vec<LayerDescription>,
     /// The value of one step of the logits.
     pub logit_scale: LogitScale,
 }
 
+/// One layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LayerDescription {
+    /// With its inputs and outputs.
+    Dense(usize, usize),
+    /// With its number of filters.
+    Convolution(Sweep, usize),
+    /// One filter for each channel.
+    Depthwise(Sweep),
+    /// The greatest values.
+    MaxPool(Sweep),
+    /// The means.
+    AveragePool(Sweep),
+}
+
+impl LayerDescription {
+    fn read((tag, mut contents): (Tag, Reader<'_>)) -> Option<Self> {
+        let reader = &mut contents;
+        Some(match tag {
+            format::CONVOLUTION => {
+                let layer = layers::convolution(reader)?;
+                Self::Convolution(layer.sweep, layer.filters.weights.rows)
+            }
+            format::DEPTHWISE => Self::Depthwise(layers::depthwise(reader)?.sweep),
+            format::MAX_POOL => Self::MaxPool(layers::pool(reader)?),
+            format::AVERAGE_POOL => Self::AveragePool(layers::pool(reader)?),
+            _ => {
+                let weights = layers::dense(reader)?.weights;
+                Self::Dense(weights.columns, weights.rows)
+            }
+        })
+    }
+}
+
 impl<'a> Description<'a> {
+    /// The names of the [`Operator`](crate::Operator)s that the members need.
+    pub fn operators(&self) -> BTreeSet<&'static str> {
+        let layers = self.members.iter().flat_map(|member| &member.layers);
+        let name = |layer: &LayerDescription| match layer {
+            LayerDescription::Dense(..) => None,
+            LayerDescription::Convolution(..) => Some("CONVOLUTION"),
+            LayerDescription::Depthwise(_) => Some("DEPTHWISE"),
+            LayerDescription::MaxPool(_) => Some("MAX_POOL"),
+            LayerDescription::AveragePool(_) => Some("AVERAGE_POOL"),
+        };
+        layers.filter_map(name).collect()
+    }
+
     /// Describes `model`.
     pub fn of(model: &Model<'a>) -> Self {
         let mut columns = model.names.texts().skip(model.classes() + model.channels());
         let members = model.networks().map(|member| {
-            let layers = member.layers().map(|l| (l.weights.columns, l.weights.rows));
+            let layers = member.layers().filter_map(LayerDescription::read);
             MemberDescription {
                 layers: layers.collect(),
                 logit_scale: member.logit_scale,

@@ -3,14 +3,18 @@
 //! This module changes with `host-train` and is outside the compatibility promise.
 
 mod describe;
+mod layers;
 mod parts;
 mod write;
 
-pub use crate::decide::GuardInput;
+pub use crate::decide::{GuardInput, direction};
 pub use crate::fixed::Rescale;
 pub use crate::model::format::limits;
-pub use crate::net::{OutputRange, padded};
-pub use crate::signal::{Condition, FeatureKind, Features, HealthLimits, MAX_CORRELATED, Window};
-pub use describe::{Description, MemberDescription};
-pub use parts::{DensePart, FeaturePart, GuardPart, MemberPart, rescale, scaling};
+pub use crate::net::{Axis, OutputRange, Patch, Run, Sweep, padded};
+pub use crate::signal::{
+    Condition, FeatureKind, Features, HealthLimits, MAX_CORRELATED, SAMPLE_SHIFT, Window,
+};
+pub use describe::{Description, LayerDescription, MemberDescription};
+pub use layers::{DensePart, LayerPart, MemberPart};
+pub use parts::{FeaturePart, GuardPart, rescale, scaling};
 pub use write::{Draft, reseal, with_policy};

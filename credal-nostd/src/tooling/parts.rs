@@ -1,10 +1,11 @@
-//! The parts of a model, owned, and runnable before there is a file.
+//! A model's features and guard, owned, and runnable before there is a file.
 
+use super::layers::{DensePart, Packed, pad};
 use crate::decide::{Guard, GuardInput};
 use crate::fixed::Rescale;
-use crate::net::{Dense, LANES, Matrix, OutputRange, Tile, padded};
+use crate::net::padded;
 use crate::signal::{FeatureKind, Spectrum, Twiddle};
-use crate::{LogitScale, Scaling, Score};
+use crate::{Scaling, Score};
 use alloc::{vec, vec::Vec};
 use core::f64::consts::TAU;
 use zerocopy::little_endian::{I32, U16};
@@ -90,102 +91,6 @@ impl FeaturePart {
     }
 }
 
-#[derive(Clone, Debug)]
-struct Packed {
-    tiles: Vec<Tile>,
-    rows: usize,
-    columns: usize,
-}
-
-impl Packed {
-    fn new(rows: &[Vec<i8>]) -> Self {
-        let columns = rows.first().map_or(0, Vec::len);
-        let tile = |strip: &[Vec<i8>], left: usize| -> Tile {
-            let weight = |row: usize, column| strip.get(row)?.get(left + column).copied();
-            core::array::from_fn(|row| core::array::from_fn(|col| weight(row, col).unwrap_or(0)))
-        };
-        let tiles = rows.chunks(LANES).flat_map(|strip| {
-            (0..columns)
-                .step_by(LANES)
-                .map(move |left| tile(strip, left))
-        });
-        Self {
-            tiles: tiles.collect(),
-            rows: rows.len(),
-            columns,
-        }
-    }
-
-    fn matrix(&self) -> Matrix<'_> {
-        Matrix {
-            tiles: &self.tiles,
-            rows: self.rows,
-            columns: self.columns,
-        }
-    }
-}
-
-/// A dense layer.
-#[derive(Clone, Debug)]
-pub struct DensePart {
-    weights: Packed,
-    scales: Vec<Rescale>,
-    range: OutputRange,
-}
-
-impl DensePart {
-    /// A layer with a row of weights and a scale for each output.
-    pub fn new(rows: &[Vec<i8>], scales: Vec<Rescale>, range: OutputRange) -> Self {
-        Self {
-            weights: Packed::new(rows),
-            scales,
-            range,
-        }
-    }
-
-    /// The device's outputs.
-    pub fn run(&self, input: &[i8]) -> Vec<i16> {
-        let mut output = vec![0; self.weights.rows];
-        self.dense().run_i16(&pad(input), &mut output);
-        output
-    }
-
-    pub(super) fn dense(&self) -> Dense<'_> {
-        Dense {
-            weights: self.weights.matrix(),
-            scales: &self.scales,
-            range: self.range,
-        }
-    }
-}
-
-/// One network of the ensemble.
-#[derive(Clone, Debug)]
-pub struct MemberPart {
-    /// From the features to the logits.
-    pub layers: Vec<DensePart>,
-    /// The value of one step of the logits.
-    pub logit_scale: LogitScale,
-}
-
-impl MemberPart {
-    /// The device's last hidden layer.
-    pub fn hidden(&self, features: &[i8]) -> Vec<i8> {
-        let step = |x: Vec<i8>, layer: &DensePart| layer.run(&x).iter().map(|&y| y as i8).collect();
-        let hidden = self.layers.iter().take(self.layers.len().saturating_sub(1));
-        hidden.fold(features.to_vec(), step)
-    }
-
-    /// The device's logits.
-    pub fn logits(&self, features: &[i8]) -> Vec<i16> {
-        let last = self
-            .layers
-            .last()
-            .map(|layer| layer.run(&self.hidden(features)));
-        last.unwrap_or_default()
-    }
-}
-
 /// A novelty guard.
 #[derive(Clone, Debug)]
 pub struct GuardPart {
@@ -209,9 +114,9 @@ impl GuardPart {
         }
     }
 
-    /// The device's novelty score.
+    /// The device's novelty score of `input`, which is what the guard looks at.
     pub fn novelty(&self, input: &[i8]) -> Score {
-        let mut whitened = vec![0; padded(self.centres.columns)];
+        let mut whitened = vec![0; padded(self.centres.matrix().columns)];
         self.guard().novelty(&pad(input), &mut whitened)
     }
 
@@ -224,10 +129,4 @@ impl GuardPart {
             unit: self.unit,
         }
     }
-}
-
-fn pad(input: &[i8]) -> Vec<i8> {
-    let mut input = input.to_vec();
-    input.resize(padded(input.len()), 0);
-    input
 }

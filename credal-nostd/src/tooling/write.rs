@@ -1,10 +1,10 @@
 //! Writing a model file: the mirror of `model::records`.
 
-use super::{FeaturePart, GuardPart, MemberPart};
+use super::{FeaturePart, GuardPart, LayerPart, MemberPart};
 use crate::decide::GuardInput;
 use crate::fixed::Rescale;
 use crate::model::format::{self, FileHeader, PolicyRecord, Tag};
-use crate::net::Dense;
+use crate::net::{Axis, Dense, Sweep};
 use crate::signal::{FeatureKind, HealthLimits};
 use crate::{Loss, Model, ModelError, Policy, Scaling};
 use alloc::{string::String, vec::Vec};
@@ -22,6 +22,8 @@ pub struct Draft {
     pub rate_hz: Option<f32>,
     /// Whether the unit of time behind that rate was guessed.
     pub rate_guessed: bool,
+    /// The height and the width, if a window is an image.
+    pub image: Option<(usize, usize)>,
     /// Each channel's name.
     pub channel_names: Vec<String>,
     /// Each channel's scaling.
@@ -57,6 +59,12 @@ impl Draft {
             checksum: U32::ZERO,
         });
         file.record(format::INPUT, |out| self.input(out));
+        if let Some((height, width)) = self.image {
+            let (height, width) = (size(height), size(width));
+            file.record(format::IMAGE, |out| {
+                out.put(&format::ImageRecord { height, width })
+            });
+        }
         file.record(format::NAMES, |out| self.names(out));
         file.record(format::FEATURES, |out| self.features(out));
         for member in &self.members {
@@ -173,35 +181,86 @@ impl Writer {
         self.put(&format::MemberHeader {
             logit_scale: member.logit_scale.to_bits().into(),
         });
-        for layer in &member.layers {
-            self.dense(layer.dense());
+        for layer in &member.hidden {
+            self.layer(layer);
+        }
+        self.record(format::DENSE, |out| out.dense(member.last.dense()));
+    }
+
+    fn layer(&mut self, layer: &LayerPart) {
+        match layer {
+            LayerPart::Dense(layer) => self.record(format::DENSE, |out| out.dense(layer.dense())),
+            LayerPart::Convolution {
+                sweep,
+                fill,
+                filters,
+            } => self.record(format::CONVOLUTION, |out| {
+                out.sweep(sweep, *fill);
+                out.dense(filters.dense());
+            }),
+            LayerPart::Depthwise {
+                sweep,
+                fill,
+                weights,
+                scales,
+                range,
+            } => self.record(format::DEPTHWISE, |out| {
+                out.sweep(sweep, *fill);
+                out.put(range);
+                out.put(&U16::ZERO);
+                out.put(weights.as_slice());
+                out.put(scales.as_slice());
+            }),
+            LayerPart::MaxPool(sweep) => self.record(format::MAX_POOL, |out| out.sweep(sweep, 0)),
+            LayerPart::AveragePool(sweep) => {
+                self.record(format::AVERAGE_POOL, |out| out.sweep(sweep, 0))
+            }
         }
     }
 
-    fn dense(&mut self, layer: Dense<'_>) {
-        self.record(format::DENSE, |out| {
-            out.put(&format::DenseHeader {
-                inputs: size(layer.weights.columns),
-                outputs: size(layer.weights.rows),
-                range: layer.range,
-                reserved: U16::ZERO,
-            });
-            out.put(layer.weights.tiles);
-            out.put(layer.scales);
+    fn sweep(&mut self, sweep: &Sweep, fill: i8) {
+        let short = |value: usize| U16::new(value.try_into().unwrap_or(u16::MAX));
+        let axis = |axis: Axis| format::AxisHeader {
+            inputs: short(axis.inputs),
+            outputs: short(axis.outputs),
+            size: short(axis.size),
+            stride: short(axis.stride),
+            padding: short(axis.padding),
+        };
+        self.put(&format::SweepHeader {
+            rows: axis(sweep.rows),
+            columns: axis(sweep.columns),
+            channels: short(sweep.channels),
+            fill,
+            reserved: 0,
         });
+    }
+
+    fn dense(&mut self, layer: Dense<'_>) {
+        self.put(&format::DenseHeader {
+            inputs: size(layer.weights.columns),
+            outputs: size(layer.weights.rows),
+            range: layer.range,
+            reserved: U16::ZERO,
+        });
+        self.put(layer.weights.tiles);
+        self.put(layer.scales);
     }
 
     fn guard(&mut self, guard: &GuardPart) {
         let guard = guard.guard();
+        let (input, zero_point) = match guard.input {
+            GuardInput::Features => (format::GUARD_ON_FEATURES, 0),
+            GuardInput::Hidden => (format::GUARD_ON_HIDDEN, 0),
+            GuardInput::Direction(zero_point) => (format::GUARD_ON_DIRECTION, zero_point),
+        };
         self.put(&format::GuardHeader {
-            input: U32::new(match guard.input {
-                GuardInput::Features => format::GUARD_ON_FEATURES,
-                GuardInput::Hidden => format::GUARD_ON_HIDDEN,
-            }),
+            input: input.into(),
+            zero_point: i16::from(zero_point).into(),
             centres: size(guard.centres.rows),
             unit: guard.unit.into(),
         });
-        self.dense(guard.whitening);
+        self.record(format::DENSE, |out| out.dense(guard.whitening));
         self.put(guard.centres.tiles);
         self.put(guard.lengths);
     }

@@ -3,10 +3,12 @@
 use crate::calibrate::{Bound, Promise, Target};
 use crate::data::Columns;
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use credal_nostd::tooling::limits;
 use credal_nostd::{LogitScale, Loss};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Columns")]
+#[command(next_help_heading = "Labels and columns")]
 pub struct ColumnArgs {
     /// The column of labels [default: the model's, or one named label or class]
     #[arg(long, value_name = "COL")]
@@ -18,14 +20,32 @@ pub struct ColumnArgs {
     /// Columns that are not channels, separated by commas
     #[arg(long, value_name = "COL", value_delimiter = ',')]
     ignore: Vec<String>,
+    /// The labels of a .npy or IDX array, one for each input: .npy, IDX or lines of text
+    /// [default: for IDX, the file with `labels` in place of `images` in its name]
+    #[arg(long, value_name = "FILE")]
+    pub labels: Option<PathBuf>,
+    /// Its groups, likewise [default: every input is independent]
+    #[arg(long, value_name = "FILE")]
+    pub groups: Option<PathBuf>,
 }
 
 impl ColumnArgs {
+    /// The files that the flags name.
+    pub fn files(&self) -> Vec<&Path> {
+        self.labels
+            .iter()
+            .chain(&self.groups)
+            .map(PathBuf::as_path)
+            .collect()
+    }
+
     pub fn columns(&self) -> Columns {
         Columns {
             label: self.label.clone(),
             group: self.group.clone(),
             ignore: self.ignore.clone(),
+            label_file: self.labels.clone(),
+            group_file: self.groups.clone(),
             ..Columns::default()
         }
     }
@@ -87,6 +107,21 @@ fn loss() -> impl TypedValueParser<Value = Loss> {
 /// A count from 1 to `limit`.
 pub fn up_to(limit: usize) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=limit as u64)
+}
+
+/// A side, or a height and a width as in `24x32`.
+pub fn size(text: &str) -> Result<[usize; 2], String> {
+    let sides = text.split_once(['x', '×']).unwrap_or((text, text));
+    let size = sides.0.parse().ok().zip(sides.1.parse().ok());
+    let fits = |&(height, width): &(usize, usize)| {
+        (1..=limits::WINDOW).contains(&height.saturating_mul(width))
+    };
+    size.filter(fits).map(Into::into).ok_or_else(|| {
+        format!(
+            "expected a side or HEIGHTxWIDTH, of at most {} pixels in all",
+            limits::WINDOW
+        )
+    })
 }
 
 /// A share above 0 and up to 1.

@@ -7,7 +7,7 @@ use crate::data::Grouped;
 use crate::job::Recalibration;
 use crate::outputs::{self, Reader, Values};
 use crate::report::{ASSUMPTION, Calibration};
-use crate::train::store;
+use crate::train::store::Stored;
 use crate::ui::Ui;
 use crate::{export, files, infer};
 use anyhow::Result;
@@ -23,7 +23,7 @@ pub struct Args {
     /// A .credal file
     #[arg(required_unless_present = "outputs", requires_all = ["data", "out"])]
     model: Option<PathBuf>,
-    /// Labelled data that the model was not trained on: a CSV file, or a folder of them
+    /// Labelled data that the model was not trained on, in any form that `train` reads
     data: Option<PathBuf>,
     /// The model file to write; it may be MODEL
     #[arg(long, value_name = "FILE")]
@@ -43,15 +43,10 @@ pub struct Args {
 #[command(next_help_heading = "Any ensemble's outputs")]
 #[group(conflicts_with_all = ["model", "out", "false_alarms", "label", "group", "ignore"])]
 struct BareArgs {
-    /// A .npy of shape (inputs, members, classes), or a CSV of input,member,p0,p1,...
+    /// A .npy of shape (inputs, members, classes), or a CSV of input,member,p0,p1,...;
+    /// --labels then holds class indices, from 0
     #[arg(long, value_name = "FILE", requires = "labels")]
     outputs: Option<PathBuf>,
-    /// Each input's true class, from 0: a .npy, or text with one on each line
-    #[arg(long, value_name = "FILE")]
-    labels: Option<PathBuf>,
-    /// Each input's group, likewise [default: every input is independent]
-    #[arg(long, value_name = "FILE")]
-    groups: Option<PathBuf>,
     /// The outputs are logits, not probabilities
     #[arg(long)]
     logits: bool,
@@ -76,7 +71,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         &args.data,
         &args.out,
         &args.bare.outputs,
-        &args.bare.labels,
+        &args.columns.labels,
     ) {
         (Some(model), Some(data), Some(out), ..) => of_model(args, model, data, out, ui),
         (.., Some(outputs), Some(labels)) => of_outputs(args, outputs, labels, ui),
@@ -85,11 +80,11 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 }
 
 fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Result<()> {
-    files::check_not_input(out, &[data])?;
+    files::check_not_input(out, &[args.columns.files(), vec![data]].concat())?;
     let bytes = files::read_model(path)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
-    let seen = store::beside(path, &bytes).ok().map(|stored| stored.seen);
+    let seen = Stored::beside(path, &bytes).ok().map(|stored| stored.seen);
     let change = Recalibration {
         target: args.limits.target(),
         eu_loss: args.limits.eu_loss,
@@ -120,9 +115,9 @@ fn of_outputs(args: &Args, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
         classes: reader.classes(),
         novelty: Score::INFINITY,
     };
-    let cases = outputs::cases(reader, &family, labels, args.bare.groups.as_deref(), ui)?;
+    let cases = outputs::cases(reader, &family, labels, args.columns.groups.as_deref(), ui)?;
     let target = args.limits.target();
-    if args.bare.groups.is_none() && target.bound().is_some() {
+    if args.columns.groups.is_none() && target.bound().is_some() {
         ui.say(
             "Taking every input as independent; if some share a recording or a subject, \
              pass --groups",

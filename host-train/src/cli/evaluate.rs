@@ -15,7 +15,7 @@ use std::path::PathBuf;
 pub struct Args {
     /// A .credal file
     model: PathBuf,
-    /// A labelled CSV file, or a folder of them
+    /// Labelled data in any form that `train` reads
     data: PathBuf,
     /// Data of a kind that the model has not seen, to measure how well it is detected
     #[arg(long, value_name = "DATA")]

@@ -8,6 +8,7 @@ mod evaluate;
 mod export;
 mod inspect;
 mod output;
+mod paper;
 mod predict;
 mod score;
 mod train;
@@ -30,7 +31,7 @@ struct Cli {
 enum Command {
     /// Do the whole job on the built-in smartwatch data
     Demo(demo::Args),
-    /// Train, quantise and calibrate a model on CSV logs or tables
+    /// Train, quantise and calibrate a model on logs, tables or images
     Train(train::Args),
     /// Set new limits for a model, or for any ensemble's outputs, without training
     Calibrate(calibrate::Args),
@@ -48,6 +49,9 @@ enum Command {
     Verify(verify::Args),
     /// Boot a firmware program under QEMU and print its log
     Emulate(emulate::Args),
+    /// Reproduce an experiment of the papers, as CSV and SVG
+    #[command(subcommand)]
+    Paper(paper::Experiment),
 }
 
 /// Runs the command that the process was started with.
@@ -67,6 +71,7 @@ pub fn run() -> ExitCode {
         Command::Export(args) => export::run(&args, ui),
         Command::Verify(args) => verify::run(&args, ui),
         Command::Emulate(args) => emulate::run(&args),
+        Command::Paper(experiment) => paper::run(&experiment, ui),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -2,12 +2,11 @@
 
 use super::args::ColumnArgs;
 use super::output;
-use crate::files;
 use crate::infer::{self, Outcome, RealLogits};
 use crate::ui::Ui;
+use crate::{files, outputs};
 use anyhow::Result;
 use credal_nostd::Model;
-use npyz::WriterBuilder;
 use std::path::PathBuf;
 
 const HEADER: [&str; 8] = [
@@ -18,7 +17,7 @@ const HEADER: [&str; 8] = [
 pub struct Args {
     /// A .credal file
     model: PathBuf,
-    /// A CSV file, or a folder of them
+    /// Data in any form that `train` reads
     data: PathBuf,
     /// Also save the logits, as float32 of shape (inputs, members, classes)
     #[arg(long, value_name = "FILE.npy")]
@@ -33,7 +32,10 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let data = infer::load(&model, &args.data, &args.columns.columns(), ui)?;
     let outcomes = infer::run(&model, &data)?;
     if let Some(path) = &args.logits_out {
-        files::check_not_input(path, &[&args.model, &args.data])?;
+        files::check_not_input(
+            path,
+            &[args.columns.files(), vec![&args.model, &args.data]].concat(),
+        )?;
         files::write_all(&[(path.clone(), logits_npy(&model, &outcomes)?)])?;
     }
 
@@ -44,7 +46,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
             let (recording, scores) = (&data.recordings[place.recording], trace.decision.scores);
             out.write_record([
                 &*recording.source,
-                &(recording.first_row + place.start).to_string(),
+                &recording.row(place.start).to_string(),
                 recording.label.as_deref().unwrap_or_default(),
                 labels[scores.class],
                 trace.decision.verdict.name(),
@@ -58,17 +60,11 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 }
 
 fn logits_npy(model: &Model<'_>, outcomes: &[Outcome]) -> Result<Vec<u8>> {
-    let shape = [outcomes.len(), model.members(), model.classes()].map(|size| size as u64);
-    let (real, mut bytes) = (RealLogits::new(model), Vec::new());
-    let options = npyz::WriteOptions::<f32>::new()
-        .default_dtype()
-        .shape(&shape);
-    let mut writer = options.writer(&mut bytes).begin_nd()?;
+    let real = RealLogits::new(model);
     let logits = outcomes
         .iter()
         .flat_map(|outcome| real.of(&outcome.trace))
         .flatten();
-    writer.extend(logits.map(|logit| logit as f32))?;
-    writer.finish()?;
-    Ok(bytes)
+    let shape = [outcomes.len(), model.members(), model.classes()];
+    outputs::npy(shape, logits.map(|logit| logit as f32))
 }

@@ -3,9 +3,10 @@
 use super::args::{self, ColumnArgs, LimitArgs, up_to};
 use super::output;
 use crate::calibrate::Target;
-use crate::data::{self, Columns, Dataset, Grouped, Layout};
+use crate::data::{self, Columns, Dataset, Form, Grouped, Layout};
 use crate::files;
 use crate::job::{self, Arch, Settings, Trained};
+use crate::nn::{Backend, Layer};
 use crate::report::{ASSUMPTION, TrainingReport};
 use crate::train::store;
 use crate::ui::Ui;
@@ -17,7 +18,8 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A CSV file, or a folder of them
+    /// A CSV file or a folder of them, a .npy or IDX array, or a folder with a folder of pictures for
+    /// each class
     data: PathBuf,
     /// The folder for model.credal, members.safetensors and report.json
     #[arg(long, value_name = "DIR")]
@@ -25,19 +27,29 @@ pub struct Args {
     /// Data to measure the finished model on
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
+    /// The labels of --test, if that is an array
+    #[arg(long, value_name = "FILE", requires = "test")]
+    test_labels: Option<PathBuf>,
+    /// Scale pictures to this side, or to HEIGHTxWIDTH [default: their own if small, otherwise 32]
+    #[arg(long, value_name = "PIXELS", value_parser = args::size, conflicts_with = "window")]
+    size: Option<[usize; 2]>,
     /// Samples in a window; says that rows are a stream [default: about 2.5 s, if time shows one]
     #[arg(long, value_name = "N", value_parser = up_to(limits::WINDOW))]
     window: Option<usize>,
     /// Samples from one window to the next [default: half a window]
     #[arg(long, value_name = "N", value_parser = up_to(limits::HOP))]
     hop: Option<usize>,
-    /// What the members see [default: features for a stream, mlp for a table]
+    /// What the members see [default: features for a stream, mlp for a table, cnn for images]
     #[arg(long)]
     arch: Option<Arch>,
     /// Frequency bands in each octave [default: 1, and up to 4 for long windows of few channels]
     #[arg(long, value_name = "N", value_parser = up_to(64))]
     bands_per_octave: Option<usize>,
-    /// The widths of the hidden layers [default: 32 for features, 64,32 for mlp]
+    /// The layers of a cnn before its dense ones, such as conv:8:k5,max:k2,depthwise:k3:s2:p1,avg
+    /// (k is the kernel's size, s its stride, p the padding) [default: by the input's size]
+    #[arg(long, value_name = "LAYER", value_delimiter = ',')]
+    layers: Option<Vec<Layer>>,
+    /// The widths of the dense hidden layers [default: 64,32 for mlp, 48 for images, else 32]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = up_to(4096))]
     hidden: Option<Vec<usize>>,
     /// Networks in the ensemble
@@ -52,6 +64,9 @@ pub struct Args {
     /// The same seed and data give the same model file
     #[arg(long, default_value_t = Settings::default().seed)]
     seed: u64,
+    /// Where the members train
+    #[arg(long, value_enum, default_value_t)]
+    device: Backend,
     /// Drop members whose likelihood on the training data is below this share of the best one's
     #[arg(long, value_name = "A", default_value_t = 0.0, value_parser = args::alpha)]
     alpha: f64,
@@ -79,11 +94,13 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         hop: args.hop,
         arch: args.arch,
         bands_per_octave: args.bands_per_octave,
+        layers: args.layers.clone(),
         hidden: args.hidden.clone(),
         members: args.members,
         epochs: args.epochs,
         augment: !args.no_augment,
         seed: args.seed,
+        device: args.device.open()?,
         alpha: args.alpha as f32,
         pooling: match args.likelihood {
             Likelihood::PerSample => Pooling::PerSample,
@@ -100,7 +117,11 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     // All that can be refused is, before the training starts.
     files::check_folder(&args.out)?;
     let columns = args.columns.columns();
-    let layout = args.window.map_or(Layout::Detect, |_| Layout::Stream(None));
+    let layout = match (args.size, args.window) {
+        (Some(size), _) => Layout::Images(size),
+        (_, Some(_)) => Layout::Stream(None),
+        _ => Layout::Detect,
+    };
     let data = data::load(&args.data, &columns, layout, ui)?;
     let data = data
         .labelled(ui)
@@ -108,7 +129,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let test = args
         .test
         .as_ref()
-        .map(|path| load_test(path, &data, &settings, &columns, ui));
+        .map(|path| load_test(path, &data, &settings, args, ui));
     let test = test.transpose()?;
 
     let trained =
@@ -164,7 +185,7 @@ pub fn outputs(
     Ok(vec![
         (
             out.join(store::FILE_NAME),
-            store::to_bytes(&trained.members, &trained.seen, &trained.model)?,
+            trained.float.to_bytes(&trained.model)?,
         ),
         (out.join("report.json"), output::json(report)?.into()),
         (out.join("model.credal"), trained.model.clone()),
@@ -176,20 +197,21 @@ fn load_test(
     path: &Path,
     training: &Dataset,
     settings: &Settings,
-    columns: &Columns,
+    args: &Args,
     ui: &Ui,
 ) -> Result<Grouped> {
     let columns = Columns {
         usual_label: training.label_column.clone(),
         usual_group: training.group_column.clone(),
         channels: Some(training.channels.clone()),
-        ignore: columns.ignore.clone(),
+        ignore: args.columns.columns().ignore,
+        label_file: args.test_labels.clone(),
         ..Columns::default()
     };
-    let layout = if training.is_table {
-        Layout::Table
-    } else {
-        Layout::Stream(training.rate)
+    let layout = match training.form {
+        Form::Table => Layout::Table,
+        Form::Images { height, width } => Layout::Images([height, width]),
+        Form::Stream | Form::Windows(_) => Layout::Stream(training.rate),
     };
     let test = data::load(path, &columns, layout, ui)?
         .labelled(ui)

@@ -1,6 +1,6 @@
 //! `verify`.
 
-use super::args::ColumnArgs;
+use super::args::{ColumnArgs, up_to};
 use super::output;
 use crate::data::Dataset;
 use crate::device::parity::Parity;
@@ -8,7 +8,7 @@ use crate::device::{self, Board, Firmware};
 use crate::files;
 use crate::infer::{self, Outcome};
 use crate::report::{Quantisation, Verification};
-use crate::train::store;
+use crate::train::store::Stored;
 use crate::ui::Ui;
 use anyhow::{Context, Result};
 use credal_nostd::Model;
@@ -19,8 +19,11 @@ use std::path::{Path, PathBuf};
 pub struct Args {
     /// A .credal file
     model: PathBuf,
-    /// A CSV file, or a folder of them
+    /// Data in any form that `train` reads
     data: PathBuf,
+    /// Take only the first so many inputs
+    #[arg(long, value_name = "N", value_parser = up_to(u32::MAX as usize))]
+    first: Option<usize>,
     /// The QEMU machine
     #[arg(long, value_name = "NAME", value_enum, default_value_t)]
     board: Board,
@@ -50,6 +53,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load(&model, &args.data, &args.columns.columns(), ui)?;
+    let data = data.first(args.first.unwrap_or(usize::MAX), infer::windowing(&model));
     // Read unchecked: refusing it is the device's job.
     let read =
         |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
@@ -62,14 +66,9 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 
     let outcomes = infer::run(&model, &data)?;
     let mut verification = device.verify(&model, &data, &outcomes, ui)?;
-    match store::beside(&args.model, &bytes) {
+    match Stored::beside(&args.model, &bytes) {
         Ok(stored) => {
-            verification.quantisation = Some(Quantisation::new(
-                &model,
-                &stored.members,
-                &data,
-                &outcomes,
-            )?)
+            verification.quantisation = Some(Quantisation::new(&model, &stored, &data, &outcomes)?)
         }
         Err(error) => ui.say(format_args!(
             "Not comparing with the float members in {error:#}"
@@ -99,7 +98,9 @@ impl Device<'_> {
                 let folder = Firmware::new(self.board).build()?;
                 (
                     folder.join("link"),
-                    Some(Firmware::flash_bytes(&folder.join("minimal"))?),
+                    Some(Firmware::flash_bytes(
+                        &folder.join(Firmware::minimal(model)),
+                    )?),
                 )
             }
         };

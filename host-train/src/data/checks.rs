@@ -1,8 +1,8 @@
 //! What may be wrong with data that could be read.
 
-use super::{Dataset, Recording};
+use super::{Dataset, Form, Recording};
 use crate::ui::{Ui, count, list};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A channel that rises through fewer rows than this may do so by chance.
@@ -60,15 +60,24 @@ impl Dataset {
 
     /// The recordings that have a label; at least one.
     pub fn labelled(mut self, ui: &Ui) -> Result<Self> {
-        ensure!(
-            self.label_column.is_some(),
-            "no column holds the labels; call one \"label\", or name it with --label"
-        );
+        if self.label_column.is_none() {
+            ensure!(
+                self.recordings.iter().any(|r| r.is_item),
+                "no column holds the labels; call one \"label\", or name it with --label"
+            );
+            bail!(
+                "there are no labels; give an array's in a file, with --labels or --test-labels, \
+                 and put pictures in a folder for each class"
+            );
+        }
         let blank = self.recordings.iter().filter(|r| r.label.is_none());
         if let Some(first) = blank.clone().next() {
             ui.warn(format_args!(
                 "passing over {} without a label, the first at {}",
-                count(blank.map(|r| self.length(r)).sum(), "row"),
+                match first.is_item {
+                    true => count(blank.count(), self.form.noun()),
+                    false => count(blank.map(|r| self.length(r)).sum(), "row"),
+                },
                 first.locate(0),
             ));
         }
@@ -79,7 +88,8 @@ impl Dataset {
 
     /// Warns of channels that look like counters, and of labels that differ only in letter case.
     pub fn check_for_training(&self, ui: &Ui) {
-        for (channel, name) in self.channels.iter().enumerate() {
+        let has_rows = matches!(self.form, Form::Stream | Form::Table);
+        for (channel, name) in self.channels.iter().enumerate().filter(|_| has_rows) {
             let steps = self.column(channel).zip(self.column(channel).skip(1));
             let steps = steps
                 .filter(|(a, b)| a.0.source == b.0.source)
@@ -121,7 +131,14 @@ impl Dataset {
             .count();
         let what = match (shared.is_empty(), copies) {
             (true, 0) => return,
-            (true, _) => count(copies, if self.is_table { "row" } else { "recording" }),
+            (true, _) => count(
+                copies,
+                if self.form == Form::Stream {
+                    "recording"
+                } else {
+                    self.form.noun()
+                },
+            ),
             (false, _) => format!("the groups {}", list(shared)),
         };
         ui.warn(format_args!(

@@ -3,6 +3,7 @@
 use crate::ui::list;
 use anyhow::{Result, anyhow, bail, ensure};
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 const LABEL_NAMES: [&str; 2] = ["label", "class"];
 const GROUP_NAMES: [&str; 1] = ["group"];
@@ -32,6 +33,10 @@ pub struct Columns {
     pub ignore: Vec<String>,
     /// The channels to read, in this order; otherwise every remaining column.
     pub channels: Option<Vec<String>>,
+    /// The labels of an array, which has no column for them.
+    pub label_file: Option<PathBuf>,
+    /// Its groups.
+    pub group_file: Option<PathBuf>,
 }
 
 /// The positions of the columns in one file.

@@ -1,5 +1,6 @@
 //! Data in memory, whatever file it came from.
 
+use super::Columns;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,18 +18,37 @@ pub struct Recording {
     pub group: Option<Arc<str>>,
     /// The same for recordings in one file, and in files that continue one another in time.
     pub take: usize,
+    /// Whether it is one entry of an array, or a picture, so that its samples are not rows.
+    pub is_item: bool,
     /// The samples in turn, each with a finite value for every channel, in the user's units.
     pub values: Vec<f32>,
 }
 
 impl Recording {
+    /// The `index`th input of the file `source`, for a form other than a stream.
+    pub fn item(source: Arc<str>, index: usize, label: Option<Arc<str>>, values: Vec<f32>) -> Self {
+        Self {
+            source,
+            first_row: index,
+            label,
+            group: None,
+            take: 0,
+            is_item: true,
+            values,
+        }
+    }
+
+    /// The row of the file that holds `sample`, from 0.
+    pub fn row(&self, sample: usize) -> usize {
+        self.first_row + if self.is_item { 0 } else { sample }
+    }
+
     /// Where `sample` is, for a message.
     pub fn locate(&self, sample: usize) -> String {
-        format!(
-            "data row {} of {}",
-            self.first_row + sample + 1,
-            self.source
-        )
+        match self.is_item {
+            true => format!("input {} of {}", self.first_row, self.source),
+            false => format!("data row {} of {}", self.row(sample) + 1, self.source),
+        }
     }
 }
 
@@ -41,6 +61,59 @@ pub struct Rate {
     pub guessed: bool,
 }
 
+/// What a recording is. In every form but a stream, it is one input, independent of the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// Samples in time, to be cut into windows.
+    #[default]
+    Stream,
+    /// A row of a table.
+    Table,
+    /// A window of this many samples.
+    Windows(usize),
+    /// An image, whose samples are its pixels, row by row.
+    Images {
+        /// Its rows.
+        height: usize,
+        /// The pixels in each.
+        width: usize,
+    },
+}
+
+impl Form {
+    /// The samples in each recording, unless that varies.
+    pub fn item_length(self) -> Option<usize> {
+        match self {
+            Self::Stream => None,
+            Self::Table => Some(1),
+            Self::Windows(length) => Some(length),
+            Self::Images { height, width } => Some(height * width),
+        }
+    }
+
+    /// The height and the width, if these are images.
+    pub fn image_size(self) -> Option<(usize, usize)> {
+        match self {
+            Self::Images { height, width } => Some((height, width)),
+            _ => None,
+        }
+    }
+
+    /// Whether these are images.
+    pub fn is_image(self) -> bool {
+        self.image_size().is_some()
+    }
+
+    /// What one input is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Stream | Self::Windows(_) => "window",
+            Self::Table => "row",
+            Self::Images { .. } => "image",
+        }
+    }
+}
+
 /// Recordings of the same channels.
 #[derive(Clone, Debug, Default)]
 pub struct Dataset {
@@ -48,8 +121,8 @@ pub struct Dataset {
     pub channels: Vec<String>,
     /// In the order of the files and their rows.
     pub recordings: Vec<Recording>,
-    /// Whether each row is an independent input rather than a sample of a stream.
-    pub is_table: bool,
+    /// What the recordings are.
+    pub form: Form,
     /// The sample rate, if there was a time column.
     pub rate: Option<Rate>,
     /// The name of the label column, if there was one.
@@ -84,6 +157,52 @@ impl Windowing {
 }
 
 impl Dataset {
+    /// Inputs from a file that has no names for its `channels`.
+    pub fn of_items(form: Form, channels: usize, recordings: Vec<Recording>) -> Self {
+        let names: &[&str] = match (form.is_image(), channels) {
+            (true, 1) => &["grey"],
+            (true, 3) => &["red", "green", "blue"],
+            _ => &[],
+        };
+        let name = |index| {
+            names
+                .get(index)
+                .map_or_else(|| format!("x{index}"), |&name: &&str| name.into())
+        };
+        Self {
+            channels: (0..channels).map(name).collect(),
+            label_column: recordings
+                .iter()
+                .any(|r| r.label.is_some())
+                .then(|| "label".into()),
+            group_column: recordings
+                .iter()
+                .any(|r| r.group.is_some())
+                .then(|| "group".into()),
+            recordings,
+            form,
+            ..Self::default()
+        }
+    }
+
+    /// With the channels' names that `columns` expects, if any, since only their order is known.
+    pub(super) fn named_as(self, columns: &Columns) -> Self {
+        Self {
+            channels: columns.channels.clone().unwrap_or(self.channels),
+            ..self
+        }
+    }
+
+    /// As much as holds the first `windows` windows, which are at least one.
+    pub fn first(mut self, windows: usize, windowing: Windowing) -> Self {
+        if let Some(last) = self.places(windowing).get(windows - 1) {
+            self.recordings.truncate(last.recording + 1);
+            let values = (last.start + windowing.window) * self.channels.len();
+            self.recordings[last.recording].values.truncate(values);
+        }
+        self
+    }
+
     /// The number of samples in `recording`.
     pub fn length(&self, recording: &Recording) -> usize {
         recording.values.len() / self.channels.len()
@@ -108,7 +227,9 @@ impl Dataset {
         static CRC: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
         let mut digest = CRC.digest();
         digest.update(&(recording.first_row as u64).to_le_bytes());
-        for value in recording.values.iter().take(16 * self.channels.len()) {
+        // A stream may have grown or been cut since; the first pixels of images are often alike.
+        let samples = self.form.item_length().unwrap_or(16);
+        for value in recording.values.iter().take(samples * self.channels.len()) {
             digest.update(&value.to_le_bytes());
         }
         digest.finalize()
@@ -136,10 +257,11 @@ impl Dataset {
         let width = self.channels.len();
         Recording {
             source: recording.source.clone(),
-            first_row: recording.first_row + samples.start,
+            first_row: recording.row(samples.start),
             label: recording.label.clone(),
             group: recording.group.clone(),
             take: recording.take,
+            is_item: recording.is_item,
             values: recording.values[samples.start * width..samples.end * width].to_vec(),
         }
     }
@@ -149,7 +271,7 @@ impl Dataset {
         Self {
             channels: self.channels.clone(),
             recordings,
-            is_table: self.is_table,
+            form: self.form,
             rate: self.rate,
             label_column: self.label_column.clone(),
             group_column: self.group_column.clone(),

@@ -1,6 +1,6 @@
 //! Groups of recordings that are not independent of one another.
 
-use super::{Dataset, Recording, Windowing};
+use super::{Dataset, Form, Recording, Windowing};
 use crate::ui::{Ui, list};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
@@ -18,11 +18,18 @@ pub struct Grouped {
 }
 
 impl Grouped {
-    /// Groups by the group column; without one, by row for a table and by take for a stream.
+    /// Groups by the group column; without one, by take for a stream and otherwise by recording.
     pub fn new(data: Dataset) -> Self {
         let key = |(index, r): (usize, &Recording)| match &r.group {
             Some(group) => (Some(group.clone()), 0),
-            None => (None, if data.is_table { index } else { r.take }),
+            None => (
+                None,
+                if data.form == Form::Stream {
+                    r.take
+                } else {
+                    index
+                },
+            ),
         };
         let groups = number(data.recordings.iter().enumerate().map(key));
         Self { data, groups }
@@ -32,7 +39,7 @@ impl Grouped {
     /// until every class is in two groups.
     pub fn for_training(data: Dataset, windowing: Windowing, ui: &Ui) -> Self {
         let mut grouped = Self::new(data);
-        if grouped.data.is_table || grouped.data.group_column.is_some() {
+        if grouped.data.form != Form::Stream || grouped.data.group_column.is_some() {
             return grouped;
         }
         let lonely = grouped.lonely_classes();

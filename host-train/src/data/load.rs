@@ -1,210 +1,65 @@
-//! A file or a folder of files, as one data set.
+//! The way in for every command: a path, and which reader takes it.
 
-use super::log::{Log, Run};
-use super::time::{self, Clock};
-use super::{Columns, Dataset, Rate, Recording};
+use super::arrays::{self, is_array};
+use super::{Columns, Dataset, Layout, folder, logs, picture, pictures};
 use crate::files::has_extension;
-use crate::ui::{Ui, count, list};
+use crate::ui::Ui;
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use walkdir::WalkDir;
 
-/// What the rows are.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Layout {
-    /// A stream if a time column shows one, and otherwise a table.
-    Detect,
-    /// Independent inputs.
-    Table,
-    /// Samples, at this rate if one is given and the files show theirs.
-    Stream(Option<Rate>),
-}
-
-/// Reads the CSV file `path`, or every CSV file in and below the folder `path`.
+/// Reads a `.npy` or IDX array, or the CSV files or pictures at or below `path`.
 pub fn load(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<Dataset> {
-    let logs = read_logs(path, columns, ui)?;
-    let mut data = Dataset {
-        channels: logs[0].channels.clone(),
-        label_column: logs.iter().find_map(|log| log.label_column.clone()),
-        group_column: logs.iter().find_map(|log| log.group_column.clone()),
-        is_table: match layout {
-            Layout::Detect => !time::shows_stream(&logs),
-            layout => layout == Layout::Table,
-        },
-        ..Dataset::default()
-    };
-    if data.is_table {
-        for (take, log) in logs.iter().enumerate() {
-            let rows = |run: &Run| run.rows.clone().map(|row| row..row + 1).collect();
-            data.recordings.extend(recordings(path, log, take, rows));
-        }
-        return Ok(data);
-    }
-
-    cut_streams(path, &logs, &mut data, ui)?;
-    if let (Layout::Stream(Some(expected)), Some(found)) = (layout, data.rate) {
+    let name = || path.display().to_string();
+    let no_columns = || {
         ensure!(
-            time::same_rate(expected, found),
-            "{}: the sample rate is {} Hz, but the model's is {} Hz; resample the data, or \
-             --ignore the time column if its stamps are wrong",
-            path.display(),
-            found.hertz,
-            expected.hertz
+            columns.label.is_none() && columns.group.is_none() && columns.ignore.is_empty(),
+            "it has no named columns for --label, --group or --ignore; an array's labels come from \
+             --labels FILE, and a picture's from its folder's name"
         );
-    }
-    Ok(data)
-}
-
-/// At least one file, each with rows, and all with the same channels in the same order.
-fn read_logs(path: &Path, columns: &Columns, ui: &Ui) -> Result<Vec<Log>> {
-    let files = csv_files(path)?;
-    let first = Log::read(&files[0], columns)?;
-    if let Some(name) = columns.ignore.iter().find(|name| {
-        !first
-            .header
-            .iter()
-            .any(|column| column.eq_ignore_ascii_case(name))
-    }) {
-        ui.warn(format_args!(
-            "{} has no column {name:?} to ignore",
-            files[0].display()
-        ));
-    }
-    let like_first = Columns {
-        channels: Some(first.channels.clone()),
-        ..columns.clone()
+        Ok(())
     };
-    let others: Vec<_> = files[1..]
-        .par_iter()
-        .map(|file| Log::read(file, &like_first))
-        .collect();
+    if is_array(path) {
+        let data = no_columns().and_then(|()| arrays::load(path, columns, layout));
+        return data.with_context(name);
+    }
+    ensure!(
+        columns.label_file.is_none() && columns.group_file.is_none(),
+        "{}: --labels and --groups are for .npy and IDX files; --label and --group name columns",
+        name()
+    );
 
-    let mut logs = vec![first];
-    for log in others {
-        let log = log?;
-        let own = columns
-            .roles(&log.header)
-            .with_context(|| format!("{}", log.path.display()))?;
-        if own.channels.len() > log.channels.len() {
-            let names = own.channels.iter().map(|&column| &log.header[column]);
+    let files = folder::files(path)?;
+    let those = |keep: &dyn Fn(&Path) -> bool| {
+        Vec::<PathBuf>::from_iter(files.iter().filter(|file| keep(file)).cloned())
+    };
+    let photos = those(&picture::is_picture);
+    let tables = those(&|file| has_extension(file, "csv") || (file == path && photos.is_empty()));
+    match layout {
+        _ if tables.is_empty() && photos.is_empty() => bail!(
+            "{}: there is no .csv file in this folder, nor a .png or .jpg one; name a .npy or IDX \
+             file itself",
+            name()
+        ),
+        Layout::Images(_) if photos.is_empty() => {
+            std::fs::metadata(path).with_context(|| format!("cannot read {}", name()))?;
             bail!(
-                "{}, line 1: {} lacks its columns {}; pass over them with --ignore",
-                log.path.display(),
-                files[0].display(),
-                list(names.filter(|name| !log.channels.contains(name))),
-            );
+                "{}: images are needed, as pictures or a .npy or IDX file",
+                name()
+            )
         }
-        logs.push(log);
-    }
-    let (logs, empty): (Vec<_>, Vec<_>) = logs.into_iter().partition(|log| !log.runs.is_empty());
-    ensure!(
-        !logs.is_empty(),
-        "{}: there are no rows below the header",
-        path.display()
-    );
-    for log in empty {
-        ui.warn(format_args!("{} has no rows", log.path.display()));
-    }
-    Ok(logs)
-}
-
-/// At least one, sorted. Hidden files and folders are passed over.
-fn csv_files(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.into()]);
-    }
-    let walk = WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    }) {
-        let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
-        if has_extension(entry.path(), "csv") && entry.file_type().is_file() {
-            files.push(entry.into_path());
+        Layout::Table | Layout::Stream(_) if tables.is_empty() => {
+            bail!(
+                "{}: it holds pictures, but rows or samples are needed",
+                name()
+            )
+        }
+        Layout::Table | Layout::Stream(_) => logs::load(path, &tables, columns, layout, ui),
+        Layout::Detect if tables.len() >= photos.len() => {
+            logs::load(path, &tables, columns, layout, ui)
+        }
+        Layout::Detect | Layout::Images(_) => {
+            no_columns().with_context(name)?;
+            pictures::load(path, &files, columns, layout, ui)
         }
     }
-    ensure!(
-        !files.is_empty(),
-        "{}: there is no .csv file in this folder",
-        path.display()
-    );
-    Ok(files)
-}
-
-/// Cuts the files at each change of label or group and each break in time, and finds their rate.
-fn cut_streams(root: &Path, logs: &[Log], data: &mut Dataset, ui: &Ui) -> Result<()> {
-    let clocks: Vec<_> = logs.iter().map(Clock::of).collect();
-    let (mut rates, mut gaps, mut reversals) = (Vec::new(), Vec::new(), Vec::new());
-    for ((log, clock), take) in logs.iter().zip(&clocks).zip(time::takes(&clocks)) {
-        data.recordings.extend(recordings(root, log, take, |run| {
-            let Some(clock) = clock else {
-                return vec![run.rows.clone()];
-            };
-            let mut edges = vec![run.rows.start];
-            for row in run.rows.clone().skip(1).filter(|&row| clock.breaks_at(row)) {
-                let backwards = log.times[row] < log.times[row - 1];
-                if backwards { &mut reversals } else { &mut gaps }.push((log, row));
-                edges.push(row);
-            }
-            edges.push(run.rows.end);
-            let pieces: Vec<_> = edges.windows(2).map(|pair| pair[0]..pair[1]).collect();
-            let found = pieces.iter().flat_map(|piece| clock.rates(piece.clone()));
-            rates.extend(found.map(|rate| (log, rate)));
-            pieces
-        }));
-    }
-    for (breaks, what) in [
-        (gaps, "there is a gap in time"),
-        (reversals, "time runs backwards"),
-    ] {
-        if let Some((log, row)) = breaks.first() {
-            let places = count(breaks.len(), "such place");
-            ui.warn(format_args!(
-                "{}: {what} ({places}); no window spans one",
-                log.locate(*row)
-            ));
-        }
-    }
-    data.rate = time::common_rate(rates)?;
-    Ok(())
-}
-
-/// A recording for each piece that `cut` makes of each run.
-fn recordings(
-    root: &Path,
-    log: &Log,
-    take: usize,
-    mut cut: impl FnMut(&Run) -> Vec<Range<usize>>,
-) -> Vec<Recording> {
-    let source: Arc<str> = source_name(root, &log.path).into();
-    let width = log.channels.len();
-    let mut recordings = Vec::new();
-    for run in &log.runs {
-        recordings.extend(cut(run).into_iter().map(|rows| Recording {
-            source: source.clone(),
-            first_row: rows.start,
-            label: run.label.clone(),
-            group: run.group.clone(),
-            take,
-            values: log.values[rows.start * width..rows.end * width].to_vec(),
-        }));
-    }
-    recordings
-}
-
-/// The path below `root`, with forward slashes; a lone file's name.
-fn source_name(root: &Path, file: &Path) -> String {
-    let root = if root == file {
-        root.parent().unwrap_or(root)
-    } else {
-        root
-    };
-    let parts = file.strip_prefix(root).unwrap_or(file).iter();
-    Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/")
 }

@@ -1,18 +1,28 @@
 //! From the user's files to recordings, windows and groups.
 
+mod arrays;
 mod checks;
 mod columns;
 mod dataset;
+pub(crate) mod folder;
 mod groups;
+pub(crate) mod idx;
+mod layout;
 pub(crate) mod lines;
+pub(crate) mod list;
 mod load;
 mod log;
+mod logs;
+pub(crate) mod npy;
+pub(crate) mod picture;
+mod pictures;
 mod split;
 mod time;
 pub mod watch;
 
 pub use columns::Columns;
-pub use dataset::{Dataset, Place, Rate, Recording, Windowing};
+pub use dataset::{Dataset, Form, Place, Rate, Recording, Windowing};
 pub use groups::Grouped;
 pub(crate) use groups::number;
-pub use load::{Layout, load};
+pub use layout::Layout;
+pub use load::load;

@@ -1,6 +1,6 @@
 //! The built-in smartwatch data. `data/watch-exercises/README.md` gives its source and licence.
 
-use super::{Dataset, Rate, Recording};
+use super::{Dataset, Form, Rate, Recording};
 use anyhow::Result;
 use flate2::read::GzDecoder;
 use serde::Deserialize;
@@ -41,6 +41,7 @@ pub fn load() -> Result<Dataset> {
             label: Some(entry.exercise.into()),
             group: Some(entry.subject.to_string().into()),
             take,
+            is_item: false,
             values: values
                 .iter()
                 .map(|&v| i16::from_le_bytes(v).into())
@@ -52,7 +53,7 @@ pub fn load() -> Result<Dataset> {
     Ok(Dataset {
         channels: CHANNELS.map(String::from).into(),
         recordings,
-        is_table: false,
+        form: Form::Stream,
         rate: Some(Rate {
             hertz: RATE_HZ.into(),
             guessed: false,

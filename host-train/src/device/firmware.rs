@@ -2,6 +2,8 @@
 
 use super::Board;
 use anyhow::{Context, Result, ensure};
+use credal_nostd::Model;
+use credal_nostd::tooling::Description;
 use object::{Object, ObjectSegment, ObjectSymbol};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -35,9 +37,17 @@ impl Firmware {
         }
     }
 
-    /// Builds the programs `link` and `minimal`, and returns their folder.
+    /// Builds the programs, `link` and the minimal ones, and returns their folder.
     pub fn build(&self) -> Result<PathBuf> {
         self.cargo(&["--bins"])
+    }
+
+    /// The name of the least program that can run `model`.
+    pub fn minimal(model: &Model<'_>) -> &'static str {
+        match Description::of(model).operators().is_empty() {
+            true => "minimal",
+            false => "minimal-convolutional",
+        }
     }
 
     /// Builds an example, and returns its path.

@@ -73,7 +73,7 @@ impl Parity {
             };
             differences.extend(difference.map(|(stage, what)| {
                 let recording = &data.recordings[outcome.place.recording];
-                let index = recording.first_row + outcome.place.start;
+                let index = recording.row(outcome.place.start);
                 (
                     stage,
                     format!("{}, index {index}: {what}", recording.source),

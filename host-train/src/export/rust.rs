@@ -1,6 +1,7 @@
 //! A model as one Rust source file.
 
 use credal_nostd::Model;
+use credal_nostd::tooling::Description;
 
 const BYTES_PER_LINE: usize = 24;
 
@@ -9,16 +10,21 @@ pub fn source(model: &Model<'_>, bytes: &[u8]) -> String {
     // `Debug` writes a string as a Rust literal, so no label can become code.
     let labels = Vec::from_iter(model.labels());
     let names = Vec::from_iter(model.channel_names());
+    let operators = Description::of(model).operators();
+    let operators = operators
+        .iter()
+        .map(|name| format!("credal_nostd::Operator::{name}"));
     let lines = bytes
         .chunks(BYTES_PER_LINE)
         .map(|line| String::from_iter(line.iter().map(|byte| format!("\\x{byte:02x}"))));
     format!(
         r#"// Written by `host-train export --format rust` from the model {checksum:08x}. Do not edit.
 
-/// Checks the model. Do it once, at start-up.
+/// Checks the model, and links only the kinds of layer that it has. Do it once, at start-up.
 #[allow(dead_code)]
+#[rustfmt::skip]
 pub fn parse() -> Result<credal_nostd::Model<'static>, credal_nostd::ModelError> {{
-    credal_nostd::Model::parse(BYTES)
+    credal_nostd::Model::parse_with(BYTES, &[{operators}])
 }}
 
 /// The scratch memory that `Classifier::new` needs.
@@ -54,6 +60,7 @@ pub static BYTES: &[u8] = {{
 }};
 "#,
         checksum = model.checksum(),
+        operators = Vec::from_iter(operators).join(", "),
         scratch = model.scratch_bytes(),
         channels = model.channels(),
         rate = model.rate_hz(),

@@ -7,13 +7,11 @@ mod outliers;
 mod scaling;
 
 use crate::data::{Dataset, Windowing};
+use crate::grid::Grid;
 use crate::ui::Ui;
 use credal_nostd::Scaling;
 use credal_nostd::tooling::{self, FeaturePart, Features, HealthLimits, Rescale, Window};
 use rayon::prelude::*;
-
-/// Int8 steps in one standard deviation of a feature, which is so clipped at four.
-pub const STEPS_PER_DEVIATION: f32 = 127.0 / 4.0;
 
 /// All that turns the user's values into the members' input.
 pub struct FrontEnd {
@@ -52,6 +50,19 @@ impl FrontEnd {
             .map(|index| standardise(unscaled.iter().skip(index).step_by(scales)))
             .collect();
         front
+    }
+
+    /// For images of bytes: features that span 0 to 255, and the grid on which they span 0 to 1.
+    pub fn of_bytes(data: &Dataset, windowing: Windowing, ui: &Ui) -> (Self, Grid) {
+        let mut front = Self::fit(data, windowing, FeaturePart::Samples, ui);
+        let grid = Grid {
+            zero_point: -127,
+            ..Grid::symmetric(0.5, 127)
+        };
+        let white = 255 << tooling::SAMPLE_SHIFT;
+        let scale = tooling::rescale(-white / 2, (grid.step * f64::from(white)).recip());
+        front.feature_scales.fill(scale);
+        (front, grid)
     }
 
     /// The number of features.
@@ -106,6 +117,6 @@ fn standardise<'a>(values: impl Iterator<Item = &'a i32> + Clone) -> Rescale {
     let count = values.clone().count() as f64;
     let mean = values.clone().sum::<f64>() / count;
     let deviation = (values.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
-    let factor = f64::from(STEPS_PER_DEVIATION) / deviation.max(0.25);
+    let factor = (Grid::STANDARDISED.step * deviation.max(0.25)).recip();
     tooling::rescale(-mean.round() as i32, factor)
 }

@@ -13,6 +13,8 @@ use std::collections::{BTreeSet, HashMap};
 /// The widest features that are whitened. The layer's size is the square of this.
 pub const MAX_WIDTH: usize = 192;
 const CENTRES: usize = 16;
+/// A class of images has more kinds within it than a class of movements.
+const IMAGE_CENTRES: usize = 64;
 const EXAMPLES_PER_CENTRE: usize = 16;
 /// More examples than this would not move the centres.
 const MAX_EXAMPLES: usize = 8192;
@@ -29,12 +31,13 @@ pub struct Familiar<'a> {
 
 /// A guard around `familiar`, whose features are whatever `input` names.
 pub fn fit(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> GuardPart {
-    let (whitening, step) = whiten::fit(&thinned(familiar.varied));
+    let is_direction = matches!(input, GuardInput::Direction(_));
+    let (whitening, step) = whiten::fit(&thinned(familiar.varied), is_direction);
     let real = thinned(familiar.real);
     let points: Vec<Vec<i16>> = real.features.iter().map(|x| whitening.run(x)).collect();
     let classes = real.classes.iter().max().map_or(1, |last| last + 1);
     let count = (points.len() / EXAMPLES_PER_CENTRE)
-        .min(CENTRES)
+        .min(if is_direction { IMAGE_CENTRES } else { CENTRES })
         .max(classes);
     let centres = centres::k_means(&points, count, &mut seed::stream(seed, Purpose::Centres, 0));
     GuardPart::new(
@@ -49,7 +52,7 @@ pub fn fit(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> GuardPart {
 ///
 /// With more than ten groups, a tenth of them is left out at a time. A window whose whole class
 /// is left out is truly novel, so it gets no score.
-pub fn held_out_scores(familiar: Familiar<'_>, seed: u64) -> Vec<Option<Score>> {
+pub fn held_out_scores(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> Vec<Option<Score>> {
     let (all, folds) = (familiar.real, folds(familiar.real));
     let guards: Vec<_> = (0..FOLDS)
         .into_par_iter()
@@ -60,12 +63,7 @@ pub fn held_out_scores(familiar: Familiar<'_>, seed: u64) -> Vec<Option<Score>> 
             let (real, varied) = (&rest(all), &rest(familiar.varied));
             let is_used = (1..all.classes.len()).contains(&real.classes.len());
             let known = || BTreeSet::from_iter(real.classes.clone());
-            is_used.then(|| {
-                (
-                    fit(Familiar { real, varied }, GuardInput::Features, seed),
-                    known(),
-                )
-            })
+            is_used.then(|| (fit(Familiar { real, varied }, input, seed), known()))
         })
         .collect();
     let score = |index: usize| {
@@ -88,7 +86,7 @@ fn folds(examples: &Examples) -> HashMap<usize, usize> {
 }
 
 /// Every so many of each class, so that a rare class stays.
-fn thinned(examples: &Examples) -> Examples {
+pub fn thinned(examples: &Examples) -> Examples {
     let mut order: Vec<usize> = (0..examples.classes.len()).collect();
     order.sort_by_key(|&index| examples.classes[index]);
     let stride = order.len().div_ceil(MAX_EXAMPLES);

@@ -1,7 +1,7 @@
 //! The layer under which each class is a round cloud, so that plain distance means something.
 
-use crate::front::STEPS_PER_DEVIATION;
-use crate::quantize::{self, Grid};
+use crate::grid::Grid;
+use crate::quantize;
 use crate::train::Examples;
 use credal_nostd::tooling::DensePart;
 use nalgebra::{DMatrix, DVector};
@@ -14,9 +14,11 @@ const RIDGE: f64 = 0.2;
 const MARGIN: f64 = 3.0;
 
 /// The int8 layer, and the whitened value of one step of its output.
-pub fn fit(examples: &Examples) -> (DensePart, f64) {
+///
+/// The ridge of a direction, whose values are not standardised, follows their mean variance.
+pub fn fit(examples: &Examples, is_direction: bool) -> (DensePart, f64) {
     let (width, count) = (examples.features[0].len(), examples.features.len());
-    let input = Grid::symmetric(127.0 / f64::from(STEPS_PER_DEVIATION), 127);
+    let input = Grid::STANDARDISED;
     // One example in each column.
     let mut points = DMatrix::from_fn(width, count, |row, column| {
         f64::from(examples.features[column][row]) * input.step
@@ -38,8 +40,12 @@ pub fn fit(examples: &Examples) -> (DensePart, f64) {
     }
 
     let identity = DMatrix::identity(width, width);
-    let covariance = &residuals * residuals.transpose() / count as f64 + &identity * RIDGE;
-    let whitening = covariance
+    let covariance = &residuals * residuals.transpose() / count as f64;
+    let variance = match is_direction {
+        true => (covariance.trace() / width as f64).max(input.step.powi(2)),
+        false => 1.0,
+    };
+    let whitening = (covariance + &identity * (RIDGE * variance))
         .cholesky()
         .and_then(|factor| factor.l().solve_lower_triangular(&identity))
         .expect("the ridge makes the covariance positive definite");

@@ -3,10 +3,12 @@
 use super::source::Source;
 use crate::data::Grouped;
 use crate::guard::{self, Familiar};
+use crate::nn::{Architecture, Stage};
 use crate::train::{Examples, Variation};
 use anyhow::{Result, ensure};
 use credal_nostd::Score;
-use credal_nostd::tooling::{GuardInput, GuardPart, MemberPart};
+use credal_nostd::tooling::{GuardInput, GuardPart, MemberPart, direction};
+use rayon::prelude::*;
 
 /// New wearers differ most in pace and vigour, so the guard learns to weigh those less. Turned
 /// copies would blind it to new classes.
@@ -26,33 +28,43 @@ pub struct HeldOut {
     pub of_spare: Vec<Option<Score>>,
 }
 
-/// What the guard will look at, in a network through `widths`.
-pub fn input(widths: &[usize]) -> Result<GuardInput> {
-    if widths[0] <= guard::MAX_WIDTH {
-        return Ok(GuardInput::Features);
-    }
+/// Whether the guard looks at the features. Convolutions suit inputs whose values mean little one
+/// by one.
+fn takes_features(architecture: &Architecture) -> bool {
+    architecture.input.values() <= guard::MAX_WIDTH && !architecture.is_convolutional()
+}
+
+/// Fails if `architecture` can have no guard.
+pub fn check(architecture: &Architecture) -> Result<()> {
+    let is_narrow = |last: &Stage| last.sweep.inputs() <= WIDEST_HIDDEN;
     ensure!(
-        widths[widths.len() - 2] <= WIDEST_HIDDEN,
-        "with this many inputs the guard looks at the last hidden layer, which may have at most \
+        takes_features(architecture) || architecture.stages()?.last().is_some_and(is_narrow),
+        "for these inputs the guard looks at the last hidden layer, which may have at most \
          {WIDEST_HIDDEN} units; narrow --hidden"
     );
-    Ok(GuardInput::Hidden)
+    Ok(())
 }
 
 /// `first` is the first member, which has learnt from `training` and not from `spare`.
 pub fn fit(
-    input: GuardInput,
+    architecture: &Architecture,
     source: &Source<'_>,
     first: &MemberPart,
     training: &Grouped,
     spare: Option<&Grouped>,
 ) -> (GuardPart, HeldOut) {
-    let hidden = |side| {
-        let mut examples = source.real(side);
-        examples
-            .features
-            .iter_mut()
-            .for_each(|x| *x = first.hidden(x));
+    let input = match first.hidden_zero_point() {
+        _ if takes_features(architecture) => GuardInput::Features,
+        Some(zero_point) if training.data.form.is_image() => GuardInput::Direction(zero_point),
+        _ => GuardInput::Hidden,
+    };
+    let hidden = |mut examples: Examples| {
+        examples.features.par_iter_mut().for_each(|x| {
+            *x = first.hidden(x);
+            if let GuardInput::Direction(zero_point) = input {
+                direction(x, zero_point);
+            }
+        });
         examples
     };
     match (input, spare) {
@@ -64,13 +76,16 @@ pub fn fit(
             leaving_groups_out(Familiar { real, varied }, input, first_spare, source.seed)
         }
         // Only groups that the member has not seen score as new ones will.
-        (GuardInput::Hidden, Some(spare)) => {
+        (_, Some(spare)) => {
             let (
                 real,
                 Examples {
                     features, groups, ..
                 },
-            ) = (&hidden(training), hidden(spare));
+            ) = (
+                &hidden(guard::thinned(&source.real(training))),
+                hidden(source.real(spare)),
+            );
             let guard = guard::fit(Familiar { real, varied: real }, input, source.seed);
             let scores = features
                 .iter()
@@ -85,8 +100,8 @@ pub fn fit(
                 },
             )
         }
-        (GuardInput::Hidden, None) => {
-            let real = &hidden(training);
+        (_, None) => {
+            let real = &hidden(source.real(training));
             leaving_groups_out(
                 Familiar { real, varied: real },
                 input,
@@ -103,7 +118,7 @@ fn leaving_groups_out(
     first_spare: usize,
     seed: u64,
 ) -> (GuardPart, HeldOut) {
-    let scores = guard::held_out_scores(familiar, seed);
+    let scores = guard::held_out_scores(familiar, input, seed);
     let scored = scores.iter().zip(&familiar.real.groups);
     let held_out = HeldOut {
         scores: scored

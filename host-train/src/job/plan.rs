@@ -1,7 +1,8 @@
 //! The defaults that bend to the data.
 
-use super::{Arch, Settings};
-use crate::data::{Dataset, Windowing};
+use super::{Arch, Settings, layers};
+use crate::data::{Dataset, Form, Windowing};
+use crate::nn::{Architecture, Layer, Shape};
 use crate::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::tooling::{FeaturePart, limits};
@@ -23,7 +24,7 @@ const FINE_FEATURES: usize = 96;
 impl Settings {
     /// The window that a model of `data` will have.
     pub fn window_for(&self, data: &Dataset) -> usize {
-        self.window.unwrap_or_else(|| default_window(data))
+        (self.window.or(data.form.item_length())).unwrap_or_else(|| default_window(data))
     }
 }
 
@@ -31,20 +32,26 @@ impl Settings {
 pub struct Plan {
     pub windowing: Windowing,
     pub features: FeaturePart,
-    /// The inputs, each hidden layer and the classes.
-    pub widths: Vec<usize>,
+    pub architecture: Architecture,
     pub bands_per_octave: usize,
     pub augment: bool,
 }
 
 impl Plan {
     pub fn new(data: &Dataset, classes: usize, settings: &Settings, ui: &Ui) -> Result<Self> {
-        ensure!(
-            !data.is_table || settings.hop.is_none(),
-            "--hop needs a stream, but these rows are a table; pass --window too"
-        );
+        match data.form {
+            Form::Stream | Form::Windows(_) => {}
+            Form::Table => ensure!(
+                settings.hop.is_none(),
+                "--hop needs a stream, but these rows are a table; pass --window too"
+            ),
+            Form::Images { .. } => ensure!(
+                settings.window.is_none() && settings.hop.is_none(),
+                "each image is one whole input, so --window and --hop do not apply"
+            ),
+        }
         let window = settings.window_for(data);
-        if settings.window.is_none() && window < usual_window(data) {
+        if data.form == Form::Stream && settings.window.is_none() && window < usual_window(data) {
             ui.warn(format_args!(
                 "the window is cut from {} to {window} samples to fit the recordings; if gaps in \
                  time that do not matter keep them short, --ignore the time column and pass \
@@ -52,13 +59,12 @@ impl Plan {
                 usual_window(data)
             ));
         }
-        let hop = settings.hop.unwrap_or(window.div_ceil(2));
+        let hop = match data.form {
+            Form::Images { .. } => window,
+            _ => settings.hop.unwrap_or(window.div_ceil(2)),
+        };
         let channels = data.channels.len();
-        let arch = settings.arch.unwrap_or(if window == 1 {
-            Arch::Mlp
-        } else {
-            Arch::Features
-        });
+        let arch = arch(data, window, settings)?;
         let spectral = |bands| FeaturePart::spectral(window, bands, channels <= MOST_CORRELATED);
         let affordable = |&bands: &usize| {
             window >= FINE_WINDOW && spectral(bands).kind().count(channels, window) <= FINE_FEATURES
@@ -68,18 +74,19 @@ impl Plan {
             .or([4, 2].into_iter().find(affordable))
             .unwrap_or(1);
         let features = match arch {
-            Arch::Mlp => FeaturePart::Samples,
+            Arch::Mlp | Arch::Cnn | Arch::Separable => FeaturePart::Samples,
             Arch::Features if window < SHORTEST_SPECTRAL => FeaturePart::Levels,
             Arch::Features => spectral(bands_per_octave),
         };
-        ensure!(
-            window > 1 || arch == Arch::Mlp,
-            "--arch features needs windows; pass --window if the rows are samples of a stream"
-        );
 
         let inputs = features.kind().count(channels, window);
         for (count, limit, what) in [
             (channels, limits::CHANNELS, "channels"),
+            (
+                window,
+                limits::WINDOW,
+                "samples or pixels in an input; make the inputs smaller",
+            ),
             (
                 classes,
                 limits::CLASSES,
@@ -92,8 +99,12 @@ impl Plan {
             ),
             (
                 inputs,
-                limits::WIDTH,
-                "inputs; shorten --window or use --arch features",
+                if matches!(arch, Arch::Cnn | Arch::Separable) {
+                    limits::ACTIVATIONS
+                } else {
+                    limits::WIDTH
+                },
+                "inputs; shorten --window or use another --arch",
             ),
         ] {
             ensure!(
@@ -101,28 +112,56 @@ impl Plan {
                 "a model takes up to {limit}, but there are {count} {what}"
             );
         }
-        let hidden = settings.hidden.clone().unwrap_or_else(|| {
-            let width = (2 * classes).clamp(32, 256);
-            match arch {
-                Arch::Features => vec![width],
-                Arch::Mlp => vec![width.max(64), width],
-            }
-        });
+        let input = match (data.form, arch) {
+            (_, Arch::Features | Arch::Mlp) => Shape::flat(inputs),
+            (Form::Images { height, width }, _) => Shape::new(height, width, channels),
+            _ => Shape::new(1, window, channels),
+        };
+        let mut hidden =
+            (settings.layers.clone()).unwrap_or_else(|| layers::convolutions(arch, input));
+        let widths =
+            (settings.hidden.clone()).unwrap_or_else(|| layers::widths(arch, input, classes));
+        hidden.extend(widths.into_iter().map(Layer::Dense));
+        let architecture = Architecture {
+            input,
+            hidden,
+            classes,
+        };
+        architecture.stages()?;
         Ok(Self {
             windowing: Windowing { window, hop },
             features,
-            widths: [&[inputs], hidden.as_slice(), &[classes]].concat(),
+            architecture,
             bands_per_octave,
-            augment: settings.augment && window >= SHORTEST_SPECTRAL,
+            augment: settings.augment && window >= SHORTEST_SPECTRAL && !data.form.is_image(),
         })
     }
 }
 
+/// The architecture that was asked for, if it suits the data, or else the usual one.
+fn arch(data: &Dataset, window: usize, settings: &Settings) -> Result<Arch> {
+    let arch = settings.arch.unwrap_or(match window {
+        _ if settings.layers.is_some() || data.form.is_image() => Arch::Cnn,
+        1 => Arch::Mlp,
+        _ => Arch::Features,
+    });
+    ensure!(
+        settings.layers.is_none() || matches!(arch, Arch::Cnn | Arch::Separable),
+        "--layers needs --arch cnn; --hidden sets the dense layers"
+    );
+    ensure!(
+        window > 1 || arch == Arch::Mlp,
+        "every --arch but mlp needs windows; pass --window if the rows are samples of a stream"
+    );
+    ensure!(
+        arch != Arch::Features || !data.form.is_image(),
+        "--arch features is for signals; images take cnn, separable or mlp"
+    );
+    Ok(arch)
+}
+
 /// A power of two near [`WINDOW_SECONDS`].
 fn usual_window(data: &Dataset) -> usize {
-    if data.is_table {
-        return 1;
-    }
     let samples = data.rate.map_or(128.0, |rate| rate.hertz * WINDOW_SECONDS);
     (samples.log2().round().exp2() as usize).clamp(*WINDOW_SAMPLES.start(), *WINDOW_SAMPLES.end())
 }

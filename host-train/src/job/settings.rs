@@ -1,6 +1,8 @@
 //! What the user asks for.
 
 use crate::calibrate::Target;
+use crate::nn::Layer;
+use candle_core::Device;
 use credal_nostd::Loss;
 use credal_nostd::measure::Pooling;
 
@@ -11,6 +13,10 @@ pub enum Arch {
     Features,
     /// The values themselves
     Mlp,
+    /// The values, through convolutions
+    Cnn,
+    /// The values, through depthwise-separable convolutions, which take fewer weights
+    Separable,
 }
 
 /// How to train. `None` leaves a choice to the data.
@@ -24,7 +30,9 @@ pub struct Settings {
     pub arch: Option<Arch>,
     /// Frequency bands in each octave.
     pub bands_per_octave: Option<usize>,
-    /// The width of each hidden layer.
+    /// The layers before the dense ones.
+    pub layers: Option<Vec<Layer>>,
+    /// The width of each dense hidden layer.
     pub hidden: Option<Vec<usize>>,
     /// The size of the ensemble.
     pub members: usize,
@@ -34,6 +42,8 @@ pub struct Settings {
     pub augment: bool,
     /// The source of all randomness.
     pub seed: u64,
+    /// Where the members train.
+    pub device: Device,
     /// Members less likely than this, relative to the best, are dropped.
     pub alpha: f32,
     /// How that likelihood is taken.
@@ -55,11 +65,13 @@ impl Default for Settings {
             hop: None,
             arch: None,
             bands_per_octave: None,
+            layers: None,
             hidden: None,
             members: 5,
             epochs: None,
             augment: true,
             seed: 0,
+            device: Device::Cpu,
             alpha: 0.0,
             pooling: Pooling::default(),
             target: Target::default(),

@@ -2,13 +2,15 @@
 
 use super::Settings;
 use super::plan::Plan;
-use crate::data::{Dataset, Grouped, Windowing};
+use crate::data::{Dataset, Form, Grouped, Windowing};
 use crate::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
 
 /// The share of the groups that calibrates.
 const SHARE: f64 = 0.25;
+/// More groups than this would hardly move the limits, and serve the members better.
+const MOST_GROUPS: usize = 5000;
 /// A certificate needs more. The share ignores the error asked for, so that advice on that holds.
 const CERTIFYING_SHARE: f64 = 0.5;
 
@@ -39,15 +41,13 @@ pub fn split(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Sides> {
             let plan = planned(data, settings, ui)?;
             let usable = data.filter(|recording| data.length(recording) >= plan.windowing.window);
             let grouped = Grouped::for_training(usable, plan.windowing, ui);
-            let (training, calibration) = grouped.split_by_class(SHARE, settings.seed)?;
+            let share = SHARE.min(MOST_GROUPS as f64 / grouped.count() as f64);
+            let (training, calibration) = grouped.split_by_class(share, settings.seed)?;
             (plan, training, calibration)
         }
     };
     let size = |side: &Grouped| {
-        let inputs = count(
-            side.data.places(plan.windowing).len(),
-            if data.is_table { "row" } else { "window" },
-        );
+        let inputs = count(side.data.places(plan.windowing).len(), data.form.noun());
         format!("{inputs} in {}", count(side.count(), "group"))
     };
     ui.say(format_args!(
@@ -104,9 +104,20 @@ fn describe(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {
         list(&data.channels)
     );
     let classes = count(data.labels().len(), "class");
-    if data.is_table {
+    if let Form::Images { height, width } = data.form {
+        return ui.say(format_args!(
+            "Images {height} high and {width} wide, of {channels} and {classes}"
+        ));
+    }
+    if data.form == Form::Table {
         return ui.say(format_args!(
             "A table of {channels} and {classes}; if its rows are samples in time, pass --window"
+        ));
+    }
+    if let Form::Windows(length) = data.form {
+        return ui.say(format_args!(
+            "Windows of {length} samples, of {channels} and {classes}; grey images need the shape \
+             (images, height, width, 1)"
         ));
     }
     let rate = data.rate.map_or(String::new(), |rate| {

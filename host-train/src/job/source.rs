@@ -1,5 +1,6 @@
 //! Labelled recordings as examples, real or augmented.
 
+use super::sides::Sides;
 use crate::data::{Grouped, Place, Windowing};
 use crate::front::FrontEnd;
 use crate::seed::{self, Purpose};
@@ -18,7 +19,18 @@ pub struct Source<'a> {
     pub seed: u64,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub fn new(front: &'a FrontEnd, sides: &'a Sides, seed: u64) -> Self {
+        Self {
+            front,
+            labels: &sides.labels,
+            windowing: sides.plan.windowing,
+            bands_per_octave: sides.plan.bands_per_octave,
+            augment: sides.plan.augment,
+            seed,
+        }
+    }
+
     /// Each window of `side`.
     pub fn real(&self, side: &Grouped) -> Examples {
         let window = self.windowing.window;

@@ -1,8 +1,8 @@
 //! A file of outputs, of either format.
 
-use super::array::{Array, is_npy};
 use super::convert::{SetBuilder, Values};
 use super::rows::Rows;
+use crate::data::npy::{Array, is_npy};
 use crate::files::has_extension;
 use crate::ui::{Ui, count};
 use anyhow::{Context, Result, anyhow, ensure};

@@ -1,8 +1,9 @@
 //! What a model file holds.
 
 use super::{Limits, Table};
+use crate::nn::{self, Kernel, Shape};
 use credal_nostd::Model;
-use credal_nostd::tooling::{Description, FeatureKind, GuardInput};
+use credal_nostd::tooling::{Description, FeatureKind, GuardInput, LayerDescription, Sweep};
 use serde::Serialize;
 
 /// A model's description. The fields are the keys of `inspect --json`.
@@ -15,6 +16,8 @@ pub struct Facts {
     window: usize,
     hop: usize,
     rate_hz: Option<f32>,
+    /// The height and the width.
+    image: Option<(usize, usize)>,
     features: usize,
     feature_kind: &'static str,
     members: usize,
@@ -38,6 +41,60 @@ struct Layer {
     kind: &'static str,
     inputs: usize,
     outputs: usize,
+    /// As `--layers` takes it, unless it is dense.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+}
+
+impl Layer {
+    fn new(layer: &LayerDescription) -> Self {
+        let kernel = |Sweep { columns, .. }: Sweep| Kernel {
+            size: columns.size,
+            stride: columns.stride,
+            padding: columns.padding,
+        };
+        let pool = |sweep: Sweep| {
+            (sweep.patch_len() != sweep.inputs() || sweep.positions() > 1).then(|| kernel(sweep))
+        };
+        let (kind, sweep, channels, layer) = match *layer {
+            LayerDescription::Dense(inputs, outputs) => (
+                "dense",
+                Shape::flat(inputs).whole(),
+                outputs,
+                nn::Layer::Dense(outputs),
+            ),
+            LayerDescription::Convolution(sweep, filters) => (
+                "conv",
+                sweep,
+                filters,
+                nn::Layer::Convolution(filters, kernel(sweep)),
+            ),
+            LayerDescription::Depthwise(sweep) => (
+                "depthwise",
+                sweep,
+                sweep.channels,
+                nn::Layer::Depthwise(kernel(sweep)),
+            ),
+            LayerDescription::MaxPool(sweep) => (
+                "max",
+                sweep,
+                sweep.channels,
+                nn::Layer::MaxPool(pool(sweep)),
+            ),
+            LayerDescription::AveragePool(sweep) => (
+                "avg",
+                sweep,
+                sweep.channels,
+                nn::Layer::AveragePool(pool(sweep)),
+            ),
+        };
+        Self {
+            kind,
+            inputs: sweep.inputs(),
+            outputs: sweep.positions() * channels,
+            text: (kind != "dense").then(|| layer.to_string()),
+        }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -58,11 +115,6 @@ impl Facts {
                 step: scaling.step(),
                 offset: scaling.offset(),
             });
-        let layer = |&(inputs, outputs): &(usize, usize)| Layer {
-            kind: "dense",
-            inputs,
-            outputs,
-        };
         Self {
             format_version: model.format_version(),
             checksum: format!("{:08x}", model.checksum()),
@@ -71,6 +123,7 @@ impl Facts {
             window: model.window(),
             hop: model.hop(),
             rate_hz: model.rate_hz(),
+            image: model.image_size(),
             features: inside.feature_count,
             feature_kind: match inside.features {
                 FeatureKind::Samples => "samples",
@@ -79,12 +132,13 @@ impl Facts {
             },
             members: model.members(),
             layers: (inside.members.iter())
-                .map(|m| m.layers.iter().map(layer).collect())
+                .map(|m| m.layers.iter().map(Layer::new).collect())
                 .collect(),
             guard: Guard {
                 input: match inside.guard_input {
                     GuardInput::Features => "features",
                     GuardInput::Hidden => "hidden",
+                    GuardInput::Direction(_) => "direction",
                 },
                 centres: inside.guard_centres,
             },
@@ -113,19 +167,24 @@ impl Facts {
         let rate = self
             .rate_hz
             .map_or(String::new(), |rate| format!(", at {rate} Hz"));
-        table
-            .row(
+        match self.image {
+            Some((height, width)) => {
+                table.row("image", format_args!("{height} high, {width} wide"))
+            }
+            None => table.row(
                 "window",
                 format_args!("{}, hop {}{rate}", self.window, self.hop),
-            )
-            .row(
-                "features",
-                format_args!("{} ({})", self.features, self.feature_kind),
-            );
+            ),
+        };
+        table.row(
+            "features",
+            format_args!("{} ({})", self.features, self.feature_kind),
+        );
         for alike in self.layers.chunk_by(|a, b| a == b) {
-            let layers = alike[0]
-                .iter()
-                .map(|l| format!("{} {}→{}", l.kind, l.inputs, l.outputs));
+            let layers = alike[0].iter().map(|l| {
+                let name = l.text.as_deref().unwrap_or(l.kind);
+                format!("{name} {}→{}", l.inputs, l.outputs)
+            });
             table.row(
                 "members",
                 format_args!("{} × {}", alike.len(), Vec::from_iter(layers).join(", ")),

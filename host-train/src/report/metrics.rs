@@ -1,20 +1,41 @@
 //! Areas under curves. Neither depends on the order of tied scores.
 
-/// The area under the risk-coverage curve: the error among the most certain inputs, averaged over
-/// every count of them. Each input is its uncertainty and whether it is wrong.
+/// A rejection curve has this many points.
+const REJECTION_STEPS: usize = 50;
+
+/// The error among the 1, 2, 3 and so on most certain inputs. Each input is its uncertainty and
+/// whether it is wrong.
 ///
 /// Within a tie, errors count evenly, which is the mean over all its orders.
-pub fn aurc<T: Ord>(mut inputs: Vec<(T, bool)>) -> f64 {
+fn risks<T: Ord>(mut inputs: Vec<(T, bool)>) -> Vec<f64> {
     inputs.sort_unstable();
-    let (mut seen, mut errors, mut area) = (0.0, 0.0, 0.0);
+    let (mut errors, mut risks) = (0.0, Vec::new());
     for tie in inputs.chunk_by(|a, b| a.0 == b.0) {
         let share = tie.iter().filter(|(_, wrong)| *wrong).count() as f64 / tie.len() as f64;
         for _ in tie {
-            (seen, errors) = (seen + 1.0, errors + share);
-            area += errors / seen;
+            errors += share;
+            risks.push(errors / (risks.len() + 1) as f64);
         }
     }
-    area / seen
+    risks
+}
+
+/// The area under the risk-coverage curve: the error among the most certain inputs, averaged over
+/// every count of them. Each input is its uncertainty and whether it is wrong.
+pub fn aurc<T: Ord>(inputs: Vec<(T, bool)>) -> f64 {
+    let risks = risks(inputs);
+    risks.iter().sum::<f64>() / risks.len() as f64
+}
+
+/// Rejected shares from 0 to 0.98, each with the accuracy on the rest. `inputs` are as for
+/// [`aurc`], and at least one.
+pub fn rejection_curve<T: Ord>(inputs: Vec<(T, bool)>) -> Vec<(f64, f64)> {
+    let risks = risks(inputs);
+    let point = |step| {
+        let kept = risks.len() - risks.len() * step / REJECTION_STEPS;
+        (step as f64 / REJECTION_STEPS as f64, 1.0 - risks[kept - 1])
+    };
+    (0..REJECTION_STEPS).map(point).collect()
 }
 
 /// The chance that one of `high` scores above one of `low`, with a tie counting half.
@@ -34,6 +55,11 @@ mod tests {
     fn areas_match_sums_by_hand() {
         let area = aurc(vec![(3, true), (1, false), (2, true), (2, false)]);
         assert!((area - (0.0 + 0.5 / 2.0 + 1.0 / 3.0 + 2.0 / 4.0) / 4.0).abs() < 1e-12);
+        let curve = rejection_curve(vec![(3, true), (1, false), (2, true), (2, false)]);
+        assert_eq!(
+            [curve[0], curve[25], curve[49]],
+            [(0.0, 0.5), (0.5, 0.75), (0.98, 1.0)]
+        );
         assert_eq!(auroc(vec![1, 2, 3], &[2, 4]), (1.5 + 3.0) / 6.0);
     }
 }

@@ -4,10 +4,11 @@ use super::{Real, Table};
 use crate::data::Dataset;
 use crate::infer::Outcome;
 use crate::reference::Ensemble;
-use crate::train::{self, Mlp};
+use crate::train::store::Stored;
+use crate::train::{self, Features};
 use crate::ui::percent;
 use anyhow::Result;
-use candle_core::{DType, Module};
+use candle_core::Device;
 use credal_nostd::{Model, Score};
 use serde::Serialize;
 
@@ -29,25 +30,30 @@ pub struct Quantisation {
 }
 
 impl Quantisation {
-    /// Runs the float `members` on the features of `outcomes`, which is not empty.
+    /// Runs the `float` members on the features of `outcomes`, which is not empty.
     pub fn new(
         model: &Model<'_>,
-        members: &[Mlp],
+        float: &Stored,
         data: &Dataset,
         outcomes: &[Outcome],
     ) -> Result<Self> {
-        let inputs = train::inputs(outcomes.iter().map(|outcome| &outcome.trace.features))?;
-        let logits = members
-            .iter()
-            .map(|m| m.forward(&inputs)?.to_dtype(DType::F64)?.to_vec2());
-        let logits = logits.collect::<Result<Vec<Vec<Vec<f64>>>, _>>()?;
+        let features = Vec::from_iter(
+            outcomes
+                .iter()
+                .map(|outcome| outcome.trace.features.clone()),
+        );
+        let (inputs, all) = (
+            Features(&features, float.input),
+            Vec::from_iter(0..features.len()),
+        );
+        let logits = (float.members.iter()).map(|m| train::logits(m, &inputs, &all, &Device::Cpu));
+        let logits = logits.collect::<Result<Vec<_>>>()?;
         let (policy, labels) = (model.policy(), Vec::from_iter(model.labels()));
 
         let (mut labelled, mut float_right, mut int8_right) = (0, 0, 0);
         let (mut classes_changed, mut verdicts_changed, mut eu, mut au) = (0, 0, 0.0, 0.0);
         for (index, outcome) in outcomes.iter().enumerate() {
-            let set =
-                Ensemble::from_logits(&Vec::from_iter(logits.iter().map(|m| m[index].clone())));
+            let set = Ensemble::from_f32_logits(logits.iter().map(|m| m[index].as_slice()));
             let int8 = outcome.trace.decision;
             let mut float = int8.scores;
             float.class = set.class();

@@ -53,7 +53,7 @@ impl TrainingReport {
             dropped_members: trained.dropped.clone(),
             calibration: Calibration::new(&trained.cases, model.policy(), model.classes(), met),
             test: test.map(|test| Summary::of(&model, test, &outcomes)),
-            quantisation: Quantisation::new(&model, &trained.members, &unseen.data, &outcomes)?,
+            quantisation: Quantisation::new(&model, &trained.float, &unseen.data, &outcomes)?,
             warnings,
         })
     }

@@ -1,7 +1,9 @@
 //! What the members learn from.
 
-use crate::front::STEPS_PER_DEVIATION;
-use candle_core::{Device, Result, Tensor};
+use super::Inputs;
+use crate::grid::Grid;
+use anyhow::Result;
+use candle_core::{Device, Tensor};
 
 /// Windows as the device's int8 features, with their classes.
 #[derive(Clone, Debug, Default)]
@@ -34,12 +36,19 @@ impl Examples {
     }
 }
 
-/// Features as a float member takes them: one row each, in standard deviations.
-pub fn inputs<'a>(rows: impl ExactSizeIterator<Item = &'a Vec<i8>>) -> Result<Tensor> {
-    let count = rows.len();
-    let values: Vec<f32> = rows
-        .flatten()
-        .map(|&x| f32::from(x) / STEPS_PER_DEVIATION)
-        .collect();
-    Tensor::from_vec(values, (count, ()), &Device::Cpu)
+/// Rows of features, which float members take as the values that they stand for on this grid.
+pub struct Features<'a>(pub &'a [Vec<i8>], pub Grid);
+
+impl Inputs for Features<'_> {
+    fn values(&self) -> usize {
+        self.0.first().map_or(1, Vec::len)
+    }
+
+    fn batch(&self, indices: &[usize]) -> Result<Tensor> {
+        let mut values = Vec::with_capacity(indices.len() * self.values());
+        for &index in indices {
+            values.extend(self.0[index].iter().map(|&x| self.1.value(x) as f32));
+        }
+        Ok(Tensor::from_vec(values, (indices.len(), ()), &Device::Cpu)?)
+    }
 }

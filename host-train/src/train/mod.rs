@@ -1,12 +1,15 @@
 //! Training float members with candle.
 
 mod augment;
+mod checkpoint;
 mod examples;
-mod fit;
-mod mlp;
+mod recipe;
+mod schedule;
 pub mod store;
+mod trainer;
 
 pub(crate) use augment::{Variation, augmented};
-pub use examples::{Examples, inputs};
-pub(crate) use fit::{Recipe, fit};
-pub use mlp::Mlp;
+pub use examples::{Examples, Features};
+pub(crate) use recipe::{Recipe, Task, fit};
+pub use schedule::{Curve, Schedule};
+pub use trainer::{Inputs, Lesson, Trainer, logits};

@@ -1,102 +1,90 @@
 //! The float members' file, `members.safetensors`.
 
-use super::Mlp;
+use crate::grid::Grid;
+use crate::nn::{Architecture, Learner, Network};
+use crate::tensor_file::{self, Versioned};
 use anyhow::{Context, Result, ensure};
-use candle_core::{Device, Tensor};
-use candle_nn::Linear;
+use candle_core::Var;
 use credal_nostd::{Model, Policy, Score, tooling};
-use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::Path;
 
 /// The file's usual name, beside `model.credal`.
 pub const FILE_NAME: &str = "members.safetensors";
-/// One key, since safetensors writes several in no fixed order.
-const KEY: &str = "credal";
-const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Metadata {
-    version: u32,
     /// The [`fingerprint`] of the model made from these members.
     model: u32,
+    architecture: Architecture,
+    input: Grid,
     seen: BTreeSet<u64>,
+}
+
+impl Versioned for Metadata {
+    const VERSION: u32 = 1;
 }
 
 /// What the file holds.
 #[derive(Debug)]
 pub struct Stored {
-    /// The members before quantisation.
-    pub members: Vec<Mlp>,
+    /// The members before quantisation; at least one, and all alike in architecture.
+    pub members: Vec<Network>,
+    /// The values that they take in place of the device's features.
+    pub input: Grid,
     /// The fingerprints of the recordings that the model learnt from.
     pub seen: BTreeSet<u64>,
 }
 
-/// The file's bytes, tied to the model file `model`.
-pub fn to_bytes(members: &[Mlp], seen: &BTreeSet<u64>, model: &[u8]) -> Result<Vec<u8>> {
-    let mut tensors: Vec<(String, &Tensor)> = Vec::new();
-    for (member, network) in members.iter().enumerate() {
-        for (layer, linear) in network.layers.iter().enumerate() {
-            tensors.push((name(member, layer, "weight"), linear.weight()));
-            tensors.extend(
-                linear
-                    .bias()
-                    .map(|bias| (name(member, layer, "bias"), bias)),
-            );
-        }
+impl Stored {
+    /// The file's bytes, tied to the model file `model`.
+    pub fn to_bytes(&self, model: &[u8]) -> Result<Vec<u8>> {
+        let metadata = Metadata {
+            model: fingerprint(model)?,
+            architecture: self.members[0].architecture().clone(),
+            input: self.input,
+            seen: self.seen.clone(),
+        };
+        tensor_file::to_bytes(named(self.members.iter().map(Learner::variables)), metadata)
     }
-    let metadata = serde_json::to_string(&Metadata {
-        version: VERSION,
-        model: fingerprint(model)?,
-        seen: seen.clone(),
-    })?;
-    Ok(safetensors::serialize(
-        tensors,
-        Some([(KEY.into(), metadata)].into()),
-    )?)
+
+    /// The file that lies beside the model at `path`, if it belongs to that model, `model`.
+    pub fn beside(path: &Path, model: &[u8]) -> Result<Self> {
+        let path = path.with_file_name(FILE_NAME);
+        Self::read(&path, model).with_context(|| path.display().to_string())
+    }
+
+    fn read(path: &Path, model: &[u8]) -> Result<Self> {
+        let (tensors, metadata) = tensor_file::read::<Metadata>(path)?;
+        ensure!(
+            metadata.model == fingerprint(model)?,
+            "it belongs to another model"
+        );
+        let network = |member| {
+            let find = |part: &str| tensors.get(&name(member, part)).cloned();
+            Network::load(&metadata.architecture, find).with_context(|| format!("member {member}"))
+        };
+        Ok(Self {
+            members: (0..Model::parse(model)?.members())
+                .map(network)
+                .collect::<Result<_>>()?,
+            input: metadata.input,
+            seen: metadata.seen,
+        })
+    }
 }
 
-/// The file that lies beside the model at `path`, if it belongs to that model, `model`.
-pub fn beside(path: &Path, model: &[u8]) -> Result<Stored> {
-    let path = path.with_file_name(FILE_NAME);
-    let stored = std::fs::read(&path)
-        .map_err(Into::into)
-        .and_then(|bytes| from_bytes(&bytes, model));
-    stored.with_context(|| path.display().to_string())
-}
-
-fn from_bytes(bytes: &[u8], model: &[u8]) -> Result<Stored> {
-    let (_, header) = SafeTensors::read_metadata(bytes).context("it is not a safetensors file")?;
-    let metadata = header.metadata().as_ref().and_then(|map| map.get(KEY));
-    let metadata: Metadata =
-        serde_json::from_str(metadata.context("host-train did not write it")?)?;
-    ensure!(metadata.version <= VERSION, "it needs a newer release");
-    ensure!(
-        metadata.model == fingerprint(model)?,
-        "it belongs to another model"
-    );
-
-    let tensors = candle_core::safetensors::load_buffer(bytes, &Device::Cpu)?;
-    let network = |member| {
-        let tensor = |layer, part| tensors.get(&name(member, layer, part)).cloned();
-        let layers =
-            (0..).map_while(|i| Some(Linear::new(tensor(i, "weight")?, Some(tensor(i, "bias")?))));
-        let layers: Vec<_> = layers.collect();
-        ensure!(!layers.is_empty(), "it lacks member {member}");
-        Ok(Mlp { layers })
+/// Each member's variables, under the names that they have in the file.
+pub fn named(members: impl Iterator<Item = Vec<(String, Var)>>) -> Vec<(String, Var)> {
+    let renamed = |(member, variables): (usize, Vec<(String, Var)>)| {
+        (variables.into_iter()).map(move |(part, variable)| (name(member, &part), variable))
     };
-    let members = (0..Model::parse(model)?.members())
-        .map(network)
-        .collect::<Result<_>>()?;
-    Ok(Stored {
-        members,
-        seen: metadata.seen,
-    })
+    members.enumerate().flat_map(renamed).collect()
 }
 
-fn name(member: usize, layer: usize, part: &str) -> String {
-    format!("member{member}.layer{layer}.{part}")
+fn name(member: usize, part: &str) -> String {
+    format!("member{member}.{part}")
 }
 
 /// The model's checksum with a blank policy, which new limits therefore do not change.

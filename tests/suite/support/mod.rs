@@ -1,6 +1,8 @@
 //! Running the command, and models that several tests share.
 
+pub mod images;
 pub mod logs;
+pub mod models;
 pub mod npy;
 
 use serde_json::Value;

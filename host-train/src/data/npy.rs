@@ -51,7 +51,7 @@ impl Array {
                         1 | 2 | 4 | 8
                     )
             ),
-            "its type is {dtype}; save outputs as float32, and labels or groups as integers or as \
+            "its type is {dtype}; save values as float32, and labels or groups as integers or as \
              lines of text"
         );
         let start = file.stream_position()?;
@@ -86,15 +86,20 @@ impl Array {
     }
 
     /// The values of the next few items of the first axis, in C order; none at the end. The array
-    /// has one to three axes.
+    /// has at least one axis.
     pub fn block(&mut self) -> Result<Vec<f64>> {
         let (bytes, items) = self.raw_block()?;
         let mut values = Vec::from_iter(bytes.chunks(self.size).map(|bytes| self.value(bytes)));
-        if let (true, &[_, rows, columns]) = (self.fortran, &self.shape[..]) {
-            let places = (0..items).flat_map(|item| {
-                (0..rows * columns)
-                    .map(move |i| item + items * (i / columns + rows * (i % columns)))
-            });
+        if self.fortran {
+            // Where each value of the first item lies, in C order.
+            let (mut offsets, mut stride) = (vec![0], items);
+            for &length in &self.shape[1..] {
+                let along = |offset| (0..length).map(move |index| offset + index * stride);
+                offsets = offsets.into_iter().flat_map(along).collect();
+                stride *= length;
+            }
+            let places =
+                (0..items).flat_map(|item| offsets.iter().map(move |offset| item + offset));
             values = places.map(|place| values[place]).collect();
         }
         Ok(values)

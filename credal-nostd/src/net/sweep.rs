@@ -1,0 +1,154 @@
+//! How a kernel moves over an image whose values lie row by row, pixel by pixel, channel by channel.
+
+use core::ops::Range;
+
+/// A kernel's movement along the rows or the columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Axis {
+    /// The input's length.
+    pub inputs: usize,
+    /// The kernel's positions. They imply the padding after the input.
+    pub outputs: usize,
+    /// The kernel's length.
+    pub size: usize,
+    /// From one position to the next.
+    pub stride: usize,
+    /// The padding before the input.
+    pub padding: usize,
+}
+
+impl Axis {
+    /// An axis of length 1, along which nothing moves.
+    pub const FLAT: Self = Self {
+        inputs: 1,
+        outputs: 1,
+        size: 1,
+        stride: 1,
+        padding: 0,
+    };
+
+    /// Whether the kernel touches the input at every position.
+    pub(crate) fn is_valid(&self) -> bool {
+        self.padding < self.size
+            && self.outputs.saturating_sub(1) * self.stride < self.inputs + self.padding
+    }
+
+    /// At `position`: the kernel's first tap that lies on the input, and the inputs under it.
+    #[inline]
+    fn overlap(&self, position: usize) -> (usize, Range<usize>) {
+        let start = position * self.stride;
+        let end = (start + self.size - self.padding).min(self.inputs);
+        (
+            self.padding.saturating_sub(start),
+            start.saturating_sub(self.padding)..end,
+        )
+    }
+}
+
+/// A kernel's movement over an image. A stream is an image of one row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sweep {
+    /// Downwards.
+    pub rows: Axis,
+    /// To the right.
+    pub columns: Axis,
+    /// The values in a pixel of the input.
+    pub channels: usize,
+}
+
+/// The part of the input under the kernel at one position.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    first: Run,
+    rows: usize,
+    /// From one row to the next, in the kernel and in the input.
+    steps: (usize, usize),
+}
+
+/// One row of a [`Patch`]: values that are adjacent both in the kernel and in the input.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    /// The first value's place in the kernel.
+    pub kernel: usize,
+    /// Its place in the input.
+    pub input: usize,
+    /// The number of values: whole pixels.
+    pub len: usize,
+}
+
+impl Sweep {
+    /// The values in the input.
+    #[inline]
+    pub fn inputs(&self) -> usize {
+        self.rows.inputs * self.columns.inputs * self.channels
+    }
+
+    /// The pixels of the output.
+    #[inline]
+    pub fn positions(&self) -> usize {
+        self.rows.outputs * self.columns.outputs
+    }
+
+    /// The values under the kernel, padding included.
+    #[inline]
+    pub fn patch_len(&self) -> usize {
+        self.rows.size * self.columns.size * self.channels
+    }
+
+    /// The patch of each pixel of the output, in order.
+    #[inline]
+    pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {
+        let sweep = *self;
+        (0..sweep.rows.outputs).flat_map(move |row| {
+            (0..sweep.columns.outputs).map(move |column| sweep.patch(row, column))
+        })
+    }
+
+    #[inline]
+    fn patch(&self, row: usize, column: usize) -> Patch {
+        let (top, rows) = self.rows.overlap(row);
+        let (left, columns) = self.columns.overlap(column);
+        let (kernel_step, input_step) = (
+            self.columns.size * self.channels,
+            self.columns.inputs * self.channels,
+        );
+        Patch {
+            first: Run {
+                kernel: top * kernel_step + left * self.channels,
+                input: rows.start * input_step + columns.start * self.channels,
+                len: columns.len() * self.channels,
+            },
+            rows: rows.len(),
+            steps: (kernel_step, input_step),
+        }
+    }
+}
+
+impl Patch {
+    /// The values that lie on the input rather than on padding.
+    #[inline]
+    pub fn covered(&self) -> usize {
+        self.rows * self.first.len
+    }
+
+    /// Its rows, from the top.
+    #[inline]
+    pub fn runs(&self) -> impl Iterator<Item = Run> + use<> {
+        let (first, (kernel_step, input_step)) = (self.first, self.steps);
+        (0..self.rows).map(move |row| Run {
+            kernel: first.kernel + row * kernel_step,
+            input: first.input + row * input_step,
+            len: first.len,
+        })
+    }
+}
+
+impl Run {
+    /// Its part of `input`; nothing if `input` is too short.
+    #[inline]
+    pub fn of<'a, T>(&self, input: &'a [T]) -> &'a [T] {
+        input
+            .get(self.input..self.input + self.len)
+            .unwrap_or_default()
+    }
+}

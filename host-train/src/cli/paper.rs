@@ -1,0 +1,247 @@
+//! `paper`.
+
+use super::args::up_to;
+use super::output;
+use crate::data::Columns;
+use crate::files;
+use crate::nn::Backend;
+use crate::paper::{self, Ensembles, Net, Runs, Selection, Study, active, uci};
+use crate::sets::{Set, Sources};
+use crate::ui::Ui;
+use anyhow::{Result, ensure};
+use credal_nostd::tooling::limits;
+use std::path::PathBuf;
+
+const MOST_RUNS: usize = 10_000;
+
+#[derive(clap::Subcommand)]
+pub enum Experiment {
+    /// Accuracy-rejection curves (2024, Figure 2); also saves the members and a model
+    Arc(EnsembleArgs),
+    /// Out-of-distribution detection (2024, Table 2); shares its members with `arc`
+    Ood {
+        /// The other data sets [default: mnist,kmnist, or svhn,cifar-100 for food-101]
+        #[arg(long, value_name = "SET", value_delimiter = ',')]
+        unfamiliar: Vec<Set>,
+        #[command(flatten)]
+        ensemble: EnsembleArgs,
+    },
+    /// Active learning (2024, Figure 3), beside a random choice
+    Active(ActiveArgs),
+    /// The uncertainty about a coin (the 2022 supplement's Figure 1)
+    Coin {
+        /// The folder for the CSV and the SVG file
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Stop after 20 tosses
+        #[arg(long, conflicts_with = "tosses")]
+        quick: bool,
+        /// The most tosses
+        #[arg(long, value_name = "N", default_value_t = 100, value_parser = up_to(1000))]
+        tosses: usize,
+    },
+    /// Accuracy-rejection curves on two-class tables (the 2022 supplement's Figure 2)
+    Uci {
+        /// A CSV table or a folder of them, or a folder with a subfolder `uci`; may be repeated
+        #[arg(long, value_name = "PATH", required = true)]
+        data_dir: Vec<PathBuf>,
+        /// The column of labels [default: one named label or class]
+        #[arg(long, value_name = "COL")]
+        label: Option<String>,
+        #[command(flatten)]
+        runs: RunArgs,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// The folder for the CSV and the SVG file, the checkpoints and each run's results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Small settings that only show that everything works
+    #[arg(long)]
+    quick: bool,
+    /// How often the experiment is repeated [default: 5, for uci 100; with --quick 2]
+    #[arg(long, value_name = "N", value_parser = up_to(MOST_RUNS))]
+    runs: Option<usize>,
+    /// Do only this run, counted from 0
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..MOST_RUNS as i64))]
+    run: Option<u16>,
+    /// Do no run, and only merge those that are done
+    #[arg(long, conflicts_with = "run")]
+    merge: bool,
+    /// The source of every run's randomness
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+#[derive(clap::Args)]
+pub struct EnsembleArgs {
+    #[command(flatten)]
+    runs: RunArgs,
+    /// What the members learn from
+    #[arg(long, value_name = "SET", default_value_t = Set::FashionMnist)]
+    data: Set,
+    /// Each member [default: resnet18 for food-101, otherwise cnn]
+    #[arg(long)]
+    network: Option<Net>,
+    /// Networks in the ensemble [default: 5]
+    #[arg(long, value_name = "M", value_parser = up_to(limits::MEMBERS))]
+    members: Option<usize>,
+    /// Passes over the data [default: 20, for resnet18 5]
+    #[arg(long, value_name = "N", value_parser = up_to(100_000))]
+    epochs: Option<usize>,
+    /// Images in a step [default: 64, for resnet18 256]
+    #[arg(long, value_name = "N", value_parser = up_to(4096))]
+    batch: Option<usize>,
+    /// Scale the images to this side [default: 224 for resnet18]
+    #[arg(long, value_name = "PIXELS", value_parser = up_to(512))]
+    size: Option<usize>,
+    /// ResNet-18's pretrained weights, as safetensors with torchvision's names [default: timm's]
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
+    /// Where the members train
+    #[arg(long, value_enum, default_value_t)]
+    device: Backend,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+#[derive(clap::Args)]
+pub struct ActiveArgs {
+    #[command(flatten)]
+    runs: RunArgs,
+    /// The pool and the test images
+    #[arg(long, value_name = "SET", default_value_t = Set::Mnist)]
+    data: Set,
+    /// Networks in the ensemble [default: 10]
+    #[arg(long, value_name = "M", value_parser = up_to(limits::MEMBERS))]
+    members: Option<usize>,
+    /// How often labels are asked for [default: 20]
+    #[arg(long, value_name = "N", value_parser = up_to(10_000))]
+    rounds: Option<usize>,
+    /// The labels at the start, and added in each round [default: 50]
+    #[arg(long, value_name = "N", value_parser = up_to(100_000))]
+    step: Option<usize>,
+    /// Where the members train
+    #[arg(long, value_enum, default_value_t)]
+    device: Backend,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+pub fn run(experiment: &Experiment, ui: &Ui) -> Result<()> {
+    let out = match experiment {
+        Experiment::Arc(args) | Experiment::Ood { ensemble: args, .. } => &args.runs.out,
+        Experiment::Active(ActiveArgs { runs, .. }) | Experiment::Uci { runs, .. } => &runs.out,
+        Experiment::Coin { out, .. } => out,
+    };
+    files::check_folder(out)?;
+    let figure = match experiment {
+        Experiment::Arc(args) => paper::arc::figure(&args.ensembles(ui)?, &args.runs.runs(5))?,
+        Experiment::Ood {
+            unfamiliar,
+            ensemble,
+        } => {
+            let mut sets = match unfamiliar.is_empty() {
+                true => paper::ood::usual_unfamiliar(ensemble.data),
+                false => unfamiliar.clone(),
+            };
+            sets.sort_unstable();
+            sets.dedup();
+            paper::ood::figure(&ensemble.ensembles(ui)?, &sets, &ensemble.runs.runs(5))?
+        }
+        Experiment::Active(args) => active::figure(
+            args.study(),
+            &args.sources,
+            &args.device.open()?,
+            &args.runs.runs(5),
+            ui,
+        )?,
+        Experiment::Coin { quick, tosses, .. } => {
+            paper::coin::figure(if *quick { 20 } else { *tosses as u32 })?
+        }
+        Experiment::Uci {
+            data_dir,
+            label,
+            runs,
+        } => {
+            let tables = |path: &PathBuf| {
+                Some(path.join("uci"))
+                    .filter(|own| own.is_dir())
+                    .unwrap_or(path.clone())
+            };
+            let paths = Vec::from_iter(data_dir.iter().map(tables));
+            let columns = Columns {
+                label: label.clone(),
+                ..Columns::default()
+            };
+            uci::figure(
+                uci::Study::new(runs.quick),
+                &paths,
+                &columns,
+                &runs.runs(100),
+                ui,
+            )?
+        }
+    };
+    let path = |extension| out.join(format!("{}.{extension}", figure.name()));
+    files::write_all(&[(path("csv"), figure.csv()?), (path("svg"), figure.svg()?)])?;
+    output::print(figure.summary())?;
+    ui.say(format_args!(
+        "Wrote {} and {}",
+        path("csv").display(),
+        path("svg").display()
+    ));
+    Ok(())
+}
+
+impl RunArgs {
+    fn runs(&self, usual: usize) -> Runs {
+        Runs {
+            out: self.out.clone(),
+            count: self.runs.unwrap_or(if self.quick { 2 } else { usual }),
+            selection: match (self.run, self.merge) {
+                (Some(number), _) => Selection::One(number.into()),
+                (None, true) => Selection::None,
+                (None, false) => Selection::All,
+            },
+            seed: self.seed,
+        }
+    }
+}
+
+impl EnsembleArgs {
+    fn ensembles<'a>(&'a self, ui: &'a Ui) -> Result<Ensembles<'a>> {
+        let usual = Study::new(self.data, self.network, self.runs.quick);
+        ensure!(
+            self.weights.is_none() || usual.network == Net::Resnet18,
+            "--weights needs --network resnet18"
+        );
+        Ok(Ensembles {
+            study: Study {
+                members: self.members.unwrap_or(usual.members),
+                epochs: self.epochs.unwrap_or(usual.epochs),
+                batch: self.batch.unwrap_or(usual.batch),
+                size: self.size.or(usual.size),
+                ..usual
+            },
+            sources: &self.sources,
+            weights: self.weights.clone(),
+            device: self.device.open()?,
+            ui,
+        })
+    }
+}
+
+impl ActiveArgs {
+    fn study(&self) -> active::Study {
+        let usual = active::Study::new(self.data, self.runs.quick);
+        active::Study {
+            members: self.members.unwrap_or(usual.members),
+            rounds: self.rounds.unwrap_or(usual.rounds),
+            step: self.step.unwrap_or(usual.step),
+            ..usual
+        }
+    }
+}

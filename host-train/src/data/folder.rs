@@ -1,0 +1,37 @@
+//! The files in a folder.
+
+use anyhow::{Context, Result};
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// The files in and below the folder `path`, sorted, but for hidden ones; or `path` itself.
+pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let walk = WalkDir::new(path)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    }) {
+        let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}
+
+/// The path below `root`, with forward slashes; a lone file's name.
+pub fn source_name(root: &Path, file: &Path) -> String {
+    let root = if root == file {
+        root.parent().unwrap_or(root)
+    } else {
+        root
+    };
+    let parts = file.strip_prefix(root).unwrap_or(file).iter();
+    Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/")
+}

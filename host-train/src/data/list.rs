@@ -1,0 +1,83 @@
+//! One label or group for each input, from a `.npy`, IDX or text file.
+
+use super::idx::{Idx, is_idx};
+use super::lines::Lines;
+use super::npy::{Array, is_npy};
+use anyhow::{Context, Result, ensure};
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+/// One `name` for each of `inputs`.
+pub fn read(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
+    let values = if is_npy(path) {
+        from_array(path)?
+    } else if is_idx(path) {
+        let array = Idx::read(path)?;
+        check_shape(&array.shape)?;
+        array.values().map(|value| value.to_string()).collect()
+    } else {
+        from_text(path, inputs, name)?
+    };
+    let found = values.len();
+    ensure!(
+        found == inputs,
+        "there are {found} {name}s for {inputs} inputs; give one for each, in order"
+    );
+    Ok(values)
+}
+
+fn check_shape(shape: &[usize]) -> Result<()> {
+    ensure!(
+        matches!(shape, [_] | [_, 1]),
+        "its shape is {shape:?}, but must be (inputs,)"
+    );
+    Ok(())
+}
+
+fn from_array(path: &Path) -> Result<Vec<String>> {
+    let mut array = Array::open(path)?;
+    check_shape(&array.shape)?;
+    let mut values = Vec::new();
+    while let block = array.block()?
+        && !block.is_empty()
+    {
+        for value in block {
+            // Larger integers could pass for one another.
+            ensure!(
+                value.abs() <= 2_f64.powi(53),
+                "input {} has the value {value}; number them from 0",
+                values.len()
+            );
+            values.push(value.to_string());
+        }
+    }
+    Ok(values)
+}
+
+/// The only column, with or without a header, or else the column called `name`.
+fn from_text(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
+    let mut lines = Lines::new(BufReader::new(File::open(path)?));
+    let mut read = || {
+        let first = lines.header()?;
+        let named = first
+            .iter()
+            .position(|cell| cell.eq_ignore_ascii_case(name));
+        let column = named.or((first.len() == 1).then_some(0));
+        let column = column.with_context(|| format!("give one column, or name one {name:?}"))?;
+        let mut values = Vec::new();
+        while let Some(record) = lines.row(first.len())? {
+            ensure!(!record[column].trim().is_empty(), "the {name} is empty");
+            values.push(record[column].trim().to_owned());
+        }
+        let is_header =
+            named.is_some() || (values.len() == inputs && first[0].parse::<f64>().is_err());
+        Ok(if is_header {
+            values
+        } else {
+            [first, values].concat()
+        })
+    };
+    let values: Result<_> = read();
+    values.with_context(|| format!("line {}", lines.line()))
+}

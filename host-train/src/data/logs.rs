@@ -1,0 +1,168 @@
+//! CSV files as one data set.
+
+use super::folder::source_name;
+use super::log::{Log, Run};
+use super::time::{self, Clock};
+use super::{Columns, Dataset, Form, Layout, Recording};
+use crate::ui::{Ui, count, list};
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Reads `files`, which lie at or below `path`; there is at least one.
+pub fn load(
+    path: &Path,
+    files: &[PathBuf],
+    columns: &Columns,
+    layout: Layout,
+    ui: &Ui,
+) -> Result<Dataset> {
+    let logs = read_logs(path, files, columns, ui)?;
+    let mut data = Dataset {
+        channels: logs[0].channels.clone(),
+        label_column: logs.iter().find_map(|log| log.label_column.clone()),
+        group_column: logs.iter().find_map(|log| log.group_column.clone()),
+        form: match layout {
+            Layout::Detect if !time::shows_stream(&logs) => Form::Table,
+            Layout::Table => Form::Table,
+            _ => Form::Stream,
+        },
+        ..Dataset::default()
+    };
+    if data.form == Form::Table {
+        for (take, log) in logs.iter().enumerate() {
+            let rows = |run: &Run| run.rows.clone().map(|row| row..row + 1).collect();
+            data.recordings.extend(recordings(path, log, take, rows));
+        }
+        return Ok(data);
+    }
+
+    cut_streams(path, &logs, &mut data, ui)?;
+    if let (Layout::Stream(Some(expected)), Some(found)) = (layout, data.rate) {
+        ensure!(
+            time::same_rate(expected, found),
+            "{}: the sample rate is {} Hz, but the model's is {} Hz; resample the data, or \
+             --ignore the time column if its stamps are wrong",
+            path.display(),
+            found.hertz,
+            expected.hertz
+        );
+    }
+    Ok(data)
+}
+
+/// At least one file, each with rows, and all with the same channels in the same order.
+fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Log>> {
+    let first = Log::read(&files[0], columns)?;
+    if let Some(name) = columns.ignore.iter().find(|name| {
+        !first
+            .header
+            .iter()
+            .any(|column| column.eq_ignore_ascii_case(name))
+    }) {
+        ui.warn(format_args!(
+            "{} has no column {name:?} to ignore",
+            files[0].display()
+        ));
+    }
+    let like_first = Columns {
+        channels: Some(first.channels.clone()),
+        ..columns.clone()
+    };
+    let others: Vec<_> = files[1..]
+        .par_iter()
+        .map(|file| Log::read(file, &like_first))
+        .collect();
+
+    let mut logs = vec![first];
+    for log in others {
+        let log = log?;
+        let own = columns
+            .roles(&log.header)
+            .with_context(|| format!("{}", log.path.display()))?;
+        if own.channels.len() > log.channels.len() {
+            let names = own.channels.iter().map(|&column| &log.header[column]);
+            bail!(
+                "{}, line 1: {} lacks its columns {}; pass over them with --ignore",
+                log.path.display(),
+                files[0].display(),
+                list(names.filter(|name| !log.channels.contains(name))),
+            );
+        }
+        logs.push(log);
+    }
+    let (logs, empty): (Vec<_>, Vec<_>) = logs.into_iter().partition(|log| !log.runs.is_empty());
+    ensure!(
+        !logs.is_empty(),
+        "{}: there are no rows below the header",
+        path.display()
+    );
+    for log in empty {
+        ui.warn(format_args!("{} has no rows", log.path.display()));
+    }
+    Ok(logs)
+}
+
+/// Cuts the files at each change of label or group and each break in time, and finds their rate.
+fn cut_streams(root: &Path, logs: &[Log], data: &mut Dataset, ui: &Ui) -> Result<()> {
+    let clocks: Vec<_> = logs.iter().map(Clock::of).collect();
+    let (mut rates, mut gaps, mut reversals) = (Vec::new(), Vec::new(), Vec::new());
+    for ((log, clock), take) in logs.iter().zip(&clocks).zip(time::takes(&clocks)) {
+        data.recordings.extend(recordings(root, log, take, |run| {
+            let Some(clock) = clock else {
+                return vec![run.rows.clone()];
+            };
+            let mut edges = vec![run.rows.start];
+            for row in run.rows.clone().skip(1).filter(|&row| clock.breaks_at(row)) {
+                let backwards = log.times[row] < log.times[row - 1];
+                if backwards { &mut reversals } else { &mut gaps }.push((log, row));
+                edges.push(row);
+            }
+            edges.push(run.rows.end);
+            let pieces: Vec<_> = edges.windows(2).map(|pair| pair[0]..pair[1]).collect();
+            let found = pieces.iter().flat_map(|piece| clock.rates(piece.clone()));
+            rates.extend(found.map(|rate| (log, rate)));
+            pieces
+        }));
+    }
+    for (breaks, what) in [
+        (gaps, "there is a gap in time"),
+        (reversals, "time runs backwards"),
+    ] {
+        if let Some((log, row)) = breaks.first() {
+            let places = count(breaks.len(), "such place");
+            ui.warn(format_args!(
+                "{}: {what} ({places}); no window spans one",
+                log.locate(*row)
+            ));
+        }
+    }
+    data.rate = time::common_rate(rates)?;
+    Ok(())
+}
+
+/// A recording for each piece that `cut` makes of each run.
+fn recordings(
+    root: &Path,
+    log: &Log,
+    take: usize,
+    mut cut: impl FnMut(&Run) -> Vec<Range<usize>>,
+) -> Vec<Recording> {
+    let source: Arc<str> = source_name(root, &log.path).into();
+    let width = log.channels.len();
+    let mut recordings = Vec::new();
+    for run in &log.runs {
+        recordings.extend(cut(run).into_iter().map(|rows| Recording {
+            source: source.clone(),
+            first_row: rows.start,
+            label: run.label.clone(),
+            group: run.group.clone(),
+            take,
+            is_item: false,
+            values: log.values[rows.start * width..rows.end * width].to_vec(),
+        }));
+    }
+    recordings
+}

@@ -1,0 +1,45 @@
+//! Where training runs.
+
+use anyhow::{Result, anyhow, ensure};
+use candle_core::Device;
+use rayon::prelude::*;
+
+/// A kind of processor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Backend {
+    /// Every core
+    #[default]
+    Cpu,
+    /// The first NVIDIA GPU; needs a build with `--features cuda`
+    Cuda,
+}
+
+impl Backend {
+    /// The device, or why it cannot be had.
+    pub fn open(self) -> Result<Device> {
+        if self == Self::Cpu {
+            return Ok(Device::Cpu);
+        }
+        ensure!(
+            cfg!(feature = "cuda"),
+            "this host-train was built without CUDA; build it with `--features cuda`, or pass \
+             --device cpu"
+        );
+        Device::new_cuda(0).map_err(|error| {
+            anyhow!("cannot open a CUDA device ({error}); check `nvidia-smi`, or pass --device cpu")
+        })
+    }
+}
+
+/// `work` for each of `members`: side by side on the CPU's cores, and in turn on a GPU, whose
+/// memory one may fill.
+pub fn each_member<T: Send>(
+    members: usize,
+    device: &Device,
+    work: impl Fn(usize) -> Result<T> + Sync + Send,
+) -> Result<Vec<T>> {
+    match device.is_cpu() {
+        true => (0..members).into_par_iter().map(work).collect(),
+        false => (0..members).map(work).collect(),
+    }
+}

@@ -1,0 +1,29 @@
+//! Float networks on candle. Images are (batch, height, width, channels), as on the device.
+
+mod adam;
+mod architecture;
+mod backend;
+#[cfg(test)]
+pub(crate) mod gradient_check;
+mod layer;
+mod network;
+mod ops;
+mod resnet;
+
+pub use adam::{Adam, Moments};
+pub use architecture::{Architecture, Shape, Stage};
+pub use backend::{Backend, each_member};
+pub use layer::{Kernel, Layer};
+pub use network::{Network, Weights};
+pub use resnet::ResNet;
+
+use candle_core::{Result, Tensor, Var};
+
+/// A network that can be trained and saved.
+pub trait Learner: Send + Sync {
+    /// The logits of a batch. In `training` they carry gradients, and statistics may be updated.
+    fn logits(&self, inputs: &Tensor, training: bool) -> Result<Tensor>;
+
+    /// All that training changes, by name.
+    fn variables(&self) -> Vec<(String, Var)>;
+}

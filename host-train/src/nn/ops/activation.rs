@@ -1,0 +1,24 @@
+//! What follows a layer's sums.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activation {
+    Identity,
+    Relu,
+}
+
+impl Activation {
+    /// No output is lower.
+    #[inline]
+    pub fn floor(self) -> f32 {
+        match self {
+            Self::Identity => f32::NEG_INFINITY,
+            Self::Relu => 0.0,
+        }
+    }
+
+    /// The gradient of the sum behind `output`, given that of `output`.
+    #[inline]
+    pub fn backward(self, output: f32, gradient: f32) -> f32 {
+        if output > self.floor() { gradient } else { 0.0 }
+    }
+}

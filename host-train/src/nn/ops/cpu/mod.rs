@@ -1,0 +1,14 @@
+//! Our own operators. Each runs on one core, since the members train side by side.
+
+mod convolution;
+mod depthwise;
+mod passes;
+mod pool;
+mod product;
+mod sparse;
+mod storage;
+
+pub use convolution::convolve;
+pub use depthwise::depthwise;
+pub use pool::max_pool;
+pub use storage::{floats, floats_mut};

@@ -1,0 +1,193 @@
+//! A convolution's two passes, as matrix products over blocks of patches.
+
+use super::product::{Filters, ROW_GROUP};
+use super::sparse::Sparse;
+use credal_nostd::tooling::{Patch, Sweep};
+use pulp::Simd;
+use std::borrow::Cow;
+
+/// This many patches are unfolded at a time, so that they stay in the cache.
+const BLOCK: usize = 16 * ROW_GROUP;
+/// A run this short is copied at this length, which takes no call.
+const SHORT_RUN: usize = 8;
+
+/// Where each patch of an image lies.
+pub struct Patches {
+    pub sweep: Sweep,
+    patches: Vec<Patch>,
+}
+
+impl Patches {
+    pub fn new(sweep: &Sweep) -> Self {
+        Self {
+            sweep: *sweep,
+            patches: sweep.patches().collect(),
+        }
+    }
+
+    /// How many images to take at a time, so that their patches about fill a block.
+    pub fn group(&self) -> usize {
+        (BLOCK / self.patches.len()).max(1)
+    }
+
+    /// The block of patches from number `first` of the batch on, each with its image's offset.
+    #[inline(always)]
+    fn block(&self, first: usize, rows: usize) -> impl Iterator<Item = (usize, &Patch)> {
+        let (images, skipped) = (first / self.patches.len().., first % self.patches.len());
+        let of_image = move |image| {
+            (self.patches.iter()).map(move |patch| (image * self.sweep.inputs(), patch))
+        };
+        images.flat_map(of_image).skip(skipped).take(rows)
+    }
+
+    /// Copies a block's patches into rows that are `stride` apart. What lies between means nothing.
+    #[inline(always)]
+    fn unfold(&self, input: &[f32], first: usize, rows: usize, stride: usize, block: &mut [f32]) {
+        let len = self.sweep.patch_len();
+        for (row, (offset, patch)) in self.block(first, rows).enumerate() {
+            let (image, row) = (&input[offset..], &mut block[row * stride..]);
+            let is_whole = patch.covered() == len;
+            if !is_whole {
+                row[..len].fill(0.0);
+            }
+            for run in patch.runs() {
+                let (from, to) = (&image[run.input..], &mut row[run.kernel..]);
+                match (from.first_chunk::<SHORT_RUN>(), to.first_chunk_mut()) {
+                    // The next run overwrites the excess.
+                    (Some(from), Some(to)) if is_whole && run.len <= SHORT_RUN => *to = *from,
+                    _ => to[..run.len].copy_from_slice(&from[..run.len]),
+                }
+            }
+        }
+    }
+
+    /// The adjoint of [`unfold`](Self::unfold).
+    #[inline(always)]
+    fn fold(&self, block: &[f32], first: usize, rows: usize, stride: usize, input: &mut [f32]) {
+        for (row, (offset, patch)) in block.chunks(stride).zip(self.block(first, rows)) {
+            for run in patch.runs() {
+                let sums = &mut input[offset + run.input..][..run.len];
+                for (sum, part) in sums.iter_mut().zip(&row[run.kernel..]) {
+                    *sum += part;
+                }
+            }
+        }
+    }
+}
+
+/// The forward pass, with its work memory.
+pub struct Forward<'a, S> {
+    simd: S,
+    patches: &'a Patches,
+    filters: Filters,
+    count: usize,
+    block: Vec<f32>,
+    sums: Vec<f32>,
+}
+
+impl<'a, S: Simd> Forward<'a, S> {
+    pub fn new(simd: S, patches: &'a Patches, weight: &[f32], bias: &[f32]) -> Self {
+        Self {
+            simd,
+            patches,
+            filters: Filters::pack::<S>(weight, bias),
+            count: bias.len(),
+            block: vec![0.0; BLOCK * patches.sweep.patch_len()],
+            sums: vec![0.0; BLOCK * bias.len().next_multiple_of(S::F32_LANES)],
+        }
+    }
+
+    /// Appends the sums for `images` to `output`. None is below `floor`.
+    #[inline(always)]
+    pub fn run(&mut self, images: &[f32], floor: f32, output: &mut Vec<f32>) {
+        let sweep = self.patches.sweep;
+        let total = images.len() / sweep.inputs() * sweep.positions();
+        let (stride, sums_stride) = (sweep.patch_len(), self.sums.len() / BLOCK);
+        for first in (0..total).step_by(BLOCK) {
+            let rows = BLOCK.min(total - first);
+            self.patches
+                .unfold(images, first, rows, stride, &mut self.block);
+            let sums = &mut self.sums[..rows.next_multiple_of(ROW_GROUP) * sums_stride];
+            self.filters
+                .apply(self.simd, &self.block, stride, floor, sums);
+            for row in sums.chunks_exact(sums_stride).take(rows) {
+                output.extend_from_slice(&row[..self.count]);
+            }
+        }
+    }
+}
+
+/// The backward pass, with its work memory and the gradients so far.
+pub struct Backward<'a, S> {
+    simd: S,
+    patches: &'a Patches,
+    /// The length of a filter, padded to whole vectors.
+    stride: usize,
+    weight: Cow<'a, [f32]>,
+    of_weight: Vec<f32>,
+    of_bias: Vec<f32>,
+    block: Vec<f32>,
+    sparse: Sparse,
+}
+
+impl<'a, S: Simd> Backward<'a, S> {
+    pub fn new(simd: S, patches: &'a Patches, weight: &'a [f32]) -> Self {
+        let len = patches.sweep.patch_len();
+        let (count, stride) = (weight.len() / len, len.next_multiple_of(S::F32_LANES));
+        Self {
+            simd,
+            patches,
+            stride,
+            weight: restrided(weight.into(), len, stride),
+            of_weight: vec![0.0; count * stride],
+            of_bias: vec![0.0; count],
+            block: vec![0.0; BLOCK * stride],
+            sparse: Sparse::default(),
+        }
+    }
+
+    /// Adds what follows from the gradient of the sums for `images`, and adds the images' own
+    /// gradient to `of_images`.
+    #[inline(always)]
+    pub fn run(&mut self, images: &[f32], of_sums: &[f32], mut of_images: Option<&mut [f32]>) {
+        let (simd, stride, count) = (self.simd, self.stride, self.of_bias.len());
+        for (index, of_sums) in of_sums.chunks(BLOCK * count).enumerate() {
+            let (first, rows) = (index * BLOCK, of_sums.len() / count);
+            self.patches
+                .unfold(images, first, rows, stride, &mut self.block);
+            self.sparse.set_transposed(of_sums, count);
+            self.sparse.add_row_sums(&mut self.of_bias);
+            self.sparse
+                .add_product(simd, &self.block, stride, &mut self.of_weight);
+            if let Some(of_images) = &mut of_images {
+                self.block[..rows * stride].fill(0.0);
+                self.sparse.set(of_sums, count);
+                self.sparse
+                    .add_product(simd, &self.weight, stride, &mut self.block);
+                self.patches
+                    .fold(&self.block, first, rows, stride, of_images);
+            }
+        }
+    }
+
+    /// The gradients of the weights and of the biases.
+    pub fn finish(self) -> [Vec<f32>; 2] {
+        let len = self.patches.sweep.patch_len();
+        [
+            restrided(self.of_weight.into(), self.stride, len).into_owned(),
+            self.of_bias,
+        ]
+    }
+}
+
+/// `matrix` with its rows of `from` values cut or padded to `to`.
+fn restrided(matrix: Cow<'_, [f32]>, from: usize, to: usize) -> Cow<'_, [f32]> {
+    if from == to {
+        return matrix;
+    }
+    let (mut other, len) = (vec![0.0; matrix.len() / from * to], from.min(to));
+    for (new, old) in other.chunks_exact_mut(to).zip(matrix.chunks_exact(from)) {
+        new[..len].copy_from_slice(&old[..len]);
+    }
+    other.into()
+}

@@ -1,0 +1,101 @@
+//! The route that CUDA takes. It avoids the candle operators whose gradients are wrong: both pools,
+//! `conv1d`, and `conv2d` where a stride leaves a remainder.
+
+use super::Activation;
+use candle_core::{DType, Result, Tensor};
+use credal_nostd::tooling::{Axis, Sweep};
+
+pub fn convolve(
+    input: &Tensor,
+    weight: &Tensor,
+    bias: &Tensor,
+    sweep: &Sweep,
+    activation: Activation,
+    pool: Option<&Sweep>,
+) -> Result<Tensor> {
+    let (count, filters) = (input.dim(0)?, bias.dim(0)?);
+    let (rows, columns) = (sweep.rows, sweep.columns);
+    let framed = framed(input, sweep, 0.0)?;
+    let sums = if sweep.positions() == 1 {
+        let weight = weight.reshape((filters, sweep.patch_len()))?;
+        let sums = framed
+            .reshape((count, sweep.patch_len()))?
+            .matmul(&weight.t()?)?;
+        sums.reshape((count, 1, 1, filters))?
+    } else {
+        let channels_first = |tensor: Tensor| tensor.permute((0, 3, 1, 2))?.contiguous();
+        let weight = weight.reshape((filters, rows.size, columns.size, sweep.channels))?;
+        // The two strides differ only on a stream, whose one row no stride can miss.
+        channels_first(framed)?
+            .conv2d(&channels_first(weight)?, 0, columns.stride, 1, 1)?
+            .permute((0, 2, 3, 1))?
+    };
+    let output = finish(&sums, bias, activation)?;
+    pool.map_or(Ok(output.clone()), |pool| max_pool(&output, pool))
+}
+
+pub fn depthwise(
+    input: &Tensor,
+    weight: &Tensor,
+    bias: &Tensor,
+    sweep: &Sweep,
+    activation: Activation,
+) -> Result<Tensor> {
+    let weight = weight.reshape(((), sweep.channels))?;
+    let sums = patches(input, sweep, 0.0)?.broadcast_mul(&weight)?.sum(3)?;
+    finish(&sums, bias, activation)
+}
+
+pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
+    let patches = patches(input, sweep, f32::MIN)?;
+    patches.gather(&patches.argmax_keepdim(3)?, 3)?.squeeze(3)
+}
+
+fn finish(sums: &Tensor, bias: &Tensor, activation: Activation) -> Result<Tensor> {
+    let sums = sums.broadcast_add(bias)?;
+    match activation {
+        Activation::Identity => Ok(sums),
+        // candle's `relu` passes a gradient at exactly 0, and PyTorch's does not.
+        Activation::Relu => sums.gt(0.0)?.to_dtype(DType::F32)? * sums,
+    }
+}
+
+/// The length that the kernel travels over, from the start of the padding.
+fn extent(axis: Axis) -> usize {
+    (axis.outputs - 1) * axis.stride + axis.size
+}
+
+/// `input` padded with `fill`, and cut to what the kernel travels over.
+fn framed(input: &Tensor, sweep: &Sweep, fill: f32) -> Result<Tensor> {
+    let frame = |input: Tensor, (dim, axis): (usize, Axis)| {
+        let border = |length: usize| {
+            let mut shape = input.dims().to_vec();
+            shape[dim] = length;
+            (length > 0).then(|| Tensor::full(fill, shape, input.device()))
+        };
+        let after = extent(axis).saturating_sub(axis.padding + axis.inputs);
+        let parts = [border(axis.padding), Some(Ok(input.clone())), border(after)];
+        let parts = parts.into_iter().flatten().collect::<Result<Vec<_>>>()?;
+        Tensor::cat(&parts, dim)?.narrow(dim, 0, extent(axis))
+    };
+    [(1, sweep.rows), (2, sweep.columns)]
+        .into_iter()
+        .try_fold(input.clone(), frame)
+}
+
+/// Every patch, as (batch, rows, columns, taps, channels).
+fn patches(input: &Tensor, sweep: &Sweep, fill: f32) -> Result<Tensor> {
+    let (count, rows, columns) = (input.dim(0)?, sweep.rows, sweep.columns);
+    let mut pixels = Vec::new();
+    for position in 0..sweep.positions() {
+        let top = position / columns.outputs * rows.stride;
+        let left = position % columns.outputs * columns.stride;
+        for row in top..top + rows.size {
+            pixels.extend((0..columns.size).map(|x| (row * extent(columns) + left + x) as u32));
+        }
+    }
+    framed(input, sweep, fill)?
+        .reshape((count, (), sweep.channels))?
+        .index_select(&Tensor::new(pixels, input.device())?, 1)?
+        .reshape((count, rows.outputs, columns.outputs, (), sweep.channels))
+}

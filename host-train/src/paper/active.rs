@@ -1,0 +1,240 @@
+//! Figure 3 of the 2024 paper: an ensemble that asks for the labels of its most uncertain inputs.
+
+use super::figure::{Legend, curve};
+use super::runs::{self, Run};
+use super::{Figure, Net, Predictions, Runs};
+use crate::nn::{self, Learner, Network};
+use crate::seed::{self, Purpose};
+use crate::sets::{Images, Set, Sources, Split};
+use crate::train::{Curve, Lesson, Schedule, Trainer};
+use crate::ui::Ui;
+use anyhow::{Context, Result, ensure};
+use candle_core::Device;
+use credal_nostd::Loss;
+use indicatif::ProgressBar;
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+const LEGEND: Legend = Legend {
+    name: "active",
+    title: "Active learning by epistemic uncertainty",
+    subject: "data",
+    x: Some("labelled"),
+    y: "accuracy",
+    panel: |point| point.subject.clone(),
+};
+/// The loss for EU, or none for a random choice.
+const STRATEGIES: [Option<Loss>; 3] = [Some(Loss::Log), Some(Loss::ZeroOne), None];
+const BATCH: usize = 64;
+
+/// All that decides the result, but for the seed.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Study {
+    /// The pool and the test images.
+    pub data: Set,
+    /// MLPs in the ensemble.
+    pub members: usize,
+    /// Passes over the labelled images in each round.
+    pub epochs: usize,
+    /// How often it asks.
+    pub rounds: usize,
+    /// The labels that it starts with, and gets in each round.
+    pub step: usize,
+    /// The most images that are taken from each split.
+    pub images: Option<usize>,
+}
+
+impl Study {
+    /// The paper's settings, or `quick` ones that only show that everything works.
+    pub fn new(data: Set, quick: bool) -> Self {
+        let (members, rounds, images) = if quick {
+            (3, 3, Some(2000))
+        } else {
+            (10, 20, None)
+        };
+        Self {
+            data,
+            members,
+            epochs: 5,
+            rounds,
+            step: 50,
+            images,
+        }
+    }
+}
+
+/// One strategy's checkpoint.
+#[derive(Serialize, Deserialize)]
+struct Progress {
+    /// The images of the pool that have labels.
+    labelled: Vec<usize>,
+    /// After each round so far.
+    accuracies: Vec<f64>,
+}
+
+struct Experiment<'a> {
+    study: Study,
+    pool: Images,
+    test: Images,
+    device: &'a Device,
+}
+
+/// Runs every strategy.
+pub fn figure(
+    study: Study,
+    sources: &Sources,
+    device: &Device,
+    runs: &Runs,
+    ui: &Ui,
+) -> Result<Figure> {
+    let pool = sources.load(study.data, Split::Train, ui)?;
+    let experiment = Experiment {
+        study,
+        test: sources
+            .load(study.data, Split::Test, ui)?
+            .shaped(pool.shape),
+        pool,
+        device,
+    };
+    let (needed, held) = (
+        (study.rounds + 1) * study.step,
+        experiment.sample(&experiment.pool).len(),
+    );
+    ensure!(
+        needed <= held,
+        "the rounds need {needed} images, but the pool has {held}"
+    );
+    experiment.architecture()?.stages()?;
+    runs.claim(LEGEND.name, &study)?;
+
+    let points = runs.points(LEGEND.name, LEGEND.name, ui, |run| {
+        let bar = ui.bar(
+            format!("Run {}", run.number),
+            STRATEGIES.len() * (study.rounds + 1),
+        );
+        let mut points = Vec::new();
+        for strategy in STRATEGIES {
+            let name = strategy.map_or("random", Loss::name);
+            let accuracies = experiment.learn(run, name, strategy, &bar)?;
+            let sizes = (1..).map(|round| (round * study.step) as f64);
+            points.extend(curve(&study.data.to_string(), name, sizes.zip(accuracies)));
+        }
+        Ok(points)
+    })?;
+    Ok(Figure::merged(LEGEND, points))
+}
+
+impl Experiment<'_> {
+    fn sample(&self, images: &Images) -> Vec<usize> {
+        images.spread(self.study.images.unwrap_or(usize::MAX))
+    }
+
+    fn architecture(&self) -> Result<nn::Architecture> {
+        (Net::Mlp.architecture(self.pool.shape, self.pool.labels.len()))
+            .context("the MLP is a chain")
+    }
+
+    /// The test accuracy at the start and after each round.
+    fn learn(
+        &self,
+        run: &Run,
+        name: &str,
+        strategy: Option<Loss>,
+        bar: &ProgressBar,
+    ) -> Result<Vec<f64>> {
+        let (study, path) = (
+            self.study,
+            run.folder.join(format!("checkpoint-{name}.json")),
+        );
+        // Every strategy starts alike, and this order breaks its ties.
+        let mut order = self.sample(&self.pool);
+        order.shuffle(&mut seed::stream(run.seed, Purpose::Draw, 0));
+        let mut progress = runs::read(&path)?.unwrap_or_else(|| Progress {
+            labelled: order[..study.step].to_vec(),
+            accuracies: Vec::new(),
+        });
+        ensure!(
+            !progress.labelled.is_empty()
+                && progress
+                    .labelled
+                    .iter()
+                    .all(|&i| i < self.pool.classes.len()),
+            "{} is of other data; delete it",
+            path.display()
+        );
+        bar.inc(progress.accuracies.len() as u64);
+
+        for round in progress.accuracies.len()..=study.rounds {
+            let members = self.train(
+                &progress.labelled,
+                seed::derive(run.seed, Purpose::Round, round),
+            )?;
+            let members = Vec::from_iter(members.iter().map(|member| member as &dyn Learner));
+            progress.accuracies.push(self.accuracy(&members)?);
+            if round < study.rounds {
+                let labelled = HashSet::<&usize>::from_iter(&progress.labelled);
+                let open = Vec::from_iter(
+                    order
+                        .iter()
+                        .copied()
+                        .filter(|index| !labelled.contains(index)),
+                );
+                let ranked = self.ranked(&members, open, strategy)?;
+                progress
+                    .labelled
+                    .extend(ranked.into_iter().take(study.step));
+            }
+            runs::write(&path, &progress)?;
+            bar.inc(1);
+        }
+        Ok(progress.accuracies)
+    }
+
+    /// Fresh members, as in the authors' code.
+    fn train(&self, labelled: &[usize], seed: u64) -> Result<Vec<Network>> {
+        let lesson = Lesson {
+            inputs: &self.pool,
+            classes: &self.pool.classes,
+            chosen: labelled,
+        };
+        let schedule = Schedule::plain(self.study.epochs, BATCH, Curve::Constant);
+        nn::each_member(self.study.members, self.device, |index| {
+            let seed = seed::derive(seed, Purpose::Member, index);
+            let random = &mut seed::stream(seed, Purpose::Weights, 0);
+            let member = Network::random(&self.architecture()?, random, self.device)?;
+            Trainer::new(&member, schedule, seed, self.device)?
+                .finish(lesson, &ProgressBar::hidden())?;
+            Ok(member)
+        })
+    }
+
+    fn accuracy(&self, members: &[&dyn Learner]) -> Result<f64> {
+        let sample = self.sample(&self.test);
+        let guesses = Predictions::new(members, &self.test, &sample, self.device)?
+            .map(|set| set.best_class())?;
+        let right = guesses
+            .iter()
+            .zip(&sample)
+            .filter(|&(&guess, &i)| guess == self.test.classes[i]);
+        Ok(right.count() as f64 / sample.len() as f64)
+    }
+
+    /// The `open` images, the most wanted first.
+    fn ranked(
+        &self,
+        members: &[&dyn Learner],
+        open: Vec<usize>,
+        strategy: Option<Loss>,
+    ) -> Result<Vec<usize>> {
+        let Some(loss) = strategy else {
+            return Ok(open);
+        };
+        let scores = Predictions::new(members, &self.pool, &open, self.device)?
+            .map(|set| set.epistemic(loss))?;
+        let mut scored = Vec::from_iter(scores.into_iter().zip(open));
+        scored.sort_by_key(|&(score, _)| Reverse(score));
+        Ok(scored.into_iter().map(|(_, index)| index).collect())
+    }
+}

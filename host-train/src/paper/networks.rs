@@ -1,0 +1,41 @@
+//! The 2024 paper's networks (appendix B).
+
+use crate::nn::Layer::{Convolution, Dense, MaxPool};
+use crate::nn::{Architecture, Kernel, Shape};
+use serde::Serialize;
+
+/// One of the three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Net {
+    /// Two hidden layers of 200 units
+    Mlp,
+    /// 20 and 50 filters of 5×5, each pooled, then 500 units
+    Cnn,
+    /// ResNet-18, pretrained on ImageNet
+    #[value(alias = "resnet-18", alias = "resnet")]
+    Resnet18,
+}
+
+impl Net {
+    /// Its layers, unless it is ResNet-18, which is no plain chain.
+    pub fn architecture(self, input: Shape, classes: usize) -> Option<Architecture> {
+        let (kernel, pool) = (Kernel::new(5, 1), MaxPool(Some(Kernel::new(2, 2))));
+        let hidden = match self {
+            Self::Mlp => vec![Dense(200), Dense(200)],
+            Self::Cnn => vec![
+                Convolution(20, kernel),
+                pool,
+                Convolution(50, kernel),
+                pool,
+                Dense(500),
+            ],
+            Self::Resnet18 => return None,
+        };
+        Some(Architecture {
+            input,
+            hidden,
+            classes,
+        })
+    }
+}

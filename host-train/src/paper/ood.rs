@@ -1,0 +1,108 @@
+//! Table 2 of the 2024 paper: how well epistemic uncertainty tells another data set apart.
+
+use super::ensemble::EXPERIMENT;
+use super::figure::{Legend, Point};
+use super::{Ensembles, Figure, Predictions, Runs};
+use crate::report::metrics::auroc;
+use crate::sets::{Set, Split};
+use anyhow::{Result, ensure};
+use credal_nostd::measure::{MAX_EXPONENTIAL_CLASSES, hull_words};
+use credal_nostd::{Loss, Score};
+
+const LEGEND: Legend = Legend {
+    name: "ood",
+    title: "Out-of-distribution detection by epistemic uncertainty",
+    subject: "unfamiliar",
+    x: None,
+    y: "AUROC",
+    panel: |point| format!("against {}", point.subject),
+};
+
+/// The sets that the paper holds against `familiar`, or that are most like them.
+pub fn usual_unfamiliar(familiar: Set) -> Vec<Set> {
+    let mut sets = match familiar {
+        Set::FashionMnist | Set::Mnist | Set::Kmnist => {
+            vec![Set::FashionMnist, Set::Mnist, Set::Kmnist]
+        }
+        Set::Food101 | Set::Cifar100 | Set::Svhn => vec![Set::Svhn, Set::Cifar100],
+    };
+    sets.retain(|&set| set != familiar);
+    sets
+}
+
+/// Trains the ensembles, unless `arc` has, and measures them against each of `unfamiliar`.
+pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Result<Figure> {
+    let (familiar, ui) = (ensembles.study.data, ensembles.ui);
+    ensure!(
+        !unfamiliar.contains(&familiar),
+        "--unfamiliar names {familiar}, which is the --data"
+    );
+    // All that can be refused is, before the training starts.
+    let others = unfamiliar
+        .iter()
+        .map(|&set| ensembles.sources.load(set, Split::Test, ui));
+    let others = others.collect::<Result<Vec<_>>>()?;
+    let [training, test] = ensembles.open(runs)?;
+    if training.labels.len() > MAX_EXPONENTIAL_CLASSES {
+        ui.warn(format_args!(
+            "hartley is left out, since it takes at most {MAX_EXPONENTIAL_CLASSES} classes"
+        ));
+    }
+
+    let (mut points, mut of_familiar) = (Vec::new(), std::collections::HashMap::new());
+    for (&set, images) in unfamiliar.iter().zip(others) {
+        let images = images.shaped(training.shape);
+        points.extend(runs.points(EXPERIMENT, &format!("ood-{set}"), ui, |run| {
+            let trained = ensembles.train(run, &training)?;
+            let scores = |set, images| columns(&ensembles.predict(run, &trained, set, images)?.0);
+            let low = match of_familiar.remove(&run.number) {
+                Some(low) => low,
+                None => scores(familiar, &test)?,
+            };
+            let point = |((measure, low), (_, high)): (&Column, Column)| Point {
+                subject: set.to_string(),
+                measure: measure.to_string(),
+                x: None,
+                value: auroc(low.clone(), &high),
+            };
+            let points = low.iter().zip(scores(set, &images)?).map(point).collect();
+            of_familiar.insert(run.number, low);
+            Ok(points)
+        })?);
+    }
+    Ok(Figure::merged(LEGEND, points))
+}
+
+/// A measure's name, and each input's score.
+type Column = (&'static str, Vec<Score>);
+
+fn columns(predictions: &Predictions) -> Result<Vec<Column>> {
+    let mut columns = Vec::new();
+    for &loss in Loss::ALL {
+        columns.push((loss.name(), predictions.map(|set| set.epistemic(loss))?));
+    }
+    if predictions.classes() <= MAX_EXPONENTIAL_CLASSES {
+        columns.push(("hartley", predictions.map(|set| set.hartley())?));
+    }
+    let entropy_range = predictions.map(|set| {
+        let mut work = vec![0; hull_words(set.classes(), set.len())];
+        Ok(set.hull(&mut work)?.split_by_lower_entropy()?.epistemic)
+    });
+    let doubt = |members| {
+        predictions
+            .top_probability(members)
+            .into_iter()
+            .map(|(_, doubt)| doubt)
+            .collect()
+    };
+    columns.extend([
+        ("entropy-range", entropy_range?),
+        (
+            "mutual-information",
+            predictions.map(|set| Ok(set.bayesian()?.epistemic))?,
+        ),
+        ("mean-top", doubt(usize::MAX)),
+        ("single-top", doubt(1)),
+    ]);
+    Ok(columns)
+}

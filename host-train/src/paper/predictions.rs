@@ -1,0 +1,100 @@
+//! An ensemble's logits, and their way through the device's measures.
+
+use crate::nn::{self, Learner};
+use crate::reference::Ensemble;
+use crate::train::{self, Inputs};
+use anyhow::{Result, ensure};
+use candle_core::Device;
+use credal_nostd::{CredalSlice, Error, Loss, Score};
+use rayon::prelude::*;
+
+/// The device's measures may be this far from the reference, and this share of it.
+const TOLERANCE: f64 = 1e-4;
+
+/// For each member, for each input, the logits.
+pub struct Predictions(pub Vec<Vec<Vec<f32>>>);
+
+impl Predictions {
+    /// Of `members`, which lie on `device`, for the inputs at `indices`.
+    pub fn new(
+        members: &[&dyn Learner],
+        inputs: &dyn Inputs,
+        indices: &[usize],
+        device: &Device,
+    ) -> Result<Self> {
+        let logits = |member: usize| train::logits(members[member], inputs, indices, device);
+        nn::each_member(members.len(), device, logits).map(Self)
+    }
+
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        self.0[0][0].len()
+    }
+
+    fn members(&self, input: usize) -> impl Iterator<Item = &[f32]> {
+        self.0.iter().map(move |member| member[input].as_slice())
+    }
+
+    /// `measure` of each input's credal set.
+    pub fn map<T: Send>(
+        &self,
+        measure: impl Fn(&CredalSlice<'_>) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>> {
+        let words = || vec![0; CredalSlice::words(self.classes(), self.0.len())];
+        let measured = (0..self.0[0].len())
+            .into_par_iter()
+            .map_init(words, |words, input| {
+                let mut set = CredalSlice::new(self.classes(), words);
+                self.members(input)
+                    .try_for_each(|logits| set.push_logits(logits))?;
+                measure(&set)
+            });
+        Ok(measured.collect::<Result<_, _>>()?)
+    }
+
+    /// The baseline without a credal set: for the mean of the first `members`, each input's best
+    /// guess and 1 less its probability.
+    pub fn top_probability(&self, members: usize) -> Vec<(usize, Score)> {
+        let top = |input| {
+            let mean = Ensemble::from_f32_logits(self.members(input).take(members));
+            (
+                mean.class(),
+                Score::from_f32(1.0 - mean.probability(mean.class()) as f32),
+            )
+        };
+        (0..self.0[0].len()).map(top).collect()
+    }
+
+    /// The greatest distance of the device's EU and AU, under any loss, from the `f64` reference,
+    /// relative where that is above 1. Fails if it is more than rounding explains.
+    pub fn check_against_reference(&self) -> Result<f64> {
+        let mut greatest = 0.0_f64;
+        for &loss in Loss::ALL {
+            let measures = self.map(|set| Ok((set.epistemic(loss)?, set.aleatoric(loss)?)))?;
+            for (input, (epistemic, aleatoric)) in measures.into_iter().enumerate() {
+                let exact = Ensemble::from_f32_logits(self.members(input)).uncertainty(loss);
+                for (found, exact) in [
+                    (epistemic, exact.epistemic),
+                    (aleatoric.lower, exact.lower),
+                    (aleatoric.upper, exact.upper),
+                ] {
+                    let distance = (found.to_f64() - exact).abs() / exact.max(1.0);
+                    ensure!(
+                        distance <= TOLERANCE,
+                        "on input {input} the device's {} measure is {found}, and the reference's {exact}",
+                        loss.name()
+                    );
+                    greatest = greatest.max(distance);
+                }
+            }
+        }
+        Ok(greatest)
+    }
+
+    /// As a `.npy` file that `score` reads.
+    pub fn npy(&self) -> Result<Vec<u8>> {
+        let inputs = self.0[0].len();
+        let logits = (0..inputs).flat_map(|input| self.members(input).flatten().copied());
+        crate::outputs::npy([inputs, self.0.len(), self.classes()], logits)
+    }
+}

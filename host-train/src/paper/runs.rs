@@ -1,0 +1,134 @@
+//! Independent runs of one experiment, kept in a folder so that they resume and merge.
+
+use super::figure::Point;
+use crate::files;
+use crate::seed::{self, Purpose};
+use crate::ui::{Ui, count};
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Of the folder's JSON files.
+const VERSION: u32 = 1;
+
+/// Which runs are computed now. Those that were done before are merged in any case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// Every one.
+    All,
+    /// The one with this number.
+    One(usize),
+    /// No run: only merge.
+    None,
+}
+
+/// How an experiment is repeated.
+#[derive(Clone, Debug)]
+pub struct Runs {
+    /// The folder of all outputs.
+    pub out: PathBuf,
+    /// The number of runs.
+    pub count: usize,
+    /// Those to compute.
+    pub selection: Selection,
+    /// The source of every run's own seed.
+    pub seed: u64,
+}
+
+/// One run.
+pub struct Run {
+    pub number: usize,
+    /// Its own folder.
+    pub folder: PathBuf,
+    pub seed: u64,
+}
+
+impl Runs {
+    /// Takes the folder `experiment` for `settings`. Fails if it holds runs with others.
+    pub(super) fn claim(&self, experiment: &str, settings: &impl Serialize) -> Result<()> {
+        let path = self.out.join(experiment).join("settings.json");
+        let mut ours = serde_json::to_value(settings)?;
+        (ours["version"], ours["seed"]) = (VERSION.into(), self.seed.into());
+        let Some(theirs) = read::<serde_json::Map<String, Value>>(&path)? else {
+            return write(&path, &ours);
+        };
+        ensure!(
+            theirs.get("version").and_then(Value::as_u64) <= Some(VERSION.into()),
+            "{} needs a newer release",
+            path.display()
+        );
+        if let Some((key, value)) = theirs.iter().find(|&(key, value)| ours[key] != *value) {
+            bail!(
+                "{} holds runs whose {key} is {value}, not {}; repeat their flags, or name another --out",
+                self.out.join(experiment).display(),
+                ours[key]
+            );
+        }
+        Ok(())
+    }
+
+    /// The points of every run that is done once the selected ones are. Each run keeps its own in
+    /// the file `name` of its folder.
+    pub(super) fn points(
+        &self,
+        experiment: &str,
+        name: &str,
+        ui: &Ui,
+        mut compute: impl FnMut(&Run) -> Result<Vec<Point>>,
+    ) -> Result<Vec<Point>> {
+        let count_with_selected = match self.selection {
+            Selection::One(number) => self.count.max(number + 1),
+            _ => self.count,
+        };
+        let runs = Vec::from_iter((0..count_with_selected).map(|number| Run {
+            number,
+            folder: self.out.join(format!("{experiment}/run-{number}")),
+            seed: seed::derive(self.seed, Purpose::Run, number),
+        }));
+        let path = |run: &Run| run.folder.join(format!("{name}.json"));
+        for run in &runs {
+            let is_selected =
+                [Selection::All, Selection::One(run.number)].contains(&self.selection);
+            if is_selected && !path(run).exists() {
+                write(&path(run), &compute(run)?)?;
+            }
+        }
+
+        // Only now, so that runs which other jobs have finished meanwhile count.
+        let (mut points, mut missing) = (Vec::new(), Vec::new());
+        for run in &runs {
+            match read::<Vec<Point>>(&path(run))? {
+                Some(own) => points.extend(own),
+                None => missing.push(run.number.to_string()),
+            }
+        }
+        ensure!(
+            missing.len() < runs.len(),
+            "{} holds no finished run to merge",
+            self.out.display()
+        );
+        if !missing.is_empty() {
+            ui.warn(format_args!(
+                "{name} lacks {} of {} ({}); once they are done, pass --merge",
+                count(missing.len(), "run"),
+                runs.len(),
+                crate::ui::list(missing)
+            ));
+        }
+        Ok(points)
+    }
+}
+
+/// The JSON file `path`, if it exists.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
+    (path.exists().then(read).transpose())
+        .with_context(|| format!("cannot read {}; delete it to make it again", path.display()))
+}
+
+pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
+    files::write_all(&[(path.into(), serde_json::to_vec(value)?)])
+}

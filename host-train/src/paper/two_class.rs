@@ -1,0 +1,25 @@
+//! The supplement's eight measures of an interval.
+
+use credal_nostd::Score;
+use credal_nostd::measure::TwoClass;
+
+/// Each one's name, and where it stands among an interval's measures.
+pub const MEASURES: [(&str, fn(&TwoClass) -> Score); 8] = [
+    ("AU", |m| m.au),
+    ("AL", |m| m.al),
+    ("AD", |m| m.ad),
+    ("AP", |m| m.ap),
+    ("EH", |m| m.eh),
+    ("ES", |m| m.es),
+    ("TA", |m| m.ta),
+    ("TP", |m| m.tp),
+];
+
+/// The kind of uncertainty that the measure `name` is of.
+pub fn kind(name: &str) -> &'static str {
+    match name.chars().next() {
+        Some('A') => "aleatoric",
+        Some('E') => "epistemic",
+        _ => "total",
+    }
+}

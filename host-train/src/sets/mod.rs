@@ -1,0 +1,11 @@
+//! The public data sets and the pretrained weights that the papers use.
+
+mod catalogue;
+mod download;
+mod formats;
+mod images;
+mod sources;
+
+pub use catalogue::{Set, Split};
+pub use images::Images;
+pub use sources::Sources;
