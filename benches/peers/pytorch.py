@@ -1,7 +1,8 @@
 """Trains one of the 2024 paper's networks in PyTorch, for the `training` benchmark.
 
 Arguments: the network, the threads, the steps, and .npy files of images and classes. It prints
-"ready" after warming up, waits for a line, trains, and prints the seconds that took.
+"ready" after warming up, waits for a line, trains, and prints the seconds that took and the
+accuracy on 1,000 of the images.
 """
 
 import sys
@@ -50,7 +51,9 @@ def main() -> None:
     sys.stdin.readline()
     start = time.perf_counter()
     train(int(steps))
-    print(time.perf_counter() - start)
+    seconds = time.perf_counter() - start
+    accuracy = (model(images[:1000]).argmax(1) == classes[:1000]).float().mean()
+    print(seconds, float(accuracy))
 
 
 if __name__ == "__main__":

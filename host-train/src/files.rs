@@ -53,6 +53,15 @@ pub fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
     Ok(())
 }
 
+/// Writes the file in full, unless there is one by then.
+pub fn write_if_absent(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || match stage(path, bytes)?.persist_noclobber(path) {
+        Err(_) if path.exists() => Ok(()),
+        moved => anyhow::Ok(moved?),
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
 fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
     ensure!(!path.is_dir(), "it is a folder");
     // Moving a file into place would replace a device or a pipe.

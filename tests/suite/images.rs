@@ -58,6 +58,19 @@ fn idx_images_get_a_cnn_that_flags_another_kind() {
 }
 
 #[test]
+fn the_default_ensemble_for_28_by_28_images_fits_in_100_kb() {
+    let folder = folder("image-size");
+    split(&folder, "a", 1500, &Vec::from_iter(0..10), [28, 28]);
+    run(&folder, "train a-images-idx3-ubyte --epochs 1 --out out").succeeds();
+    let model = &read_json(folder.join("out/report.json"))["model"];
+    assert!(
+        model["members"] == 5 && number(&model["guard"]["centres"]) > 60.0,
+        "{model}"
+    );
+    assert!(number(&model["model_bytes"]) <= 100_000.0, "{model}");
+}
+
+#[test]
 fn the_same_images_give_the_same_scores_from_every_kind_of_file() {
     let folder = folder("image-files");
     fs::copy(
@@ -157,6 +170,40 @@ fn folders_of_pictures_of_any_size_train_separable_members() {
 }
 
 #[test]
+fn what_a_picture_or_an_array_would_silently_lose_is_named() {
+    let folder = folder("image-warnings");
+    for index in 0..24 {
+        let path = format!(
+            "days/{}/day{}/{index}.png",
+            ["cat", "dog"][index % 2],
+            index / 6
+        );
+        save(&folder.join(path), index % 2, [8, 8], index as u64);
+    }
+    let train = |data: &str| {
+        run(
+            &folder,
+            &format!("train {data} --members 1 --epochs 1 --out out"),
+        )
+        .succeeds()
+    };
+    let odd = folder.join("days/cat/day0/0.png");
+    image::RgbaImage::new(8, 8).save(&odd).unwrap();
+    train("days").says(&["\"cat\", \"dog\"", "18 images in 3 groups", "transparency"]);
+    image::ImageBuffer::<image::Luma<u16>, _>::new(8, 8)
+        .save(&odd)
+        .unwrap();
+    train("days").says(&["16 bits"]);
+
+    let first = npy::bytes(npy::F64, [20, 3, 8, 8], |[n, c, y, x]| {
+        (n * c + y * x) as f64
+    });
+    fs::write(folder.join("first.npy"), first).unwrap();
+    fs::write(folder.join("y.txt"), "0.000e+00\n1.000e+00\n".repeat(10)).unwrap();
+    train("first.npy --labels y.txt").says(&["channels come first", "(\"0\", \"1\")"]);
+}
+
+#[test]
 fn streams_and_arrays_of_windows_train_both_kinds_of_convolution() {
     let folder = folder("one-dimension");
     logs::waves(&folder.join("train"), 6, 0);
@@ -186,7 +233,7 @@ fn streams_and_arrays_of_windows_train_both_kinds_of_convolution() {
     .unwrap();
     run(&folder, "train x.npy --labels y.npy --groups g.txt --arch separable --members 1 --epochs 6 --out sep")
         .succeeds()
-        .says(&["Windows of 32 samples", "105 windows in 7 groups"]);
+        .says(&["Entries of 32 samples", "105 windows in 7 groups"]);
     let report = run(
         &folder,
         "evaluate sep/model.credal x.npy --labels y.npy --json",
@@ -207,6 +254,7 @@ fn bad_arrays_and_layers_are_refused_by_their_cause() {
         ("text-ubyte", b"a,b\n1,2\n".to_vec()),
         ("bare.idx", whole),
         ("few.txt", b"1\n2\n".to_vec()),
+        ("tabs.txt", b"id\tlabel\n0\t1\n".to_vec()),
         (
             "nan.npy",
             npy::bytes(npy::F64, [4, 2], |[n, _]| 1.0 / (2.0 - n as f64)),
@@ -224,10 +272,12 @@ fn bad_arrays_and_layers_are_refused_by_their_cause() {
         ("text-ubyte", "does not start as an IDX"),
         ("bare.idx", "--labels"),
         ("bare.idx --labels few.txt", "2 labels for 30 inputs"),
+        ("bare.idx --labels tabs.txt", "with commas"),
         ("nan.npy", "input 2 has the value inf"),
         ("flat.npy", "its shape is [4]"),
         ("t.csv --labels few.txt", "are for .npy and IDX"),
-        ("t.csv --arch cnn", "needs windows"),
+        ("x.npz", "numpy.save"),
+        ("t.csv --arch cnn", "needs windows or images"),
         (
             &format!("{good} --layers conv:4:k9,max:k8"),
             "layer 2, max:k8, gets 4×6×4 values: its kernel is larger",

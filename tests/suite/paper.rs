@@ -1,6 +1,7 @@
 //! `paper`, on small stand-ins for the data sets.
 
 use crate::support::{command, folder, images, logs, run};
+use rand::RngExt;
 use std::collections::HashMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -55,7 +56,7 @@ fn runs_done_apart_merge_to_what_one_command_gives() {
     arc("--out whole")
         .succeeds()
         .says(&["within", "of the reference"]);
-    arc("--out parts --merge").fails(&["no finished run"]);
+    arc("--out parts --merge --seed 9").fails(&["no finished run"]);
     arc("--out parts --run 1")
         .succeeds()
         .says(&["lacks 1 run of 2"]);
@@ -70,6 +71,13 @@ fn runs_done_apart_merge_to_what_one_command_gives() {
     assert_eq!(rows.len(), 7 * 50);
     assert!(rows["fashion-mnist random 0.98"][0] > 0.6);
     arc("--out parts --epochs 2").fails(&["whose epochs is 1, not 2"]);
+    arc("--out parts --run 7").succeeds();
+    arc("--out parts --merge").succeeds();
+    assert_eq!(
+        figure(&folder.join("parts/arc"))["fashion-mnist log 0.5"][2],
+        3.0
+    );
+    arc("--out parts --size 129").fails(&["lower --size"]);
 
     let checkpoint = folder.join("whole/ensemble/run-0/checkpoint-0.safetensors");
     let saved = || fs::metadata(&checkpoint).unwrap().modified().unwrap();
@@ -92,6 +100,75 @@ fn runs_done_apart_merge_to_what_one_command_gives() {
         .len(),
         60
     );
+}
+
+#[test]
+fn results_on_other_images_are_never_reused() {
+    let folder = with_sets("paper-other-images");
+    let ood =
+        format!("paper ood --network mlp --members 2 --runs 1 --unfamiliar mnist {LOCAL} --out .");
+    let active = format!("paper active --data fashion-mnist --rounds 1 --runs 1 {LOCAL} --out .");
+    run(&folder, &active).succeeds();
+    run(&folder, &ood)
+        .succeeds()
+        .says(&["published with 10000"]);
+    let before = figure(&folder.join("ood"));
+    images::split(&folder.join("MNIST/raw"), "t10k", 60, &[0, 1], [28, 28]);
+    run(&folder, &ood).succeeds();
+    assert_ne!(before["mnist log"][0], 0.5);
+    assert_eq!(figure(&folder.join("ood"))["mnist log"][0], 0.5);
+
+    images::split(
+        &folder.join("fashion-mnist"),
+        "train",
+        300,
+        &[1, 0],
+        [28, 28],
+    );
+    for line in [ood, active] {
+        run(&folder, &line).fails(&["checksum_of_the_images"]);
+    }
+}
+
+/// A safetensors file of ResNet-18's tensors, with made-up values.
+fn resnet_weights() -> Vec<u8> {
+    let (mut header, mut data, random) = (serde_json::Map::new(), Vec::new(), &mut logs::random(0));
+    let mut unit = |convolution: &str, norm: &str, shape: [usize; 4]| {
+        let parts = ["weight", "bias", "running_mean", "running_var"];
+        let norms = parts.map(|part| (format!("{norm}.{part}"), &shape[..1], 0.5..1.0_f32));
+        for (name, shape, range) in [(format!("{convolution}.weight"), &shape[..], -0.02..0.02)]
+            .into_iter()
+            .chain(norms)
+        {
+            let start = data.len();
+            data.extend(
+                (0..shape.iter().product())
+                    .flat_map(|_| random.random_range(range.clone()).to_le_bytes()),
+            );
+            let entry = serde_json::json!({"dtype": "F32", "shape": shape, "data_offsets": [start, data.len()]});
+            header.insert(name, entry);
+        }
+    };
+    unit("conv1", "bn1", [64, 3, 7, 7]);
+    for (stage, block) in (1..=4).flat_map(|stage| [(stage, 0), (stage, 1)]) {
+        let (name, width) = (|part| format!("layer{stage}.{block}.{part}"), 32 << stage);
+        let inputs = if stage > 1 && block == 0 {
+            width / 2
+        } else {
+            width
+        };
+        unit(&name("conv1"), &name("bn1"), [width, inputs, 3, 3]);
+        unit(&name("conv2"), &name("bn2"), [width, width, 3, 3]);
+        if inputs < width {
+            unit(
+                &name("downsample.0"),
+                &name("downsample.1"),
+                [width, inputs, 1, 1],
+            );
+        }
+    }
+    let header = serde_json::to_vec(&header).unwrap();
+    [&(header.len() as u64).to_le_bytes()[..], &header, &data].concat()
 }
 
 #[test]
@@ -180,7 +257,7 @@ fn rejecting_by_total_uncertainty_helps_on_a_noisy_table() {
 }
 
 #[test]
-fn food_101_is_read_from_its_photographs() {
+fn resnets_learn_from_food_101s_photographs() {
     let folder = folder("paper-food");
     let write = |name: &str, bytes: &[u8]| {
         fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
@@ -206,9 +283,22 @@ fn food_101_is_read_from_its_photographs() {
     run(&folder, &line).fails(&["no --weights", "--offline"]);
     write("other.safetensors", b"\x02\0\0\0\0\0\0\0{}");
     run(&folder, &format!("{line} --weights other.safetensors")).fails(&["lacks conv1.weight"]);
-    run(&folder, &format!("{line} --network mlp"))
-        .succeeds()
-        .says(&["20 images of food-101", "5 images of cifar-100"]);
+    write("made-up.safetensors", &resnet_weights());
+    let small = "--weights made-up.safetensors --size 16 --epochs 1 --runs 1";
+    run(
+        &folder,
+        &format!("paper arc --data food-101 {LOCAL} --out out {small}"),
+    )
+    .succeeds();
+    assert!(
+        folder
+            .join("out/ensemble/run-0/members.safetensors")
+            .exists()
+    );
+    run(&folder, &format!("{line} {small}")).succeeds().says(&[
+        "20 images of food-101",
+        "on 5 images of cifar-100, the device's measures are within",
+    ]);
     assert_eq!(figure(&folder.join("out/ood")).len(), 9);
 }
 

@@ -9,7 +9,7 @@ use credal_nostd::{Model, Score};
 use host_train::data::Grouped;
 use host_train::infer::{self, Outcome, RealLogits};
 use host_train::job::{self, Settings};
-use host_train::paper::Predictions;
+use host_train::paper::{Predictions, Rank};
 use host_train::report::Summary;
 use host_train::report::metrics::{aurc, auroc};
 use host_train::sets::{Set, Sources, Split};
@@ -33,7 +33,7 @@ struct Args {
 }
 
 /// Each input's best guess, and its doubt by one measure.
-type Guesses = Vec<(usize, Score)>;
+type Guesses = Vec<(usize, Rank)>;
 
 fn main() -> Result<()> {
     let (args, ui) = (Args::parse(), &Ui::terminal());
@@ -96,7 +96,7 @@ fn measures(model: &Model<'_>, outcomes: &[Outcome]) -> Vec<(&'static str, Guess
         Vec::from_iter(
             outcomes
                 .iter()
-                .map(|o| (o.trace.decision.scores.class, doubt(&o.trace))),
+                .map(|o| (o.trace.decision.scores.class, doubt(&o.trace).into())),
         )
     };
     vec![

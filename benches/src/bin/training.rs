@@ -8,7 +8,7 @@ use candle_core::Device;
 use clap::Parser;
 use host_train::nn::{self, Network};
 use host_train::outputs::npy;
-use host_train::paper::Net;
+use host_train::paper::{Net, Predictions};
 use host_train::seed::{self, Purpose};
 use host_train::sets::{Images, Set, Sources, Split};
 use host_train::train::{Curve, Inputs, Lesson, Schedule, Trainer};
@@ -92,13 +92,36 @@ fn ours(net: Net, images: &Images, members: usize, steps: usize) -> Result<f64> 
         "there are too few images"
     );
     let (start, schedule) = (Instant::now(), Schedule::plain(1, BATCH, Curve::Constant));
-    nn::each_member(members, &Device::Cpu, |member| {
+    let trained = nn::each_member(members, &Device::Cpu, |member| {
         let random = &mut seed::stream(0, Purpose::Weights, member);
         let network = Network::random(&architecture, random, &Device::Cpu)?;
         Trainer::new(&network, schedule, member as u64, &Device::Cpu)?
-            .finish(lesson, &ProgressBar::hidden())
+            .finish(lesson, &ProgressBar::hidden())?;
+        Ok(network)
     })?;
-    Ok(start.elapsed().as_secs_f64())
+    let seconds = start.elapsed().as_secs_f64();
+    let guesses = Predictions::new(
+        &[&trained[0]],
+        images,
+        &Vec::from_iter(0..1000),
+        &Device::Cpu,
+    )?
+    .top_probability(1);
+    let right = guesses
+        .iter()
+        .zip(&images.classes)
+        .filter(|((guess, _), class)| guess == *class);
+    check_learnt(right.count() as f64 / 1000.0)?;
+    Ok(seconds)
+}
+
+/// Speed means nothing unless both sides learn.
+fn check_learnt(accuracy: f64) -> Result<()> {
+    ensure!(
+        accuracy > 0.65,
+        "a network reached an accuracy of only {accuracy}"
+    );
+    Ok(())
 }
 
 impl<'a> Peer<'a> {
@@ -157,9 +180,11 @@ impl<'a> Peer<'a> {
         children
             .into_iter()
             .try_fold(0.0_f64, |longest, (mut child, mut lines)| {
-                let seconds: f64 = lines.next().context("PyTorch failed")??.parse()?;
+                let line = lines.next().context("PyTorch failed")??;
+                let (seconds, accuracy) = line.split_once(' ').context("PyTorch failed")?;
+                check_learnt(accuracy.parse()?)?;
                 child.wait()?;
-                Ok(longest.max(seconds))
+                Ok(longest.max(seconds.parse()?))
             })
     }
 }

@@ -7,7 +7,7 @@ use crate::data::Grouped;
 use crate::job::Recalibration;
 use crate::outputs::{self, Reader, Values};
 use crate::report::{ASSUMPTION, Calibration};
-use crate::train::store::Stored;
+use crate::train::store::{self, Stored};
 use crate::ui::Ui;
 use crate::{export, files, infer};
 use anyhow::Result;
@@ -84,7 +84,14 @@ fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Resul
     let bytes = files::read_model(path)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
-    let seen = Stored::beside(path, &bytes).ok().map(|stored| stored.seen);
+    let stored = Stored::beside(path, &bytes).inspect_err(|error| {
+        if path.with_file_name(store::FILE_NAME).exists() {
+            ui.warn(format_args!(
+                "cannot tell what the model learnt from by {error:#}"
+            ));
+        }
+    });
+    let seen = stored.ok().map(|stored| stored.seen);
     let change = Recalibration {
         target: args.limits.target(),
         eu_loss: args.limits.eu_loss,

@@ -137,6 +137,18 @@ pub fn run(experiment: &Experiment, ui: &Ui) -> Result<()> {
         Experiment::Coin { out, .. } => out,
     };
     files::check_folder(out)?;
+    if let Experiment::Ood {
+        ensemble: EnsembleArgs {
+            members: Some(1), ..
+        },
+        ..
+    }
+    | Experiment::Active(ActiveArgs {
+        members: Some(1), ..
+    }) = experiment
+    {
+        ui.warn("with one member, EU is always 0");
+    }
     let figure = match experiment {
         Experiment::Arc(args) => paper::arc::figure(&args.ensembles(ui)?, &args.runs.runs(5))?,
         Experiment::Ood {

@@ -221,5 +221,5 @@ fn load_test(
             test.check_apart_from(training, ui);
             Ok(Grouped::new(test))
         });
-    test.with_context(|| path.display().to_string())
+    test.with_context(|| format!("--test {}", path.display()))
 }

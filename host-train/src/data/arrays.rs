@@ -92,7 +92,7 @@ fn form(shape: &[usize], is_npy: bool, layout: Layout) -> Result<(Form, usize)> 
     match layout {
         Layout::Images([height, width]) => ensure!(
             form == images(height, width),
-            "its shape is {shape:?}, but images {height} high and {width} wide are needed; only \
+            "its shape is {shape:?}, but must be (images, {height}, {width}, channels); only \
              pictures are scaled"
         ),
         Layout::Table => ensure!(

@@ -86,8 +86,21 @@ impl Dataset {
         Ok(self)
     }
 
-    /// Warns of channels that look like counters, and of labels that differ only in letter case.
+    /// Warns of arrays whose axes look mixed up, of channels that look like counters, and of labels
+    /// that differ only in letter case.
     pub fn check_for_training(&self, ui: &Ui) {
+        let channels = self.channels.len();
+        match self.form {
+            Form::Images { height, .. } if height <= 4 && channels > 4 => ui.warn(format_args!(
+                "the images are {height} high and have {channels} channels; if the channels come \
+                 first, as in PyTorch, move them to the last axis"
+            )),
+            Form::Windows(samples) if samples <= channels => ui.warn(format_args!(
+                "the windows have {samples} samples of {channels} channels; channels go on the last \
+                 axis, and grey images need the shape (images, height, width, 1)"
+            )),
+            _ => {}
+        }
         let has_rows = matches!(self.form, Form::Stream | Form::Table);
         for (channel, name) in self.channels.iter().enumerate().filter(|_| has_rows) {
             let steps = self.column(channel).zip(self.column(channel).skip(1));

@@ -17,7 +17,7 @@ pub fn read(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
         check_shape(&array.shape)?;
         array.values().map(|value| value.to_string()).collect()
     } else {
-        from_text(path, inputs, name)?
+        plain_numbers(from_text(path, inputs, name)?)
     };
     let found = values.len();
     ensure!(
@@ -27,10 +27,24 @@ pub fn read(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
     Ok(values)
 }
 
+/// `texts`, but 1 where they are all whole numbers written as floats: 1.0, or NumPy's 1.000e+00.
+fn plain_numbers(texts: Vec<String>) -> Vec<String> {
+    let plain = |text: &String| {
+        let is_whole = |x: &f64| x.fract() == 0.0 && x.abs() < 1e15;
+        let number = text.parse().ok().filter(is_whole)?;
+        text.contains('.').then(|| number.to_string())
+    };
+    texts
+        .iter()
+        .map(plain)
+        .collect::<Option<_>>()
+        .unwrap_or(texts)
+}
+
 fn check_shape(shape: &[usize]) -> Result<()> {
     ensure!(
         matches!(shape, [_] | [_, 1]),
-        "its shape is {shape:?}, but must be (inputs,)"
+        "its shape is {shape:?}, but must be (inputs,); take the argmax of one-hot labels"
     );
     Ok(())
 }
@@ -60,6 +74,10 @@ fn from_text(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
     let mut lines = Lines::new(BufReader::new(File::open(path)?));
     let mut read = || {
         let first = lines.header()?;
+        ensure!(
+            first.len() > 1 || !first[0].contains([';', '\t']),
+            "separate the columns with commas"
+        );
         let named = first
             .iter()
             .position(|cell| cell.eq_ignore_ascii_case(name));

@@ -18,13 +18,19 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<D
         );
         Ok(())
     };
+    ensure!(
+        !has_extension(path, "npz"),
+        "{}: a .npz archive is not read; save each array with numpy.save",
+        name()
+    );
     if is_array(path) {
         let data = no_columns().and_then(|()| arrays::load(path, columns, layout));
         return data.with_context(name);
     }
     ensure!(
         columns.label_file.is_none() && columns.group_file.is_none(),
-        "{}: --labels and --groups are for .npy and IDX files; --label and --group name columns",
+        "{}: --labels and --groups are for .npy and IDX files; --label and --group name columns, \
+         and pictures take both from their folders",
         name()
     );
 
@@ -36,8 +42,8 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<D
     let tables = those(&|file| has_extension(file, "csv") || (file == path && photos.is_empty()));
     match layout {
         _ if tables.is_empty() && photos.is_empty() => bail!(
-            "{}: there is no .csv file in this folder, nor a .png or .jpg one; name a .npy or IDX \
-             file itself",
+            "{}: there is no .csv file in this folder, nor a .png or .jpg one; convert other \
+             pictures, and name a .npy or IDX file itself",
             name()
         ),
         Layout::Images(_) if photos.is_empty() => {

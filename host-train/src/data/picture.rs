@@ -4,7 +4,7 @@ use crate::files::has_extension;
 use anyhow::{Result, anyhow};
 use image::imageops::FilterType;
 use image::metadata::Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, Limits};
+use image::{DynamicImage, GenericImageView, ImageDecoder, ImageReader, ImageResult, Limits};
 use std::path::Path;
 
 /// Whether `path` is named as a picture that can be read.
@@ -55,6 +55,17 @@ fn read<T>(path: &Path, work: impl FnOnce(Box<dyn ImageDecoder>) -> ImageResult<
     // As text, since the `image` crate's errors repeat their causes.
     (decoder().and_then(|decoder| work(Box::new(decoder))))
         .map_err(|error| anyhow!("cannot read the picture {}: {error}", path.display()))
+}
+
+/// What [`pixels`] would lose of `picture`, apart from size and colour.
+pub fn loss(picture: &DynamicImage) -> Option<&'static str> {
+    let colour = picture.color();
+    if colour.bytes_per_pixel() > colour.channel_count() {
+        return Some("only the upper 8 of 16 bits are read; save an array to keep them all");
+    }
+    let is_seen_through =
+        colour.has_alpha() && picture.pixels().any(|(.., pixel)| pixel[3] < u8::MAX);
+    is_seen_through.then_some("transparency is dropped; paint the background if it matters")
 }
 
 /// The bytes of `picture`, stretched to this height and width: grey, or red, green and blue.

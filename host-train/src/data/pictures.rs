@@ -1,4 +1,4 @@
-//! A folder of pictures, each labelled by the name of the folder that it lies in.
+//! A folder of pictures. Its folders are the classes, and any folders in those the groups.
 
 use super::folder::source_name;
 use super::{Columns, Dataset, Form, Layout, Recording, picture};
@@ -69,19 +69,36 @@ pub fn load(
         root.display()
     );
 
-    let recording = |file: &&PathBuf| {
-        let pixels = picture::pixels(picture::open(file)?, size, channels == 1);
-        let source = source_name(root, file);
-        let label = source.rsplit('/').nth(1).map(Into::into);
-        Ok(Recording::item(
-            source.as_str().into(),
-            0,
-            label,
-            pixels.into_iter().map(f32::from).collect(),
-        ))
+    let read = |file: &&PathBuf| {
+        let (picture, source) = (picture::open(file)?, source_name(root, file));
+        let loss = picture::loss(&picture);
+        let pixels = picture::pixels(picture, size, channels == 1)
+            .into_iter()
+            .map(f32::from);
+        let mut folders = source
+            .rsplit_once('/')
+            .into_iter()
+            .flat_map(|(path, _)| path.split('/'));
+        let [label, group] = [(); 2].map(|()| folders.next().map(Into::into));
+        let item = Recording::item(source.as_str().into(), 0, label, pixels.collect());
+        Ok((Recording { group, ..item }, loss))
     };
     // Gathered first, so that the error is always that of the first bad file.
-    let recordings: Vec<Result<_>> = files.par_iter().map(recording).collect();
-    let recordings = recordings.into_iter().collect::<Result<_>>()?;
+    let read: Vec<Result<_>> = files.par_iter().map(read).collect();
+    let (mut recordings, losses): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_>>()?;
+    if let Some((file, loss)) = files
+        .iter()
+        .zip(losses)
+        .find_map(|(file, loss)| Some((file, loss?)))
+    {
+        ui.warn(format_args!(
+            "in pictures such as {}, {loss}",
+            file.display()
+        ));
+    }
+    // A folder of one name in every class is only a layout.
+    if recordings.iter().all(|r| r.group == recordings[0].group) {
+        recordings.iter_mut().for_each(|r| r.group = None);
+    }
     Ok(Dataset::of_items(Form::Images { height, width }, channels, recordings).named_as(columns))
 }

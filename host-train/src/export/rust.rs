@@ -40,6 +40,10 @@ pub const CHANNELS: usize = {channels};
 #[rustfmt::skip]
 pub const CHANNEL_NAMES: [&str; CHANNELS] = {names:?};
 
+/// The height and the width, if the samples are the pixels of an image.
+#[allow(dead_code)]
+pub const IMAGE_SIZE: Option<(usize, usize)> = {image:?};
+
 /// The training data's sample rate, if it had a time column.
 #[allow(dead_code)]
 pub const RATE_HZ: Option<f32> = {rate:?};
@@ -63,6 +67,7 @@ pub static BYTES: &[u8] = {{
         operators = Vec::from_iter(operators).join(", "),
         scratch = model.scratch_bytes(),
         channels = model.channels(),
+        image = model.image_size(),
         rate = model.rate_hz(),
         classes = model.classes(),
         lines = Vec::from_iter(lines).join("\\\n        "),

@@ -151,7 +151,8 @@ fn arch(data: &Dataset, window: usize, settings: &Settings) -> Result<Arch> {
     );
     ensure!(
         window > 1 || arch == Arch::Mlp,
-        "every --arch but mlp needs windows; pass --window if the rows are samples of a stream"
+        "every --arch but mlp needs windows or images of more than one sample; pass --window if the \
+         rows are samples of a stream, or give an array of windows the shape (n, samples, 1)"
     );
     ensure!(
         arch != Arch::Features || !data.form.is_image(),

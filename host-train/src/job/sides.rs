@@ -106,7 +106,8 @@ fn describe(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {
     let classes = count(data.labels().len(), "class");
     if let Form::Images { height, width } = data.form {
         return ui.say(format_args!(
-            "Images {height} high and {width} wide, of {channels} and {classes}"
+            "Images {height} high and {width} wide, of {channels} and {classes} ({})",
+            list(data.labels())
         ));
     }
     if data.form == Form::Table {
@@ -116,8 +117,7 @@ fn describe(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {
     }
     if let Form::Windows(length) = data.form {
         return ui.say(format_args!(
-            "Windows of {length} samples, of {channels} and {classes}; grey images need the shape \
-             (images, height, width, 1)"
+            "Entries of {length} samples, of {channels} and {classes}; window {window}, hop {hop}"
         ));
     }
     let rate = data.rate.map_or(String::new(), |rate| {

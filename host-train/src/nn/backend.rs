@@ -7,7 +7,7 @@ use rayon::prelude::*;
 /// A kind of processor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Backend {
-    /// Every core
+    /// A core for each member, as far as there are cores
     #[default]
     Cpu,
     /// The first NVIDIA GPU; needs a build with `--features cuda`

@@ -216,22 +216,48 @@ fn sweep(images: &Tensor, kernel: Kernel) -> Result<Sweep> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::gradient_check::{check_learner, noise, random};
+    use super::super::gradient_check::{assert_close, check_learner};
     use super::*;
+
+    /// Values without a pattern. A vector's are positive, which keeps most units alive.
+    fn made_up(name: &str, shape: &[usize]) -> Result<Tensor> {
+        let phase: f64 = name.bytes().map(f64::from).sum();
+        let values = (0..shape.iter().product())
+            .map(|i: usize| (phase + (i * i) as f64 * 0.37).sin() as f32);
+        let values = Tensor::from_vec(values.collect(), shape, &Device::Cpu)?;
+        if shape.len() > 1 {
+            Ok(values)
+        } else {
+            values.affine(0.3, 1.0)
+        }
+    }
+
+    fn narrow() -> anyhow::Result<ResNet> {
+        let head = Weights {
+            weight: Var::from_tensor(&made_up("fc.weight", &[3, 3])?)?,
+            bias: Var::from_tensor(&made_up("fc.bias", &[3])?)?,
+        };
+        ResNet::build([2, 3, 2, 3], head, &mut |name, shape| {
+            Ok(made_up(name, shape)?)
+        })
+    }
 
     #[test]
     fn every_layers_gradient_matches_finite_differences() -> anyhow::Result<()> {
-        let random = &mut random();
-        let head = Weights::random(&[3, 3], 3, random, &Device::Cpu)?;
-        let network = ResNet::build([2, 3, 2, 3], head, &mut |name, shape| {
-            let values = noise(shape, random)?;
-            // Positive gains and biases keep most units alive.
-            Ok(if name.contains("conv") {
-                values
-            } else {
-                values.affine(0.3, 1.0)?
-            })
-        })?;
-        Ok(check_learner(&network, (3, 37, 34, 3))?)
+        Ok(check_learner(&narrow()?, (3, 37, 34, 3))?)
+    }
+
+    /// The expected logits are PyTorch 2.13's, for the same weights and calls.
+    #[test]
+    fn both_modes_and_the_running_statistics_match_pytorch() -> anyhow::Result<()> {
+        let (network, images) = (narrow()?, made_up("images", &[3, 37, 34, 3])?);
+        let check = |training, expected: [f32; 3]| {
+            let logits = network.logits(&images, training)?.get(0)?;
+            assert_close(&logits, &Tensor::new(&expected, &Device::Cpu)?, "logits")
+        };
+        for _ in 0..20 {
+            check(true, [-0.48299, 0.95058, 5.47055])?;
+        }
+        Ok(check(false, [-0.64225, -0.87408, 3.40091])?)
     }
 }

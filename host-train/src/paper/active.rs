@@ -107,7 +107,10 @@ pub fn figure(
         "the rounds need {needed} images, but the pool has {held}"
     );
     experiment.architecture()?.stages()?;
-    runs.claim(LEGEND.name, &study)?;
+    let mut settings = serde_json::to_value(study)?;
+    settings["checksum_of_the_images"] =
+        (experiment.pool.checksum() + &experiment.test.checksum()).into();
+    runs.claim(LEGEND.name, &settings)?;
 
     let points = runs.points(LEGEND.name, LEGEND.name, ui, |run| {
         let bar = ui.bar(

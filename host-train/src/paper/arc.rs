@@ -32,7 +32,8 @@ pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<Figure> {
 fn curves(subject: &str, predictions: &Predictions, classes: &[usize]) -> Result<Vec<Point>> {
     let mut rules = Vec::new();
     for &loss in Loss::ALL {
-        let upper = predictions.map(|set| Ok((set.best_class()?, set.aleatoric(loss)?.upper)))?;
+        let upper =
+            predictions.map(|set| Ok((set.best_class()?, set.aleatoric(loss)?.upper.into())))?;
         rules.push((loss.name(), upper));
     }
     rules.extend([
@@ -41,7 +42,7 @@ fn curves(subject: &str, predictions: &Predictions, classes: &[usize]) -> Result
         // One great tie, whose curve is the mean over all orders.
         (
             "random",
-            predictions.map(|set| Ok((set.best_class()?, Score::ZERO)))?,
+            predictions.map(|set| Ok((set.best_class()?, Score::ZERO.into())))?,
         ),
     ]);
     let curves = rules.into_iter().flat_map(|(measure, guesses)| {

@@ -5,7 +5,8 @@ use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-const PANEL: (u32, u32) = (560, 380);
+const PANEL: (u32, u32) = (600, 380);
+const KEY_WIDTH: u32 = 100;
 const TITLE_HEIGHT: u32 = 40;
 const MOST_COLUMNS: usize = 3;
 const FONT: &str = "sans-serif";
@@ -91,7 +92,8 @@ fn curves(area: &Area<'_>, title: &str, rows: &[&Row], [x_name, y_name]: [&str; 
     let x = |row: &Row| row.point.x.unwrap_or_default();
     let xs = span(rows.iter().map(|row| x(row)), 0.0);
     let ys = span(rows.iter().flat_map(|row| band(row)), 0.04);
-    let mut chart = frame(area, title, 62).build_cartesian_2d(xs, ys)?;
+    let (area, key) = area.split_horizontally(PANEL.0 - KEY_WIDTH);
+    let mut chart = frame(&area, title, 62).build_cartesian_2d(xs, ys)?;
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(1)
         .light_line_style(TRANSPARENT)
@@ -101,27 +103,22 @@ fn curves(area: &Area<'_>, title: &str, rows: &[&Row], [x_name, y_name]: [&str; 
     mesh.x_desc(x_name).y_desc(y_name).draw()?;
 
     let curves = rows.chunk_by(|a, b| a.point.measure == b.point.measure);
-    for (curve, colour) in curves.zip(COLOURS.into_iter().cycle()) {
+    for ((curve, colour), y) in curves
+        .zip(COLOURS.into_iter().cycle())
+        .zip((60..).step_by(20))
+    {
         let edge = |side: usize| curve.iter().map(move |row| (x(row), band(row)[side]));
         let outline = Vec::from_iter(edge(0).chain(edge(1).rev()));
         chart.draw_series([Polygon::new(outline, colour.mix(0.13))])?;
         let line = curve.iter().map(|row| (x(row), row.point.value));
-        (chart.draw_series(LineSeries::new(line, colour.stroke_width(2)))?)
-            .label(&curve[0].point.measure)
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(3)));
+        chart.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
+        key.draw(&PathElement::new([(0, y), (16, y)], colour.stroke_width(3)))?;
+        key.draw(&Text::new(
+            curve[0].point.measure.as_str(),
+            (22, y - 6),
+            (FONT, 15),
+        ))?;
     }
-    let rises = rows[0].point.value < rows[rows.len() - 1].point.value || y_name == "accuracy";
-    let corner = if rises {
-        SeriesLabelPosition::LowerRight
-    } else {
-        SeriesLabelPosition::UpperRight
-    };
-    let mut labels = chart.configure_series_labels();
-    labels
-        .position(corner)
-        .label_font((FONT, 15))
-        .background_style(WHITE.mix(0.8))
-        .draw()?;
     Ok(())
 }
 

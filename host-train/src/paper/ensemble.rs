@@ -1,16 +1,17 @@
 //! The ensembles behind Figure 2 and Table 2: trained once, for both.
 
 use super::runs::Run;
-use super::{Net, Predictions, Runs};
+use super::{Net, Predictions, Runs, Selection, Study};
 use crate::nn::{self, Learner, Network, ResNet, Shape};
 use crate::seed::{self, Purpose};
-use crate::sets::{Images, Set, Sources, Split};
+use crate::sets::{self, Images, Set, Sources, Split};
 use crate::tensor_file::{self, Versioned};
 use crate::train::{Curve, Lesson, Schedule, Trainer, store};
 use crate::ui::Ui;
 use crate::{files, job};
 use anyhow::{Context, Result, ensure};
 use candle_core::{Device, Tensor};
+use credal_nostd::tooling::limits;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -20,56 +21,10 @@ use std::path::{Path, PathBuf};
 pub(super) const EXPERIMENT: &str = "ensemble";
 /// The authors' code trains on this share of the training images.
 const TRAINING_SHARE: f64 = 0.9;
+/// ResNets whose batches hold more values take gigabytes each, and so train in turn.
+const MOST_VALUES_SIDE_BY_SIDE: usize = 1 << 21;
 /// This many of those, and of the others, quantise and calibrate the device's model.
 const EXPORT_IMAGES: [usize; 2] = [4000, 1000];
-
-/// All that decides what the ensembles come to, but for the seed.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Study {
-    /// What they learn from.
-    pub data: Set,
-    /// Each member.
-    pub network: Net,
-    /// Their number.
-    pub members: usize,
-    /// Passes over the data.
-    pub epochs: usize,
-    /// Images in a step.
-    pub batch: usize,
-    /// The side that images are scaled to, if they are.
-    pub size: Option<usize>,
-    /// The most that are taken from the training split.
-    pub training_images: Option<usize>,
-    /// The most that are taken from each test split.
-    pub test_images: usize,
-}
-
-impl Study {
-    /// The paper's settings, or `quick` ones that only show that everything works.
-    pub fn new(data: Set, network: Option<Net>, quick: bool) -> Self {
-        let network = network.unwrap_or(if data == Set::Food101 {
-            Net::Resnet18
-        } else {
-            Net::Cnn
-        });
-        let (members, epochs, batch, size, training_images, test_images) = match (network, quick) {
-            (Net::Resnet18, false) => (5, 5, 256, Some(224), None, 10_000),
-            (Net::Resnet18, true) => (2, 2, 16, Some(64), Some(160), 100),
-            (_, false) => (5, 20, 64, None, None, 10_000),
-            (_, true) => (5, 1, 64, None, Some(3000), 1000),
-        };
-        Self {
-            data,
-            network,
-            members,
-            epochs,
-            batch,
-            size: size.or((data == Set::Food101).then_some(32)),
-            training_images,
-            test_images,
-        }
-    }
-}
 
 /// The makings of each run's ensemble.
 pub struct Ensembles<'a> {
@@ -126,7 +81,14 @@ impl Ensembles<'_> {
             shape = Shape::new(side, side, shape.channels);
         }
         match study.network.architecture(shape, training.labels.len()) {
-            Some(architecture) => drop(architecture.stages().context("change --size")?),
+            Some(architecture) => {
+                architecture.stages().context("change --size")?;
+                ensure!(
+                    shape.height * shape.width <= limits::WINDOW,
+                    "a device takes images of up to {} pixels; lower --size",
+                    limits::WINDOW
+                );
+            }
             None => shape.channels = 3,
         }
         let test = self.sources.load(study.data, Split::Test, self.ui)?;
@@ -134,17 +96,14 @@ impl Ensembles<'_> {
             training.spread(2).len() == 2,
             "one training image is too few"
         );
-        let mut settings = serde_json::to_value(study)?;
-        settings["images_in_splits"] = [&training, &test]
-            .map(|images| images.classes.len())
-            .as_slice()
-            .into();
-        settings["weights"] = (self.weights.as_ref())
-            .and_then(|path| path.file_name()?.to_str())
-            .into();
-        if study.network == Net::Resnet18 && runs.selection != super::Selection::None {
+        if study.network == Net::Resnet18 && runs.selection != Selection::None {
             self.pretrained(training.labels.len())?;
         }
+        let mut settings = serde_json::to_value(study)?;
+        settings["checksum_of_the_images"] = (training.checksum() + &test.checksum()).into();
+        let weights = (self.weights.as_ref())
+            .map(|path| sets::sha256_of(path).with_context(|| path.display().to_string()));
+        settings["sha256_of_the_weights"] = weights.transpose()?.into();
         runs.claim(EXPERIMENT, &settings)?;
         Ok([training, test].map(|images| images.shaped(shape)))
     }
@@ -169,7 +128,7 @@ impl Ensembles<'_> {
         let schedule = Schedule::plain(study.epochs, study.batch, Curve::CosineByEpoch);
         let steps = study.members * study.epochs * schedule.batches(chosen.len());
         let bar = self.ui.bar(format!("Run {}", run.number), steps);
-        let members = nn::each_member(study.members, device, |index| {
+        let member = |index| {
             let seed = seed::derive(run.seed, Purpose::Member, index);
             let random = &mut seed::stream(seed, Purpose::Weights, 0);
             let member = match &architecture {
@@ -183,7 +142,13 @@ impl Ensembles<'_> {
                 &bar,
             )?;
             Ok(member)
-        })?;
+        };
+        let is_large = architecture.is_none()
+            && study.batch * images.shape.values() > MOST_VALUES_SIDE_BY_SIDE;
+        let members = match is_large {
+            true => (0..study.members).map(member).collect(),
+            false => nn::each_member(study.members, device, member),
+        }?;
         Ok(Trained {
             members,
             sides: [chosen, unseen],

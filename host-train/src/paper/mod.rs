@@ -11,11 +11,13 @@ mod networks;
 pub mod ood;
 mod predictions;
 mod runs;
+mod study;
 mod two_class;
 pub mod uci;
 
-pub use ensemble::{Ensembles, Study};
+pub use ensemble::Ensembles;
 pub use figure::Figure;
 pub use networks::Net;
-pub use predictions::Predictions;
+pub use predictions::{Predictions, Rank};
 pub use runs::{Runs, Selection};
+pub use study::Study;

@@ -2,12 +2,13 @@
 
 use super::ensemble::EXPERIMENT;
 use super::figure::{Legend, Point};
-use super::{Ensembles, Figure, Predictions, Runs};
+use super::{Ensembles, Figure, Predictions, Rank, Runs};
 use crate::report::metrics::auroc;
 use crate::sets::{Set, Split};
 use anyhow::{Result, ensure};
+use credal_nostd::Loss;
 use credal_nostd::measure::{MAX_EXPONENTIAL_CLASSES, hull_words};
-use credal_nostd::{Loss, Score};
+use std::collections::HashMap;
 
 const LEGEND: Legend = Legend {
     name: "ood",
@@ -49,10 +50,12 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
         ));
     }
 
-    let (mut points, mut of_familiar) = (Vec::new(), std::collections::HashMap::new());
+    let (mut points, mut of_familiar) = (Vec::new(), HashMap::new());
     for (&set, images) in unfamiliar.iter().zip(others) {
         let images = images.shaped(training.shape);
-        points.extend(runs.points(EXPERIMENT, &format!("ood-{set}"), ui, |run| {
+        // The checksum keeps the results on a sample and on the whole set apart.
+        let name = format!("ood-{set}-{}", images.checksum());
+        points.extend(runs.points(EXPERIMENT, &name, ui, |run| {
             let trained = ensembles.train(run, &training)?;
             let scores = |set, images| columns(&ensembles.predict(run, &trained, set, images)?.0);
             let low = match of_familiar.remove(&run.number) {
@@ -74,19 +77,26 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
 }
 
 /// A measure's name, and each input's score.
-type Column = (&'static str, Vec<Score>);
+type Column = (&'static str, Vec<Rank>);
 
 fn columns(predictions: &Predictions) -> Result<Vec<Column>> {
     let mut columns = Vec::new();
     for &loss in Loss::ALL {
-        columns.push((loss.name(), predictions.map(|set| set.epistemic(loss))?));
+        columns.push((
+            loss.name(),
+            predictions.map(|set| Ok(set.epistemic(loss)?.into()))?,
+        ));
     }
     if predictions.classes() <= MAX_EXPONENTIAL_CLASSES {
-        columns.push(("hartley", predictions.map(|set| set.hartley())?));
+        columns.push(("hartley", predictions.map(|set| Ok(set.hartley()?.into()))?));
     }
     let entropy_range = predictions.map(|set| {
         let mut work = vec![0; hull_words(set.classes(), set.len())];
-        Ok(set.hull(&mut work)?.split_by_lower_entropy()?.epistemic)
+        Ok(set
+            .hull(&mut work)?
+            .split_by_lower_entropy()?
+            .epistemic
+            .into())
     });
     let doubt = |members| {
         predictions
@@ -99,7 +109,7 @@ fn columns(predictions: &Predictions) -> Result<Vec<Column>> {
         ("entropy-range", entropy_range?),
         (
             "mutual-information",
-            predictions.map(|set| Ok(set.bayesian()?.epistemic))?,
+            predictions.map(|set| Ok(set.bayesian()?.epistemic.into()))?,
         ),
         ("mean-top", doubt(usize::MAX)),
         ("single-top", doubt(1)),

@@ -11,6 +11,23 @@ use rayon::prelude::*;
 /// The device's measures may be this far from the reference, and this share of it.
 const TOLERANCE: f64 = 1e-4;
 
+/// A doubt of any kind, for sorting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank(u64);
+
+impl Rank {
+    /// The bits of numbers from 0 up are in their order.
+    fn of(doubt: f64) -> Self {
+        Self(doubt.to_bits())
+    }
+}
+
+impl From<Score> for Rank {
+    fn from(score: Score) -> Self {
+        Self::of(score.to_f64())
+    }
+}
+
 /// For each member, for each input, the logits.
 pub struct Predictions(pub Vec<Vec<Vec<f32>>>);
 
@@ -53,14 +70,14 @@ impl Predictions {
     }
 
     /// The baseline without a credal set: for the mean of the first `members`, each input's best
-    /// guess and 1 less its probability.
-    pub fn top_probability(&self, members: usize) -> Vec<(usize, Score)> {
+    /// guess, ranked by the probability of the other classes. It keeps all the precision of `f64`.
+    pub fn top_probability(&self, members: usize) -> Vec<(usize, Rank)> {
         let top = |input| {
             let mean = Ensemble::from_f32_logits(self.members(input).take(members));
-            (
-                mean.class(),
-                Score::from_f32(1.0 - mean.probability(mean.class()) as f32),
-            )
+            let guess = mean.class();
+            let others = (0..self.classes()).filter(|&class| class != guess);
+            let doubt = others.fold(0.0, |sum, class| sum + mean.probability(class));
+            (guess, Rank::of(doubt))
         };
         (0..self.0[0].len()).map(top).collect()
     }

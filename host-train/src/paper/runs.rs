@@ -3,11 +3,12 @@
 use super::figure::Point;
 use crate::files;
 use crate::seed::{self, Purpose};
-use crate::ui::{Ui, count};
+use crate::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -52,8 +53,12 @@ impl Runs {
         let path = self.out.join(experiment).join("settings.json");
         let mut ours = serde_json::to_value(settings)?;
         (ours["version"], ours["seed"]) = (VERSION.into(), self.seed.into());
+        if self.selection != Selection::None {
+            // Of jobs that start together, one writes and all then compare.
+            files::write_if_absent(&path, &serde_json::to_vec(&ours)?)?;
+        }
         let Some(theirs) = read::<serde_json::Map<String, Value>>(&path)? else {
-            return write(&path, &ours);
+            return Ok(());
         };
         ensure!(
             theirs.get("version").and_then(Value::as_u64) <= Some(VERSION.into()),
@@ -79,30 +84,38 @@ impl Runs {
         ui: &Ui,
         mut compute: impl FnMut(&Run) -> Result<Vec<Point>>,
     ) -> Result<Vec<Point>> {
-        let count_with_selected = match self.selection {
-            Selection::One(number) => self.count.max(number + 1),
-            _ => self.count,
-        };
-        let runs = Vec::from_iter((0..count_with_selected).map(|number| Run {
+        let folder = self.out.join(experiment);
+        let run = |number| Run {
             number,
-            folder: self.out.join(format!("{experiment}/run-{number}")),
+            folder: folder.join(format!("run-{number}")),
             seed: seed::derive(self.seed, Purpose::Run, number),
-        }));
+        };
         let path = |run: &Run| run.folder.join(format!("{name}.json"));
-        for run in &runs {
-            let is_selected =
-                [Selection::All, Selection::One(run.number)].contains(&self.selection);
-            if is_selected && !path(run).exists() {
-                write(&path(run), &compute(run)?)?;
-            }
+        let selected = match self.selection {
+            Selection::All => 0..self.count,
+            Selection::One(number) => number..number + 1,
+            Selection::None => 0..0,
+        };
+        for run in selected.map(run).filter(|run| !path(run).exists()) {
+            write(&path(&run), &compute(&run)?)?;
         }
 
         // Only now, so that runs which other jobs have finished meanwhile count.
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let begun = entries.filter_map(|entry| {
+            entry
+                .file_name()
+                .to_str()?
+                .strip_prefix("run-")?
+                .parse()
+                .ok()
+        });
+        let runs = BTreeSet::from_iter(begun.chain(0..self.count));
         let (mut points, mut missing) = (Vec::new(), Vec::new());
-        for run in &runs {
-            match read::<Vec<Point>>(&path(run))? {
+        for &number in &runs {
+            match read::<Vec<Point>>(&path(&run(number)))? {
                 Some(own) => points.extend(own),
-                None => missing.push(run.number.to_string()),
+                None => missing.push(number.to_string()),
             }
         }
         ensure!(
@@ -115,7 +128,7 @@ impl Runs {
                 "{name} lacks {} of {} ({}); once they are done, pass --merge",
                 count(missing.len(), "run"),
                 runs.len(),
-                crate::ui::list(missing)
+                list(missing)
             ));
         }
         Ok(points)

@@ -3,8 +3,10 @@
 use credal_nostd::Score;
 use credal_nostd::measure::TwoClass;
 
-/// Each one's name, and where it stands among an interval's measures.
-pub const MEASURES: [(&str, fn(&TwoClass) -> Score); 8] = [
+/// A measure's name, and where it stands among an interval's measures.
+type Measure = (&'static str, fn(&TwoClass) -> Score);
+
+pub const MEASURES: [Measure; 8] = [
     ("AU", |m| m.au),
     ("AL", |m| m.al),
     ("AD", |m| m.ad),

@@ -37,6 +37,17 @@ impl Display for Set {
 }
 
 impl Set {
+    /// The number of images that `split` is published with.
+    pub(super) fn images(self, split: Split) -> usize {
+        let counts = match self {
+            Self::FashionMnist | Self::Mnist | Self::Kmnist => [60_000, 10_000],
+            Self::Food101 => [75_750, 25_250],
+            Self::Cifar100 => [50_000, 10_000],
+            Self::Svhn => [73_257, 26_032],
+        };
+        counts[split as usize]
+    }
+
     /// The files that hold `split`.
     pub(super) fn downloads(self, split: Split) -> &'static [Download] {
         let split = split as usize;

@@ -93,8 +93,7 @@ impl Download {
             let contents = unpacked(path).and_then(|contents| Ok(sha256(contents)?));
             contents.is_ok_and(|found| found == expected)
         };
-        Ok(sha256(File::open(path)?)? == self.sha256
-            || self.unpacked_sha256.is_some_and(contents_match))
+        Ok(sha256_of(path)? == self.sha256 || self.unpacked_sha256.is_some_and(contents_match))
     }
 }
 
@@ -127,6 +126,11 @@ fn agent() -> Agent {
         .timeout_connect(Some(PATIENCE))
         .timeout_per_read(Some(PATIENCE));
     config.build().into()
+}
+
+/// The SHA-256 of the file `path`, in hexadecimal.
+pub fn sha256_of(path: &Path) -> io::Result<String> {
+    sha256(File::open(path)?)
 }
 
 fn sha256(mut reader: impl Read) -> io::Result<String> {

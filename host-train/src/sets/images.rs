@@ -67,6 +67,20 @@ impl Images {
         (0..taken).map(|index| index * count / taken).collect()
     }
 
+    /// Tells them from any others, wherever they lie. Pictures count by their names alone.
+    pub fn checksum(&self) -> String {
+        let mut sum = flate2::Crc::new();
+        match &self.pixels {
+            Pixels::Bytes(_, bytes) => sum.update(bytes),
+            Pixels::Files(_, paths) => {
+                let names = paths.iter().filter_map(|path| path.file_name());
+                names.for_each(|name| sum.update(name.as_encoded_bytes()));
+            }
+        }
+        (self.classes.iter()).for_each(|&class| sum.update(&(class as u32).to_le_bytes()));
+        format!("{:08x}", sum.sum())
+    }
+
     /// The pixels of one.
     pub fn bytes(&self, index: usize) -> Result<Vec<u8>> {
         let picture = match &self.pixels {

@@ -7,5 +7,6 @@ mod images;
 mod sources;
 
 pub use catalogue::{Set, Split};
+pub use download::sha256_of;
 pub use images::Images;
 pub use sources::Sources;

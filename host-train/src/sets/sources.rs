@@ -61,6 +61,12 @@ impl Sources {
             images.classes.len(),
             folder.display()
         ));
+        if images.classes.len() != set.images(split) {
+            ui.warn(format_args!(
+                "that part of {set} is published with {} images",
+                set.images(split)
+            ));
+        }
         Ok(images)
     }
 
@@ -120,7 +126,7 @@ impl Sources {
     }
 }
 
-/// The folders at or just below `root` whose names start as `set`'s does, the shortest first.
+/// The folders at or just below `root` that are named for `set`, the shortest name first.
 ///
 /// The name matters: MNIST and its two relatives call their files alike.
 fn folders(root: &Path, set: Set) -> Vec<PathBuf> {
@@ -134,7 +140,8 @@ fn folders(root: &Path, set: Set) -> Vec<PathBuf> {
     };
     let below = fs::read_dir(root).into_iter().flatten().flatten();
     let mut named = Vec::from_iter(below.map(|entry| entry.path()).chain([root.into()]));
-    named.retain(|folder| name(folder).starts_with(&letters(&set.to_string())));
+    let names = ["", "binary", "sample"].map(|suffix| letters(&set.to_string()) + suffix);
+    named.retain(|folder| names.contains(&name(folder)));
     named.sort_by_key(|folder| (name(folder).len(), folder.clone()));
     // torchvision keeps IDX files in `raw`, and SVHN's, whose names are their own, in its root.
     let mut folders = Vec::from_iter(

@@ -3,7 +3,7 @@
 use super::{Lesson, Trainer};
 use crate::files;
 use crate::tensor_file::{self, Versioned};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use candle_core::Var;
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
@@ -28,8 +28,11 @@ impl Trainer<'_> {
         bar: &ProgressBar,
     ) -> Result<()> {
         if path.exists() {
-            self.restore(path).with_context(|| {
-                format!("{}; delete it to train this member again", path.display())
+            self.restore(path).map_err(|error| {
+                anyhow!(
+                    "{}: {error:#}; delete it to train this member again",
+                    path.display()
+                )
             })?;
             bar.inc(self.adam.steps);
         }

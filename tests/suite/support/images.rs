@@ -5,13 +5,13 @@ use rand::RngExt;
 use std::fs;
 use std::path::Path;
 
-/// A noisy grey image whose stripes lie as `class`, from 0 to 3, says.
+/// A noisy grey image whose stripes lie one of four ways, as `class` says.
 pub fn stripes(class: usize, [height, width]: [usize; 2], seed: u64) -> Vec<u8> {
     let random = &mut random(seed);
     let shift = random.random_range(0..2);
     let pixel = |index: usize| {
         let (y, x) = (index / width, index % width);
-        let along = [y, x, x + y, x + height - y][class] + shift;
+        let along = [y, x, x + y, x + height - y][class % 4] + shift;
         (along / 2 % 2 * 150) as u8 + random.random_range(0..100)
     };
     (0..height * width).map(pixel).collect()

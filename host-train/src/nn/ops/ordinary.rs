@@ -48,7 +48,15 @@ pub fn depthwise(
 
 pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
     let patches = patches(input, sweep, f32::MIN)?;
-    patches.gather(&patches.argmax_keepdim(3)?, 3)?.squeeze(3)
+    // CUDA's `argmax` gives any one of a tie, so the greatest values are ranked, the first highest.
+    let (values, taps) = (patches.detach(), patches.dim(3)?);
+    let ranks = (1..=taps).rev().map(|rank| rank as f32).collect();
+    let ranks = Tensor::from_vec(ranks, (taps, 1), input.device())?;
+    let greatest = values
+        .broadcast_eq(&values.max_keepdim(3)?)?
+        .to_dtype(DType::F32)?;
+    let first = greatest.broadcast_mul(&ranks)?.argmax_keepdim(3)?;
+    patches.gather(&first, 3)?.squeeze(3)
 }
 
 fn finish(sums: &Tensor, bias: &Tensor, activation: Activation) -> Result<Tensor> {

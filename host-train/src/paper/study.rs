@@ -1,0 +1,53 @@
+//! The settings of the ensembles behind Figure 2 and Table 2.
+
+use super::Net;
+use crate::sets::Set;
+use serde::Serialize;
+
+/// All that decides what the ensembles come to, but for the seed.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Study {
+    /// What they learn from.
+    pub data: Set,
+    /// Each member.
+    pub network: Net,
+    /// Their number.
+    pub members: usize,
+    /// Passes over the data.
+    pub epochs: usize,
+    /// Images in a step.
+    pub batch: usize,
+    /// The side that images are scaled to, if they are.
+    pub size: Option<usize>,
+    /// The most that are taken from the training split.
+    pub training_images: Option<usize>,
+    /// The most that are taken from each test split.
+    pub test_images: usize,
+}
+
+impl Study {
+    /// The paper's settings, or `quick` ones that only show that everything works.
+    pub fn new(data: Set, network: Option<Net>, quick: bool) -> Self {
+        let network = network.unwrap_or(if data == Set::Food101 {
+            Net::Resnet18
+        } else {
+            Net::Cnn
+        });
+        let (members, epochs, batch, size, training_images, test_images) = match (network, quick) {
+            (Net::Resnet18, false) => (5, 5, 256, Some(224), None, 10_000),
+            (Net::Resnet18, true) => (2, 2, 16, Some(64), Some(160), 100),
+            (_, false) => (5, 20, 64, None, None, 10_000),
+            (_, true) => (5, 1, 64, None, Some(3000), 1000),
+        };
+        Self {
+            data,
+            network,
+            members,
+            epochs,
+            batch,
+            size: size.or((data == Set::Food101).then_some(32)),
+            training_images,
+            test_images,
+        }
+    }
+}
