@@ -224,15 +224,18 @@ fn inference_links_no_panic_and_no_floating_point() {
     ] {
         fs::copy(programs.join("minimal"), DEMO.0.join("minimal")).unwrap();
         run(&DEMO.0, "emulate minimal --model model.credal").succeeds();
-        let elf = fs::read(programs.join("minimal")).unwrap();
-        let has = |name: &str| {
-            elf.windows(name.len())
-                .any(|bytes| bytes == name.as_bytes())
-        };
-        assert!(has("Pipeline"), "the program has lost its symbols");
-        banned
-            .iter()
-            .for_each(|name| assert!(!has(name), "{name} is linked"));
+        for (program, has_pools) in [("minimal", false), ("minimal-convolutional", true)] {
+            let elf = fs::read(programs.join(program)).unwrap();
+            let has = |name: &str| {
+                elf.windows(name.len())
+                    .any(|bytes| bytes == name.as_bytes())
+            };
+            assert!(has("Pipeline"), "{program} has lost its symbols");
+            assert_eq!(has("check_pool"), has_pools, "{program}");
+            banned
+                .iter()
+                .for_each(|name| assert!(!has(name), "{program} links {name}"));
+        }
     }
     // That build also has the portable kernel.
     fs::copy(programs.join("link"), DEMO.0.join("link-m0")).unwrap();

@@ -11,7 +11,9 @@ pub use conv::{Convolution, Depthwise};
 pub use dense::{Dense, OutputRange};
 pub use matrix::{Matrix, padded};
 pub use pool::{average_pool, max_pool};
-pub use sweep::{Axis, Patch, Run, Sweep};
+#[cfg(feature = "tooling")]
+pub use sweep::Run;
+pub use sweep::{Axis, Patch, Sweep};
 
 /// The side of a [`Tile`].
 pub const LANES: usize = 4;

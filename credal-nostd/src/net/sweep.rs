@@ -18,15 +18,6 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// An axis of length 1, along which nothing moves.
-    pub const FLAT: Self = Self {
-        inputs: 1,
-        outputs: 1,
-        size: 1,
-        stride: 1,
-        padding: 0,
-    };
-
     /// Whether the kernel touches the input at every position.
     pub(crate) fn is_valid(&self) -> bool {
         self.padding < self.size

@@ -117,6 +117,9 @@ pub struct ActiveArgs {
     /// Networks in the ensemble [default: 10]
     #[arg(long, value_name = "M", value_parser = up_to(limits::MEMBERS))]
     members: Option<usize>,
+    /// Passes over the labelled images in each round [default: 5]
+    #[arg(long, value_name = "N", value_parser = up_to(100_000))]
+    epochs: Option<usize>,
     /// How often labels are asked for [default: 20]
     #[arg(long, value_name = "N", value_parser = up_to(10_000))]
     rounds: Option<usize>,
@@ -251,6 +254,7 @@ impl ActiveArgs {
         let usual = active::Study::new(self.data, self.runs.quick);
         active::Study {
             members: self.members.unwrap_or(usual.members),
+            epochs: self.epochs.unwrap_or(usual.epochs),
             rounds: self.rounds.unwrap_or(usual.rounds),
             step: self.step.unwrap_or(usual.step),
             ..usual

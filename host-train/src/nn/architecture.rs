@@ -60,8 +60,10 @@ impl Shape {
     pub fn whole(&self) -> Sweep {
         let axis = |inputs| Axis {
             inputs,
+            outputs: 1,
             size: inputs,
-            ..Axis::FLAT
+            stride: 1,
+            padding: 0,
         };
         Sweep {
             rows: axis(self.height),
