@@ -2,5 +2,6 @@
 
 #![cfg(feature = "host")]
 
+pub mod device;
 pub mod reference;
 pub mod simulation;

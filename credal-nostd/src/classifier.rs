@@ -1,10 +1,10 @@
 //! The whole pipeline: samples in, decisions out.
 
 use crate::decide::{GuardInput, direction};
-use crate::model::Activations;
+use crate::net::Arena;
 use crate::rows::rows_mut;
-use crate::signal::{Stream, Window, is_healthy};
-use crate::{CredalSlice, Decision, Error, Model, Score};
+use crate::signal::{Checkup, Stream, Window};
+use crate::{CredalSlice, Decision, Error, Model, Score, Verdict};
 use core::fmt;
 
 /// Runs a [`Model`] on a stream of samples. See the [crate's front page](crate) for an example.
@@ -16,9 +16,9 @@ pub struct Classifier<'a> {
 /// What happens to a full window.
 struct Pipeline<'a> {
     model: &'a Model<'a>,
-    fft: &'a mut [[i16; 2]],
+    abstains_early: bool,
     features: &'a mut [i8],
-    activations: Activations<'a>,
+    arena: &'a mut [i32],
     logits: &'a mut [i16],
     set: CredalSlice<'a>,
 }
@@ -31,35 +31,40 @@ impl<'a> Classifier<'a> {
         let buffers = plan
             .divide(scratch)
             .ok_or(Error::ScratchTooSmall { needed })?;
-        let [latest, spare] = buffers.activations;
         Ok(Self {
             stream: Stream::new(buffers.window, model.window(), model.hop()),
             pipeline: Pipeline {
                 model,
-                fft: buffers.fft,
+                abstains_early: false,
                 features: buffers.features,
-                activations: Activations {
-                    latest,
-                    spare,
-                    patch: buffers.patch,
-                },
+                arena: buffers.arena,
                 logits: buffers.logits,
                 set: CredalSlice::new(model.classes(), buffers.set),
             },
         })
     }
 
+    /// Lets a window end at the first member after which it must be abstained on. Off at first.
+    ///
+    /// The same windows are accepted, with the same decisions. For the rest, the scores, the best
+    /// guess, the [`set`](Self::set) and the [`logits`](Self::logits) are those of the members that
+    /// ran, and the reason may be `ambiguous` where all of them would have shown `disagreement`.
+    pub fn abstain_early(&mut self, enabled: bool) {
+        self.pipeline.abstains_early = enabled;
+    }
+
     /// Takes one sample, a value for each channel, and decides if it completes a window.
     ///
     /// The first decision comes after [`Model::window`] samples, and then one every
     /// [`Model::hop`]. The only error is a sample of the wrong length.
+    #[inline]
     pub fn push(&mut self, sample: &[i16]) -> Result<Option<Decision>, Error> {
         let (expected, found) = (self.pipeline.model.channels(), sample.len());
         if found != expected {
             return Err(Error::WrongLength { expected, found });
         }
         match self.stream.push(sample) {
-            Some(window) => self.pipeline.decide(window).map(Some),
+            Some(window) => Ok(self.pipeline.decide(window)),
             None => Ok(None),
         }
     }
@@ -90,11 +95,8 @@ impl<'a> Classifier<'a> {
 
     /// The latest decision's logits, member after member. Empty before the first.
     pub fn logits(&self) -> &[i16] {
-        if self.has_decided() {
-            self.pipeline.logits
-        } else {
-            &[]
-        }
+        let Pipeline { logits, set, .. } = &self.pipeline;
+        logits.get(..set.len() * set.classes()).unwrap_or_default()
     }
 
     fn has_decided(&self) -> bool {
@@ -103,45 +105,51 @@ impl<'a> Classifier<'a> {
 }
 
 impl Pipeline<'_> {
+    /// Never `None`, since parsing has checked the model and planned the memory.
     #[inline(never)] // Keeps this frame out of the pushes that only store a sample.
-    fn decide(&mut self, window: Window<'_>) -> Result<Decision, Error> {
-        let model = self.model;
-        model.features.compute(window, self.fft, self.features);
+    fn decide(&mut self, window: Window<'_>) -> Option<Decision> {
+        let (model, mut checkup) = (self.model, Checkup::new(self.model.input.health));
+        let work = model.features.kind.work(model.channels(), model.window());
+        (model.features).compute(window, &mut checkup, self.arena.get_mut(..work)?, self.features)?;
 
-        let mut novelty = Score::INFINITY;
+        let (policy, mut novelty, mut waiting) = (model.policy(), None, model.members());
         self.set.clear();
         for (member, logits) in model.networks().zip(rows_mut(self.logits, model.classes())) {
-            member.run(
-                model.operators,
-                self.features,
-                &mut self.activations,
-                logits,
-            );
-            if self.set.is_empty() {
-                // Now, while the first member's hidden layer is still there.
-                let input: &[i8] = match model.guard.input {
-                    GuardInput::Features => self.features,
-                    GuardInput::Hidden => self.activations.latest,
-                    GuardInput::Direction(zero_point) => {
-                        let width = model.guard.whitening.weights.columns;
-                        direction(
-                            self.activations.latest.get_mut(..width).unwrap_or_default(),
-                            zero_point,
-                        );
-                        self.activations.latest
-                    }
-                };
-                novelty = model.guard.novelty(input, self.activations.spare);
-            }
-            self.set.push_i16_logits(logits, member.logit_scale)?;
-        }
+            let mut arena = Arena::new(self.features, self.arena);
+            member.layers.run(model.operators, &mut arena, logits)?;
+            // After the first member, while its hidden layer is still there.
+            let novelty = match novelty {
+                Some(known) => known,
+                None => *novelty.insert(measure_novelty(model, &mut arena)?),
+            };
+            self.set.push_i16_logits(logits, member.logit_scale).ok()?;
 
-        let policy = model.policy();
-        let mut scores = policy.scores(&self.set)?;
-        scores.novelty = novelty;
-        scores.healthy = is_healthy(window, model.input.health);
-        Ok(policy.judge(scores))
+            waiting -= 1;
+            if waiting == 0 || self.abstains_early {
+                let mut scores = (model.scorer)(&policy, &self.set).ok()?;
+                (scores.novelty, scores.healthy) = (novelty, checkup.is_healthy());
+                let decision = policy.judge(scores);
+                if waiting == 0 || !matches!(decision.verdict, Verdict::Accept { .. }) {
+                    return Some(decision);
+                }
+            }
+        }
+        None
     }
+}
+
+/// `arena` holds the features and the first member's last hidden layer.
+#[inline]
+fn measure_novelty(model: &Model<'_>, arena: &mut Arena<'_>) -> Option<Score> {
+    match model.guard.input {
+        GuardInput::Features => arena.restart(),
+        GuardInput::Hidden => {}
+        GuardInput::Direction(zero_point) => {
+            let width = model.guard.whitening.weights.columns();
+            direction(arena.outputs()?.get_mut(..width)?, zero_point);
+        }
+    }
+    model.guard.novelty(arena)
 }
 
 impl fmt::Debug for Classifier<'_> {

@@ -61,10 +61,10 @@ pub enum ModelError {
         /// The record's tag.
         record: [u8; 4],
     },
-    /// The file holds a kind of layer that was not given to
+    /// The file needs an [`Operator`](crate::Operator) that was not given to
     /// [`Model::parse_with`](crate::Model::parse_with).
     NotLinked {
-        /// The layer's tag.
+        /// The tag of the record that needs it.
         record: [u8; 4],
     },
     /// The checksum holds, but a record is missing or breaks the format's rules.
@@ -118,7 +118,7 @@ impl fmt::Display for ModelError {
             ),
             Self::NotLinked { record } => write!(
                 f,
-                "the model has a {} layer, whose operator this program does not link",
+                "the model's {} record needs an operator that this program does not link",
                 record.escape_ascii()
             ),
             Self::Invalid { record } => write!(

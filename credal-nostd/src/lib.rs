@@ -70,11 +70,15 @@ mod classifier;
 mod decide;
 mod error;
 mod fixed;
+mod kernel;
 #[cfg(feature = "link")]
 pub mod link;
 pub mod measure;
 mod model;
 mod net;
+#[cfg(feature = "probe")]
+#[doc(hidden)]
+pub mod probe;
 mod rows;
 mod signal;
 #[cfg(feature = "tooling")]

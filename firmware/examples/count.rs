@@ -4,18 +4,16 @@
 #![no_main]
 
 use core::hint::black_box;
-use cortex_m_rt::entry;
 use defmt_semihosting as _;
 use firmware::Meter;
-use firmware::board::{self, Clock};
+use firmware::board::{self, Clock, entry};
 
 #[entry]
 fn main() -> ! {
-    let Some(core) = cortex_m::Peripherals::take() else {
+    let Some(mut clock) = Clock::take() else {
         board::exit(false)
     };
-    let mut clock = Clock::new(core.SYST);
-    // The last is long enough for SysTick to wrap three times.
+    // The last is long enough for SysTick to wrap several times.
     for turns in [0, 1, 1_000, 10_000_000] {
         let instructions = clock.instructions(&mut || spin(turns));
         defmt::info!("turns {=u32} instructions {=u64}", turns, instructions);
@@ -29,6 +27,17 @@ fn main() -> ! {
 #[allow(unsafe_code)]
 fn spin(turns: u32) {
     // SAFETY: it only counts a register down.
+    #[cfg(target_arch = "riscv32")]
+    unsafe {
+        core::arch::asm!(
+            "2: addi {0}, {0}, -1",
+            "bgez {0}, 2b",
+            inout(reg) turns => _,
+            options(nomem, nostack),
+        );
+    }
+    // SAFETY: it only counts a register down.
+    #[cfg(target_arch = "arm")]
     unsafe {
         core::arch::asm!(
             "2: subs {0}, #1",

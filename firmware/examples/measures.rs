@@ -6,13 +6,12 @@
 #![no_std]
 #![no_main]
 
-use cortex_m_rt::entry;
 use credal_nostd::measure::hull_words;
 use credal_nostd::{CredalSlice, Error, Loss, Score};
 use defmt_semihosting as _;
 use embedded_io::{Read, Write};
 use firmware::Meter;
-use firmware::board::{self, Clock, FilePort};
+use firmware::board::{self, Clock, FilePort, entry};
 
 const CLASSES: usize = 16;
 const MEMBERS: usize = 10;
@@ -23,7 +22,7 @@ fn main() -> ! {
 }
 
 fn run() -> Option<()> {
-    let mut clock = Clock::new(cortex_m::Peripherals::take()?.SYST);
+    let mut clock = Clock::take()?;
     let mut port = FilePort::open();
     let mut words = [0; CredalSlice::words(CLASSES, MEMBERS)];
     while let Some(classes) = word(&mut port) {

@@ -1,13 +1,12 @@
-//! Runs the model from RAM at byte offsets 0 to 7. Aligned weights take the DSP kernel and the
-//! others the portable one, and all must give the same logits and decision.
+//! Runs the model from RAM at byte offsets 0 to 7. Aligned weights take the core's own kernels and
+//! the others the portable ones, and all must give the same logits and decision.
 
 #![no_std]
 #![no_main]
 
-use cortex_m_rt::entry;
 use credal_nostd::{Classifier, Model};
 use defmt_semihosting as _;
-use firmware::board;
+use firmware::board::{self, entry};
 
 #[entry]
 fn main() -> ! {
@@ -17,7 +16,7 @@ fn main() -> ! {
 fn run_at(offset: usize) -> Option<()> {
     let flash = board::model_file();
     let file = flash.get(..Model::parse(flash).ok()?.file_bytes())?;
-    let (mut ram, mut scratch) = ([0; 1 << 16], [0xA5; 1 << 13]);
+    let (mut ram, mut scratch) = ([0; 7 << 10], [0xA5; 2 << 10]);
     let copy = ram.get_mut(offset..offset + file.len())?;
     copy.copy_from_slice(file);
 

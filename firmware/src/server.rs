@@ -7,21 +7,21 @@ use credal_nostd::link::{
 };
 use credal_nostd::{Classifier, Decision, Model, ModelError};
 use embedded_io::{Read, Write};
+use zerocopy::IntoBytes;
 
 /// Answers the requests on `port` with the model in `file`, until `port` ends.
 ///
-/// `sample` needs a place for each of the model's channels.
+/// `memory` holds one sample, and the classifier's scratch.
 pub fn serve<P: Read + Write, M: Meter>(
     port: &mut P,
     meter: M,
     file: &[u8],
-    scratch: &mut [u8],
-    sample: &mut [i16],
+    memory: &mut [i16],
 ) -> Result<(), P::Error> {
     let mut parsed = Err(ModelError::NotAModel);
     let stack_bytes = M::stack(&mut || parsed = Model::parse(file));
     let mut session = match &parsed {
-        Ok(model) => Session::new(model, meter, scratch, sample, stack_bytes),
+        Ok(model) => Session::new(model, meter, memory, stack_bytes),
         Err(error) => {
             defmt::error!("no model: {}", error);
             Err(Fault::BadModel)
@@ -59,8 +59,7 @@ impl<'a, M: Meter> Session<'a, M> {
     fn new(
         model: &'a Model<'a>,
         meter: M,
-        scratch: &'a mut [u8],
-        sample: &'a mut [i16],
+        memory: &'a mut [i16],
         deepest_call: u32,
     ) -> Result<Self, Fault> {
         defmt::info!(
@@ -70,13 +69,12 @@ impl<'a, M: Meter> Session<'a, M> {
             model.classes(),
             model.scratch_bytes(),
         );
+        let (sample, scratch) = (memory.split_at_mut_checked(model.channels())).ok_or(Fault::OutOfMemory)?;
         Ok(Self {
             model,
-            classifier: Classifier::new(model, scratch).map_err(|_| Fault::OutOfMemory)?,
+            classifier: Classifier::new(model, scratch.as_mut_bytes()).map_err(|_| Fault::OutOfMemory)?,
             meter,
-            sample: sample
-                .get_mut(..model.channels())
-                .ok_or(Fault::OutOfMemory)?,
+            sample,
             filled: 0,
             instructions: 0,
             deepest_call,

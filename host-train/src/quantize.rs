@@ -2,10 +2,11 @@
 //! and a scale and a zero point for each activation.
 
 use crate::grid::Grid;
-use crate::nn::{Layer, Network, Stage, Weights};
+use crate::nn::{Architecture, Layer, Network, Stage, Weights};
+use crate::seed::{self, Purpose};
 use crate::train::{Features, Inputs};
 use anyhow::{Context, Result, bail};
-use candle_core::{DType, Tensor};
+use candle_core::{DType, Device, Tensor};
 use credal_nostd::LogitScale;
 use credal_nostd::tooling::{self, DensePart, LayerPart, MemberPart, Rescale};
 
@@ -64,6 +65,20 @@ pub fn member(network: &Network, features: &Features<'_>) -> Result<MemberPart> 
     })
 }
 
+/// A member that is as large as one of `architecture`, with weights of no meaning.
+pub fn blank(architecture: &Architecture) -> Result<MemberPart> {
+    let random = &mut seed::stream(0, Purpose::Weights, 0);
+    let network = Network::random(architecture, random, &Device::Cpu)?;
+    let input = [vec![0; architecture.input.values()]];
+    member(&network, &Features(&input, Grid::STANDARDISED))
+}
+
+/// A dense layer of zeros.
+pub fn blank_dense(inputs: usize, outputs: usize) -> DensePart {
+    let (rows, grid) = (vec![vec![0.0; inputs]; outputs], Grid::STANDARDISED);
+    dense(&rows, &vec![0.0; outputs], grid, grid)
+}
+
 /// The greatest size of each layer's outputs.
 fn reaches(network: &Network, features: &Features<'_>) -> Result<Vec<f64>> {
     let mut reaches = vec![1e-3_f32; network.stages().len()];
@@ -117,9 +132,8 @@ fn layer(stage: &Stage, weights: Option<&Weights>, input: Grid, output: Grid) ->
 mod tests {
     use super::*;
     use crate::nn::gradient_check::random;
-    use crate::nn::{Architecture, Shape};
+    use crate::nn::Shape;
     use crate::train;
-    use candle_core::Device;
     use rand::RngExt;
 
     #[test]

@@ -1,4 +1,4 @@
-//! The measures' error on the emulated board, and what the `micromath` feature changes.
+//! The measures' error on the emulated boards, and what the `micromath` feature changes.
 //!
 //! Run it with `cargo run -p benches --bin micromath`.
 
@@ -9,17 +9,15 @@ use host_train::device::{Board, Firmware};
 fn main() -> Result<()> {
     let cases = reference::cases()?;
     println!(
-        "| Code for | Logarithm | Largest error | Of hull entropy | Widest bracket | Hull \
+        "| Core | Logarithm | Largest error | Of hull entropy | Widest bracket | Hull \
          entropy, mean instructions |"
     );
     println!("|---|---|---|---|---|---|");
-    // The Cortex-M4 also runs code for the Cortex-M0, which has no FPU.
-    for target in ["thumbv7em-none-eabihf", "thumbv6m-none-eabi"] {
+    for board in [Board::Mps2An386, Board::Microbit] {
         for (logarithm, features) in [("libm", ""), ("micromath", "micromath")] {
             let firmware = Firmware {
-                target,
                 features,
-                ..Firmware::new(Board::default())
+                ..Firmware::new(board)
             };
             let found = reference::on_device(&firmware, &cases)?;
             let errors = || {
@@ -34,8 +32,9 @@ fn main() -> Result<()> {
             let gap = values(&found, "hull_gap").fold(0.0, f64::max);
             let instructions = values(&found, "instructions").sum::<f64>() / cases.len() as f64;
             println!(
-                "| {target} | {logarithm} | {error:.1e} | {of_hull:.1e} | {gap:.1e} | \
-                 {instructions:.0} |"
+                "| {} | {logarithm} | {error:.1e} | {of_hull:.1e} | {gap:.1e} | \
+                 {instructions:.0} |",
+                board.core()
             );
         }
     }

@@ -2,7 +2,8 @@
 
 use crate::Score;
 use crate::fixed::sqrt;
-use crate::net::{Dense, Matrix};
+use crate::kernel::{self, Matrix, padded};
+use crate::net::{Arena, Dense, Layer};
 use zerocopy::little_endian::I32;
 
 /// What the guard looks at.
@@ -47,18 +48,26 @@ pub struct Guard<'a> {
 }
 
 impl Guard<'_> {
-    /// `input` and `whitened` are padded.
-    pub fn novelty(&self, input: &[i8], whitened: &mut [i8]) -> Score {
-        self.whitening.run_i8(input, whitened);
-        let point = whitened.iter().take(self.centres.columns);
-        let length: i32 = point.map(|&x| i32::from(x).pow(2)).sum();
+    /// The words of arena that it needs, given those that the first member's hidden layer takes.
+    pub fn words(&self, hidden: usize) -> usize {
+        let (whitening, search) = (self.whitening.sizes(), padded(self.centres.rows()));
+        let input = usize::from(self.input != GuardInput::Features) * hidden;
+        whitening.room + (input + whitening.work).max(search)
+    }
+
+    /// The novelty of the arena's latest values, which are what the guard looks at.
+    pub fn novelty(&self, arena: &mut Arena<'_>) -> Option<Score> {
+        self.whitening.run(arena)?;
+        let (point, products) = arena.view()?;
         // ‖x − c‖² = ‖x‖² − 2 x·c + ‖c‖², so that the dense kernel does the search.
-        let products = self.centres.products(whitened).flatten();
-        let nearest = products
-            .zip(self.lengths)
+        kernel::products(&self.centres, point.as_chunks().0, products.as_chunks_mut().0);
+        let point = point.get(..self.centres.columns())?;
+        let length: i32 = point.iter().map(|&x| i32::from(x) * i32::from(x)).sum();
+        let nearest = (products.iter().zip(self.lengths))
             .map(|(product, centre)| (length - 2 * product).saturating_add(centre.get()))
             .fold(i32::MAX, i32::min);
-        Score::from_fixed(nearest.max(0) as u64 * u64::from(self.unit), 32)
+        let novelty = nearest.max(0) as u64 * u64::from(self.unit);
+        Some(Score::from_fixed(novelty, 32))
     }
 }
 

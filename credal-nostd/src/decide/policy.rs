@@ -75,13 +75,18 @@ impl Policy {
     /// yourself, set `healthy`, use [`Scores::with_novelty`] and call [`judge`](Self::judge).
     #[inline]
     pub fn scores<S: Storage>(&self, set: &Credal<S>) -> Result<Scores, Error> {
-        Ok(Scores {
-            class: set.best_class()?,
-            healthy: true,
-            novelty: Score::ZERO,
-            epistemic: set.epistemic(self.epistemic.loss)?,
-            aleatoric: set.aleatoric(self.aleatoric.loss)?.upper,
-        })
+        let mut scores = Scores::zero_one(set)?;
+        if self.epistemic.loss != Loss::ZeroOne {
+            scores.epistemic = set.epistemic(self.epistemic.loss)?;
+        }
+        if self.aleatoric.loss != Loss::ZeroOne {
+            scores.aleatoric = set.aleatoric(self.aleatoric.loss)?.upper;
+        }
+        Ok(scores)
+    }
+
+    pub(crate) fn is_zero_one(&self) -> bool {
+        self.epistemic.loss == Loss::ZeroOne && self.aleatoric.loss == Loss::ZeroOne
     }
 
     /// Holds `scores` against the limits.

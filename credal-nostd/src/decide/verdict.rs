@@ -1,6 +1,7 @@
 //! What the classifier answers.
 
-use crate::Score;
+use crate::measure::{Credal, Storage};
+use crate::{Error, Score};
 use core::fmt;
 
 /// Accept a class, or abstain and say why.
@@ -95,6 +96,19 @@ pub struct Scores {
 }
 
 impl Scores {
+    /// Those of a zero-one policy, which link no other loss.
+    #[inline]
+    pub(crate) fn zero_one<S: Storage>(set: &Credal<S>) -> Result<Self, Error> {
+        let (epistemic, aleatoric) = set.zero_one()?;
+        Ok(Self {
+            class: set.best_class()?,
+            healthy: true,
+            novelty: Score::ZERO,
+            epistemic,
+            aleatoric,
+        })
+    }
+
     /// The same scores with a novelty that you measured yourself. NaN makes them bad input.
     #[must_use]
     pub const fn with_novelty(self, novelty: f32) -> Self {

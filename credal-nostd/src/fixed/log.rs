@@ -1,60 +1,68 @@
 //! Base-2 logarithm and exponential, each good to about one part in a million.
+//!
+//! Their products stay within 32 bits, which is all that a Cortex-M0 multiplies.
 
 use super::{LOG_BITS, ONE, UNIT_BITS};
 use core::f64::consts::LN_2;
 
 const INDEX_BITS: u32 = 6;
 const STEPS: usize = 1 << INDEX_BITS;
-/// Bits of position between two entries.
-const BETWEEN_BITS: u32 = 16;
 
-/// A function on [0, 1] in Q30, with one more entry for the last step's curvature.
-type Table = [i32; STEPS + 2];
-
-static EXP2_NEG: Table = TABLES[0];
-static LOG2_1P: Table = TABLES[1];
+/// 2⁻ˣ in Q30 at each step of [0, 1).
+static EXP2_NEG: [u32; STEPS] = table(false);
+/// log₂ (1 + x) in Q30 at each step of [0, 1], and one more for the last step's curvature.
+static LOG2_1P: [u32; STEPS + 2] = table(true);
 
 #[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
-const TABLES: [Table; 2] = {
-    let mut tables = [[0; STEPS + 2]; 2];
-    let mut step = 0;
-    while step < STEPS + 2 {
+const fn table<const LEN: usize>(logarithm: bool) -> [u32; LEN] {
+    let (mut table, mut step) = ([0; LEN], 0);
+    while step < LEN {
         let x = step as f64 / STEPS as f64;
-        tables[0][step] = (series_exp2_neg(x) * ONE as f64 + 0.5) as i32;
-        tables[1][step] = (series_log2_1p(x) * ONE as f64 + 0.5) as i32;
+        let y = match logarithm {
+            true => series_log2_1p(x),
+            false => series_exp2_neg(x),
+        };
+        table[step] = (y * ONE as f64 + 0.5) as u32;
         step += 1;
     }
-    tables
-};
+    table
+}
 
 /// 2⁻ˣ in Q30, for `x` in Q20. It never grows with `x`.
-#[inline]
+#[inline(always)]
 pub(crate) fn exp2_neg(x: u32) -> u32 {
-    let fraction = interpolate(&EXP2_NEG, x << (u32::BITS - LOG_BITS));
-    fraction.checked_shr(x >> LOG_BITS).unwrap_or(0)
+    const BETWEEN_BITS: u32 = LOG_BITS - INDEX_BITS;
+    // 1 − 2⁻ᵗ is close to t (ln 2 − t ln² 2 / 2). The curve is a little less, for the next term.
+    const SLOPE: u32 = (LN_2 * (1_u64 << 32) as f64) as u32;
+    const CURVE: u32 = (LN_2 * LN_2 / 2.0 * 0.997 * (1 << (32 - LOG_BITS)) as f64) as u32;
+    let start = EXP2_NEG.get((x >> BETWEEN_BITS) as usize % STEPS);
+    let (start, t) = (start.copied().unwrap_or(0), x % (1 << BETWEEN_BITS));
+    let fall = (t * ((SLOPE - t * CURVE) >> 14)) >> 15; // Q23
+    let fraction = start - (((start >> 15) * fall) >> 8);
+    fraction >> (x >> LOG_BITS).min(31)
 }
 
 /// log₂ `x` in Q20, and 0 for 0.
-#[inline]
+#[inline(never)]
 pub(crate) fn log2(x: u64) -> u32 {
-    let whole = (x | 1).ilog2();
-    let below_leading_one = (x << (63 - whole) >> 31) as u32;
-    let drop = UNIT_BITS - LOG_BITS;
-    let fraction = (interpolate(&LOG2_1P, below_leading_one) + (1 << (drop - 1))) >> drop;
-    (whole << LOG_BITS) + fraction
-}
+    let (top, rest, below) = match ((x >> 32) as u32, x as u32) {
+        (0, low) => (low | u32::from(low == 0), 0, 0),
+        (high, low) => (high, low, 32),
+    };
+    let whole = top.ilog2();
+    let below_leading_one = (top << (31 - whole) << 1) | rest >> whole;
 
-/// The parabola through three entries, at `x` in Q32.
-#[inline]
-fn interpolate(table: &Table, x: u32) -> u32 {
-    let index = (x >> (u32::BITS - INDEX_BITS)) as usize;
-    let Some(&[y0, y1, y2]) = table.get(index..index + 3) else {
+    // The parabola through three entries.
+    let index = (below_leading_one >> (32 - INDEX_BITS)) as usize;
+    let Some(&[y0, y1, y2]) = LOG2_1P.get(index..index + 3) else {
         return 0;
     };
-    let t = i64::from(x << INDEX_BITS >> (u32::BITS - BETWEEN_BITS));
-    let curvature = i64::from((y2 - y1) - (y1 - y0));
-    let slope = (y1 - y0) + (((t - (1 << BETWEEN_BITS)) * curvature) >> (BETWEEN_BITS + 1)) as i32;
-    (y0 + ((t * i64::from(slope)) >> BETWEEN_BITS) as i32) as u32
+    let t = below_leading_one << INDEX_BITS >> 16;
+    let bend = (y1 - y0) - (y2 - y1);
+    let slope = (y1 - y0) + (((0x1_0000 - t) * (bend >> 3)) >> 14);
+    let fraction = y0 + ((t * ((slope + (1 << 8)) >> 9)) >> 7);
+    let drop = UNIT_BITS - LOG_BITS;
+    ((whole + below) << LOG_BITS) + ((fraction + (1 << (drop - 1))) >> drop)
 }
 
 const fn series_exp2_neg(x: f64) -> f64 {
@@ -91,7 +99,7 @@ mod tests {
         for x in 0..3 << LOG_BITS {
             let value = exp2_neg(x);
             let exact = libm::exp2(-f64::from(x) * STEP) * f64::from(ONE);
-            assert!((f64::from(value) / exact - 1.0).abs() < 2e-7, "at {x}");
+            assert!((f64::from(value) / exact - 1.0).abs() < 6e-7, "at {x}");
             assert!(value <= previous, "at {x}");
             previous = value;
         }

@@ -3,10 +3,12 @@
 mod log;
 mod rescale;
 mod root;
+mod wide;
 
 pub(crate) use log::{exp2_neg, log2};
 pub use rescale::Rescale;
 pub(crate) use root::sqrt;
+pub(crate) use wide::high;
 
 /// Logarithms are Q20.
 pub(crate) const LOG_BITS: u32 = 20;

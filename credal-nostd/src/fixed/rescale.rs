@@ -1,40 +1,52 @@
 //! Requantisation, with TensorFlow Lite Micro's two roundings.
 
-use zerocopy::little_endian::I32;
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+use super::wide::rounded_q31;
 
 /// The map x ↦ (x + bias) × multiplier × 2^(shift − 31).
-#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug)]
 pub struct Rescale {
-    pub(crate) bias: I32,
-    pub(crate) multiplier: I32,
+    pub(crate) bias: i32,
+    /// From 2³⁰ up.
+    pub(crate) multiplier: i32,
     pub(crate) shift: i8,
 }
 
 impl Rescale {
+    /// The least factor, which takes every sum of a layer to 0.
+    #[cfg(feature = "tooling")]
+    pub(crate) const ZERO: Self = Self {
+        bias: 0,
+        multiplier: 1 << 30,
+        shift: -31,
+    };
+
     pub(crate) fn is_valid(&self) -> bool {
-        self.multiplier.get() >= 0 && (-31..=30).contains(&self.shift)
+        self.multiplier >= 1 << 30 && (-31..=30).contains(&self.shift)
     }
 
     /// The product rounds half up, then the shift rounds half away from zero. Both saturate.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, x: i32) -> i32 {
-        let x = x.saturating_add(self.bias.get());
-        let distance = u32::from(self.shift.unsigned_abs()) % 32;
+        let x = x.saturating_add(self.bias);
         if self.shift >= 0 {
-            return self.multiply(x.saturating_mul(1 << distance));
+            return shift_left(x, self.multiplier, self.shift as u32 % 32);
         }
-        let product = self.multiply(x);
-        let mask = !(-1 << distance);
-        let half = (mask >> 1) + i32::from(product < 0);
-        (product >> distance) + i32::from(product & mask > half)
+        let product = rounded_q31(x, self.multiplier);
+        // One less for a negative value turns rounding half up into half away from zero.
+        let halves = (product + (product >> 31)) >> (!self.shift as u32 % 32);
+        (halves + 1) >> 1
     }
+}
 
-    #[inline]
-    fn multiply(&self, x: i32) -> i32 {
-        ((i64::from(x) * i64::from(self.multiplier.get()) + (1 << 30)) >> 31) as i32
-    }
+/// For a factor of a half or more, which is rare.
+#[cold]
+#[inline(never)]
+fn shift_left(x: i32, multiplier: i32, distance: u32) -> i32 {
+    let shifted = match x << distance {
+        shifted if shifted >> distance == x => shifted,
+        _ => i32::MAX ^ (x >> 31),
+    };
+    rounded_q31(shifted, multiplier)
 }
 
 #[cfg(test)]
@@ -43,8 +55,8 @@ mod tests {
 
     fn rescale(bias: i32, multiplier: i32, shift: i8) -> Rescale {
         Rescale {
-            bias: bias.into(),
-            multiplier: multiplier.into(),
+            bias,
+            multiplier,
             shift,
         }
     }

@@ -2,12 +2,12 @@
 
 use super::member::{IMPOSSIBLE, Slot, argmax};
 use crate::Error;
-use crate::fixed::{LOG_BITS, ONE, UNIT_BITS, exp2_neg, log2};
+use crate::fixed::{LOG_BITS, ONE, UNIT_BITS, exp2_neg, high, log2};
 
 /// How far from 1 the sum of probabilities may be: enough for half floats or three decimals.
 const SUM_TOLERANCE: f32 = 0.005;
-/// The largest finite surprisal: 4096 bits, less one step.
-const LEAST_LIKELY: u32 = IMPOSSIBLE - 1;
+/// A logit counts as no further below the top one, which leaves room for the sum's logarithm.
+const WIDEST_GAP: u32 = IMPOSSIBLE - (64 << LOG_BITS);
 
 /// The real value of one step of integer logits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,10 +49,20 @@ impl LogitScale {
     }
 
     /// `steps` as Q20 bits.
-    #[inline]
-    fn gap(self, steps: u16) -> u32 {
+    #[cold]
+    #[inline(never)]
+    fn gap(self, steps: u32) -> u32 {
         let gap = (u64::from(steps) * self.0) >> (Self::BITS - LOG_BITS);
-        gap.min(LEAST_LIKELY.into()) as u32
+        gap.min(WIDEST_GAP.into()) as u32
+    }
+
+    /// The same in two short products, if it cannot overflow for steps of `step_bits` bits.
+    #[inline(always)]
+    fn short_gap(self, step_bits: u32) -> Option<impl Fn(u32) -> u32> {
+        const DROP: u32 = LogitScale::BITS - LOG_BITS;
+        let (whole, fraction) = ((self.0 >> DROP) as u32, self.0 as u32 % (1 << DROP));
+        let gap = move |steps: u32| steps * whole + ((steps * fraction) >> DROP);
+        (whole < 1 << (31 - step_bits)).then_some(gap)
     }
 }
 
@@ -118,39 +128,57 @@ fn surprisal_of(p: f32) -> u32 {
 #[inline]
 pub fn from_logits(slot: Slot<'_>, logits: &[f32]) {
     const STEPS_PER_NAT: f32 = core::f32::consts::LOG2_E * (1 << LOG_BITS) as f32;
-    softmax(slot, logits, |top, logit| match logit {
-        f32::NEG_INFINITY => IMPOSSIBLE,
-        _ => (((top - logit) * STEPS_PER_NAT) as u32).min(LEAST_LIKELY),
-    });
-}
-
-#[inline]
-pub fn from_integer_logits<T>(slot: Slot<'_>, logits: &[T], scale: LogitScale)
-where
-    T: Copy + Into<i16> + PartialOrd,
-{
-    softmax(slot, logits, |top, logit| {
-        scale.gap(top.into().abs_diff(logit.into()))
-    });
-}
-
-/// The log-softmax and the softmax, given each logit's `gap` below the top one in Q20 bits.
-#[inline]
-fn softmax<T: Copy + PartialOrd>(slot: Slot<'_>, logits: &[T], gap: impl Fn(T, T) -> u32) {
     let Some((vote, top)) = argmax(logits.iter().copied()) else {
         return;
     };
     *slot.vote = vote as u32;
-    let mut sum = 0;
+    let gap = |logit| (((top - logit) * STEPS_PER_NAT) as u32).min(WIDEST_GAP);
+    softmax(slot.probabilities, slot.surprisals, logits, gap);
     for (surprisal, &logit) in slot.surprisals.iter_mut().zip(logits) {
-        *surprisal = gap(top, logit);
-        sum += u64::from(exp2_neg(*surprisal));
-    }
-    let log_sum = log2(sum).saturating_sub(UNIT_BITS << LOG_BITS);
-    for (probability, surprisal) in slot.probabilities.iter_mut().zip(slot.surprisals) {
-        if *surprisal != IMPOSSIBLE {
-            *surprisal = surprisal.saturating_add(log_sum).min(LEAST_LIKELY);
+        if logit == f32::NEG_INFINITY {
+            *surprisal = IMPOSSIBLE;
         }
-        *probability = exp2_neg(*surprisal);
+    }
+}
+
+#[inline]
+pub fn from_integer_logits<T: Copy + Into<i32>>(slot: Slot<'_>, logits: &[T], scale: LogitScale) {
+    let Some((vote, top)) = argmax(logits.iter().map(|&logit| logit.into())) else {
+        return;
+    };
+    *slot.vote = vote as u32;
+    let steps = |logit: T| (top - logit.into()) as u32;
+    let (probabilities, surprisals) = (slot.probabilities, slot.surprisals);
+    match scale.short_gap(8 * size_of::<T>() as u32) {
+        Some(gap) => softmax(probabilities, surprisals, logits, |x| gap(steps(x))),
+        None => softmax(probabilities, surprisals, logits, |x| scale.gap(steps(x))),
+    }
+}
+
+/// The softmax and the log-softmax, given each logit's `gap` below the top one in Q20 bits.
+#[inline(always)]
+fn softmax<T: Copy>(
+    probabilities: &mut [u32],
+    surprisals: &mut [u32],
+    logits: &[T],
+    gap: impl Fn(T) -> u32,
+) {
+    let mut sum = 0;
+    for ((weight, surprisal), &logit) in probabilities.iter_mut().zip(&mut *surprisals).zip(logits) {
+        *surprisal = gap(logit);
+        *weight = exp2_neg(*surprisal);
+        sum += u64::from(*weight);
+    }
+    normalise(probabilities, surprisals, sum);
+}
+
+#[inline(never)]
+fn normalise(weights: &mut [u32], surprisals: &mut [u32], sum: u64) {
+    let log_sum = log2(sum).saturating_sub(UNIT_BITS << LOG_BITS);
+    // Both factors in Q31, so that the high word is in Q30.
+    let inverse = exp2_neg(log_sum) << 1;
+    for (weight, surprisal) in weights.iter_mut().zip(surprisals) {
+        *weight = high(*weight << 1, inverse);
+        *surprisal += log_sum;
     }
 }

@@ -73,10 +73,7 @@ impl Loss {
                 Score::from_fixed(largest_of_pairs(members, distance), 2 * UNIT_BITS)
             }
             Self::Spherical => largest_spherical(members),
-            Self::ZeroOne => {
-                let worse = |p, q| regret(p, q).max(regret(q, p)).into();
-                Score::from_fixed(largest_of_pairs(members, worse), UNIT_BITS)
-            }
+            Self::ZeroOne => zero_one(members).0,
         }
     }
 
@@ -197,7 +194,14 @@ fn largest_spherical<'a>(members: impl Members<'a>) -> Score {
     }
 }
 
+/// The zero-one EU, and the upper AU that comes with it for little more.
 #[inline]
-fn regret(p: Member<'_>, q: Member<'_>) -> u32 {
-    p.top().saturating_sub(p.probability(q.vote))
+pub(super) fn zero_one<'a>(members: impl Members<'a>) -> (Score, Score) {
+    let (mut regret, mut least_top) = (0, ONE);
+    for p in members.clone() {
+        let voted = members.clone().map(|q| p.probability(q.vote));
+        regret = regret.max(p.top() - voted.fold(p.top(), u32::min));
+        least_top = least_top.min(p.top());
+    }
+    (Score::from_unit(regret), complement(least_top))
 }

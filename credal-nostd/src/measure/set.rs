@@ -1,7 +1,7 @@
 //! The credal set: members in, measures out.
 
 use super::member::{Member, Slot, argmax};
-use super::{Borrowed, Bounds, Inline, LogitScale, Loss, Score, Storage, convert};
+use super::{Borrowed, Bounds, Inline, LogitScale, Loss, Score, Storage, convert, loss};
 use crate::Error;
 
 /// The most classes for the measures whose time doubles with each class.
@@ -131,6 +131,12 @@ impl<S: Storage> Credal<S> {
     #[inline]
     pub fn aleatoric(&self, loss: Loss) -> Result<Bounds, Error> {
         Ok(loss.entropies(self.members()?))
+    }
+
+    /// The zero-one EU and upper AU, from one pass.
+    #[inline]
+    pub(crate) fn zero_one(&self) -> Result<(Score, Score), Error> {
+        Ok(loss::zero_one(self.members()?))
     }
 
     /// Total uncertainty (TU): each bound on AU, plus EU.

@@ -1,7 +1,7 @@
 //! The layout of a model file, as `docs/model-format.md` specifies it.
 
 use crate::Loss;
-use crate::net::OutputRange;
+use crate::kernel::OutputRange;
 use zerocopy::little_endian::{F32, I16, U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -26,7 +26,7 @@ pub const AVERAGE_POOL: Tag = *b"AVGP";
 pub const GUARD: Tag = *b"GARD";
 pub const POLICY: Tag = *b"PLCY";
 /// The layers that are linked only on request.
-pub const OPERATORS: [Tag; 4] = [CONVOLUTION, DEPTHWISE, MAX_POOL, AVERAGE_POOL];
+pub const LAYERS: [Tag; 4] = [CONVOLUTION, DEPTHWISE, MAX_POOL, AVERAGE_POOL];
 /// Every other record.
 pub const CORE: [Tag; 8] = [INPUT, IMAGE, NAMES, FEATURES, MEMBER, DENSE, GUARD, POLICY];
 

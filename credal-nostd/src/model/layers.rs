@@ -3,62 +3,71 @@
 use super::format::{self, limits};
 use super::reader::{Reader, size};
 use crate::ModelError;
-use crate::net::{Axis, Convolution, Dense, Depthwise, LANES, Matrix, OutputRange, Sweep};
+use crate::kernel::{LANES, Matrix};
+use crate::net::{Axis, Convolution, Dense, Depthwise, Requantiser, Sweep};
 use zerocopy::little_endian::U16;
 
+#[inline(always)]
 pub fn matrix<'a>(reader: &mut Reader<'a>, rows: usize, columns: usize) -> Option<Matrix<'a>> {
-    Some(Matrix {
-        tiles: reader.slice(rows.div_ceil(LANES) * columns.div_ceil(LANES))?,
-        rows,
-        columns,
-    })
+    let matrix;
+    (matrix, reader.0) = Matrix::from_prefix(reader.0, rows, columns)?;
+    Some(matrix)
 }
 
 pub fn dense<'a>(reader: &mut Reader<'a>) -> Option<Dense<'a>> {
     let header: &format::DenseHeader = reader.value()?;
     let inputs = size(header.inputs, limits::WIDTH)?;
     let outputs = size(header.outputs, limits::WIDTH)?;
-    let layer = Dense {
-        weights: matrix(reader, outputs, inputs)?,
-        scales: reader.slice(outputs)?,
-        range: header.range,
+    let weights = matrix(reader, outputs, inputs)?;
+    let requantiser = Requantiser {
+        scales: reader.slice(weights.strips())?,
+        range: &header.range,
     };
-    (header.reserved == 0).then_some(layer)
+    (header.reserved == 0).then_some(Dense {
+        weights,
+        requantiser,
+    })
 }
 
 /// The next record, which must be a valid dense layer of `inputs` inputs.
 pub fn checked_dense<'a>(reader: &mut Reader<'a>, inputs: usize) -> Result<Dense<'a>, ModelError> {
     reader.parse(format::DENSE, |reader| {
-        dense(reader).filter(|layer| layer.weights.columns == inputs && layer.is_valid())
+        dense(reader).filter(|layer| layer.weights.columns() == inputs && layer.is_valid())
     })
 }
 
 pub fn convolution<'a>(reader: &mut Reader<'a>) -> Option<Convolution<'a>> {
     let (sweep, fill) = sweep(reader)?;
     let filters = dense(reader)?;
-    (filters.weights.columns == sweep.patch_len()).then_some(Convolution {
-        sweep,
-        fill,
-        filters,
-    })
+    let outputs = sweep.positions().saturating_mul(filters.weights.rows());
+    (filters.weights.columns() == sweep.patch_len() && outputs <= limits::ACTIVATIONS)
+        .then(|| Convolution::new(sweep, fill, filters))
 }
 
 pub fn depthwise<'a>(reader: &mut Reader<'a>) -> Option<Depthwise<'a>> {
-    let (sweep, fill) = sweep(reader)?;
-    let (range, reserved) = (*reader.value::<OutputRange>()?, *reader.value::<U16>()?);
+    let (sweep, fill) = channelwise(reader)?;
+    let (range, reserved) = (reader.value()?, *reader.value::<U16>()?);
     let layer = Depthwise {
         sweep,
         fill,
         weights: reader.slice(sweep.patch_len())?,
-        scales: reader.slice(sweep.channels)?,
-        range,
+        requantiser: Requantiser {
+            scales: reader.slice(sweep.channels.div_ceil(LANES))?,
+            range,
+        },
     };
     (reserved == 0 && layer.weights.len() <= limits::WIDTH).then_some(layer)
 }
 
 pub fn pool(reader: &mut Reader<'_>) -> Option<Sweep> {
-    let (sweep, fill) = sweep(reader)?;
+    let (sweep, fill) = channelwise(reader)?;
     (fill == 0).then_some(sweep)
+}
+
+/// The sweep of a layer that keeps the number of channels.
+fn channelwise(reader: &mut Reader<'_>) -> Option<(Sweep, i8)> {
+    let fits = |sweep: &Sweep| sweep.positions().saturating_mul(sweep.channels) <= limits::ACTIVATIONS;
+    sweep(reader).filter(|(sweep, _)| fits(sweep))
 }
 
 /// A sweep none of whose sizes can overflow, and what its padding holds.

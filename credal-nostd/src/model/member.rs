@@ -2,111 +2,106 @@
 
 use super::format::{self, Tag};
 use super::layers::{checked_dense, dense};
-use super::operator::Operator;
+use super::operator::{Code, Operator, find};
 use super::reader::Reader;
+use crate::net::{Arena, Layer};
 use crate::{LogitScale, ModelError};
-use core::{iter, mem};
+use core::iter;
 
 #[derive(Clone, Copy)]
 pub struct Member<'a> {
     pub logit_scale: LogitScale,
-    layers: Reader<'a>,
-}
-
-/// The memory that a member needs, in values.
-#[derive(Clone, Copy, Default)]
-pub struct Needs {
-    /// The widest hidden layer.
-    pub widest: usize,
-    /// The last one.
-    pub last: usize,
-    /// The longest patch.
-    pub patch: usize,
-}
-
-/// That memory, padded. The layers write the first two buffers in turn.
-pub struct Activations<'a> {
-    pub latest: &'a mut [i8],
-    pub spare: &'a mut [i8],
-    pub patch: &'a mut [i8],
+    pub layers: Layers<'a>,
 }
 
 impl<'a> Member<'a> {
+    #[inline]
     pub fn new(mut contents: Reader<'a>) -> Option<Self> {
         let header: &format::MemberHeader = contents.value()?;
         Some(Self {
             logit_scale: LogitScale::from_bits(header.logit_scale.get())?,
-            layers: contents,
+            layers: Layers(contents),
         })
-    }
-
-    /// Each layer's tag and contents.
-    pub fn layers(&self) -> impl Iterator<Item = (Tag, Reader<'a>)> + use<'a> {
-        let mut layers = self.layers;
-        iter::from_fn(move || Some((layers.peek_tag()?, layers.any_record()?)))
-    }
-
-    /// Checks that the layers lead from `inputs` values to `classes` logits.
-    pub fn check(
-        &self,
-        operators: &[Operator],
-        mut inputs: usize,
-        classes: usize,
-    ) -> Result<Needs, ModelError> {
-        let (mut layers, mut needs) = (self.layers, Needs::default());
-        loop {
-            let optional = layers
-                .peek_tag()
-                .filter(|tag| format::OPERATORS.contains(tag));
-            if let Some(record) = optional {
-                let operator = find(operators, record).ok_or(ModelError::NotLinked { record })?;
-                let sizes = layers.parse(record, |reader| {
-                    (operator.check)(reader).filter(|sizes| sizes.inputs == inputs)
-                })?;
-                inputs = sizes.outputs;
-                needs.patch = needs.patch.max(sizes.patch);
-            } else {
-                let layer = checked_dense(&mut layers, inputs)?;
-                inputs = layer.weights.rows;
-                match layers.is_empty() {
-                    true if inputs == classes => return Ok(needs),
-                    false if layer.range.fits_i8() => {}
-                    _ => {
-                        let record = format::MEMBER;
-                        return Err(ModelError::Invalid { record });
-                    }
-                }
-            }
-            needs.widest = needs.widest.max(inputs);
-            needs.last = inputs;
-        }
-    }
-
-    /// Runs a checked member on `input`. The last hidden layer's output stays in `buffers.latest`.
-    pub fn run(
-        &self,
-        operators: &[Operator],
-        input: &[i8],
-        buffers: &mut Activations<'_>,
-        logits: &mut [i16],
-    ) {
-        let mut layers = self.layers().peekable();
-        let mut first_input = Some(input);
-        while let Some((tag, mut record)) = layers.next() {
-            let input = first_input.take().unwrap_or(buffers.latest);
-            if let Some(operator) = find(operators, tag) {
-                (operator.run)(record, input, buffers.spare, buffers.patch);
-            } else if let Some(layer) = dense(&mut record) {
-                if layers.peek().is_none() {
-                    return layer.run_i16(input, logits);
-                }
-                layer.run_i8(input, buffers.spare);
-            }
-            mem::swap(&mut buffers.latest, &mut buffers.spare);
-        }
     }
 }
 
-fn find(operators: &[Operator], tag: Tag) -> Option<&Operator> {
-    operators.iter().find(|operator| operator.tag == tag)
+/// The records of some layers, each of which feeds the next.
+#[derive(Clone, Copy)]
+pub struct Layers<'a>(pub Reader<'a>);
+
+/// What layers ask of an arena, and leave in it.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// The most words in use at once.
+    pub words: usize,
+    /// The last int8 outputs, in values.
+    pub outputs: usize,
+    /// The same in words.
+    pub room: usize,
+}
+
+impl<'a> Layers<'a> {
+    /// Each layer's tag and contents.
+    pub fn records(self) -> impl Iterator<Item = (Tag, Reader<'a>)> {
+        let mut rest = self.0;
+        iter::from_fn(move || Some((rest.peek_tag()?, rest.any_record()?)))
+    }
+
+    /// Checks that the layers lead from `inputs` values to so many `logits`. With none, the last
+    /// layer is like the others.
+    pub fn check(
+        self,
+        operators: &[Operator],
+        mut inputs: usize,
+        logits: usize,
+    ) -> Result<Needs, ModelError> {
+        // A pool that a convolution takes in counts too, so that fusing stays our own affair.
+        for (tag, _) in self.records().filter(|(tag, _)| format::LAYERS.contains(tag)) {
+            find(operators, tag)?;
+        }
+        let (mut rest, mut needs) = (self.0, Needs::default());
+        let invalid = |record| ModelError::Invalid { record };
+        while logits > 0 || !rest.is_empty() {
+            let tag = rest.peek_tag().unwrap_or_default();
+            let sizes = if let Ok(Code::Layer { check, .. }) = find(operators, tag) {
+                let mut record = rest.record(tag)?;
+                let sizes = check(&mut record, &mut rest).ok_or(invalid(tag))?;
+                (sizes.inputs == inputs && record.is_empty())
+                    .then_some(sizes)
+                    .ok_or(invalid(tag))?
+            } else {
+                let layer = checked_dense(&mut rest, inputs)?;
+                let sizes = layer.sizes();
+                if rest.is_empty() && sizes.outputs == logits {
+                    needs.words = needs.words.max(needs.room + sizes.work);
+                    break;
+                }
+                let is_hidden = logits == 0 || !rest.is_empty();
+                (is_hidden && layer.requantiser.range.fits_i8())
+                    .then_some(sizes)
+                    .ok_or(invalid(format::MEMBER))?
+            };
+            needs.words = needs.words.max(needs.room + sizes.work + sizes.room);
+            (inputs, needs.outputs, needs.room) = (sizes.outputs, sizes.outputs, sizes.room);
+        }
+        Ok(needs)
+    }
+
+    /// Runs layers that were checked for so many `logits`. The last int8 outputs stay in the arena.
+    pub fn run(self, operators: &[Operator], arena: &mut Arena<'_>, logits: &mut [i16]) -> Option<()> {
+        let mut rest = self.0;
+        while let Some(tag) = rest.peek_tag() {
+            let mut record = rest.any_record()?;
+            if tag == format::DENSE {
+                let layer = dense(&mut record)?;
+                match rest.is_empty() && !logits.is_empty() {
+                    true => layer.run_wide(arena, logits)?,
+                    false => layer.run(arena)?,
+                }
+            } else if let Code::Layer { run, .. } = find(operators, tag).ok()? {
+                run(&mut record, &mut rest, arena)?;
+            }
+        }
+        Some(())
+    }
 }

@@ -9,6 +9,9 @@ pub(crate) mod reader;
 mod records;
 mod scratch;
 
-pub use member::Activations;
+#[cfg(feature = "probe")]
+pub use member::Layers;
 pub use operator::Operator;
 pub use parse::Model;
+#[cfg(feature = "tooling")]
+pub use scratch::Plan;

@@ -1,93 +1,90 @@
-//! The kinds of layer that firmware links only if it names them.
+//! The code that firmware links only if it names it.
 
-use super::format::{self, Tag, limits};
+use super::format::{self, Tag};
 use super::layers;
 use super::reader::Reader;
-use crate::net::{self, Sweep};
+use crate::net::{Arena, AveragePool, Convolution, Layer, MaxPool, Sizes};
+use crate::signal::{Extract, extract_spectral};
+use crate::{CredalSlice, Error, ModelError, Policy, Scores};
 use core::fmt;
 
-/// The code for one kind of layer, for [`Model::parse_with`](crate::Model::parse_with).
+/// The code for one optional part of a model, for [`Model::parse_with`](crate::Model::parse_with).
 #[derive(Clone, Copy)]
 pub struct Operator {
-    pub(super) tag: Tag,
-    /// Reads all of a record, and checks it.
-    pub(super) check: fn(&mut Reader<'_>) -> Option<Sizes>,
-    pub(super) run: Run,
+    /// Of the record that needs it.
+    tag: Tag,
+    code: Code,
 }
 
-/// Runs a checked record from an input to an output, with room for a patch.
-type Run = fn(Reader<'_>, &[i8], &mut [i8], &mut [i8]);
-
-/// The values that a layer reads, writes and works in.
-pub struct Sizes {
-    pub inputs: usize,
-    pub outputs: usize,
-    pub patch: usize,
+#[derive(Clone, Copy)]
+pub enum Code {
+    /// Both take a layer's record, and the member's records after it.
+    Layer {
+        check: for<'a> fn(&mut Reader<'a>, &mut Reader<'a>) -> Option<Sizes>,
+        run: for<'a> fn(&mut Reader<'a>, &mut Reader<'a>, &mut Arena<'_>) -> Option<()>,
+    },
+    Features(Extract),
+    Scores(Scorer),
 }
 
-impl Sizes {
-    fn of(sweep: &Sweep, channels: usize, patch: usize) -> Option<Self> {
-        let outputs = sweep.positions().saturating_mul(channels);
-        (outputs <= limits::ACTIVATIONS).then(|| Self {
-            inputs: sweep.inputs(),
-            outputs,
-            patch,
-        })
-    }
-}
+/// A policy's scores of a credal set.
+pub type Scorer = fn(&Policy, &CredalSlice<'_>) -> Result<Scores, Error>;
 
 impl Operator {
     /// Convolution in one or two dimensions.
     pub const CONVOLUTION: Self = Self {
         tag: format::CONVOLUTION,
-        check: |reader| {
-            let layer = layers::convolution(reader)?;
-            let (filters, weights) = (layer.filters, layer.filters.weights);
-            Sizes::of(&layer.sweep, weights.rows, weights.columns)
-                .filter(|_| filters.is_valid() && filters.range.fits_i8())
-        },
-        run: |mut record, input, output, patch| {
-            if let Some(layer) = layers::convolution(&mut record) {
-                layer.run(input, output, patch);
-            }
+        code: Code::Layer {
+            check: |record, rest| {
+                let layer = pooled_convolution(record, rest)?;
+                let filters = layer.filters;
+                (filters.is_valid() && filters.requantiser.range.fits_i8()).then(|| layer.sizes())
+            },
+            run: |record, rest, arena| pooled_convolution(record, rest)?.run(arena),
         },
     };
 
     /// Depthwise convolution.
     pub const DEPTHWISE: Self = Self {
         tag: format::DEPTHWISE,
-        check: |reader| {
-            let layer = layers::depthwise(reader)?;
-            Sizes::of(&layer.sweep, layer.sweep.channels, layer.weights.len())
-                .filter(|_| layer.range.is_valid_with(layer.scales) && layer.range.fits_i8())
-        },
-        run: |mut record, input, output, patch| {
-            if let Some(layer) = layers::depthwise(&mut record) {
-                layer.run(input, output, patch);
-            }
+        code: Code::Layer {
+            check: |record, _| {
+                let layer = layers::depthwise(record)?;
+                let requantiser = layer.requantiser;
+                (requantiser.is_valid() && requantiser.range.fits_i8()).then(|| layer.sizes())
+            },
+            run: |record, _, arena| layers::depthwise(record)?.run(arena),
         },
     };
 
     /// Max pooling.
     pub const MAX_POOL: Self = Self {
         tag: format::MAX_POOL,
-        check: check_pool,
-        run: |mut record, input, output, _| {
-            if let Some(sweep) = layers::pool(&mut record) {
-                net::max_pool(&sweep, input, output);
-            }
+        code: Code::Layer {
+            check: |record, _| Some(MaxPool(layers::pool(record)?).sizes()),
+            run: |record, _, arena| MaxPool(layers::pool(record)?).run(arena),
         },
     };
 
     /// Average pooling.
     pub const AVERAGE_POOL: Self = Self {
         tag: format::AVERAGE_POOL,
-        check: check_pool,
-        run: |mut record, input, output, _| {
-            if let Some(sweep) = layers::pool(&mut record) {
-                net::average_pool(&sweep, input, output);
-            }
+        code: Code::Layer {
+            check: |record, _| Some(AveragePool(layers::pool(record)?).sizes()),
+            run: |record, _, arena| AveragePool(layers::pool(record)?).run(arena),
         },
+    };
+
+    /// Spectral features, which a model of a stream has by default.
+    pub const SPECTRUM: Self = Self {
+        tag: format::FEATURES,
+        code: Code::Features(extract_spectral),
+    };
+
+    /// A policy in any loss but the zero-one.
+    pub const LOSSES: Self = Self {
+        tag: format::POLICY,
+        code: Code::Scores(|policy, set| policy.scores(set)),
     };
 
     /// Every operator of this release.
@@ -96,12 +93,28 @@ impl Operator {
         Self::DEPTHWISE,
         Self::MAX_POOL,
         Self::AVERAGE_POOL,
+        Self::SPECTRUM,
+        Self::LOSSES,
     ];
 }
 
-fn check_pool(reader: &mut Reader<'_>) -> Option<Sizes> {
-    let sweep = layers::pool(reader)?;
-    Sizes::of(&sweep, sweep.channels, 0)
+/// The code for a `record`, if it is among `operators`.
+#[inline]
+pub fn find(operators: &[Operator], record: Tag) -> Result<&Code, ModelError> {
+    let found = operators.iter().find(|operator| operator.tag == record);
+    Ok(&found.ok_or(ModelError::NotLinked { record })?.code)
+}
+
+/// The convolution in `record`. If it takes in a max pool, `rest` moves past that.
+fn pooled_convolution<'a>(record: &mut Reader<'a>, rest: &mut Reader<'a>) -> Option<Convolution<'a>> {
+    let (mut layer, mut ahead) = (layers::convolution(record)?, *rest);
+    if ahead.peek_tag() == Some(format::MAX_POOL)
+        && let Ok(pool) = ahead.parse(format::MAX_POOL, layers::pool)
+        && layer.absorb(&pool)
+    {
+        *rest = ahead;
+    }
+    Some(layer)
 }
 
 impl fmt::Debug for Operator {

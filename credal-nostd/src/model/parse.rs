@@ -2,14 +2,13 @@
 
 use super::format::{self, FileHeader, limits};
 use super::member::{Member, Needs};
-use super::operator::Operator;
+use super::operator::{Code, Operator, Scorer, find};
 use super::reader::Reader;
 use super::records::{self, Input, Names};
 use super::scratch::Plan;
 use crate::decide::Guard;
-use crate::net::padded;
-use crate::signal::Features;
-use crate::{CredalSlice, ModelError, Policy, Scaling};
+use crate::signal::{FeatureKind, Features};
+use crate::{CredalSlice, ModelError, Policy, Scaling, Scores};
 use core::{fmt, iter};
 
 /// A trained ensemble with its features, guard and policy, borrowed from a model file's bytes.
@@ -19,10 +18,9 @@ pub struct Model<'a> {
     /// The members' records.
     members: Reader<'a>,
     member_count: usize,
-    /// The widest hidden layer, or the guard's whitened input.
-    widest: usize,
-    /// The longest patch of a convolution.
-    patch: usize,
+    /// The words that the hungriest stage works in.
+    arena: usize,
+    pub(crate) scorer: Scorer,
     pub(crate) operators: &'a [Operator],
     policy: Policy,
     image: Option<(usize, usize)>,
@@ -40,7 +38,7 @@ impl<'a> Model<'a> {
         Self::parse_with(bytes, Operator::ALL)
     }
 
-    /// As [`parse`](Self::parse), but links only dense layers and `operators`, which saves flash.
+    /// As [`parse`](Self::parse), but of the optional code links only `operators`, which saves flash.
     ///
     /// `host-train export` writes this call for a model. One that needs more is refused with
     /// [`ModelError::NotLinked`].
@@ -52,21 +50,31 @@ impl<'a> Model<'a> {
             .transpose()?;
         let channels = input.scalings.len();
         let names = file.parse(format::NAMES, |r| records::names(r, channels))?;
-        let features = file.parse(format::FEATURES, |r| records::features(r, &input))?;
+        let mut features = file.parse(format::FEATURES, |r| records::features(r, &input))?;
+        if let FeatureKind::Spectral { .. } = features.kind
+            && let Code::Features(extract) = find(operators, format::FEATURES)?
+        {
+            features.extract = *extract;
+        }
         let width = features.kind.count(channels, input.window);
 
         let members = file;
         let check = |file: &mut _| check_member(file, operators, width, names.classes);
         let first = check(&mut file)?;
-        let (mut member_count, mut widest, mut patch) = (1, first.widest, first.patch);
+        let (mut member_count, mut arena) = (1, first.words);
         while file.peek_tag() == Some(format::MEMBER) && member_count < limits::MEMBERS {
-            let needs = check(&mut file)?;
-            (widest, patch) = (widest.max(needs.widest), patch.max(needs.patch));
+            arena = arena.max(check(&mut file)?.words);
             member_count += 1;
         }
 
-        let guard = file.parse(format::GUARD, |r| records::guard(r, width, first.last))?;
+        let guard = file.parse(format::GUARD, |r| records::guard(r, width, first.outputs))?;
         let policy = file.parse(format::POLICY, records::policy)?;
+        let mut scorer: Scorer = |_, set| Scores::zero_one(set);
+        if !policy.is_zero_one()
+            && let Code::Scores(any) = find(operators, format::POLICY)?
+        {
+            scorer = *any;
+        }
         if !file.is_empty() {
             let record = file.known_tag()?.unwrap_or(format::POLICY);
             return Err(ModelError::Invalid { record });
@@ -75,8 +83,8 @@ impl<'a> Model<'a> {
             header,
             members,
             member_count,
-            widest: widest.max(guard.centres.columns),
-            patch,
+            arena: (arena.max(guard.words(first.room))).max(features.kind.work(channels, input.window)),
+            scorer,
             operators,
             policy,
             image,
@@ -176,13 +184,11 @@ impl<'a> Model<'a> {
 
     pub(crate) fn plan(&self) -> Plan {
         Plan {
-            set: CredalSlice::words(self.classes(), self.members()),
-            fft: self.features.kind.work_len(),
-            window: self.channels() * self.window(),
-            logits: self.classes() * self.members(),
-            features: padded(self.feature_count()),
-            activations: padded(self.widest),
-            patch: padded(self.patch),
+            window: size_of::<i16>() * self.channels() * self.window(),
+            features: self.feature_count(),
+            logits: size_of::<i16>() * self.classes() * self.members(),
+            set: size_of::<u32>() * CredalSlice::words(self.classes(), self.members()),
+            arena: size_of::<i32>() * self.arena,
         }
     }
 }
@@ -225,5 +231,5 @@ fn check_member(
 ) -> Result<Needs, ModelError> {
     let record = format::MEMBER;
     let member = Member::new(file.record(record)?).ok_or(ModelError::Invalid { record })?;
-    member.check(operators, inputs, classes)
+    member.layers.check(operators, inputs, classes)
 }

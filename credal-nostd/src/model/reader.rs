@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
     pub fn known_tag(&self) -> Result<Option<Tag>, ModelError> {
         match self.peek_tag() {
             Some(record)
-                if !format::CORE.contains(&record) && !format::OPERATORS.contains(&record) =>
+                if !format::CORE.contains(&record) && !format::LAYERS.contains(&record) =>
             {
                 Err(ModelError::Unsupported { record })
             }

@@ -4,8 +4,8 @@ use super::format::{self, limits};
 use super::layers::{checked_dense, matrix};
 use super::reader::{Reader, size};
 use crate::decide::{Guard, GuardInput};
-use crate::fixed::Rescale;
-use crate::signal::{FeatureKind, Features, HealthLimits, MAX_CORRELATED, Scaling, Spectrum};
+use crate::kernel::{LANES, Scales};
+use crate::signal::{FeatureKind, Features, HealthLimits, MAX_CORRELATED, Scaling, Spectrum, extract_levels};
 use crate::{Limit, Policy, Score};
 use core::iter;
 use zerocopy::little_endian::{U16, U32};
@@ -81,38 +81,36 @@ pub fn names<'a>(reader: &mut Reader<'a>, channels: usize) -> Option<Names<'a>> 
 pub fn features<'a>(reader: &mut Reader<'a>, input: &Input<'_>) -> Option<Features<'a>> {
     let header: &format::FeaturesHeader = reader.value()?;
     let channels = input.scalings.len();
-    let kind = match (header.kind.get(), usize::from(header.bands.get())) {
+    let (code, bands) = (header.kind.get(), usize::from(header.bands.get()));
+    let correlations = code == format::FEATURE_CORRELATED && channels <= MAX_CORRELATED;
+    let kind = match (code, bands) {
         (format::FEATURE_SAMPLES, 0) => FeatureKind::Samples,
         (format::FEATURE_LEVELS, 0) => FeatureKind::Levels,
-        (format::FEATURE_SPECTRAL, bands) => FeatureKind::Spectral {
+        _ if correlations || code == format::FEATURE_SPECTRAL => FeatureKind::Spectral {
             spectrum: spectrum(reader, input.window, bands)?,
-            correlations: false,
+            correlations,
         },
-        (format::FEATURE_CORRELATED, bands) if channels <= MAX_CORRELATED => {
-            FeatureKind::Spectral {
-                spectrum: spectrum(reader, input.window, bands)?,
-                correlations: true,
-            }
-        }
         _ => return None,
     };
-    let scales: &[Rescale] = reader.slice(match kind {
+    let count = match kind {
         FeatureKind::Samples => channels,
         _ => kind.count(channels, input.window),
-    })?;
-    let valid = scales.iter().all(Rescale::is_valid);
-    valid.then_some(Features { kind, scales })
+    };
+    let scales: &[Scales] = reader.slice(count.div_ceil(LANES))?;
+    scales.iter().all(Scales::is_valid).then_some(Features {
+        kind,
+        // The model puts in the spectral one, if that is linked.
+        extract: extract_levels,
+        scales,
+    })
 }
 
 fn spectrum<'a>(reader: &mut Reader<'a>, window: usize, bands: usize) -> Option<Spectrum<'a>> {
-    let bins = window.next_power_of_two() / 2;
     let spectrum = Spectrum {
-        twiddles: reader.slice(bins)?,
+        twiddles: reader.slice(window.next_power_of_two() / 2)?,
         band_ends: reader.slice(bands)?,
     };
-    let mut ends = spectrum.band_ends.iter().map(|end| usize::from(end.get()));
-    let last = ends.try_fold(1, |start, end| (end > start).then_some(end))?;
-    (bins >= 4 && last <= bins).then_some(spectrum)
+    spectrum.is_valid().then_some(spectrum)
 }
 
 /// `features` and `hidden` are the widths of the two inputs that a guard may take.
@@ -132,11 +130,11 @@ pub fn guard<'a>(reader: &mut Reader<'a>, features: usize, hidden: usize) -> Opt
     let guard = Guard {
         input,
         whitening,
-        centres: matrix(reader, count, whitening.weights.rows)?,
+        centres: matrix(reader, count, whitening.weights.rows())?,
         lengths: reader.slice(count)?,
         unit: header.unit.get(),
     };
-    (whitening.range.fits_i8() && guard.centres.is_valid()).then_some(guard)
+    (whitening.requantiser.range.fits_i8() && guard.centres.is_valid()).then_some(guard)
 }
 
 pub fn policy(reader: &mut Reader<'_>) -> Option<Policy> {

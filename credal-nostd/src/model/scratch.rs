@@ -1,28 +1,28 @@
 //! How a classifier divides its scratch memory.
 
-use core::mem;
-use zerocopy::{FromBytes, IntoBytes};
+use crate::kernel::padded;
+use zerocopy::{FromBytes, transmute_mut};
 
-/// The length of each buffer, in its own elements.
-#[derive(Clone, Copy)]
+/// The bytes of each part of the scratch memory.
+#[derive(Clone, Copy, Debug)]
 pub struct Plan {
-    pub set: usize,
-    pub fft: usize,
+    /// The samples.
     pub window: usize,
-    pub logits: usize,
+    /// The members' input.
     pub features: usize,
-    /// Each of two.
-    pub activations: usize,
-    pub patch: usize,
+    /// Their outputs.
+    pub logits: usize,
+    /// The credal set.
+    pub set: usize,
+    /// Shared by the features' FFT, each layer and the guard, and as long as the hungriest needs.
+    pub arena: usize,
 }
 
 /// The buffers of a [`Plan`].
 pub struct Buffers<'a> {
     pub set: &'a mut [u32],
-    pub fft: &'a mut [[i16; 2]],
+    pub arena: &'a mut [i32],
     pub features: &'a mut [i8],
-    pub activations: [&'a mut [i8]; 2],
-    pub patch: &'a mut [i8],
     pub window: &'a mut [i16],
     pub logits: &'a mut [i16],
 }
@@ -30,31 +30,28 @@ pub struct Buffers<'a> {
 impl Plan {
     /// Enough at any alignment.
     pub fn bytes(&self) -> usize {
-        4 * (self.set + self.fft)
-            + (self.features + 2 * self.activations + self.patch)
-            + 2 * (self.window + self.logits)
-            + (align_of::<u32>() - 1)
+        let halves = self.window + self.logits;
+        self.set + self.arena + padded(self.features) + halves + (align_of::<u32>() - 1)
     }
 
     /// `None` if `scratch` is shorter than [`bytes`](Self::bytes), however it is aligned.
-    pub fn divide<'a>(&self, scratch: &'a mut [u8]) -> Option<Buffers<'a>> {
+    #[inline]
+    pub(crate) fn divide<'a>(&self, scratch: &'a mut [u8]) -> Option<Buffers<'a>> {
         let slack = scratch.as_ptr().addr().wrapping_neg() % align_of::<u32>();
-        let free = &mut scratch.get_mut(slack..self.bytes())?;
-        // All but the last two are whole words, so each starts aligned.
+        let free = scratch.get_mut(slack..self.bytes())?;
+        let words = (self.set + self.arena + padded(self.features)) / 4;
+        let (mut words, rest) = <[u32]>::mut_from_prefix_with_elems(free, words).ok()?;
+        let halves = (self.window + self.logits) / 2;
+        let (halves, _) = <[i16]>::mut_from_prefix_with_elems(rest, halves).ok()?;
+        let (window, logits) = halves.split_at_mut_checked(self.window / 2)?;
+        let set = words.split_off_mut(..self.set / 4)?;
+        let arena = words.split_off_mut(..self.arena / 4)?;
         Some(Buffers {
-            set: take(free, self.set)?,
-            fft: take(free, self.fft)?,
-            features: take(free, self.features)?,
-            activations: [take(free, self.activations)?, take(free, self.activations)?],
-            patch: take(free, self.patch)?,
-            window: take(free, self.window)?,
-            logits: take(free, self.logits)?,
+            set,
+            arena: transmute_mut!(arena),
+            features: transmute_mut!(words),
+            window,
+            logits,
         })
     }
-}
-
-fn take<'a, T: FromBytes + IntoBytes>(free: &mut &'a mut [u8], len: usize) -> Option<&'a mut [T]> {
-    let (taken, rest) = <[T]>::mut_from_prefix_with_elems(mem::take(free), len).ok()?;
-    *free = rest;
-    Some(taken)
 }

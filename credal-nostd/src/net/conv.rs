@@ -1,26 +1,100 @@
 //! Convolutions: the ordinary one, and the depthwise one that keeps channels apart.
 
-use super::{Dense, OutputRange, Patch, Sweep};
-use crate::fixed::Rescale;
-use crate::rows::rows_mut;
+use super::{Arena, Axis, Dense, Layer, Patch, Requantiser, Sizes, Sweep};
+use crate::kernel::{self, LANES, padded};
+use zerocopy::transmute_mut;
 
-/// A dense layer applied to each patch.
+/// A dense layer applied to each patch, with the max pool after it if it has taken one in.
+///
+/// Requantising keeps the order of values, so the pool can take the greatest sums instead. That
+/// saves most of the requantising, and the memory for all that the pool drops.
 #[derive(Clone, Copy)]
 pub struct Convolution<'a> {
     pub sweep: Sweep,
     /// What the padding holds: the input's zero point.
     pub fill: i8,
     pub filters: Dense<'a>,
+    /// Along the rows and the columns.
+    pool: [Axis; 2],
 }
 
-impl Convolution<'_> {
-    /// `work` holds a patch, padded.
-    pub fn run(&self, input: &[i8], output: &mut [i8], work: &mut [i8]) {
-        let pixels = rows_mut(output, self.filters.weights.rows);
-        for (patch, pixel) in self.sweep.patches().zip(pixels) {
-            gather(&self.sweep, &patch, self.fill, input, work);
-            self.filters.run_i8(work, pixel);
+impl<'a> Convolution<'a> {
+    #[inline]
+    pub fn new(sweep: Sweep, fill: i8, filters: Dense<'a>) -> Self {
+        let pool = [sweep.rows.outputs, sweep.columns.outputs];
+        Self {
+            sweep,
+            fill,
+            filters,
+            pool: [Axis::identity(pool[0]), Axis::identity(pool[1])],
         }
+    }
+
+    /// Takes in the max pool that follows, unless that would compute some sums twice.
+    pub fn absorb(&mut self, pool: &Sweep) -> bool {
+        let fits = |pool: Axis, own: Axis| pool.inputs == own.outputs && pool.stride >= pool.size;
+        let absorbed = pool.channels == self.filters.weights.rows()
+            && fits(pool.rows, self.sweep.rows)
+            && fits(pool.columns, self.sweep.columns);
+        if absorbed {
+            self.pool = [pool.rows, pool.columns];
+        }
+        absorbed
+    }
+
+    /// The words for the sums that wait to be compared.
+    fn rival_words(&self) -> usize {
+        let [rows, columns] = self.pool;
+        usize::from(rows.size * columns.size > 1) * padded(self.filters.weights.rows())
+    }
+}
+
+impl Layer for Convolution<'_> {
+    fn sizes(&self) -> Sizes {
+        let (filters, [rows, columns]) = (self.filters.weights.rows(), self.pool);
+        let pixels = rows.outputs * columns.outputs;
+        Sizes {
+            inputs: self.sweep.inputs(),
+            outputs: pixels * filters,
+            room: Sizes::room(pixels, filters),
+            work: padded(filters) + self.rival_words() + self.filters.weights.width(),
+        }
+    }
+
+    fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
+        let (weights, [pool_rows, pool_columns]) = (&self.filters.weights, &self.pool);
+        let step = arena.step(self.sizes().room)?;
+        let (greatest, work) = step.work.split_at_mut_checked(padded(weights.rows()))?;
+        let (rivals, work) = work.split_at_mut_checked(self.rival_words())?;
+        let buffer: &mut [i8] = transmute_mut!(work.get_mut(..weights.width())?);
+        let mut output = step.output;
+        for (_, rows) in pool_rows.overlaps() {
+            for (_, columns) in pool_columns.overlaps() {
+                let mut is_first = true;
+                for row in rows.clone() {
+                    for column in columns.clone() {
+                        let patch = self.sweep.patch(row, column);
+                        let values = gather(&patch, self.fill, step.input, buffer)?;
+                        let sums = if is_first { &mut *greatest } else { &mut *rivals };
+                        kernel::products(weights, values.as_chunks().0, sums.as_chunks_mut().0);
+                        if !is_first {
+                            keep_greatest(rivals, greatest);
+                        }
+                        is_first = false;
+                    }
+                }
+                (self.filters.requantiser).write(greatest.as_chunks().0, output);
+                output = output.get_mut(weights.rows()..)?;
+            }
+        }
+        Some(())
+    }
+}
+
+#[inline(always)]
+fn keep_greatest(rivals: &[i32], greatest: &mut [i32]) {
+    for (most, &rival) in greatest.iter_mut().zip(rivals) {
+        *most = rival.max(*most);
     }
 }
 
@@ -32,39 +106,48 @@ pub struct Depthwise<'a> {
     pub fill: i8,
     /// Laid out as a patch is.
     pub weights: &'a [i8],
-    /// Each channel's bias and scale.
-    pub scales: &'a [Rescale],
-    pub range: OutputRange,
+    pub requantiser: Requantiser<'a>,
 }
 
-impl Depthwise<'_> {
-    /// `work` holds a patch.
-    pub fn run(&self, input: &[i8], output: &mut [i8], work: &mut [i8]) {
-        let channels = self.sweep.channels;
-        for (patch, pixel) in self.sweep.patches().zip(rows_mut(output, channels)) {
-            gather(&self.sweep, &patch, self.fill, input, work);
-            let places = pixel.iter_mut().zip(self.scales);
-            for (channel, (place, scale)) in places.enumerate() {
-                let (mut tap, mut sum) = (channel, 0_i32);
-                while let (Some(&weight), Some(&x)) = (self.weights.get(tap), work.get(tap)) {
-                    sum += i32::from(weight) * i32::from(x);
-                    tap += channels;
-                }
-                *place = self.range.fit(scale.apply(sum)) as i8;
-            }
+impl Layer for Depthwise<'_> {
+    fn sizes(&self) -> Sizes {
+        let (pixels, channels) = (self.sweep.positions(), self.sweep.channels);
+        Sizes {
+            inputs: self.sweep.inputs(),
+            outputs: pixels * channels,
+            room: Sizes::room(pixels, channels),
+            work: padded(channels) + self.weights.len().div_ceil(LANES),
         }
     }
+
+    fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
+        let (step, channels) = (arena.step(self.sizes().room)?, self.sweep.channels);
+        let (sums, work) = step.work.split_at_mut_checked(padded(channels))?;
+        let buffer: &mut [i8] = transmute_mut!(work.get_mut(..self.weights.len().div_ceil(LANES))?);
+        let mut output = step.output;
+        self.sweep.each_patch(|patch| {
+            let values = gather(patch, self.fill, step.input, buffer)?;
+            kernel::depthwise(self.weights, values, sums.get_mut(..channels)?);
+            self.requantiser.write(sums.as_chunks().0, output);
+            output = core::mem::take(&mut output).get_mut(channels..)?;
+            Some(())
+        })
+    }
 }
 
-/// Copies `patch` of `input` to the start of `work`.
-#[inline]
-fn gather(sweep: &Sweep, patch: &Patch, fill: i8, input: &[i8], work: &mut [i8]) {
-    let len = sweep.patch_len();
-    if patch.covered() < len {
-        work.iter_mut().take(len).for_each(|place| *place = fill);
+/// The values of `patch` in a row, padded: in place if they lie so, and otherwise in `buffer`.
+#[inline(always)]
+fn gather<'a>(patch: &Patch, fill: i8, input: &'a [i8], buffer: &'a mut [i8]) -> Option<&'a [i8]> {
+    if !patch.is_whole() {
+        buffer.fill(fill);
+    } else if let Some(start) = patch.unbroken_from()
+        && let Some(values) = input.get(start..start + buffer.len())
+    {
+        return Some(values);
     }
     for run in patch.runs() {
-        let places = work.iter_mut().skip(run.kernel);
-        places.zip(run.of(input)).for_each(|(place, &x)| *place = x);
+        let places = buffer.get_mut(run.kernel..)?;
+        kernel::copy(input.get(run.input..)?.get(..run.len)?, places);
     }
+    Some(buffer)
 }

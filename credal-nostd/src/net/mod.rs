@@ -1,23 +1,24 @@
 //! Int8 networks, in TensorFlow Lite Micro's arithmetic.
 
+mod arena;
 mod conv;
 mod dense;
-mod kernel;
-mod matrix;
 mod pool;
 mod sweep;
 
+pub use arena::{Arena, Sizes};
 pub use conv::{Convolution, Depthwise};
-pub use dense::{Dense, OutputRange};
-pub use matrix::{Matrix, padded};
-pub use pool::{average_pool, max_pool};
+pub use dense::{Dense, Requantiser};
+pub use pool::{AveragePool, MaxPool};
 #[cfg(feature = "tooling")]
 pub use sweep::Run;
 pub use sweep::{Axis, Patch, Sweep};
 
-/// The side of a [`Tile`].
-pub const LANES: usize = 4;
+/// A layer with int8 outputs.
+pub trait Layer {
+    fn sizes(&self) -> Sizes;
 
-/// Four rows of four weights. A word holds one row, which suits Arm's dual multiply-accumulate,
-/// and a load of the input serves four rows.
-pub type Tile = [[i8; LANES]; LANES];
+    /// Takes the arena's latest values, and leaves its outputs as the latest. `None` only if the
+    /// arena is smaller than [`sizes`](Self::sizes) asks.
+    fn run(&self, arena: &mut Arena<'_>) -> Option<()>;
+}

@@ -1,33 +1,63 @@
 //! Pooling. Padding takes no part in it, and the output keeps the input's scale.
 
-use super::Sweep;
+use super::{Arena, Layer, Sizes, Sweep};
+use crate::kernel::{self, LANES};
 use crate::rows::{rows, rows_mut};
 
 /// Each channel's greatest value in each patch.
-pub fn max_pool(sweep: &Sweep, input: &[i8], output: &mut [i8]) {
-    for (patch, greatest) in sweep.patches().zip(rows_mut(output, sweep.channels)) {
-        greatest.fill(i8::MIN);
-        for run in patch.runs() {
-            for pixel in rows(run.of(input), sweep.channels) {
-                (greatest.iter_mut().zip(pixel)).for_each(|(most, &x)| *most = x.max(*most));
-            }
-        }
+pub struct MaxPool(pub Sweep);
+
+/// Each channel's mean in each patch, rounded half away from zero.
+pub struct AveragePool(pub Sweep);
+
+fn sizes(sweep: &Sweep, work: usize) -> Sizes {
+    let outputs = sweep.positions() * sweep.channels;
+    Sizes {
+        inputs: sweep.inputs(),
+        outputs,
+        room: outputs.div_ceil(LANES),
+        work,
     }
 }
 
-/// Each channel's mean in each patch, rounded half away from zero.
-pub fn average_pool(sweep: &Sweep, input: &[i8], output: &mut [i8]) {
-    for (patch, means) in sweep.patches().zip(rows_mut(output, sweep.channels)) {
-        for (channel, mean) in means.iter_mut().enumerate() {
-            let (mut sum, mut count) = (0_i32, 0_i32);
+impl Layer for MaxPool {
+    fn sizes(&self) -> Sizes {
+        sizes(&self.0, 0)
+    }
+
+    fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
+        let (step, channels) = (arena.step(self.sizes().room)?, self.0.channels);
+        let mut pixels = rows_mut(step.output, channels);
+        self.0.each_patch(|patch| {
+            kernel::greatest(patch.block(step.input)?, pixels.next()?);
+            Some(())
+        })
+    }
+}
+
+impl Layer for AveragePool {
+    fn sizes(&self) -> Sizes {
+        sizes(&self.0, self.0.channels)
+    }
+
+    fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
+        let (step, channels) = (arena.step(self.sizes().room)?, self.0.channels);
+        let sums = step.work.get_mut(..channels)?;
+        let mut pixels = rows_mut(step.output, channels);
+        self.0.each_patch(|patch| {
+            let mut count = 0_u32;
+            sums.fill(0);
             for run in patch.runs() {
-                for &x in rows(run.of(input), sweep.channels).filter_map(|pixel| pixel.get(channel))
-                {
-                    (sum, count) = (sum + i32::from(x), count + 1);
+                for pixel in rows(run.of(step.input), channels) {
+                    kernel::accumulate(pixel, sums);
+                    count += 1;
                 }
             }
-            let rounded = sum + sum.signum() * (count / 2);
-            *mean = rounded.checked_div(count).unwrap_or(0) as i8;
-        }
+            for (mean, &sum) in pixels.next()?.iter_mut().zip(&*sums) {
+                let size = (sum.unsigned_abs() + count / 2).checked_div(count)? as i32;
+                *mean = if sum < 0 { -size } else { size } as i8;
+            }
+            Some(())
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! How a kernel moves over an image whose values lie row by row, pixel by pixel, channel by channel.
 
+use crate::kernel::Block;
 use core::ops::Range;
 
 /// A kernel's movement along the rows or the columns.
@@ -18,23 +19,41 @@ pub struct Axis {
 }
 
 impl Axis {
+    /// One position for each input.
+    #[inline]
+    pub(super) fn identity(inputs: usize) -> Self {
+        Self {
+            inputs,
+            outputs: inputs,
+            size: 1,
+            stride: 1,
+            padding: 0,
+        }
+    }
+
     /// Whether the kernel touches the input at every position.
     pub(crate) fn is_valid(&self) -> bool {
         self.padding < self.size
             && self.outputs.saturating_sub(1) * self.stride < self.inputs + self.padding
     }
 
-    /// At `position`: the kernel's first tap that lies on the input, and the inputs under it.
-    #[inline]
-    fn overlap(&self, position: usize) -> (usize, Range<usize>) {
+    /// The overlap at each position.
+    #[inline(always)]
+    pub(super) fn overlaps(&self) -> impl Iterator<Item = Overlap> {
+        (0..self.outputs).map(|position| self.overlap(position))
+    }
+
+    #[inline(always)]
+    fn overlap(&self, position: usize) -> Overlap {
         let start = position * self.stride;
         let end = (start + self.size - self.padding).min(self.inputs);
-        (
-            self.padding.saturating_sub(start),
-            start.saturating_sub(self.padding)..end,
-        )
+        let first = start.max(self.padding);
+        (first - start, first - self.padding..end)
     }
 }
+
+/// The kernel's first tap that lies on the input, and the inputs under the kernel.
+type Overlap = (usize, Range<usize>);
 
 /// A kernel's movement over an image. A stream is an image of one row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +73,8 @@ pub struct Patch {
     rows: usize,
     /// From one row to the next, in the kernel and in the input.
     steps: (usize, usize),
+    /// The kernel's rows.
+    kernel_rows: usize,
 }
 
 /// One row of a [`Patch`]: values that are adjacent both in the kernel and in the input.
@@ -87,6 +108,7 @@ impl Sweep {
     }
 
     /// The patch of each pixel of the output, in order.
+    #[cfg(feature = "tooling")]
     #[inline]
     pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {
         let sweep = *self;
@@ -95,10 +117,24 @@ impl Sweep {
         })
     }
 
-    #[inline]
-    fn patch(&self, row: usize, column: usize) -> Patch {
-        let (top, rows) = self.rows.overlap(row);
-        let (left, columns) = self.columns.overlap(column);
+    /// Visits the patch of each pixel of the output, in order. It ends at the first `None`.
+    #[inline(always)]
+    pub(super) fn each_patch(&self, mut visit: impl FnMut(&Patch) -> Option<()>) -> Option<()> {
+        for rows in self.rows.overlaps() {
+            for columns in self.columns.overlaps() {
+                visit(&self.between(rows.clone(), columns))?;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(super) fn patch(&self, row: usize, column: usize) -> Patch {
+        self.between(self.rows.overlap(row), self.columns.overlap(column))
+    }
+
+    #[inline(always)]
+    fn between(&self, (top, rows): Overlap, (left, columns): Overlap) -> Patch {
         let (kernel_step, input_step) = (
             self.columns.size * self.channels,
             self.columns.inputs * self.channels,
@@ -107,9 +143,10 @@ impl Sweep {
             first: Run {
                 kernel: top * kernel_step + left * self.channels,
                 input: rows.start * input_step + columns.start * self.channels,
-                len: columns.len() * self.channels,
+                len: (columns.end - columns.start) * self.channels,
             },
-            rows: rows.len(),
+            rows: rows.end - rows.start,
+            kernel_rows: self.rows.size,
             steps: (kernel_step, input_step),
         }
     }
@@ -117,13 +154,38 @@ impl Sweep {
 
 impl Patch {
     /// The values that lie on the input rather than on padding.
+    #[cfg(feature = "tooling")]
     #[inline]
     pub fn covered(&self) -> usize {
         self.rows * self.first.len
     }
 
+    /// Whether none of the kernel lies on padding.
+    #[inline(always)]
+    pub(super) fn is_whole(&self) -> bool {
+        self.rows == self.kernel_rows && self.first.len == self.steps.0
+    }
+
+    /// Where it starts in the input, if each row goes on where the last ends.
+    #[inline(always)]
+    pub(super) fn unbroken_from(&self) -> Option<usize> {
+        (self.rows == 1 || self.first.len == self.steps.1).then_some(self.first.input)
+    }
+
+    /// Its part of `input`.
+    #[inline(always)]
+    pub(super) fn block<'a>(&self, input: &'a [i8]) -> Option<Block<'a>> {
+        let (Run { len, .. }, step) = (self.first, self.steps.1);
+        let values = input.get(self.first.input..)?;
+        Some(Block {
+            values: values.get(..(self.rows - 1) * step + len)?,
+            len,
+            step,
+        })
+    }
+
     /// Its rows, from the top.
-    #[inline]
+    #[inline(always)]
     pub fn runs(&self) -> impl Iterator<Item = Run> + use<> {
         let (first, (kernel_step, input_step)) = (self.first, self.steps);
         (0..self.rows).map(move |row| Run {

@@ -1,13 +1,24 @@
 //! The members' input: features of a window, scaled to int8.
 
-use super::moments::{Levels, Moments};
-use super::{Spectrum, Window};
-use crate::fixed::{Rescale, log2};
+use super::moments::Moments;
+use super::{Checkup, Spectrum, Window};
+use crate::fixed::log2;
+use crate::kernel::{self, LANES, Levels, OutputRange, Scales, padded};
+use crate::rows::{rows, rows_mut};
+use zerocopy::little_endian::I16;
+use zerocopy::transmute_mut;
 
 /// The most channels whose correlations can be features.
 pub const MAX_CORRELATED: usize = 16;
 /// Samples gain fractional bits, so that a feature's centre can lie between two counts.
 pub const SAMPLE_SHIFT: u32 = 8;
+/// A channel's features before its band powers.
+const STATISTICS: usize = 5;
+const RANGE: OutputRange = OutputRange {
+    zero_point: I16::ZERO,
+    min: I16::new(-127),
+    max: I16::new(127),
+};
 
 /// Which features are taken.
 #[derive(Clone, Copy)]
@@ -36,84 +47,148 @@ impl FeatureKind<'_> {
                 correlations,
             } => {
                 let pairs = channels * channels.saturating_sub(1) / 2;
-                channels * (5 + spectrum.band_ends.len()) + usize::from(*correlations) * pairs
+                channels * (STATISTICS + spectrum.band_ends.len()) + usize::from(*correlations) * pairs
             }
         }
     }
 
-    /// The places that [`extract`](Self::extract) needs to work in.
-    pub fn work_len(&self) -> usize {
+    /// The words that [`Features::compute`] works in.
+    pub fn work(&self, channels: usize, length: usize) -> usize {
         match self {
-            Self::Spectral { spectrum, .. } => spectrum.twiddles.len(),
-            Self::Samples | Self::Levels => 0,
+            Self::Samples => 0,
+            Self::Levels => padded(self.count(channels, length)),
+            Self::Spectral { spectrum, .. } => {
+                padded(self.count(channels, length)) + spectrum.twiddles.len()
+            }
         }
     }
+}
 
-    /// Gives `emit` each feature in turn, not yet scaled.
-    pub fn extract(&self, window: Window<'_>, work: &mut [[i16; 2]], emit: &mut dyn FnMut(i32)) {
-        if let Self::Samples = self {
-            for time in 0..window.length {
-                for &sample in window.channels().filter_map(|channel| channel.get(time)) {
-                    emit(i32::from(sample) << SAMPLE_SHIFT);
-                }
-            }
-            return;
-        }
-        let mut correlated = heapless::Vec::<Moments<'_>, MAX_CORRELATED>::new();
-        for samples in window.channels() {
-            let Levels {
-                sum,
-                min,
-                max,
-                steps,
-            } = Levels::of(samples);
-            emit(sum);
-            emit(min << SAMPLE_SHIFT);
-            emit(max << SAMPLE_SHIFT);
-            if let Self::Spectral {
-                spectrum,
-                correlations,
-            } = self
-            {
-                let moments = Moments::new(samples, sum);
-                emit(moments.log_variance as i32);
-                // A quarter of a count at each step keeps a flat channel in range.
-                emit(log2(u64::from(steps) + samples.len() as u64 / 4) as i32);
-                let mean = sum.checked_div(samples.len() as i32).unwrap_or(0);
-                let peak = max.abs_diff(mean).max(min.abs_diff(mean));
-                spectrum.log_powers(samples, mean, peak, work, emit);
-                if *correlations {
-                    // A valid model correlates no more channels than fit.
-                    let _ = correlated.push(moments);
-                }
-            }
-        }
-        let mut later = correlated.iter();
-        while let Some(first) = later.next() {
-            for second in later.clone() {
-                emit(first.correlation(second));
-            }
+/// Puts a window's features, not yet scaled, at the front of the words that their kind works in.
+pub type Extract = fn(&FeatureKind<'_>, Window<'_>, &mut Checkup<'_>, &mut [i32]) -> Option<()>;
+
+/// The [`Extract`] for levels.
+pub fn extract_levels(
+    _: &FeatureKind<'_>,
+    window: Window<'_>,
+    checkup: &mut Checkup<'_>,
+    work: &mut [i32],
+) -> Option<()> {
+    for (samples, places) in window.channels().zip(work.as_chunks_mut().0) {
+        *places = of_levels(checkup.measure(samples));
+    }
+    Some(())
+}
+
+/// The [`Extract`] for spectral features.
+pub fn extract_spectral(
+    kind: &FeatureKind<'_>,
+    window: Window<'_>,
+    checkup: &mut Checkup<'_>,
+    work: &mut [i32],
+) -> Option<()> {
+    let FeatureKind::Spectral {
+        spectrum,
+        correlations,
+    } = kind
+    else {
+        return None;
+    };
+    let fft_at = work.len().checked_sub(spectrum.twiddles.len())?;
+    let (features, fft) = work.split_at_mut_checked(fft_at)?;
+    let (each, mut used) = (STATISTICS + spectrum.band_ends.len(), 0);
+    for (samples, places) in window.channels().zip(rows_mut(features, each)) {
+        let (levels, (statistics, powers)) = (checkup.measure(samples), places.split_first_chunk_mut()?);
+        let [sum, min, max] = of_levels(levels);
+        let log_variance = Moments::new(samples, sum).log_variance;
+        // A quarter of a count at each step keeps a flat channel in range.
+        let log_steps = log2((levels.steps + samples.len() as u32 / 4).into());
+        *statistics = [sum, min, max, log_variance as i32, log_steps as i32];
+        spectrum.log_powers(samples, levels, transmute_mut!(&mut *fft), powers)?;
+        used += each;
+    }
+    if *correlations {
+        let (own, pairs) = features.split_at_mut_checked(used)?;
+        correlate(window, rows(own, each), pairs)?;
+    }
+    Some(())
+}
+
+fn of_levels(Levels { sum, min, max, .. }: Levels) -> [i32; 3] {
+    [sum, min << SAMPLE_SHIFT, max << SAMPLE_SHIFT]
+}
+
+/// Each pair's correlation, given each channel's `own` features.
+#[inline]
+fn correlate<'a>(
+    window: Window<'a>,
+    own: impl Iterator<Item = &'a [i32]> + Clone,
+    correlations: &mut [i32],
+) -> Option<()> {
+    let mut later = window.channels().zip(own).map_while(|(samples, own)| {
+        let &[sum, _, _, log_variance] = own.first_chunk()?;
+        let log_variance = log_variance as u32;
+        Some(Moments {
+            samples,
+            sum,
+            log_variance,
+        })
+    });
+    let mut places = correlations.iter_mut();
+    while let Some(first) = later.next() {
+        for second in later.clone() {
+            *places.next()? = first.correlation(&second);
         }
     }
+    Some(())
 }
 
 /// Features with their scales.
 #[derive(Clone, Copy)]
 pub struct Features<'a> {
-    /// Which features.
     pub kind: FeatureKind<'a>,
-    /// One for each feature; for [`FeatureKind::Samples`], one for each channel.
-    pub scales: &'a [Rescale],
+    /// For any kind but the samples.
+    pub extract: Extract,
+    /// One for each feature; for the samples, one for each channel.
+    pub scales: &'a [Scales],
 }
 
 impl Features<'_> {
-    /// Fills `output` with the window's features.
-    pub fn compute(&self, window: Window<'_>, work: &mut [[i16; 2]], output: &mut [i8]) {
-        let mut places = output.iter_mut().zip(self.scales.iter().cycle());
-        self.kind.extract(window, work, &mut |feature| {
-            if let Some((place, scale)) = places.next() {
-                *place = scale.apply(feature).clamp(-127, 127) as i8;
+    /// Fills `output`, which is padded, with the window's features, and shows `checkup` each channel.
+    /// `work` is exactly [`FeatureKind::work`] long.
+    #[inline]
+    pub fn compute(
+        &self,
+        window: Window<'_>,
+        checkup: &mut Checkup<'_>,
+        work: &mut [i32],
+        output: &mut [i8],
+    ) -> Option<()> {
+        if let FeatureKind::Samples = self.kind {
+            return self.scale_samples(window, checkup, output);
+        }
+        (self.extract)(&self.kind, window, checkup, work)?;
+        kernel::requantise(work.as_chunks().0, self.scales, &RANGE, output.as_chunks_mut().0);
+        Some(())
+    }
+
+    fn scale_samples(
+        &self,
+        window: Window<'_>,
+        checkup: &mut Checkup<'_>,
+        output: &mut [i8],
+    ) -> Option<()> {
+        let ([_, min, max], channels) = (RANGE.get(), window.channels().count());
+        for (channel, samples) in window.channels().enumerate() {
+            checkup.measure(samples);
+            let scale = self.scales.get(channel / LANES)?.lanes().nth(channel % LANES)?;
+            let mut at = channel;
+            for &sample in samples {
+                let feature = scale.apply(i32::from(sample) << SAMPLE_SHIFT);
+                *output.get_mut(at)? = feature.max(min).min(max) as i8;
+                at += channels;
             }
-        });
+        }
+        Some(())
     }
 }

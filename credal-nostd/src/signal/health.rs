@@ -1,58 +1,8 @@
 //! Sensor health: is a channel stuck or saturated as it never was in training?
 
-use super::Window;
-use core::mem;
+use crate::kernel::{self, Levels};
 use zerocopy::little_endian::{I16, U16};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
-
-/// What one channel did in one window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Condition {
-    /// The smallest sample.
-    pub min: i16,
-    /// The largest sample.
-    pub max: i16,
-    /// The most samples at the maximum, at the minimum, or equal in a row.
-    pub held: usize,
-}
-
-impl Condition {
-    /// Looks at one channel of a window.
-    #[inline(never)]
-    pub fn of(samples: &[i16]) -> Self {
-        let (mut min, mut max, mut at_min, mut at_max) = (i32::MAX, i32::MIN, 0, 0);
-        let (mut previous, mut run, mut longest_run) = (i32::MAX, 1, 1);
-        for &sample in samples {
-            let sample = i32::from(sample);
-            let repeats = sample == mem::replace(&mut previous, sample);
-            // The usual sample, which tells nothing.
-            if !repeats && min < sample && sample < max {
-                run = 1;
-                continue;
-            }
-            run = if repeats { run + 1 } else { 1 };
-            longest_run = longest_run.max(run);
-            if sample <= min {
-                at_min = if sample == min { at_min + 1 } else { 1 };
-                min = sample;
-            }
-            if sample >= max {
-                at_max = if sample == max { at_max + 1 } else { 1 };
-                max = sample;
-            }
-        }
-        Self {
-            min: min as i16,
-            max: max as i16,
-            held: longest_run.max(at_min).max(at_max),
-        }
-    }
-
-    /// The largest sample less the smallest.
-    pub fn range(&self) -> u16 {
-        self.max.abs_diff(self.min)
-    }
-}
 
 /// What training saw of one channel.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
@@ -85,24 +35,68 @@ impl HealthLimits {
     }
 }
 
-/// Whether every channel is within its limits.
-pub fn is_healthy(window: Window<'_>, limits: &[HealthLimits]) -> bool {
-    let (mut some_move, mut some_rest) = (false, false);
-    for (samples, limits) in window.channels().zip(limits) {
-        let condition = Condition::of(samples);
-        let moves = condition.range() > limits.still_range.get();
-        let rests = condition.range() == 0 && !limits.allows(HealthLimits::MAY_BE_FLAT);
-        if (moves && condition.held > usize::from(limits.max_held.get()))
-            || (rests && !limits.allows(HealthLimits::MAY_REST))
-            || condition.min < limits.min.get()
-            || condition.max > limits.max.get()
-        {
-            return false;
+/// Holds a window's channels against their limits, one after another.
+pub struct Checkup<'a> {
+    limits: core::slice::Iter<'a, HealthLimits>,
+    faulty: bool,
+    some_move: bool,
+    some_rest: bool,
+}
+
+impl<'a> Checkup<'a> {
+    #[inline]
+    pub fn new(limits: &'a [HealthLimits]) -> Self {
+        Self {
+            limits: limits.iter(),
+            faulty: false,
+            some_move: false,
+            some_rest: false,
         }
-        some_move |= moves;
-        some_rest |= rests;
     }
-    !(some_move && some_rest)
+
+    /// Checks the next channel, and returns its levels, which the features need too.
+    pub fn measure(&mut self, samples: &[i16]) -> Levels {
+        let levels = kernel::levels(samples);
+        if let Some(limits) = self.limits.next() {
+            let (min, max) = (levels.min as i16, levels.max as i16);
+            let moves = max.abs_diff(min) > limits.still_range.get();
+            let rests = min == max && !limits.allows(HealthLimits::MAY_BE_FLAT);
+            self.faulty |= (moves && is_held(samples, min, max, limits.max_held.get().into()))
+                || (rests && !limits.allows(HealthLimits::MAY_REST))
+                || min < limits.min.get()
+                || max > limits.max.get();
+            self.some_move |= moves;
+            self.some_rest |= rests;
+        }
+        levels
+    }
+
+    /// Whether all so far are within their limits.
+    #[inline]
+    pub fn is_healthy(&self) -> bool {
+        !(self.faulty || (self.some_move && self.some_rest))
+    }
+}
+
+/// Whether more than `limit` samples are at the minimum, at the maximum, or equal in a row.
+#[inline]
+fn is_held(samples: &[i16], min: i16, max: i16, limit: usize) -> bool {
+    let [at_min, at_max] = kernel::count_ends(samples, min, max);
+    at_min.max(at_max) > limit || has_long_run(samples, limit)
+}
+
+/// Walks back from where a run of more than `limit` would end. Each change of value on the way
+/// rules out every run across it, so most samples are never read.
+#[inline]
+fn has_long_run(samples: &[i16], limit: usize) -> bool {
+    let mut start = 0;
+    while let Some([before @ .., last]) = samples.get(start..=start + limit) {
+        match before.iter().rposition(|sample| sample != last) {
+            Some(change) => start += change + 1,
+            None => return true,
+        }
+    }
+    false
 }
 
 #[cfg(test)]
@@ -121,8 +115,21 @@ mod tests {
             max_held: 2.into(),
             flags: flags.into(),
         };
-        let samples = channels.as_flattened();
-        is_healthy(Window { samples, length: 6 }, &[limits; 2])
+        let limits = [limits; 2];
+        let mut checkup = Checkup::new(&limits);
+        channels.iter().for_each(|samples| _ = checkup.measure(samples));
+        checkup.is_healthy()
+    }
+
+    #[test]
+    fn every_long_run_is_found() {
+        for bits in 0..1 << 10 {
+            let samples: [i16; 10] = core::array::from_fn(|time| bits >> time & 1);
+            let longest = samples.chunk_by(i16::eq).map(<[i16]>::len).max().unwrap();
+            for limit in 0..12 {
+                assert_eq!(has_long_run(&samples, limit), longest > limit);
+            }
+        }
     }
 
     #[test]

@@ -9,10 +9,8 @@ mod window;
 
 #[cfg(feature = "tooling")]
 pub use features::SAMPLE_SHIFT;
-pub use features::{FeatureKind, Features, MAX_CORRELATED};
-pub use health::{HealthLimits, is_healthy};
+pub use features::{Extract, FeatureKind, Features, MAX_CORRELATED, extract_levels, extract_spectral};
+pub use health::{Checkup, HealthLimits};
 pub use scaling::Scaling;
 pub use spectrum::Spectrum;
 pub use window::{Stream, Window};
-#[cfg(feature = "tooling")]
-pub use {health::Condition, spectrum::Twiddle};

@@ -1,6 +1,8 @@
 //! Sliding windows over a stream of samples.
 
+use crate::kernel;
 use crate::rows::{rows, rows_mut};
+use zerocopy::transmute_mut;
 
 /// A full window. Each channel's samples lie together, oldest first.
 #[derive(Clone, Copy)]
@@ -55,11 +57,10 @@ impl<'a> Stream<'a> {
             self.slide();
         }
         // A hop longer than the window passes over samples.
-        if let Some(position) = self.length.checked_sub(self.remaining) {
-            for (channel, &value) in rows_mut(self.samples, self.length).zip(values) {
-                if let Some(place) = channel.get_mut(position) {
-                    *place = value;
-                }
+        if let Some(mut at) = self.length.checked_sub(self.remaining) {
+            for &value in values {
+                *self.samples.get_mut(at)? = value;
+                at += self.length;
             }
         }
         self.remaining = self.remaining.saturating_sub(1);
@@ -69,12 +70,17 @@ impl<'a> Stream<'a> {
         })
     }
 
-    /// One move serves all channels: what spills into a channel's end is overwritten in time.
+    #[inline(never)]
     fn slide(&mut self) {
-        if self.hop < self.length && self.hop <= self.samples.len() {
-            self.samples.copy_within(self.hop.., 0);
-        }
         self.remaining = self.hop;
+        for channel in rows_mut(self.samples, self.length) {
+            // In pieces of a hop, which cannot overlap. `memmove` would take a kilobyte of flash.
+            let mut rest: &mut [i8] = transmute_mut!(channel);
+            while let Some((old, new)) = rest.split_at_mut_checked(2 * self.hop) {
+                kernel::copy(new.get(..old.len()).unwrap_or(new), old);
+                rest = new;
+            }
+        }
     }
 }
 

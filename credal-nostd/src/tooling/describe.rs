@@ -2,7 +2,7 @@
 
 use crate::decide::GuardInput;
 use crate::model::format::{self, Tag};
-use crate::model::layers;
+use crate::model::{Plan, layers};
 use crate::model::reader::Reader;
 use crate::net::Sweep;
 use crate::signal::FeatureKind;
@@ -23,10 +23,15 @@ pub struct Description<'a> {
     pub feature_count: usize,
     /// The ensemble.
     pub members: Vec<MemberDescription>,
+    /// Its part of the file.
+    pub member_bytes: usize,
     /// What the guard looks at.
     pub guard_input: GuardInput,
     /// The guard's centres.
     pub guard_centres: usize,
+    /// The parts of the scratch memory.
+    pub scratch: Plan,
+    is_zero_one: bool,
 }
 
 /// One network.
@@ -58,21 +63,21 @@ impl LayerDescription {
         Some(match tag {
             format::CONVOLUTION => {
                 let layer = layers::convolution(reader)?;
-                Self::Convolution(layer.sweep, layer.filters.weights.rows)
+                Self::Convolution(layer.sweep, layer.filters.weights.rows())
             }
             format::DEPTHWISE => Self::Depthwise(layers::depthwise(reader)?.sweep),
             format::MAX_POOL => Self::MaxPool(layers::pool(reader)?),
             format::AVERAGE_POOL => Self::AveragePool(layers::pool(reader)?),
             _ => {
                 let weights = layers::dense(reader)?.weights;
-                Self::Dense(weights.columns, weights.rows)
+                Self::Dense(weights.columns(), weights.rows())
             }
         })
     }
 }
 
 impl<'a> Description<'a> {
-    /// The names of the [`Operator`](crate::Operator)s that the members need.
+    /// The names of the [`Operator`](crate::Operator)s that the model needs.
     pub fn operators(&self) -> BTreeSet<&'static str> {
         let layers = self.members.iter().flat_map(|member| &member.layers);
         let name = |layer: &LayerDescription| match layer {
@@ -82,19 +87,24 @@ impl<'a> Description<'a> {
             LayerDescription::MaxPool(_) => Some("MAX_POOL"),
             LayerDescription::AveragePool(_) => Some("AVERAGE_POOL"),
         };
-        layers.filter_map(name).collect()
+        let others = [
+            matches!(self.features, FeatureKind::Spectral { .. }).then_some("SPECTRUM"),
+            (!self.is_zero_one).then_some("LOSSES"),
+        ];
+        layers.map(name).chain(others).flatten().collect()
     }
 
     /// Describes `model`.
     pub fn of(model: &Model<'a>) -> Self {
         let mut columns = model.names.texts().skip(model.classes() + model.channels());
         let members = model.networks().map(|member| {
-            let layers = member.layers().filter_map(LayerDescription::read);
+            let layers = member.layers.records().filter_map(LayerDescription::read);
             MemberDescription {
                 layers: layers.collect(),
                 logit_scale: member.logit_scale,
             }
         });
+        let headers = size_of::<format::RecordHeader>() + size_of::<format::MemberHeader>();
         Self {
             label_column: columns.next().unwrap_or_default(),
             group_column: columns.next().unwrap_or_default(),
@@ -102,8 +112,11 @@ impl<'a> Description<'a> {
             features: model.features.kind,
             feature_count: model.feature_count(),
             members: members.collect(),
+            member_bytes: model.networks().map(|member| headers + member.layers.0.0.len()).sum(),
             guard_input: model.guard.input,
-            guard_centres: model.guard.centres.rows,
+            guard_centres: model.guard.centres.rows(),
+            scratch: model.plan(),
+            is_zero_one: model.policy().is_zero_one(),
         }
     }
 }

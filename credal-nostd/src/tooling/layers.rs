@@ -2,16 +2,19 @@
 
 use crate::LogitScale;
 use crate::fixed::Rescale;
+use crate::kernel::{LANES, Matrix, OutputRange, Scales, Tile, padded};
 use crate::net::{
-    self, Convolution, Dense, Depthwise, LANES, Matrix, OutputRange, Sweep, Tile, padded,
+    Arena, AveragePool, Convolution, Dense, Depthwise, Layer, MaxPool, Requantiser, Sweep,
 };
 use alloc::{vec, vec::Vec};
+use core::array;
+use zerocopy::IntoBytes;
 
 #[derive(Clone, Debug)]
 pub(super) struct Packed {
-    tiles: Vec<Tile>,
-    rows: usize,
-    columns: usize,
+    pub tiles: Vec<Tile>,
+    pub rows: usize,
+    pub columns: usize,
 }
 
 impl Packed {
@@ -19,7 +22,7 @@ impl Packed {
         let columns = rows.first().map_or(0, Vec::len);
         let tile = |strip: &[Vec<i8>], left: usize| -> Tile {
             let weight = |row: usize, column| strip.get(row)?.get(left + column).copied();
-            core::array::from_fn(|row| core::array::from_fn(|col| weight(row, col).unwrap_or(0)))
+            array::from_fn(|row| array::from_fn(|col| weight(row, col).unwrap_or(0)))
         };
         let tiles = rows.chunks(LANES).flat_map(|strip| {
             (0..columns)
@@ -33,21 +36,31 @@ impl Packed {
         }
     }
 
-    pub fn matrix(&self) -> Matrix<'_> {
-        Matrix {
-            tiles: &self.tiles,
-            rows: self.rows,
-            columns: self.columns,
-        }
+    /// `None` if it is empty, or too large for a model.
+    pub fn matrix(&self) -> Option<Matrix<'_>> {
+        Some(Matrix::from_prefix(self.tiles.as_bytes(), self.rows, self.columns)?.0)
     }
+}
+
+/// `scales` in fours. Those that fill the last four give 0.
+pub(super) fn pack(scales: &[Rescale]) -> Vec<Scales> {
+    let four = |some: &[Rescale]| {
+        let lanes: [_; LANES] = array::from_fn(|lane| *some.get(lane).unwrap_or(&Rescale::ZERO));
+        Scales {
+            biases: lanes.map(|scale| scale.bias.into()),
+            multipliers: lanes.map(|scale| scale.multiplier.into()),
+            shifts: lanes.map(|scale| scale.shift),
+        }
+    };
+    scales.chunks(LANES).map(four).collect()
 }
 
 /// A dense layer.
 #[derive(Clone, Debug)]
 pub struct DensePart {
-    weights: Packed,
-    scales: Vec<Rescale>,
-    range: OutputRange,
+    pub(super) weights: Packed,
+    pub(super) scales: Vec<Scales>,
+    pub(super) range: OutputRange,
 }
 
 impl DensePart {
@@ -55,24 +68,27 @@ impl DensePart {
     pub fn new(rows: &[Vec<i8>], scales: Vec<Rescale>, range: OutputRange) -> Self {
         Self {
             weights: Packed::new(rows),
-            scales,
+            scales: pack(&scales),
             range,
         }
     }
 
     /// The device's outputs.
     pub fn run(&self, input: &[i8]) -> Vec<i16> {
-        let mut output = vec![0; self.weights.rows];
-        self.dense().run_i16(&pad(input), &mut output);
+        let (rows, input) = (self.weights.rows, pad(input));
+        let (mut output, mut words) = (vec![0; rows], vec![0; padded(rows)]);
+        (self.dense()).and_then(|layer| layer.run_wide(&mut Arena::new(&input, &mut words), &mut output));
         output
     }
 
-    pub(super) fn dense(&self) -> Dense<'_> {
-        Dense {
-            weights: self.weights.matrix(),
-            scales: &self.scales,
-            range: self.range,
-        }
+    pub(super) fn dense(&self) -> Option<Dense<'_>> {
+        Some(Dense {
+            weights: self.weights.matrix()?,
+            requantiser: Requantiser {
+                scales: &self.scales,
+                range: &self.range,
+            },
+        })
     }
 }
 
@@ -104,59 +120,44 @@ pub enum LayerPart {
 }
 
 impl LayerPart {
-    /// The device's outputs.
+    /// The device's outputs; none if no model could hold the layer.
     pub fn run(&self, input: &[i8]) -> Vec<i8> {
-        let buffers = |sweep: &Sweep, channels: usize| {
-            let output = vec![0; sweep.positions() * channels];
-            (output, vec![0; padded(sweep.patch_len())])
-        };
-        match *self {
-            Self::Dense(ref layer) => layer.run(input).iter().map(|&y| y as i8).collect(),
+        let outputs = match *self {
+            Self::Dense(ref layer) => layer.dense().and_then(|layer| run(&layer, input)),
             Self::Convolution {
                 sweep,
                 fill,
                 ref filters,
-            } => {
-                let (mut output, mut work) = buffers(&sweep, filters.weights.rows);
-                let filters = filters.dense();
-                Convolution {
-                    sweep,
-                    fill,
-                    filters,
-                }
-                .run(input, &mut output, &mut work);
-                output
-            }
+            } => (filters.dense()).and_then(|dense| run(&Convolution::new(sweep, fill, dense), input)),
             Self::Depthwise {
                 sweep,
                 fill,
                 ref weights,
                 ref scales,
-                range,
+                ref range,
             } => {
-                let (mut output, mut work) = buffers(&sweep, sweep.channels);
-                Depthwise {
+                let scales = &pack(scales);
+                let layer = Depthwise {
                     sweep,
                     fill,
                     weights,
-                    scales,
-                    range,
-                }
-                .run(input, &mut output, &mut work);
-                output
+                    requantiser: Requantiser { scales, range },
+                };
+                run(&layer, input)
             }
-            Self::MaxPool(sweep) => {
-                let (mut output, _) = buffers(&sweep, sweep.channels);
-                net::max_pool(&sweep, input, &mut output);
-                output
-            }
-            Self::AveragePool(sweep) => {
-                let (mut output, _) = buffers(&sweep, sweep.channels);
-                net::average_pool(&sweep, input, &mut output);
-                output
-            }
-        }
+            Self::MaxPool(sweep) => run(&MaxPool(sweep), input),
+            Self::AveragePool(sweep) => run(&AveragePool(sweep), input),
+        };
+        outputs.unwrap_or_default()
     }
+}
+
+fn run(layer: &impl Layer, input: &[i8]) -> Option<Vec<i8>> {
+    let (sizes, input) = (layer.sizes(), pad(input));
+    let mut words = vec![0; sizes.room + sizes.work];
+    let mut arena = Arena::new(&input, &mut words);
+    layer.run(&mut arena)?;
+    Some(arena.outputs()?.get(..sizes.outputs)?.to_vec())
 }
 
 /// One network of the ensemble.

@@ -10,11 +10,13 @@ mod write;
 pub use crate::decide::{GuardInput, direction};
 pub use crate::fixed::Rescale;
 pub use crate::model::format::limits;
-pub use crate::net::{Axis, OutputRange, Patch, Run, Sweep, padded};
+pub use crate::kernel::{OutputRange, padded};
+pub use crate::model::Plan;
+pub use crate::net::{Axis, Patch, Run, Sweep};
 pub use crate::signal::{
-    Condition, FeatureKind, Features, HealthLimits, MAX_CORRELATED, SAMPLE_SHIFT, Window,
+    FeatureKind, HealthLimits, MAX_CORRELATED, SAMPLE_SHIFT, Window,
 };
 pub use describe::{Description, LayerDescription, MemberDescription};
 pub use layers::{DensePart, LayerPart, MemberPart};
 pub use parts::{FeaturePart, GuardPart, rescale, scaling};
-pub use write::{Draft, reseal, with_policy};
+pub use write::{Draft, records, reseal, with_policy};

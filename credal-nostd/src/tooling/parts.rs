@@ -1,10 +1,14 @@
 //! A model's features and guard, owned, and runnable before there is a file.
 
-use super::layers::{DensePart, Packed, pad};
+use super::layers::{DensePart, Packed, pack, pad};
 use crate::decide::{Guard, GuardInput};
 use crate::fixed::Rescale;
-use crate::net::padded;
-use crate::signal::{FeatureKind, Spectrum, Twiddle};
+use crate::kernel::{Twiddle, padded};
+use crate::net::Arena;
+use crate::signal::{
+    Checkup, Extract, FeatureKind, Features, SAMPLE_SHIFT, Spectrum, Window, extract_levels,
+    extract_spectral,
+};
 use crate::{Scaling, Score};
 use alloc::{vec, vec::Vec};
 use core::f64::consts::TAU;
@@ -14,14 +18,14 @@ use zerocopy::little_endian::{I32, U16};
 pub fn rescale(bias: i32, factor: f64) -> Rescale {
     let (fraction, exponent) = libm::frexp(factor);
     let (multiplier, shift) = match exponent {
-        ..-31 => (0, 0),
+        _ if exponent < -31 || fraction < 0.5 => return Rescale::ZERO,
         31.. => (i32::MAX, 30),
         // The cast saturates where the fraction rounds up to 1.
         _ => (libm::round(libm::ldexp(fraction, 31)) as i32, exponent),
     };
     Rescale {
-        bias: bias.into(),
-        multiplier: multiplier.into(),
+        bias,
+        multiplier,
         shift: shift as i8,
     }
 }
@@ -71,6 +75,43 @@ impl FeaturePart {
         }
     }
 
+    /// The features of `window` before their scales.
+    pub fn unscaled(&self, window: Window<'_>) -> Vec<i32> {
+        let (kind, channels) = (self.kind(), window.channels().count());
+        if let Self::Samples = self {
+            let at = |time| window.channels().filter_map(move |channel| channel.get(time));
+            let samples = (0..window.length).flat_map(at);
+            return samples.map(|&x| i32::from(x) << SAMPLE_SHIFT).collect();
+        }
+        let mut work = vec![0; kind.work(channels, window.length)];
+        self.extract()(&kind, window, &mut Checkup::new(&[]), &mut work);
+        work.truncate(kind.count(channels, window.length));
+        work
+    }
+
+    /// The device's features of `window`.
+    pub fn scaled(&self, window: Window<'_>, scales: &[Rescale]) -> Vec<i8> {
+        let (kind, channels) = (self.kind(), window.channels().count());
+        let features = Features {
+            kind,
+            extract: self.extract(),
+            scales: &pack(scales),
+        };
+        let count = kind.count(channels, window.length);
+        let mut work = vec![0; kind.work(channels, window.length)];
+        let mut output = vec![0; padded(count)];
+        features.compute(window, &mut Checkup::new(&[]), &mut work, &mut output);
+        output.truncate(count);
+        output
+    }
+
+    fn extract(&self) -> Extract {
+        match self {
+            Self::Spectral { .. } => extract_spectral,
+            Self::Samples | Self::Levels => extract_levels,
+        }
+    }
+
     /// The device's view.
     pub fn kind(&self) -> FeatureKind<'_> {
         match self {
@@ -94,11 +135,11 @@ impl FeaturePart {
 /// A novelty guard.
 #[derive(Clone, Debug)]
 pub struct GuardPart {
-    input: GuardInput,
-    whitening: DensePart,
-    centres: Packed,
-    lengths: Vec<I32>,
-    unit: u32,
+    pub(super) input: GuardInput,
+    pub(super) whitening: DensePart,
+    pub(super) centres: Packed,
+    pub(super) lengths: Vec<I32>,
+    pub(super) unit: u32,
 }
 
 impl GuardPart {
@@ -116,17 +157,19 @@ impl GuardPart {
 
     /// The device's novelty score of `input`, which is what the guard looks at.
     pub fn novelty(&self, input: &[i8]) -> Score {
-        let mut whitened = vec![0; padded(self.centres.matrix().columns)];
-        self.guard().novelty(&pad(input), &mut whitened)
+        let novelty = self.guard().and_then(|guard| {
+            guard.novelty(&mut Arena::new(&pad(input), &mut vec![0; guard.words(0)]))
+        });
+        novelty.unwrap_or(Score::INFINITY)
     }
 
-    pub(super) fn guard(&self) -> Guard<'_> {
-        Guard {
+    fn guard(&self) -> Option<Guard<'_>> {
+        Some(Guard {
             input: self.input,
-            whitening: self.whitening.dense(),
-            centres: self.centres.matrix(),
+            whitening: self.whitening.dense()?,
+            centres: self.centres.matrix()?,
             lengths: &self.lengths,
             unit: self.unit,
-        }
+        })
     }
 }

@@ -1,10 +1,11 @@
 //! Writing a model file: the mirror of `model::records`.
 
-use super::{FeaturePart, GuardPart, LayerPart, MemberPart};
+use super::layers::pack;
+use super::{DensePart, FeaturePart, GuardPart, LayerPart, MemberPart};
 use crate::decide::GuardInput;
 use crate::fixed::Rescale;
 use crate::model::format::{self, FileHeader, PolicyRecord, Tag};
-use crate::net::{Axis, Dense, Sweep};
+use crate::net::{Axis, Sweep};
 use crate::signal::{FeatureKind, HealthLimits};
 use crate::{Loss, Model, ModelError, Policy, Scaling};
 use alloc::{string::String, vec::Vec};
@@ -119,8 +120,15 @@ impl Draft {
             out.put(spectrum.twiddles);
             out.put(spectrum.band_ends);
         }
-        out.put(self.feature_scales.as_slice());
+        out.put(pack(&self.feature_scales).as_slice());
     }
+}
+
+/// The records of `layers`, as a member holds them.
+pub fn records(layers: &[LayerPart]) -> Vec<u8> {
+    let mut records = Writer::default();
+    layers.iter().for_each(|layer| records.layer(layer));
+    records.0
 }
 
 /// The same model file with another policy.
@@ -184,19 +192,19 @@ impl Writer {
         for layer in &member.hidden {
             self.layer(layer);
         }
-        self.record(format::DENSE, |out| out.dense(member.last.dense()));
+        self.record(format::DENSE, |out| out.dense(&member.last));
     }
 
     fn layer(&mut self, layer: &LayerPart) {
         match layer {
-            LayerPart::Dense(layer) => self.record(format::DENSE, |out| out.dense(layer.dense())),
+            LayerPart::Dense(layer) => self.record(format::DENSE, |out| out.dense(layer)),
             LayerPart::Convolution {
                 sweep,
                 fill,
                 filters,
             } => self.record(format::CONVOLUTION, |out| {
                 out.sweep(sweep, *fill);
-                out.dense(filters.dense());
+                out.dense(filters);
             }),
             LayerPart::Depthwise {
                 sweep,
@@ -209,7 +217,7 @@ impl Writer {
                 out.put(range);
                 out.put(&U16::ZERO);
                 out.put(weights.as_slice());
-                out.put(scales.as_slice());
+                out.put(pack(scales).as_slice());
             }),
             LayerPart::MaxPool(sweep) => self.record(format::MAX_POOL, |out| out.sweep(sweep, 0)),
             LayerPart::AveragePool(sweep) => {
@@ -236,19 +244,18 @@ impl Writer {
         });
     }
 
-    fn dense(&mut self, layer: Dense<'_>) {
+    fn dense(&mut self, layer: &DensePart) {
         self.put(&format::DenseHeader {
             inputs: size(layer.weights.columns),
             outputs: size(layer.weights.rows),
             range: layer.range,
             reserved: U16::ZERO,
         });
-        self.put(layer.weights.tiles);
-        self.put(layer.scales);
+        self.put(layer.weights.tiles.as_slice());
+        self.put(layer.scales.as_slice());
     }
 
     fn guard(&mut self, guard: &GuardPart) {
-        let guard = guard.guard();
         let (input, zero_point) = match guard.input {
             GuardInput::Features => (format::GUARD_ON_FEATURES, 0),
             GuardInput::Hidden => (format::GUARD_ON_HIDDEN, 0),
@@ -260,8 +267,8 @@ impl Writer {
             centres: size(guard.centres.rows),
             unit: guard.unit.into(),
         });
-        self.record(format::DENSE, |out| out.dense(guard.whitening));
-        self.put(guard.centres.tiles);
-        self.put(guard.lengths);
+        self.record(format::DENSE, |out| out.dense(&guard.whitening));
+        self.put(guard.centres.tiles.as_slice());
+        self.put(guard.lengths.as_slice());
     }
 }

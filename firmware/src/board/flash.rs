@@ -21,6 +21,6 @@ pub fn model_file() -> &'static [u8] {
     }
     let start = (&raw const __model_slot_start).addr();
     let len = (&raw const __model_slot_end).addr() - start;
-    // SAFETY: `memory.x` puts both symbols in flash, in this order, and nothing writes to flash.
+    // SAFETY: the linker script puts both symbols in flash, in this order, and nothing writes to flash.
     unsafe { core::slice::from_raw_parts(core::ptr::with_exposed_provenance(start), len) }
 }

@@ -1,4 +1,4 @@
-//! QEMU's mps2-an386, a Cortex-M4F.
+//! QEMU's boards: microbit (Cortex-M0), mps2-an386 (M4), mps3-an547 (M55) and virt (RV32).
 
 mod clock;
 mod files;
@@ -6,10 +6,21 @@ mod flash;
 mod stack;
 
 pub use clock::Clock;
+#[cfg(target_arch = "arm")]
+pub use cortex_m_rt::entry;
 pub use files::FilePort;
 pub use flash::model_file;
+#[cfg(target_arch = "riscv32")]
+pub use riscv_rt::entry;
 
 use semihosting::process;
+
+/// The RAM that a program can spare, with room left for its stack.
+pub const SCRATCH_BYTES: usize = if cfg!(board = "microbit") {
+    11 << 10
+} else {
+    3 << 20
+};
 
 /// Ends the emulation.
 pub fn exit(success: bool) -> ! {

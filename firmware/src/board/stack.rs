@@ -6,8 +6,8 @@ use core::hint::black_box;
 use core::ptr;
 
 const PAINT: u32 = 0xC5ED_A15A;
-/// Several times what the library takes, whatever the model.
-const PAINTED_BYTES: usize = 4096;
+/// Twice what the library takes, whatever the model.
+const PAINTED_BYTES: usize = 2048;
 
 /// Runs `work` and returns how far below this function's frame it wrote.
 ///
@@ -16,12 +16,16 @@ const PAINTED_BYTES: usize = 4096;
 pub fn depth(work: &mut dyn FnMut()) -> u32 {
     let top: usize;
     // SAFETY: it only reads the stack pointer.
+    #[cfg(target_arch = "riscv32")]
+    unsafe { core::arch::asm!("mv {}, sp", out(reg) top, options(nomem, preserves_flags)) };
+    // SAFETY: it only reads the stack pointer.
+    #[cfg(target_arch = "arm")]
     unsafe { core::arch::asm!("mov {}, sp", out(reg) top, options(nomem, preserves_flags)) };
     let bottom = top - PAINTED_BYTES;
 
     let mut address = bottom;
     while address < top {
-        // SAFETY: the words below the stack pointer are free RAM; `memory.x` leaves far more than
+        // SAFETY: the words below the stack pointer are free RAM; `SCRATCH_BYTES` leaves more than
         // these between the stack and the statics.
         unsafe { ptr::with_exposed_provenance_mut::<u32>(address).write_volatile(PAINT) };
         address += size_of::<u32>();

@@ -4,8 +4,9 @@ use super::args::{self, ColumnArgs, LimitArgs, up_to};
 use super::output;
 use crate::calibrate::Target;
 use crate::data::{self, Columns, Dataset, Form, Grouped, Layout};
+use crate::device::Board;
 use crate::files;
-use crate::job::{self, Arch, Settings, Trained};
+use crate::job::{self, Arch, Budget, Settings, Trained};
 use crate::nn::{Backend, Layer};
 use crate::report::{ASSUMPTION, TrainingReport};
 use crate::train::store;
@@ -17,6 +18,7 @@ use credal_nostd::tooling::limits;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("budget").multiple(true))]
 pub struct Args {
     /// A CSV file or a folder of them, a .npy or IDX array, or a folder with a folder of pictures for
     /// each class
@@ -52,9 +54,18 @@ pub struct Args {
     /// The widths of the dense hidden layers [default: 64,32 for mlp, 48 for images, else 32]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = up_to(4096))]
     hidden: Option<Vec<usize>>,
-    /// Networks in the ensemble
+    /// Networks in the ensemble; with --flash or --ram, the most
     #[arg(long, value_name = "M", default_value_t = Settings::default().members, value_parser = up_to(limits::MEMBERS))]
     members: usize,
+    /// The flash for the library's code and the model, such as 40K; the ensemble shrinks to fit
+    #[arg(long, value_name = "BYTES", value_parser = args::bytes, group = "budget")]
+    flash: Option<usize>,
+    /// The RAM for the scratch memory and the stack, likewise
+    #[arg(long, value_name = "BYTES", value_parser = args::bytes, group = "budget")]
+    ram: Option<usize>,
+    /// The QEMU machine whose core's code and stack count towards --flash and --ram
+    #[arg(long, value_name = "NAME", value_enum, default_value_t, requires = "budget")]
+    board: Board,
     /// Passes over the data [default: 12, and more for small sets]
     #[arg(long, value_name = "N", value_parser = up_to(1_000_000))]
     epochs: Option<usize>,
@@ -97,6 +108,11 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         layers: args.layers.clone(),
         hidden: args.hidden.clone(),
         members: args.members,
+        budget: Budget {
+            flash: args.flash,
+            ram: args.ram,
+            board: args.board,
+        },
         epochs: args.epochs,
         augment: !args.no_augment,
         seed: args.seed,

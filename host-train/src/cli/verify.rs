@@ -95,13 +95,8 @@ impl Device<'_> {
             None => {
                 self.board.check_tools()?;
                 ui.say("Building the firmware");
-                let folder = Firmware::new(self.board).build()?;
-                (
-                    folder.join("link"),
-                    Some(Firmware::flash_bytes(
-                        &folder.join(Firmware::minimal(model)),
-                    )?),
-                )
+                let firmware = Firmware::new(self.board);
+                (firmware.link()?, Some(firmware.code_bytes(model)?))
             }
         };
         let answers = device::replay(self.board, &elf, self.flashed, model, data, ui)?;

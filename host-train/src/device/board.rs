@@ -7,29 +7,67 @@ use std::process::Command;
 /// A QEMU machine that the firmware runs on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Board {
+    /// Cortex-M0
+    Microbit,
     /// Cortex-M4
     #[default]
     #[value(name = "mps2-an386")]
     Mps2An386,
+    /// Cortex-M55, with Helium
+    #[value(name = "mps3-an547")]
+    Mps3An547,
+    /// RV32IMAC
+    Virt,
 }
 
 impl Board {
+    /// Every board, in the order that they are declared.
+    pub const ALL: [Self; 4] = [Self::Microbit, Self::Mps2An386, Self::Mps3An547, Self::Virt];
+
     /// QEMU's name for the machine.
     pub fn machine(self) -> &'static str {
-        "mps2-an386"
+        match self {
+            Self::Microbit => "microbit",
+            Self::Mps2An386 => "mps2-an386",
+            Self::Mps3An547 => "mps3-an547",
+            Self::Virt => "virt",
+        }
     }
 
     /// The core's name.
     pub fn core(self) -> &'static str {
-        "Cortex-M4"
+        match self {
+            Self::Microbit => "Cortex-M0",
+            Self::Mps2An386 => "Cortex-M4",
+            Self::Mps3An547 => "Cortex-M55",
+            Self::Virt => "RV32IMAC",
+        }
     }
 
     pub(super) fn target(self) -> &'static str {
-        "thumbv7em-none-eabihf"
+        match self {
+            Self::Microbit => "thumbv6m-none-eabi",
+            Self::Mps2An386 => "thumbv7em-none-eabihf",
+            Self::Mps3An547 => "thumbv8m.main-none-eabihf",
+            Self::Virt => "riscv32imac-unknown-none-elf",
+        }
     }
 
-    pub(super) fn emulator(self) -> &'static str {
-        "qemu-system-arm"
+    /// QEMU's program, and Debian's package of it.
+    pub(super) fn emulator(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Virt => ("qemu-system-riscv32", "qemu-system-misc"),
+            _ => ("qemu-system-arm", "qemu-system-arm"),
+        }
+    }
+
+    /// QEMU's flags for it. Under `-icount` each instruction takes 2^shift ns, whatever the host
+    /// does, so the firmware can count them.
+    pub(super) fn emulator_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Virt => &["-icount", "shift=0,sleep=off", "-bios", "none"],
+            _ => &["-icount", "shift=7,sleep=off"],
+        }
     }
 
     /// Fails, with the commands that add them, if QEMU or the Rust target is missing.
@@ -45,12 +83,10 @@ impl Board {
     }
 
     pub(super) fn missing_emulator(self) -> Option<String> {
-        let output = Command::new(self.emulator()).arg("--version").output();
+        let (program, package) = self.emulator();
+        let output = Command::new(program).arg("--version").output();
         (!output.is_ok_and(|output| output.status.success())).then(|| {
-            format!(
-                "QEMU is missing: add it with `sudo apt-get install {}` or `brew install qemu`",
-                self.emulator()
-            )
+            format!("QEMU is missing: add it with `sudo apt-get install {package}` or `brew install qemu`")
         })
     }
 

@@ -4,19 +4,19 @@ use super::Board;
 use anyhow::{Context, Result, ensure};
 use credal_nostd::Model;
 use credal_nostd::tooling::Description;
-use object::{Object, ObjectSegment, ObjectSymbol};
+use object::elf::SHF_ALLOC;
+use object::{Architecture, Object, ObjectSection, ObjectSymbol, Section, SectionFlags};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::env;
+use std::fs::{self, File};
 
 /// The firmware's package, in the checkout that this program was built from.
 #[derive(Clone, Debug)]
 pub struct Firmware {
     /// The board to build for.
     pub board: Board,
-    /// The Rust target, which the board's core must be able to run.
-    pub target: &'static str,
     /// Cargo features to turn on.
     pub features: &'static str,
     /// The model to build in. Without one, the programs take theirs from the loader.
@@ -30,46 +30,62 @@ impl Firmware {
     pub fn new(board: Board) -> Self {
         Self {
             board,
-            target: board.target(),
             features: "",
             built_in: None,
             target_dir: Self::sources().join("target"),
         }
     }
 
-    /// Builds the programs, `link` and the minimal ones, and returns their folder.
-    pub fn build(&self) -> Result<PathBuf> {
-        self.cargo(&["--bins"])
-    }
-
-    /// The name of the least program that can run `model`.
-    pub fn minimal(model: &Model<'_>) -> &'static str {
-        match Description::of(model).operators().is_empty() {
-            true => "minimal",
-            false => "minimal-convolutional",
-        }
+    /// Builds the `link` program, and returns its path.
+    pub fn link(&self) -> Result<PathBuf> {
+        Ok(self.cargo(&["--bin", "link"])?.join("link"))
     }
 
     /// Builds an example, and returns its path.
     pub fn example(&self, name: &str) -> Result<PathBuf> {
-        Ok(self
-            .cargo(&["--example", name])?
-            .join("examples")
-            .join(name))
+        let folder = self.cargo(&["--example", name])?;
+        Ok(folder.join("examples").join(name))
+    }
+
+    /// Builds the `minimal` program with these `Operator`s, and returns it.
+    pub fn minimal<'a>(&self, operators: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>> {
+        // Every choice of operators is built to the same path.
+        let lock = fs::create_dir_all(&self.target_dir)
+            .and_then(|()| File::create(self.target_dir.join("minimal.lock")))
+            .with_context(|| format!("cannot write in {}", self.target_dir.display()))?;
+        lock.lock()?;
+        let features = Vec::from_iter(operators).join(",").to_lowercase();
+        let folder = self.cargo(&["--bin", "minimal", "--features", &features])?;
+        Ok(fs::read(folder.join("minimal"))?)
+    }
+
+    /// The flash of the least program that can run `model`, without the model.
+    pub fn code_bytes(&self, model: &Model<'_>) -> Result<u64> {
+        Self::flash_bytes(&self.minimal(Description::of(model).operators())?)
     }
 
     /// The flash that the program `elf` takes.
-    pub fn flash_bytes(elf: &Path) -> Result<u64> {
-        read(elf, |file| {
-            Some(file.segments().map(|segment| segment.file_range().1).sum())
-        })
+    pub fn flash_bytes(elf: &[u8]) -> Result<u64> {
+        let is_loaded = |section: &Section<'_, '_>| {
+            matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(SHF_ALLOC))
+        };
+        let file = object::File::parse(elf)?;
+        let ranges = file.sections().filter(is_loaded).filter_map(|section| section.file_range());
+        Ok(ranges.map(|(_, size)| size).sum())
     }
 
     /// The addresses where the program `elf` looks for a model.
-    pub(super) fn model_slot(elf: &Path) -> Result<Range<u64>> {
-        read(elf, |file| {
+    pub(super) fn model_slot(elf: &Path, board: Board) -> Result<Range<u64>> {
+        let bytes = fs::read(elf).with_context(|| format!("cannot read {}", elf.display()))?;
+        let slot = object::File::parse(&*bytes).ok().and_then(|file| {
             let address = |name| Some(file.symbol_by_name(name)?.address());
-            Some(address("__model_slot_start")?..address("__model_slot_end")?)
+            let is_risc_v = file.architecture() == Architecture::Riscv32;
+            let slot = address("__model_slot_start")?..address("__model_slot_end")?;
+            (is_risc_v == (board == Board::Virt)).then_some(slot)
+        });
+        slot.with_context(|| {
+            let (elf, board) = (elf.display(), board.machine());
+            format!("{elf} is not a build of this firmware for {board}")
         })
     }
 
@@ -93,7 +109,7 @@ impl Firmware {
                 "--release",
                 "--locked",
                 "--target",
-                self.target,
+                self.board.target(),
                 "--features",
                 self.features,
             ])
@@ -119,14 +135,6 @@ impl Firmware {
             "the firmware does not build:\n{}",
             String::from_utf8_lossy(&output.stderr)
         );
-        Ok(self.target_dir.join(self.target).join("release"))
+        Ok(self.target_dir.join(self.board.target()).join("release"))
     }
-}
-
-fn read<T>(elf: &Path, find: impl FnOnce(&object::File<'_>) -> Option<T>) -> Result<T> {
-    let bytes = fs::read(elf).with_context(|| format!("cannot read {}", elf.display()))?;
-    let found = object::File::parse(&*bytes)
-        .ok()
-        .and_then(|file| find(&file));
-    found.with_context(|| format!("{} is not a build of this firmware", elf.display()))
 }

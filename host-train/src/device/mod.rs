@@ -2,10 +2,12 @@
 
 mod board;
 mod firmware;
+mod footprint;
 pub mod parity;
 pub mod qemu;
 mod session;
 
 pub use board::Board;
 pub use firmware::Firmware;
+pub use footprint::Footprint;
 pub use session::{Answers, replay};

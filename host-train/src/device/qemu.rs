@@ -43,8 +43,8 @@ impl Emulation<'_> {
         }
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let file = |name: &str| folder.path().join(name);
-        let slot = Firmware::model_slot(self.elf)?;
-        let mut qemu = Command::new(self.board.emulator());
+        let slot = Firmware::model_slot(self.elf, self.board)?;
+        let mut qemu = Command::new(self.board.emulator().0);
         qemu.current_dir(folder.path())
             .args([
                 "-machine",
@@ -60,8 +60,8 @@ impl Emulation<'_> {
                 "-semihosting-config",
                 "enable=on,target=native",
             ])
-            // Each instruction takes 128 ns, whatever the host does, so the firmware can count them.
-            .args(["-icount", "shift=7,sleep=off", "-kernel"])
+            .args(self.board.emulator_flags())
+            .arg("-kernel")
             .arg(path::absolute(self.elf)?)
             .stdin(Stdio::null())
             .stdout(File::create(file("log"))?)
@@ -70,7 +70,8 @@ impl Emulation<'_> {
             let room = slot.end - slot.start;
             ensure!(
                 model.len() as u64 <= room,
-                "the board has room for a model of {room} bytes"
+                "{} has room for a model of {room} bytes, and this one has {}; choose another --board",
+self.board.machine(), model.len()
             );
             fs::write(file("model"), model)?;
             qemu.arg("-device").arg(format!(

@@ -20,7 +20,7 @@ pub fn source(model: &Model<'_>, bytes: &[u8]) -> String {
     format!(
         r#"// Written by `host-train export --format rust` from the model {checksum:08x}. Do not edit.
 
-/// Checks the model, and links only the kinds of layer that it has. Do it once, at start-up.
+/// Checks the model, and links only the operators that it needs. Do it once, at start-up.
 #[allow(dead_code)]
 #[rustfmt::skip]
 pub fn parse() -> Result<credal_nostd::Model<'static>, credal_nostd::ModelError> {{

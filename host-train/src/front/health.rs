@@ -1,6 +1,6 @@
 //! Health limits that every training window passes, with a margin.
 
-use credal_nostd::tooling::{Condition, HealthLimits};
+use credal_nostd::tooling::HealthLimits;
 
 /// A channel is still below this share of its range in lively windows.
 const STILL_SHARE: u16 = 8;
@@ -10,6 +10,30 @@ const NOISE_COUNTS: u16 = 4;
 /// A sample this many times the training range outside it is a fault. The guard would see it
 /// clipped, as a single odd feature.
 const WILD: i32 = 16;
+
+/// What one channel did in one window.
+#[derive(Clone, Copy)]
+struct Condition {
+    min: i16,
+    max: i16,
+    /// The most samples at the maximum, at the minimum, or equal in a row.
+    held: usize,
+}
+
+impl Condition {
+    fn of(samples: &[i16]) -> Self {
+        let min = samples.iter().copied().fold(i16::MAX, i16::min);
+        let max = samples.iter().copied().fold(i16::MIN, i16::max);
+        let at = |end| samples.iter().filter(|&&sample| sample == end).count();
+        let runs = samples.chunk_by(i16::eq).map(<[i16]>::len);
+        let held = runs.fold(at(min).max(at(max)), usize::max);
+        Self { min, max, held }
+    }
+
+    fn range(&self) -> u16 {
+        self.max.abs_diff(self.min)
+    }
+}
 
 /// `windows` are all the training windows, channel after channel, of `length` samples each.
 pub fn fit(windows: &[Vec<i16>], length: usize) -> Vec<HealthLimits> {

@@ -10,10 +10,11 @@ use crate::data::{Dataset, Windowing};
 use crate::grid::Grid;
 use crate::ui::Ui;
 use credal_nostd::Scaling;
-use credal_nostd::tooling::{self, FeaturePart, Features, HealthLimits, Rescale, Window};
+use credal_nostd::tooling::{self, FeaturePart, HealthLimits, Rescale, Window};
 use rayon::prelude::*;
 
 /// All that turns the user's values into the members' input.
+#[derive(Clone)]
 pub struct FrontEnd {
     pub window: usize,
     pub scalings: Vec<Scaling>,
@@ -40,7 +41,7 @@ impl FrontEnd {
 
         let unscaled: Vec<i32> = windows
             .par_iter()
-            .flat_map_iter(|w| front.unscaled(w))
+            .flat_map_iter(|w| front.features.unscaled(front.view(w)))
             .collect();
         let scales = match front.features {
             FeaturePart::Samples => channels,
@@ -72,14 +73,8 @@ impl FrontEnd {
 
     /// The device's features of one window of `values`.
     pub fn features(&self, values: &[f32]) -> Vec<i8> {
-        let features = Features {
-            kind: self.features.kind(),
-            scales: &self.feature_scales,
-        };
-        let mut output = vec![0; self.width()];
-        let mut work = vec![[0; 2]; features.kind.work_len()];
-        features.compute(self.view(&self.samples(values)), &mut work, &mut output);
-        output
+        let samples = self.samples(values);
+        (self.features).scaled(self.view(&samples), &self.feature_scales)
     }
 
     /// `values` as the device holds them: scaled, channel after channel.
@@ -91,13 +86,6 @@ impl FrontEnd {
             values.map(|&value| scaling.sample(value).unwrap_or(i16::MAX))
         });
         samples.collect()
-    }
-
-    fn unscaled(&self, samples: &[i16]) -> Vec<i32> {
-        let (kind, mut output) = (self.features.kind(), Vec::new());
-        let mut work = vec![[0; 2]; kind.work_len()];
-        kind.extract(self.view(samples), &mut work, &mut |x| output.push(x));
-        output
     }
 
     fn view<'a>(&self, samples: &'a [i16]) -> Window<'a> {

@@ -3,6 +3,7 @@
 mod centres;
 mod whiten;
 
+use crate::quantize;
 use crate::seed::{self, Purpose};
 use crate::train::Examples;
 use credal_nostd::Score;
@@ -36,9 +37,7 @@ pub fn fit(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> GuardPart {
     let real = thinned(familiar.real);
     let points: Vec<Vec<i16>> = real.features.iter().map(|x| whitening.run(x)).collect();
     let classes = real.classes.iter().max().map_or(1, |last| last + 1);
-    let count = (points.len() / EXAMPLES_PER_CENTRE)
-        .min(if is_direction { IMAGE_CENTRES } else { CENTRES })
-        .max(classes);
+    let count = centre_count(input, points.len(), classes);
     let centres = centres::k_means(&points, count, &mut seed::stream(seed, Purpose::Centres, 0));
     GuardPart::new(
         input,
@@ -46,6 +45,20 @@ pub fn fit(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> GuardPart {
         &centres,
         step * step / points[0].len() as f64,
     )
+}
+
+/// A guard of zeros, of the size that so many `examples` of `width` values would give.
+pub fn blank(input: GuardInput, width: usize, examples: usize, classes: usize) -> GuardPart {
+    let centres = vec![vec![0; width]; centre_count(input, examples, classes)];
+    GuardPart::new(input, quantize::blank_dense(width, width), &centres, 0.0)
+}
+
+fn centre_count(input: GuardInput, examples: usize, classes: usize) -> usize {
+    let most = match input {
+        GuardInput::Direction(_) => IMAGE_CENTRES,
+        _ => CENTRES,
+    };
+    (examples / EXAMPLES_PER_CENTRE).min(most).max(classes)
 }
 
 /// Each real window's novelty under a guard fitted without its group, as a new group would score.

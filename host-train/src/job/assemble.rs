@@ -89,7 +89,7 @@ pub fn model(
 }
 
 /// The model, as yet without limits.
-fn draft(
+pub fn draft(
     members: Vec<MemberPart>,
     guard: GuardPart,
     front: FrontEnd,

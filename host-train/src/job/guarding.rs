@@ -1,5 +1,6 @@
 //! Which groups the novelty guard learns from, and which measure it.
 
+use super::sides::Sides;
 use super::source::Source;
 use crate::data::Grouped;
 use crate::guard::{self, Familiar};
@@ -43,6 +44,19 @@ pub fn check(architecture: &Architecture) -> Result<()> {
          {WIDEST_HIDDEN} units; narrow --hidden"
     );
     Ok(())
+}
+
+/// A guard of zeros that is as large as the fitted one can be.
+pub fn blank(architecture: &Architecture, sides: &Sides) -> Result<GuardPart> {
+    let (stages, form) = (architecture.stages()?, sides.training.data.form);
+    let (input, width) = match stages.last().filter(|_| !takes_features(architecture)) {
+        None => (GuardInput::Features, architecture.input.values()),
+        Some(last) if form.is_image() => (GuardInput::Direction(0), last.sweep.inputs()),
+        Some(last) => (GuardInput::Hidden, last.sweep.inputs()),
+    };
+    let windows = |side: &Grouped| side.data.places(sides.plan.windowing).len();
+    let examples = windows(&sides.training) + windows(&sides.calibration);
+    Ok(guard::blank(input, width, examples, architecture.classes))
 }
 
 /// `first` is the first member, which has learnt from `training` and not from `spare`.

@@ -2,6 +2,7 @@
 
 mod alpha;
 mod assemble;
+mod budget;
 mod ensemble;
 mod guarding;
 mod layers;
@@ -13,7 +14,7 @@ mod source;
 
 pub use assemble::Trained;
 pub use recalibrate::Recalibration;
-pub use settings::{Arch, Settings};
+pub use settings::{Arch, Budget, Settings};
 
 use crate::data::{Dataset, Grouped, Windowing};
 use crate::front::FrontEnd;
@@ -29,7 +30,7 @@ use source::Source;
 /// Splits `data`, which is all labelled, then trains, quantises and calibrates.
 pub fn run(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
     data.check_for_training(ui);
-    let sides = sides::split(data, settings, ui)?;
+    let mut sides = sides::split(data, settings, ui)?;
     let plan = &sides.plan;
     // Refused now rather than after the training.
     guarding::check(&plan.architecture)?;
@@ -39,8 +40,14 @@ pub fn run(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
         plan.features.clone(),
         ui,
     );
+    let members;
+    (members, sides.plan.architecture) = budget::fit(&sides, &front, settings, ui)?;
+    let settings = &Settings {
+        members,
+        ..settings.clone()
+    };
     let source = Source::new(&front, &sides, settings.seed);
-    let ensemble = Ensemble::fit(&source, &sides.training, plan, settings, ui)?;
+    let ensemble = Ensemble::fit(&source, &sides.training, &sides.plan, settings, ui)?;
     assemble::model(ensemble, front, sides, settings, ui)
 }
 

@@ -1,6 +1,7 @@
 //! What the user asks for.
 
 use crate::calibrate::Target;
+use crate::device::Board;
 use crate::nn::Layer;
 use candle_core::Device;
 use credal_nostd::Loss;
@@ -17,6 +18,17 @@ pub enum Arch {
     Cnn,
     /// The values, through depthwise-separable convolutions, which take fewer weights
     Separable,
+}
+
+/// The memory that the library and the model may take, in bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Budget {
+    /// The code and the model file.
+    pub flash: Option<usize>,
+    /// The scratch memory and the stack.
+    pub ram: Option<usize>,
+    /// Whose code and stack are counted.
+    pub board: Board,
 }
 
 /// How to train. `None` leaves a choice to the data.
@@ -36,6 +48,8 @@ pub struct Settings {
     pub hidden: Option<Vec<usize>>,
     /// The size of the ensemble.
     pub members: usize,
+    /// What the ensemble shrinks to fit.
+    pub budget: Budget,
     /// Passes over the training windows and their augmented copies.
     pub epochs: Option<usize>,
     /// Whether streams get augmented copies.
@@ -68,6 +82,7 @@ impl Default for Settings {
             layers: None,
             hidden: None,
             members: 5,
+            budget: Budget::default(),
             epochs: None,
             augment: true,
             seed: 0,

@@ -27,6 +27,18 @@ pub struct Facts {
     policy: Limits,
     model_bytes: usize,
     scratch_bytes: usize,
+    scratch: Scratch,
+    operators: Vec<&'static str>,
+}
+
+/// The bytes of each part.
+#[derive(Debug, Serialize)]
+struct Scratch {
+    window: usize,
+    features: usize,
+    layers: usize,
+    logits: usize,
+    set: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -145,6 +157,14 @@ impl Facts {
             policy: model.policy().into(),
             model_bytes: model.file_bytes(),
             scratch_bytes: model.scratch_bytes(),
+            scratch: Scratch {
+                window: inside.scratch.window,
+                features: inside.scratch.features,
+                layers: inside.scratch.arena,
+                logits: inside.scratch.logits,
+                set: inside.scratch.set,
+            },
+            operators: inside.operators().into_iter().collect(),
         }
     }
 
@@ -195,9 +215,14 @@ impl Facts {
             format_args!("{} centres ({})", self.guard.centres, self.guard.input),
         );
         self.policy.extend(&mut table);
+        let Scratch { window, features, layers, logits, set } = self.scratch;
         table
             .row("model bytes", self.model_bytes)
-            .row("scratch bytes", self.scratch_bytes);
+            .row("scratch bytes", self.scratch_bytes)
+            .row("  of which", format_args!("window {window}, features {features}, layers {layers}, logits {logits}, set {set}"));
+        if !self.operators.is_empty() {
+            table.row("operators", self.operators.join(", "));
+        }
         table
     }
 }

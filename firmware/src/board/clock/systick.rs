@@ -1,14 +1,18 @@
-//! Counts instructions with SysTick. Under `-icount shift=7` each takes 128 ns of emulated time.
+//! SysTick as a counter. Under `-icount shift=7` an instruction takes 128 ns of emulated time.
 
-use super::stack;
-use crate::Meter;
 use core::hint::black_box;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use cortex_m::peripheral::{SYST, syst::SystClkSource};
 use cortex_m_rt::exception;
 
-const TICK_NS: u64 = 40;
-const INSTRUCTION_NS: u64 = 128;
+const MEGAHERTZ: u64 = if cfg!(board = "microbit") {
+    16
+} else if cfg!(board = "mps3-an547") {
+    32
+} else {
+    25
+};
+const TICKS_IN_1000_INSTRUCTIONS: u64 = 128 * MEGAHERTZ;
 const PERIOD: u32 = 1 << 24;
 
 static WRAPS: AtomicU32 = AtomicU32::new(0);
@@ -18,33 +22,22 @@ fn SysTick() {
     WRAPS.store(WRAPS.load(Relaxed).wrapping_add(1), Relaxed);
 }
 
-/// An exact count of instructions, but for the handler's few in every 5.2 million.
-pub struct Clock {
-    systick: SYST,
-    /// What measuring an empty call gives.
-    overhead: u64,
-}
+/// Exact, but for the handler's few instructions in every few million.
+pub struct Counter(SYST);
 
-impl Clock {
-    /// Takes SysTick over.
-    pub fn new(mut systick: SYST) -> Self {
+impl Counter {
+    pub fn take() -> Option<Self> {
+        let mut systick = cortex_m::Peripherals::take()?.SYST;
         systick.set_clock_source(SystClkSource::Core);
         systick.set_reload(PERIOD - 1);
         systick.enable_interrupt();
         systick.enable_counter();
-        let mut clock = Self {
-            systick,
-            overhead: 0,
-        };
-        clock.overhead = clock.instructions(&mut || ());
-        clock
+        Some(Self(systick))
     }
-}
 
-impl Meter for Clock {
     #[inline(never)] // So that every measurement has the same overhead.
-    fn instructions(&mut self, work: &mut dyn FnMut()) -> u64 {
-        self.systick.clear_current();
+    pub fn around(&mut self, work: &mut dyn FnMut()) -> u64 {
+        self.0.clear_current();
         WRAPS.store(0, Relaxed);
         black_box(work)();
         let ticks = loop {
@@ -54,10 +47,6 @@ impl Meter for Clock {
                     + u64::from((PERIOD - current) % PERIOD);
             }
         };
-        ((ticks * TICK_NS + INSTRUCTION_NS / 2) / INSTRUCTION_NS).saturating_sub(self.overhead)
-    }
-
-    fn stack(work: &mut dyn FnMut()) -> u32 {
-        stack::depth(work)
+        (ticks * 1000 + TICKS_IN_1000_INSTRUCTIONS / 2) / TICKS_IN_1000_INSTRUCTIONS
     }
 }

@@ -1,4 +1,4 @@
-/* mps2-an386. The 4 MB at address 0 stand in for flash. */
+/* The 4 MB at address 0 stand in for flash. */
 MEMORY
 {
   FLASH : ORIGIN = 0x00000000, LENGTH = 4M

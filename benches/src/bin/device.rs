@@ -1,0 +1,62 @@
+//! Instructions and memory on each emulated core, beside CMSIS-NN and the `microflow` crate.
+//!
+//! Run it with `cargo run -p benches --bin device`. It fails if a figure has regressed.
+
+use anyhow::{Result, ensure};
+use benches::device::{self, Figure, Table, cmsis, models, operators, probe};
+use clap::Parser;
+use host_train::device::Board;
+
+#[derive(Parser)]
+struct Args {
+    /// Make these figures the committed ones
+    #[arg(long)]
+    write: bool,
+}
+
+fn main() -> Result<()> {
+    let (args, table) = (Args::parse(), device::measure()?);
+    for board in Board::ALL {
+        println!("\n{}, emulated: instructions, not cycles\n", board.core());
+        print_operators(board, &table)?;
+        print_models(board, &table);
+    }
+    if args.write {
+        return table.commit();
+    }
+    let regressions = table.regressions(&Table::committed()?);
+    ensure!(regressions.is_empty(), "{}", regressions.join("\n"));
+    Ok(())
+}
+
+fn print_operators(board: Board, table: &Table) -> Result<()> {
+    println!("| Operator | Ours | CMSIS-NN | Ratio | microflow |\n|---|---|---|---|---|");
+    let (mut microflow, mut ratios) = (probe::microflow(board)?.into_iter(), Vec::new());
+    for name in operators::names().chain([operators::VERDICT]) {
+        let (ours, theirs) = (table.get(board, name, Figure::Instructions), cmsis(board, name));
+        let ratio = ours.zip(theirs).map(|(a, b)| a as f64 / b as f64);
+        ratios.extend(ratio);
+        let [ours, theirs, microflow] = [ours, theirs, microflow.next()].map(cell);
+        let ratio = ratio.map_or(String::new(), |ratio| format!("{ratio:.2}"));
+        println!("| {name} | {ours} | {theirs} | {ratio} | {microflow} |");
+    }
+    if !ratios.is_empty() {
+        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+        println!("| geometric mean | | | {mean:.2} | |");
+    }
+    Ok(())
+}
+
+fn print_models(board: Board, table: &Table) {
+    use Figure::{Flash, Instructions, Stack, StaticRam};
+    println!("\n| Model | Instructions | Flash | Static RAM | Stack |\n|---|---|---|---|---|");
+    for name in [models::DEMO, models::THREE_AXES, models::IMAGES] {
+        let figures = [Instructions, Flash, StaticRam, Stack];
+        let cells = figures.map(|figure| cell(table.get(board, name, figure)));
+        println!("| {name} | {} |", cells.join(" | "));
+    }
+}
+
+fn cell(value: Option<u64>) -> String {
+    value.map_or(String::new(), |value| value.to_string())
+}

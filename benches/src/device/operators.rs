@@ -1,0 +1,145 @@
+//! The baseline's operators, one call each.
+
+use super::probe::{self, Case, Logits};
+use super::{Figure, Table};
+use anyhow::{Result, ensure};
+use credal_nostd::tooling::{self, Axis, DensePart, LayerPart, OutputRange, Rescale, Sweep};
+use host_train::device::Board;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// The baseline's last row. Ours also gives the log-softmax and the member's vote.
+pub const SOFTMAX: &str = "softmax 10";
+/// Five members and ten classes.
+pub const VERDICT: &str = "int8 logits to verdict";
+
+/// An input's length, the kernel's, its stride and its padding.
+type Side = [usize; 4];
+
+enum Shape {
+    Dense(usize, usize),
+    /// With its channels and filters.
+    Convolution([Side; 2], usize, usize),
+    Depthwise([Side; 2], usize),
+    MaxPool([Side; 2], usize),
+}
+
+const LAYERS: [(&str, Shape); 11] = {
+    use Shape::{Convolution, Dense, Depthwise, MaxPool};
+    const FLAT: Side = [1, 1, 1, 0];
+    [
+        ("dense 784->64", Dense(784, 64)),
+        ("dense 256->48", Dense(256, 48)),
+        ("dense 81->32", Dense(81, 32)),
+        ("dense 32->7", Dense(32, 7)),
+        ("conv2d 28x28x1 k5x5 f8", Convolution([[28, 5, 1, 0]; 2], 1, 8)),
+        ("conv2d 12x12x8 k5x5 f16", Convolution([[12, 5, 1, 0]; 2], 8, 16)),
+        ("conv1d 128x6 k5 f16", Convolution([FLAT, [128, 5, 1, 0]], 6, 16)),
+        ("depthwise 25x5x64 k3x3 same", Depthwise([[25, 3, 1, 1], [5, 3, 1, 1]], 64)),
+        ("pointwise 25x5x64->64", Convolution([[25, 1, 1, 0], [5, 1, 1, 0]], 64, 64)),
+        ("maxpool 24x24x8 2x2 stride2", MaxPool([[24, 2, 2, 0]; 2], 8)),
+        ("maxpool 8x8x16 2x2 stride2", MaxPool([[8, 2, 2, 0]; 2], 16)),
+    ]
+};
+
+/// The baseline's rows, in order.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    LAYERS.iter().map(|(name, _)| *name).chain([SOFTMAX])
+}
+
+/// Counts each on `board`, and the way from logits to a verdict.
+pub fn measure(board: Board, table: &mut Table) -> Result<()> {
+    let random = &mut ChaCha8Rng::seed_from_u64(0);
+    let cases = Vec::from_iter(LAYERS.iter().map(|(_, shape)| case(shape, random)));
+    for ((name, case), answer) in names().zip(&cases).zip(probe::layers(board, &cases)?) {
+        let expected = case.layers[0].run(&case.input);
+        ensure!(answer.outputs == expected, "{name} is wrong on {board:?}");
+        table.put(board, name, Figure::Instructions, answer.instructions);
+    }
+    // Random members disagree, which is the longest way to a verdict.
+    let logits: Vec<Logits> = (0..200).map(|_| random.random()).collect();
+    let answers = probe::verdicts(board, &logits)?;
+    for (column, name) in [SOFTMAX, VERDICT].into_iter().enumerate() {
+        let most = answers.iter().map(|answer| answer[column]).fold(0, u64::max);
+        table.put(board, name, Figure::Instructions, most);
+    }
+    Ok(())
+}
+
+fn case(shape: &Shape, random: &mut ChaCha8Rng) -> Case {
+    let fill = -11;
+    let (inputs, layer) = match *shape {
+        Shape::Dense(inputs, outputs) => (inputs, LayerPart::Dense(dense(inputs, outputs, random))),
+        Shape::Convolution(sides, channels, filters) => {
+            let sweep = sweep(sides, channels);
+            let filters = dense(sweep.patch_len(), filters, random);
+            let layer = LayerPart::Convolution {
+                sweep,
+                fill,
+                filters,
+            };
+            (sweep.inputs(), layer)
+        }
+        Shape::Depthwise(sides, channels) => {
+            let sweep = sweep(sides, channels);
+            let layer = LayerPart::Depthwise {
+                sweep,
+                fill,
+                weights: values(sweep.patch_len(), random),
+                scales: scales(sweep.patch_len() / channels, channels, random),
+                range: range(),
+            };
+            (sweep.inputs(), layer)
+        }
+        Shape::MaxPool(sides, channels) => {
+            let sweep = sweep(sides, channels);
+            (sweep.inputs(), LayerPart::MaxPool(sweep))
+        }
+    };
+    Case {
+        layers: vec![layer],
+        input: values(inputs, random),
+        misalignment: 0,
+    }
+}
+
+fn sweep(sides: [Side; 2], channels: usize) -> Sweep {
+    let [rows, columns] = sides.map(|[inputs, size, stride, padding]| Axis {
+        inputs,
+        outputs: (inputs + 2 * padding - size) / stride + 1,
+        size,
+        stride,
+        padding,
+    });
+    Sweep {
+        rows,
+        columns,
+        channels,
+    }
+}
+
+fn dense(inputs: usize, outputs: usize, random: &mut ChaCha8Rng) -> DensePart {
+    let rows = Vec::from_iter((0..outputs).map(|_| values(inputs, random)));
+    DensePart::new(&rows, scales(inputs, outputs, random), range())
+}
+
+fn values(count: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
+    (0..count).map(|_| random.random_range(-127..=127)).collect()
+}
+
+/// Each output has its own, which spreads sums of so many `terms` over `i8`.
+fn scales(terms: usize, outputs: usize, random: &mut ChaCha8Rng) -> Vec<Rescale> {
+    let scale = |_| {
+        let factor = random.random_range(0.005..0.015) / (terms as f64).sqrt();
+        tooling::rescale(random.random_range(-5000..5000), factor)
+    };
+    (0..outputs).map(scale).collect()
+}
+
+fn range() -> OutputRange {
+    OutputRange {
+        zero_point: (-5).into(),
+        min: (-100).into(),
+        max: 127.into(),
+    }
+}

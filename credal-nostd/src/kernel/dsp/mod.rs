@@ -1,0 +1,13 @@
+//! Arm's DSP extension (Cortex-M4, M7 and M33): two halves or four bytes at a time.
+//!
+//! The build script selects these only for cores that have the instructions. Such cores load and
+//! store single words at any alignment, as the compiler also assumes; LDRD and LDM need aligned ones.
+
+#![allow(unsafe_code)]
+
+mod net;
+mod signal;
+
+pub use super::portable::*;
+pub use net::{accumulate, copy, depthwise, greatest, products, requantise};
+pub use signal::{count_ends, dot, levels, load_reversed};

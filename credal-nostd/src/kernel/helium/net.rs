@@ -1,0 +1,254 @@
+//! The layers' kernels.
+
+use crate::kernel::operands::{Block, LANES, Matrix, OutputRange, Quad, Scales};
+use crate::kernel::{dsp, portable};
+
+/// The bytes in a vector.
+const BYTES: usize = 16;
+
+/// Ten instructions for 64 multiply-accumulates.
+#[inline(never)]
+pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
+    let (weights, width, strips) = (matrix.tiles().as_ptr(), matrix.width(), matrix.strips());
+    if weights.addr() % 4 != 0 || input.len() < width || sums.len() < strips {
+        return portable::products(matrix, input, sums);
+    }
+    // A strip is whole groups of four tiles, and then a tail of one to four.
+    let groups = (width - 1) / LANES;
+    // SAFETY: for each strip, of which there is at least one, it reads `width` tiles, which are
+    // aligned, and `width` elements of `input`, and writes one of `sums`. The predicate keeps the
+    // tail's loads to the tiles and the inputs that exist.
+    unsafe {
+        vectors!(
+            "vctp.32 r0",
+            "lsl {tail}, r0, #4",
+            "add r2, {x}, {groups}, lsl #4",
+            "vpst",
+            "vldrbt.u8 q5, [r2]",
+            // q4 holds the addresses of the tail's tiles.
+            "movs r2, #0",
+            "vidup.u32 q4, r2, #4",
+            "vshl.i32 q4, q4, #2",
+            "add r2, {weights}, {groups}, lsl #6",
+            "vadd.i32 q4, q4, r2",
+            "2:",
+            "vpstttt",
+            "vldrwt.u32 q0, [q4]",
+            "vldrwt.u32 q1, [q4, #4]",
+            "vldrwt.u32 q2, [q4, #8]",
+            "vldrwt.u32 q3, [q4, #12]",
+            "vmladav.s8 r0, q0, q5",
+            "vmladav.s8 r2, q1, q5",
+            "vmladav.s8 r4, q2, q5",
+            "vmladav.s8 r8, q3, q5",
+            "wls lr, {groups}, 4f",
+            "3:",
+            "vld40.32 {{q0, q1, q2, q3}}, [{weights}]",
+            "vld41.32 {{q0, q1, q2, q3}}, [{weights}]",
+            "vld42.32 {{q0, q1, q2, q3}}, [{weights}]",
+            "vld43.32 {{q0, q1, q2, q3}}, [{weights}]!",
+            "vldrb.u8 q6, [{x}], #16",
+            "vmladava.s8 r0, q0, q6",
+            "vmladava.s8 r2, q1, q6",
+            "vmladava.s8 r4, q2, q6",
+            "vmladava.s8 r8, q3, q6",
+            "le lr, 3b",
+            "4:",
+            "stmia {sums}!, {{r0, r2, r4, r8}}",
+            "sub {x}, {x}, {groups}, lsl #4",
+            "add {weights}, {tail}",
+            "vadd.i32 q4, q4, {strip_bytes}",
+            "subs {strips}, #1",
+            "bne 2b",
+            weights = inout(reg) weights => _,
+            x = inout(reg) input.as_ptr() => _,
+            sums = inout(reg) sums.as_mut_ptr() => _,
+            strips = inout(reg) strips => _,
+            groups = in(reg) groups,
+            strip_bytes = in(reg) width * BYTES,
+            tail = out(reg) _,
+            inout("r0") width - LANES * groups => _,
+            out("r2") _, out("r4") _, out("r8") _,
+            out("d8") _, out("d9") _, out("d10") _, out("d11") _, out("d12") _, out("d13") _,
+        );
+    }
+}
+
+/// Sixteen channels at a time. The last sixteen may overlap those before.
+#[inline(never)]
+pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
+    let channels = sums.len();
+    if channels < BYTES || weights.len() < channels || patch.len() < weights.len() {
+        return dsp::depthwise(weights, patch, sums);
+    }
+    for start in (0..channels).step_by(BYTES) {
+        let start = start.min(channels - BYTES);
+        // SAFETY: it reads the channels from `start` to `start + 16` of each whole pixel of
+        // `weights`, of which there is at least one, and the same of `patch`. It writes their sums.
+        unsafe {
+            vectors!(
+                "vmov.i32 q4, #0\n vmov q5, q4\n vmov q6, q4\n vmov q7, q4",
+                "dls lr, {pixels}",
+                "2:",
+                "vldrb.u8 q0, [{weights}]",
+                "add {weights}, {channels}",
+                "vldrb.u8 q1, [{patch}]",
+                "add {patch}, {channels}",
+                // Widening twice deals the channels out to four vectors, which VST4 undoes.
+                "vmullb.s8 q2, q0, q1",
+                "vmullt.s8 q3, q0, q1",
+                "vmovlb.s16 q0, q2\n vadd.i32 q4, q4, q0",
+                "vmovlb.s16 q0, q3\n vadd.i32 q5, q5, q0",
+                "vmovlt.s16 q0, q2\n vadd.i32 q6, q6, q0",
+                "vmovlt.s16 q0, q3\n vadd.i32 q7, q7, q0",
+                "le lr, 2b",
+                "vst40.32 {{q4, q5, q6, q7}}, [{sums}]",
+                "vst41.32 {{q4, q5, q6, q7}}, [{sums}]",
+                "vst42.32 {{q4, q5, q6, q7}}, [{sums}]",
+                "vst43.32 {{q4, q5, q6, q7}}, [{sums}]",
+                weights = inout(reg) weights.as_ptr().wrapping_add(start) => _,
+                patch = inout(reg) patch.as_ptr().wrapping_add(start) => _,
+                sums = in(reg) sums.as_mut_ptr().wrapping_add(start),
+                channels = in(reg) channels,
+                pixels = in(reg) weights.len() / channels,
+                out("d8") _, out("d9") _, out("d10") _, out("d11") _,
+                out("d12") _, out("d13") _, out("d14") _, out("d15") _,
+            );
+        }
+    }
+}
+
+/// 17 instructions for four outputs.
+#[inline(never)]
+pub fn requantise(
+    sums: &[Quad<i32>],
+    scales: &[Scales],
+    range: &OutputRange,
+    output: &mut [Quad<i8>],
+) {
+    let [zero_point, min, max] = range.get();
+    // SAFETY: each turn takes one element of each slice, for as many turns as the shortest has.
+    unsafe {
+        vectors!(
+            "vdup.32 q3, {min}",
+            "vdup.32 q4, {max}",
+            "wls lr, {count}, 3f",
+            "2:",
+            "vldrw.u32 q0, [{sums}], #16",
+            "vldrb.u8 q1, [r1], #16",
+            "vqadd.s32 q0, q0, q1",
+            "vldrb.u8 q1, [r1], #16",
+            "vldrb.s32 q2, [r1], #4",
+            "vpt.s32 gt, q2, zr",
+            "vqshlt.s32 q0, q0, q2",
+            "vqrdmulh.s32 q0, q0, q1",
+            // One less for a negative value turns rounding half up into half away from zero.
+            "vpttt.s32 lt, q2, zr",
+            "vshrt.s32 q1, q0, #31",
+            "vaddt.i32 q0, q0, q1",
+            "vrshlt.s32 q0, q0, q2",
+            "vqadd.s32 q0, q0, {zero_point}",
+            "vmax.s32 q0, q0, q3",
+            "vmin.s32 q0, q0, q4",
+            "vstrb.32 q0, [r3], #4",
+            "le lr, 2b",
+            "3:",
+            count = in(reg) sums.len().min(scales.len()).min(output.len()),
+            sums = inout(reg) sums.as_ptr() => _,
+            zero_point = in(reg) zero_point,
+            min = in(reg) min,
+            max = in(reg) max,
+            // Widening loads and narrowing stores take only the low registers.
+            inout("r1") scales.as_ptr() => _,
+            inout("r3") output.as_mut_ptr() => _,
+            out("d8") _, out("d9") _,
+        );
+    }
+}
+
+#[inline(always)]
+pub fn copy(from: &[i8], to: &mut [i8]) {
+    if to.len() < from.len() {
+        return;
+    }
+    // SAFETY: the loop's own predicate keeps it to `from.len()` bytes of both slices.
+    unsafe {
+        vectors!(
+            "wlstp.8 lr, {len}, 3f",
+            "2:",
+            "vldrb.u8 q0, [{from}], #16",
+            "vstrb.8 q0, [{to}], #16",
+            "letp lr, 2b",
+            "3:",
+            len = in(reg) from.len(),
+            from = inout(reg) from.as_ptr() => _,
+            to = inout(reg) to.as_mut_ptr() => _,
+        );
+    }
+}
+
+/// Sixteen channels at a time, and then those that are left.
+#[inline(never)]
+pub fn greatest(block: Block<'_>, output: &mut [i8]) {
+    let Some((last_row, last_pixel)) = block.last_starts(output.len()) else {
+        return;
+    };
+    // SAFETY: it reads pixels that begin at most `last_row` plus `last_pixel` into the block, and so
+    // end within it. The predicate keeps the loads and the store to the channels that exist.
+    unsafe {
+        vectors!(
+            "2:",
+            "vctp.8 {left}",
+            "vmov.i8 q0, #0x80",
+            "mov {row}, {last_row}",
+            "3:",
+            "mov lr, {last_pixel}",
+            "add {row_at}, {values}, {row}",
+            "4:",
+            "add {at}, {row_at}, lr",
+            "vpst",
+            "vldrbt.u8 q1, [{at}]",
+            "vmax.s8 q0, q0, q1",
+            "subs lr, {channels}",
+            "bhs 4b",
+            "subs {row}, {step}",
+            "bhs 3b",
+            "vpst",
+            "vstrbt.8 q0, [{output}], #16",
+            "add {values}, #16",
+            "subs {left}, #16",
+            "bhi 2b",
+            values = inout(reg) block.values.as_ptr() => _,
+            output = inout(reg) output.as_mut_ptr() => _,
+            left = inout(reg) output.len() => _,
+            channels = in(reg) output.len(),
+            last_row = in(reg) last_row,
+            last_pixel = in(reg) last_pixel,
+            step = in(reg) block.step,
+            row = out(reg) _,
+            row_at = out(reg) _,
+            at = out(reg) _,
+        );
+    }
+}
+
+#[inline(always)]
+pub fn accumulate(values: &[i8], sums: &mut [i32]) {
+    // SAFETY: the loop's own predicate keeps it to the elements that both slices have.
+    unsafe {
+        vectors!(
+            "wlstp.32 lr, {len}, 3f",
+            "2:",
+            "vldrb.s32 q0, [r1], #4",
+            "vldrw.u32 q1, [{sums}]",
+            "vadd.i32 q0, q0, q1",
+            "vstrw.32 q0, [{sums}], #16",
+            "letp lr, 2b",
+            "3:",
+            len = in(reg) values.len().min(sums.len()),
+            sums = inout(reg) sums.as_mut_ptr() => _,
+            // A widening load takes only the low registers.
+            inout("r1") values.as_ptr() => _,
+        );
+    }
+}

@@ -1,0 +1,32 @@
+//! The inner loops, once for each family of cores. All give the same bits.
+//!
+//! `portable` defines what each kernel does. A family takes over the kernels of the one below it,
+//! and replaces those that it can do better: `helium` builds on `dsp`, and `dsp` and `thumb1` build
+//! on `portable`. Every kernel is safe for any slices, and does nothing if they are too short.
+
+mod operands;
+mod pair;
+#[cfg_attr(any(arm_dsp, arm_thumb1), allow(dead_code, unused_imports))]
+mod portable;
+
+#[cfg(arm_dsp)]
+#[cfg_attr(arm_helium, allow(dead_code, unused_imports))]
+mod dsp;
+#[cfg(arm_helium)]
+mod helium;
+#[cfg(arm_thumb1)]
+mod thumb1;
+
+#[cfg(feature = "tooling")]
+pub use operands::Tile;
+pub use operands::{Block, LANES, Levels, Matrix, OutputRange, Quad, Scales, Twiddle, padded};
+pub use pair::Pair;
+
+#[cfg(all(arm_dsp, not(arm_helium)))]
+pub use dsp::*;
+#[cfg(arm_helium)]
+pub use helium::*;
+#[cfg(not(any(arm_dsp, arm_thumb1)))]
+pub use portable::*;
+#[cfg(arm_thumb1)]
+pub use thumb1::*;

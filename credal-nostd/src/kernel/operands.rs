@@ -1,0 +1,187 @@
+//! What the kernels take and give. The layouts are those of the model file.
+
+use crate::fixed::Rescale;
+use crate::rows::rows;
+use zerocopy::little_endian::{I16, I32};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+/// The kernels take rows, columns and outputs this many at a time.
+pub const LANES: usize = 4;
+
+/// One value for each lane.
+pub type Quad<T> = [T; LANES];
+
+/// Four rows of four weights. A word holds one row, which suits Arm's dual multiply-accumulate,
+/// and Helium's de-interleaving load turns four tiles into one vector for each row.
+pub type Tile = Quad<Quad<i8>>;
+
+/// The cosine and sine of an angle, in Q15.
+pub type Twiddle = [I16; 2];
+
+/// `len` rounded up to whole lanes: the length of a buffer that a kernel reads or writes.
+pub const fn padded(len: usize) -> usize {
+    len.next_multiple_of(LANES)
+}
+
+/// An int8 matrix as tiles, left to right and then top to bottom, padded with zeros.
+#[derive(Clone, Copy)]
+pub struct Matrix<'a> {
+    /// Exactly `strips() * width()` of them, and at least one. The kernels rely on this.
+    tiles: &'a [Tile],
+    rows: u16,
+    columns: u16,
+}
+
+impl<'a> Matrix<'a> {
+    /// The matrix at the front of `bytes`, and the rest of them.
+    #[inline]
+    pub fn from_prefix(bytes: &'a [u8], rows: usize, columns: usize) -> Option<(Self, &'a [u8])> {
+        let mut matrix = Self {
+            tiles: &[],
+            rows: rows.try_into().ok()?,
+            columns: columns.try_into().ok()?,
+        };
+        let count = matrix.strips() * matrix.width();
+        let rest;
+        (matrix.tiles, rest) = <[Tile]>::ref_from_prefix_with_elems(bytes, count).ok()?;
+        (count > 0).then_some((matrix, rest))
+    }
+
+    pub fn tiles(&self) -> &'a [Tile] {
+        self.tiles
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows.into()
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns.into()
+    }
+
+    /// The rows of tiles.
+    pub fn strips(&self) -> usize {
+        self.rows().div_ceil(LANES)
+    }
+
+    /// The tiles in a strip.
+    pub fn width(&self) -> usize {
+        self.columns().div_ceil(LANES)
+    }
+
+    /// Whether the padding columns are zero, so that the input's padding cannot count.
+    pub fn is_valid(&self) -> bool {
+        let used = LANES - (padded(self.columns()) - self.columns());
+        let last_tiles = rows(self.tiles, self.width()).filter_map(<[Tile]>::last);
+        (last_tiles.flatten()).all(|row| row.iter().skip(used).all(|&weight| weight == 0))
+    }
+}
+
+/// Rows of `len` values that start `step` apart. `values` runs from the first row's start to the
+/// last one's end.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub values: &'a [i8],
+    pub len: usize,
+    pub step: usize,
+}
+
+impl Block<'_> {
+    /// Where the last row, and the last pixel of `channels` in a row, may start at the latest.
+    /// `None` unless there is a pixel, and both steps advance.
+    #[inline(always)]
+    pub(super) fn last_starts(&self, channels: usize) -> Option<(usize, usize)> {
+        let last_row = self.values.len().checked_sub(self.len)?;
+        let last_pixel = self.len.checked_sub(channels)?;
+        (self.step > 0 && channels > 0).then_some((last_row, last_pixel))
+    }
+}
+
+/// Four [`Rescale`]s, field by field, so that a vector load takes one field of each.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub struct Scales {
+    pub biases: Quad<I32>,
+    pub multipliers: Quad<I32>,
+    pub shifts: Quad<i8>,
+}
+
+impl Scales {
+    #[inline(always)]
+    pub fn lanes(&self) -> impl Iterator<Item = Rescale> {
+        let fields = self.biases.iter().zip(&self.multipliers).zip(&self.shifts);
+        fields.map(|((bias, multiplier), &shift)| Rescale {
+            bias: bias.get(),
+            multiplier: multiplier.get(),
+            shift,
+        })
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.lanes().all(|scale| scale.is_valid())
+    }
+}
+
+/// A layer's output quantisation. A ReLU is a `min` at the zero point.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub struct OutputRange {
+    /// The output that stands for 0.
+    pub zero_point: I16,
+    /// The least output.
+    pub min: I16,
+    /// The greatest output.
+    pub max: I16,
+}
+
+impl OutputRange {
+    /// The zero point, the minimum and the maximum.
+    #[inline(always)]
+    pub(crate) fn get(&self) -> [i32; 3] {
+        let wide = |value: I16| i32::from(value.get());
+        [wide(self.zero_point), wide(self.min), wide(self.max)]
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        self.min <= self.max
+    }
+
+    pub(crate) fn fits_i8(&self) -> bool {
+        i8::try_from(self.min.get()).is_ok() && i8::try_from(self.max.get()).is_ok()
+    }
+}
+
+/// What one pass over a channel of at most 2¹⁴ samples gives.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Levels {
+    pub sum: i32,
+    pub min: i32,
+    pub max: i32,
+    /// The summed size of the steps between samples.
+    pub steps: u32,
+}
+
+impl Levels {
+    /// Those of one sample.
+    #[inline(always)]
+    pub(super) fn of(sample: i16) -> Self {
+        Self {
+            sum: sample.into(),
+            min: sample.into(),
+            max: sample.into(),
+            steps: 0,
+        }
+    }
+
+    /// With one more sample.
+    #[inline(always)]
+    pub(super) fn then(self, previous: i16, sample: i16) -> Self {
+        let sample = i32::from(sample);
+        Self {
+            sum: self.sum + sample,
+            min: self.min.min(sample),
+            max: self.max.max(sample),
+            steps: self.steps + (sample - i32::from(previous)).unsigned_abs(),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The layers' kernels.
+
+use crate::kernel::operands::{Block, LANES, Matrix, OutputRange, Quad, Scales};
+use crate::rows::rows;
+
+/// The product of `matrix` and `input`.
+#[inline(never)]
+pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
+    for (tiles, sums) in rows(matrix.tiles(), matrix.width()).zip(sums) {
+        let [mut a, mut b, mut c, mut d] = [0; LANES];
+        for (tile, x) in tiles.iter().zip(input) {
+            // Written out, so that a build for size keeps the sums in registers.
+            let dot = |w: &Quad<i8>| {
+                i32::from(w[0]) * i32::from(x[0])
+                    + i32::from(w[1]) * i32::from(x[1])
+                    + i32::from(w[2]) * i32::from(x[2])
+                    + i32::from(w[3]) * i32::from(x[3])
+            };
+            a += dot(&tile[0]);
+            b += dot(&tile[1]);
+            c += dot(&tile[2]);
+            d += dot(&tile[3]);
+        }
+        *sums = [a, b, c, d];
+    }
+}
+
+/// For each channel, the sum over the pixels of `weights` times `patch`. There are as many channels
+/// as `sums`, and both slices are whole pixels.
+#[inline(never)]
+pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
+    let (Some(patch), channels) = (patch.get(..weights.len()), sums.len()) else {
+        return;
+    };
+    for (mut tap, place) in sums.iter_mut().enumerate() {
+        let mut sum = 0;
+        while let (Some(&weight), Some(&x)) = (weights.get(tap), patch.get(tap)) {
+            sum += i32::from(weight) * i32::from(x);
+            tap += channels;
+        }
+        *place = sum;
+    }
+}
+
+/// Each sum rescaled, moved by the zero point and clamped to `range`, which fits `i8`.
+#[inline(never)]
+pub fn requantise(
+    sums: &[Quad<i32>],
+    scales: &[Scales],
+    range: &OutputRange,
+    output: &mut [Quad<i8>],
+) {
+    each_output(sums, scales, range, output.as_flattened_mut(), |y| y as i8);
+}
+
+/// The same for logits, whose range may be wider.
+#[inline(never)]
+pub fn requantise_wide(
+    sums: &[Quad<i32>],
+    scales: &[Scales],
+    range: &OutputRange,
+    output: &mut [i16],
+) {
+    each_output(sums, scales, range, output, |y| y as i16);
+}
+
+#[inline(always)]
+fn each_output<T>(
+    sums: &[Quad<i32>],
+    scales: &[Scales],
+    range: &OutputRange,
+    output: &mut [T],
+    narrow: impl Fn(i32) -> T,
+) {
+    let [zero_point, min, max] = range.get();
+    let (min, max, mut places) = (min - zero_point, max - zero_point, output.iter_mut());
+    for (sums, scales) in sums.iter().zip(scales) {
+        for (scale, &sum) in scales.lanes().zip(sums) {
+            let Some(place) = places.next() else { return };
+            *place = narrow(scale.apply(sum).max(min).min(max) + zero_point);
+        }
+    }
+}
+
+/// Copies `from` to the front of `to`.
+#[inline(always)]
+pub fn copy(from: &[i8], to: &mut [i8]) {
+    if let Some(to) = to.get_mut(..from.len()) {
+        to.copy_from_slice(from);
+    }
+}
+
+/// Each channel's greatest value over the pixels of `block`. There are as many as `output` has.
+#[inline(never)]
+pub fn greatest(block: Block<'_>, output: &mut [i8]) {
+    let channels = output.len();
+    let Some((last_row, _)) = block.last_starts(channels) else {
+        return;
+    };
+    for (channel, place) in output.iter_mut().enumerate() {
+        let (mut most, mut start) = (i8::MIN, 0);
+        while start <= last_row {
+            let row = block.values.get(..start + block.len).unwrap_or_default();
+            let mut at = start + channel;
+            while let Some(&value) = row.get(at) {
+                (most, at) = (most.max(value), at + channels);
+            }
+            start += block.step;
+        }
+        *place = most;
+    }
+}
+
+/// Adds each of `values` to the sum beside it.
+#[inline(always)]
+pub fn accumulate(values: &[i8], sums: &mut [i32]) {
+    for (sum, &value) in sums.iter_mut().zip(values) {
+        *sum += i32::from(value);
+    }
+}

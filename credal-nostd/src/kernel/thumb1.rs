@@ -1,0 +1,59 @@
+//! Armv6-M (Cortex-M0 and M0+). The compiler keeps to eight registers, so it spills the sums of a
+//! matrix product; this keeps them in the high ones.
+
+#![allow(unsafe_code)]
+
+pub use super::portable::*;
+
+use super::operands::{Matrix, Quad};
+use crate::rows::rows;
+use core::arch::asm;
+
+/// One column of a tile. r2 to r5 hold each row's offset, since LDRSB takes no constant one.
+macro_rules! column {
+    () => {
+        "ldrsb r6, [r1, r2]
+         ldrsb r7, [r0, r2]\n muls r7, r6\n add r8, r7
+         ldrsb r7, [r0, r3]\n muls r7, r6\n add r9, r7
+         ldrsb r7, [r0, r4]\n muls r7, r6\n add r10, r7
+         ldrsb r7, [r0, r5]\n muls r7, r6\n add r11, r7
+         adds r1, #1"
+    };
+}
+
+/// 62 instructions for 16 multiply-accumulates.
+#[inline(never)]
+pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
+    let Some(input) = input.get(..matrix.width()) else {
+        return;
+    };
+    for (tiles, [a, b, c, d]) in rows(matrix.tiles(), input.len()).zip(sums) {
+        // SAFETY: `tiles` and `input` are equally long and not empty, and each turn reads one
+        // element of both, byte by byte. r6 and r7 are the compiler's, and are restored.
+        unsafe {
+            asm!(
+                "push {{r6, r7}}",
+                "mov r12, r2",
+                "movs r2, #0\n movs r3, #4\n movs r4, #8\n movs r5, #12",
+                "mov r8, r2\n mov r9, r2\n mov r10, r2\n mov r11, r2",
+                "2:",
+                column!(), "adds r0, #1",
+                column!(), "adds r0, #1",
+                column!(), "adds r0, #1",
+                column!(), "adds r0, #13",
+                "cmp r1, r12",
+                "bne 2b",
+                "mov r2, r8\n mov r3, r9\n mov r4, r10\n mov r5, r11",
+                "pop {{r6, r7}}",
+                inout("r0") tiles.as_ptr() => _,
+                inout("r1") input.as_ptr() => _,
+                inout("r2") input.as_ptr_range().end => *a,
+                out("r3") *b,
+                out("r4") *c,
+                out("r5") *d,
+                out("r8") _, out("r9") _, out("r10") _, out("r11") _, out("r12") _,
+                options(readonly),
+            );
+        }
+    }
+}

@@ -1,0 +1,9 @@
+/* The first micro:bit: an nRF51822. */
+MEMORY
+{
+  FLASH : ORIGIN = 0x00000000, LENGTH = 256K
+  RAM   : ORIGIN = 0x20000000, LENGTH = 16K
+}
+
+__model_slot_start = ORIGIN(FLASH) + 64K;
+__model_slot_end = ORIGIN(FLASH) + LENGTH(FLASH);
