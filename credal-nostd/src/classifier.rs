@@ -145,7 +145,7 @@ fn measure_novelty(model: &Model<'_>, arena: &mut Arena<'_>) -> Option<Score> {
         GuardInput::Features => arena.restart(),
         GuardInput::Hidden => {}
         GuardInput::Direction(zero_point) => {
-            let width = model.guard.whitening.weights.columns();
+            let width = model.guard.whitening.width;
             direction(arena.outputs()?.get_mut(..width)?, zero_point);
         }
     }

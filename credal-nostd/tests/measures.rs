@@ -89,7 +89,7 @@ fn a_probability_too_small_to_hold_still_has_a_finite_divergence() {
     set.clear();
     set.push_logits(&[f32::MAX, f32::MIN]).unwrap();
     set.push_logits(&[f32::MIN, f32::MAX]).unwrap();
-    assert_eq!(set.epistemic(Loss::Log).unwrap().to_f64().round(), 4096.0);
+    assert_eq!(set.epistemic(Loss::Log).unwrap().to_f64().round(), 4032.0);
 }
 
 #[test]

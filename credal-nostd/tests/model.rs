@@ -3,8 +3,9 @@
 mod common;
 
 use credal_nostd::tooling::reseal;
-use credal_nostd::{Classifier, Decision, Error, Model, ModelError};
+use credal_nostd::{Classifier, Decision, Error, Model, ModelError, Operator, Verdict};
 use proptest::prelude::*;
+use std::collections::BTreeSet;
 
 const V1: &[u8] = include_bytes!("data/v1.credal");
 
@@ -108,6 +109,34 @@ fn a_window_repeats_after_another_and_after_a_refused_sample() {
     assert!(matches!(a.0[..], [.., Ok(None), Ok(Some(_))]));
     assert_eq!(a, a_again);
     assert_ne!(a, b);
+}
+
+#[test]
+fn early_abstention_runs_fewer_members_and_accepts_the_same_windows() {
+    let (model, mut scratches) = (Model::parse(V1).unwrap(), [[0; 1024]; 2]);
+    let [mut full, mut early] = scratches.each_mut().map(|scratch| Classifier::new(&model, scratch).unwrap());
+    early.abstain_early(true);
+    let mut members_run = BTreeSet::new();
+    for sample in signal(6400) {
+        let (expected, found) = (full.push(&sample).unwrap(), early.push(&sample).unwrap());
+        assert_eq!(expected.is_some(), found.is_some());
+        let Some((expected, found)) = expected.zip(found) else {
+            continue;
+        };
+        let is_accepted = |decision: Decision| matches!(decision.verdict, Verdict::Accept { .. });
+        assert_eq!(is_accepted(found), is_accepted(expected));
+        assert!(found == expected || !is_accepted(found));
+        assert!(full.logits().starts_with(early.logits()) && full.set().len() == 3);
+        members_run.insert((is_accepted(found), early.set().len()));
+    }
+    assert!(members_run.contains(&(false, 1)) && members_run.contains(&(true, 3)), "{members_run:?}");
+}
+
+#[test]
+fn the_spectrum_is_linked_only_if_it_is_named() {
+    let record = *b"FEAT";
+    assert_eq!(Model::parse_with(V1, &[]).err(), Some(ModelError::NotLinked { record }));
+    assert!(Model::parse_with(V1, &[Operator::SPECTRUM]).is_ok());
 }
 
 #[test]

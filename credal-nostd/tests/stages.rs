@@ -9,13 +9,9 @@ use std::f64::consts::TAU;
 const Q20: f64 = (1 << 20) as f64;
 
 fn features(part: &FeaturePart, samples: &[i16], length: usize) -> Vec<f64> {
-    let (kind, mut found) = (part.kind(), Vec::new());
-    let mut work = vec![[-1; 2]; kind.work_len()];
-    kind.extract(Window { samples, length }, &mut work, &mut |x| {
-        found.push(f64::from(x))
-    });
-    assert_eq!(found.len(), kind.count(samples.len() / length, length));
-    found
+    let found = part.unscaled(Window { samples, length });
+    assert_eq!(found.len(), part.kind().count(samples.len() / length, length));
+    found.into_iter().map(f64::from).collect()
 }
 
 /// Σ|DFT|² in each octave.

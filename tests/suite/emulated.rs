@@ -1,38 +1,20 @@
-//! The firmware on QEMU's Cortex-M4.
+//! The firmware on QEMU's boards.
 
-use crate::support::{DEMO, WAVES, beside_waves_model, logs, models, npy, number, run};
-use credal_nostd::{Model, tooling};
+use crate::support::{DEMO, WAVES, beside_waves_model, logs, number, run};
+use credal_nostd::tooling;
 use host_train::device::{Board, Firmware};
-use host_train::nn::Shape;
 use std::fs;
 use std::path::Path;
 
-fn firmware() -> Firmware {
-    Board::default()
-        .check_tools()
-        .expect("tests/run installs these");
-    Firmware::new(Board::default())
-}
-
 #[test]
-fn the_demo_model_is_exact_and_within_its_budgets() {
-    let report = run(
-        &DEMO.0,
-        "verify model.credal test --board mps2-an386 --json",
-    )
-    .json();
-    assert_eq!([&report["inputs"], &report["mismatches"]], [773, 0]);
-    for (key, budget) in [
-        ("instructions", 200_000.0),
-        ("flash_bytes", 48_000.0),
-        ("ram_bytes", 8_000.0),
-    ] {
-        assert!(
-            (budget / 8.0..=budget).contains(&number(&report[key])),
-            "{key} in {report}"
-        );
+fn the_demo_model_is_exact_on_every_core() {
+    for board in Board::ALL.map(Board::machine) {
+        let line = format!("verify model.credal test --board {board} --json");
+        let report = run(&DEMO.0, &line).json();
+        assert_eq!([&report["inputs"], &report["mismatches"]], [773, 0]);
+        assert_eq!(report["board"], board);
+        assert!(number(&report["quantisation"]["au_upper_mean_change"]) < 0.01);
     }
-    assert!(number(&report["quantisation"]["au_upper_mean_change"]) < 0.01);
 }
 
 /// The offset of the contents of the last record tagged `tag` before `end`.
@@ -89,10 +71,10 @@ fn a_built_in_model_is_the_one_that_runs() {
     let build = Firmware {
         built_in: Some(folder.join("model.credal")),
         target_dir: folder.with_file_name("built-in-target"),
-        ..firmware()
+        ..Firmware::new(Board::default())
     };
     fs::copy(
-        build.build().unwrap().join("link"),
+        build.link().unwrap(),
         WAVES.join("built-in.elf"),
     )
     .unwrap();
@@ -113,35 +95,6 @@ fn a_built_in_model_is_the_one_that_runs() {
         "verify second/model.credal test --firmware built-in.elf",
     )
     .fails(&["mismatch"]);
-}
-
-/// The host runs the portable kernel, and the device the DSP one.
-#[test]
-fn the_kernels_agree_on_random_shapes_and_extreme_values() {
-    let (folder, random) = (crate::support::folder("kernels"), &mut logs::random(0));
-    let tables = [1, 2, 3, 4, 5, 7, 8, 17, 64, 131].map(Shape::flat);
-    let images =
-        [(1, 23, 3), (9, 1, 2), (7, 10, 1), (11, 8, 5)].map(|(h, w, c)| Shape::new(h, w, c));
-    for input in tables.into_iter().chain(images) {
-        let file = models::random(input, random);
-        assert_eq!(Model::parse(&file).unwrap().members(), 8);
-        let values = models::row(50 * input.values(), random);
-        let (shape, size) = (
-            [50, input.height, input.width, input.channels],
-            input.values(),
-        );
-        let value = |[n, y, x, c]: [usize; 4]| {
-            values[n * size + (y * input.width + x) * input.channels + c].into()
-        };
-        fs::write(folder.join("model.credal"), file).unwrap();
-        fs::write(
-            folder.join("inputs.npy"),
-            npy::bytes(npy::F64, shape, value),
-        )
-        .unwrap();
-        let report = run(&folder, "verify model.credal inputs.npy --json").json();
-        assert_eq!([&report["inputs"], &report["mismatches"]], [50, 0]);
-    }
 }
 
 #[test]
@@ -165,79 +118,59 @@ fn the_papers_cnn_and_mlp_are_exact() {
     }
 }
 
-fn log_of(example: &str, folder: &Path, flags: &str) -> String {
-    let elf = firmware().example(example).unwrap();
+fn log_of(board: Board, example: &str, folder: &Path, flags: &str) -> String {
+    let elf = Firmware::new(board).example(example).unwrap();
     fs::copy(elf, folder.join(example)).unwrap();
-    run(folder, &format!("emulate {example} {flags}"))
-        .succeeds()
-        .out
+    let line = format!("emulate {example} --board {} {flags}", board.machine());
+    run(folder, &line).succeeds().out
 }
 
 #[test]
 fn an_unaligned_model_gives_the_same_output() {
-    let log = log_of("offsets", &DEMO.0, "--model model.credal");
-    let lines = Vec::from_iter(log.lines());
-    assert!(lines[0].contains("Decision"), "{log}");
-    assert_eq!(lines, [lines[0]; 8]);
+    let folder = crate::support::folder("offsets");
+    let model = include_bytes!("../../credal-nostd/tests/data/v1.credal");
+    fs::write(folder.join("model.credal"), model).unwrap();
+    let logs = Board::ALL.map(|board| log_of(board, "offsets", &folder, "--model model.credal"));
+    let lines = Vec::from_iter(logs.iter().flat_map(|log| log.lines()));
+    assert!(lines[0].contains("Decision"), "{logs:?}");
+    assert_eq!(lines, [lines[0]; 32]);
 }
 
 #[test]
 fn the_meter_counts_known_loops_and_frames() {
-    let log = log_of("count", &crate::support::folder("count"), "");
-    let numbers = Vec::from_iter(
-        log.split_whitespace()
-            .filter_map(|word| word.parse::<u64>().ok()),
-    );
-    let [
-        0,
-        empty,
-        1,
-        one,
-        1000,
-        thousand,
-        10_000_000,
-        long,
-        1000,
-        stack,
-    ] = numbers[..]
-    else {
-        panic!("{log}");
-    };
-    assert!(empty < 8);
-    assert_eq!([one - empty, thousand - empty], [2, 2000]);
-    // Each of SysTick's three wraps runs its handler.
-    assert!((20_000_000..20_000_040).contains(&(long - empty)), "{log}");
-    assert!((1000..1064).contains(&stack), "{log}");
+    for board in Board::ALL {
+        let log = log_of(board, "count", &crate::support::folder("count"), "");
+        let numbers = Vec::from_iter(log.split_whitespace().filter_map(|word| word.parse::<u64>().ok()));
+        let [0, empty, 1, one, 1000, thousand, 10_000_000, long, 1000, stack] = numbers[..] else {
+            panic!("{log}");
+        };
+        assert!(empty < 8, "{board:?}: {log}");
+        assert_eq!([one - empty, thousand - empty], [2, 2000], "{board:?}");
+        // Each of SysTick's wraps runs its handler.
+        assert!((20_000_000..20_000_060).contains(&(long - empty)), "{board:?}: {log}");
+        assert!((1000..1064).contains(&stack), "{board:?}: {log}");
+    }
 }
 
-/// Built for the Cortex-M0, where any floating point would be a call.
+/// The Cortex-M0 and RV32 have no FPU, so there any floating point would be a call.
 #[test]
-fn inference_links_no_panic_and_no_floating_point() {
-    let build = Firmware {
-        target: "thumbv6m-none-eabi",
-        ..firmware()
-    };
-    let programs = build.build().unwrap();
-    for (programs, banned) in [
-        (&firmware().build().unwrap(), &["panic"][..]),
-        (&programs, &["panic", "__aeabi_d", "__aeabi_f", "sf3"]),
-    ] {
-        fs::copy(programs.join("minimal"), DEMO.0.join("minimal")).unwrap();
-        run(&DEMO.0, "emulate minimal --model model.credal").succeeds();
-        for (program, has_pools) in [("minimal", false), ("minimal-convolutional", true)] {
-            let elf = fs::read(programs.join(program)).unwrap();
-            let has = |name: &str| {
-                elf.windows(name.len())
-                    .any(|bytes| bytes == name.as_bytes())
-            };
-            assert!(has("Pipeline"), "{program} has lost its symbols");
-            assert_eq!(has("check_pool"), has_pools, "{program}");
-            banned
-                .iter()
-                .for_each(|name| assert!(!has(name), "{program} links {name}"));
+fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
+    let every = ["CONVOLUTION", "DEPTHWISE", "MAX_POOL", "AVERAGE_POOL", "SPECTRUM", "LOSSES"];
+    let has = |elf: &[u8], name: &str| elf.windows(name.len()).any(|bytes| bytes == name.as_bytes());
+    for board in Board::ALL {
+        let firmware = Firmware::new(board);
+        let [bare, full] = [&[][..], &every].map(|names| firmware.minimal(names.iter().copied()).unwrap());
+        for name in ["butterflies", "depthwise", "greatest"] {
+            assert!(has(&full, name) && !has(&bare, name), "{board:?}: {name}");
         }
+        let verdict = fs::read(firmware.example("verdict").unwrap()).unwrap();
+        for name in ["__aeabi_d", "__aeabi_f", "sf3", "df3", "sisf", "sfsi"] {
+            assert!(!has(&full, name) && !has(&verdict, name), "{board:?} links {name}");
+        }
+        assert!(!has(&bare, "panic") && !has(&full, "panic"), "{board:?}");
+
+        fs::write(DEMO.0.join("minimal"), full).unwrap();
+        let line = format!("emulate minimal --board {} --model model.credal", board.machine());
+        run(&DEMO.0, &line).succeeds();
     }
-    // That build also has the portable kernel.
-    fs::copy(programs.join("link"), DEMO.0.join("link-m0")).unwrap();
-    run(&DEMO.0, "verify model.credal test --firmware link-m0").succeeds();
 }

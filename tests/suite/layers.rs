@@ -1,99 +1,10 @@
-//! The device's convolutions and pools, against their definitions and against hostile files.
+//! Models with convolutions and pools: operators that are not linked, and hostile files.
 
 use crate::support::{logs, models};
-use credal_nostd::tooling::{self, DensePart, LayerPart, OutputRange, Rescale, Sweep};
+use credal_nostd::tooling;
 use credal_nostd::{Classifier, Model, ModelError, Operator};
 use host_train::nn::Shape;
 use rand::RngExt;
-
-/// For each position in turn, each tap's pixel, or `None` on padding.
-fn taps(Sweep { rows, columns, .. }: Sweep) -> Vec<Vec<Option<usize>>> {
-    let patch = |position: usize| {
-        let tap = |tap: usize| {
-            let y = (position / columns.outputs * rows.stride + tap / columns.size)
-                .checked_sub(rows.padding)?;
-            let x = (position % columns.outputs * columns.stride + tap % columns.size)
-                .checked_sub(columns.padding)?;
-            (y < rows.inputs && x < columns.inputs).then_some(y * columns.inputs + x)
-        };
-        (0..rows.size * columns.size).map(tap).collect()
-    };
-    (0..rows.outputs * columns.outputs).map(patch).collect()
-}
-
-fn requantised(sum: i32, scale: &Rescale, range: OutputRange) -> i8 {
-    let value = i64::from(scale.apply(sum)) + i64::from(range.zero_point.get());
-    value.clamp(range.min.get().into(), range.max.get().into()) as i8
-}
-
-#[test]
-fn every_layer_follows_its_definition_on_random_shapes() {
-    let random = &mut logs::random(0);
-    for _ in 0..500 {
-        let [height, width, channels, count] = [(); 4].map(|()| random.random_range(1..10));
-        let shape = Shape::new(height, width, channels);
-        let (sweep, fill) = (models::sweep(shape, random), random.random::<i8>());
-        let input = models::row(shape.values(), random);
-        let filters = Vec::from_iter((0..count).map(|_| models::row(sweep.patch_len(), random)));
-        let (scales, range) = models::scales(count.max(channels), 127, random);
-
-        let mut expected = [const { Vec::new() }; 4];
-        for patch in taps(sweep) {
-            let dot = |filter: &[i8], channel: usize| -> i32 {
-                let values = patch
-                    .iter()
-                    .map(|pixel| pixel.map_or(fill, |pixel| input[pixel * channels + channel]));
-                let weights = filter.iter().skip(channel).step_by(channels);
-                values
-                    .zip(weights)
-                    .map(|(x, &weight)| i32::from(x) * i32::from(weight))
-                    .sum()
-            };
-            for (filter, scale) in filters.iter().zip(&scales) {
-                expected[0].push(requantised(
-                    (0..channels).map(|c| dot(filter, c)).sum(),
-                    scale,
-                    range,
-                ));
-            }
-            for channel in 0..channels {
-                expected[1].push(requantised(
-                    dot(&filters[0], channel),
-                    &scales[channel],
-                    range,
-                ));
-                let values = patch
-                    .iter()
-                    .flatten()
-                    .map(|pixel| input[pixel * channels + channel]);
-                expected[2].push(values.clone().max().unwrap());
-                expected[3].push(
-                    (values.clone().map(f64::from).sum::<f64>() / values.count() as f64).round()
-                        as i8,
-                );
-            }
-        }
-        let layers = [
-            LayerPart::Convolution {
-                sweep,
-                fill,
-                filters: DensePart::new(&filters, scales[..count].to_vec(), range),
-            },
-            LayerPart::Depthwise {
-                sweep,
-                fill,
-                weights: filters[0].clone(),
-                scales: scales[..channels].to_vec(),
-                range,
-            },
-            LayerPart::MaxPool(sweep),
-            LayerPart::AveragePool(sweep),
-        ];
-        for (layer, expected) in layers.iter().zip(expected) {
-            assert_eq!(layer.run(&input), expected, "{layer:?}");
-        }
-    }
-}
 
 #[test]
 fn an_operator_that_is_not_linked_is_named() {

@@ -1,12 +1,14 @@
-//! End-to-end tests. Those in `emulated` fail, rather than skip, without QEMU or the Rust target.
+//! End-to-end tests. Without QEMU or a Rust target, those that need it fail rather than skip.
 
 mod bad_input;
 mod bounds;
 mod calibration;
 mod commands;
+mod costs;
 mod demo;
 mod emulated;
 mod images;
+mod kernels;
 mod layers;
 mod measures;
 mod paper;

@@ -1,9 +1,10 @@
 //! The novelty guard. Members can agree, confidently, on a kind of input that none has seen.
 
+use super::Whitening;
 use crate::Score;
 use crate::fixed::sqrt;
 use crate::kernel::{self, Matrix, padded};
-use crate::net::{Arena, Dense, Layer};
+use crate::net::{Arena, Layer};
 use zerocopy::little_endian::I32;
 
 /// What the guard looks at.
@@ -38,7 +39,7 @@ pub fn direction(values: &mut [i8], zero_point: i8) {
 #[derive(Clone, Copy)]
 pub struct Guard<'a> {
     pub input: GuardInput,
-    pub whitening: Dense<'a>,
+    pub whitening: Whitening<'a>,
     /// One centre in each row.
     pub centres: Matrix<'a>,
     /// Each centre's squared length.

@@ -17,9 +17,7 @@ mod helium;
 #[cfg(arm_thumb1)]
 mod thumb1;
 
-#[cfg(feature = "tooling")]
-pub use operands::Tile;
-pub use operands::{Block, LANES, Levels, Matrix, OutputRange, Quad, Scales, Twiddle, padded};
+pub use operands::{LANES, Levels, Matrix, OutputRange, Quad, Scales, Strides, Tile, Twiddle, padded};
 pub use pair::Pair;
 
 #[cfg(all(arm_dsp, not(arm_helium)))]

@@ -2,6 +2,7 @@
 
 use crate::fixed::Rescale;
 use crate::rows::rows;
+use core::num::NonZeroUsize;
 use zerocopy::little_endian::{I16, I32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -77,23 +78,19 @@ impl<'a> Matrix<'a> {
     }
 }
 
-/// Rows of `len` values that start `step` apart. `values` runs from the first row's start to the
-/// last one's end.
+/// How rows of `len` values lie in two slices, each of which ends with its last row.
 #[derive(Clone, Copy)]
-pub struct Block<'a> {
-    pub values: &'a [i8],
+pub struct Strides {
     pub len: usize,
-    pub step: usize,
+    /// From one row to the next in the source, and in the target.
+    pub steps: [NonZeroUsize; 2],
 }
 
-impl Block<'_> {
-    /// Where the last row, and the last pixel of `channels` in a row, may start at the latest.
-    /// `None` unless there is a pixel, and both steps advance.
+impl Strides {
+    /// Where the last rows start.
     #[inline(always)]
-    pub(super) fn last_starts(&self, channels: usize) -> Option<(usize, usize)> {
-        let last_row = self.values.len().checked_sub(self.len)?;
-        let last_pixel = self.len.checked_sub(channels)?;
-        (self.step > 0 && channels > 0).then_some((last_row, last_pixel))
+    pub(super) fn last_rows(&self, from: &[i8], to: &[i8]) -> Option<(usize, usize)> {
+        Some((from.len().checked_sub(self.len)?, to.len().checked_sub(self.len)?))
     }
 }
 

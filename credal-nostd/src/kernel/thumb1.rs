@@ -1,5 +1,5 @@
-//! Armv6-M (Cortex-M0 and M0+). The compiler keeps to eight registers, so it spills the sums of a
-//! matrix product; this keeps them in the high ones.
+//! Armv6-M (Cortex-M0 and M0+). The compiler keeps to eight registers, so it spills in the
+//! multiplying loops. These use the high ones too.
 
 #![allow(unsafe_code)]
 
@@ -55,5 +55,46 @@ pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>])
                 options(readonly),
             );
         }
+    }
+}
+
+/// Six instructions for each multiply-accumulate.
+#[inline(never)]
+pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
+    let channels = sums.len();
+    if channels == 0 || weights.len() < channels || patch.len() < weights.len() {
+        return;
+    }
+    // SAFETY: for each channel it reads both slices at that channel plus offsets from 0 to
+    // `weights.len() - channels`, and writes its sum. r6 and r7 are the compiler's, and are restored.
+    unsafe {
+        asm!(
+            "push {{r6, r7}}",
+            "mov r12, r4",
+            "mov r8, r5",
+            "2:",
+            "mov r4, r12",
+            "movs r5, #0",
+            "3:",
+            "ldrsb r6, [r0, r4]",
+            "ldrsb r7, [r1, r4]",
+            "muls r7, r6",
+            "adds r5, r7",
+            "subs r4, r3",
+            "bhs 3b",
+            "stmia r2!, {{r5}}",
+            "adds r0, #1",
+            "adds r1, #1",
+            "cmp r2, r8",
+            "bne 2b",
+            "pop {{r6, r7}}",
+            inout("r0") weights.as_ptr() => _,
+            inout("r1") patch.as_ptr() => _,
+            inout("r2") sums.as_mut_ptr() => _,
+            in("r3") channels,
+            inout("r4") weights.len() - channels => _,
+            inout("r5") sums.as_ptr_range().end => _,
+            out("r8") _, out("r12") _,
+        );
     }
 }

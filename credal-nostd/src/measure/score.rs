@@ -63,7 +63,7 @@ impl Score {
     /// The score nearest to a Q30 value.
     #[inline]
     pub(crate) fn from_unit(value: u32) -> Self {
-        Self::from_fixed(value.into(), UNIT_BITS)
+        Self((value >> (UNIT_BITS - LOG_BITS - 1)).div_ceil(2))
     }
 
     /// The sum, which is infinite only if a term is.

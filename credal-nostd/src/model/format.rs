@@ -153,13 +153,16 @@ layouts! {
         pub reserved: u8,
     }
 
-    /// Then the whitening layer's record, the centres' tiles and their squared lengths.
+    /// Then the whitening's tiles and scales, the centres' tiles and their squared lengths.
     pub struct GuardHeader {
         pub input: U16,
         /// 0 unless the input is a direction.
         pub zero_point: I16,
         pub centres: U32,
         pub unit: U32,
+        /// The whitening's.
+        pub range: OutputRange,
+        pub reserved: U16,
     }
 
     pub struct PolicyRecord {

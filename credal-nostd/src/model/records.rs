@@ -1,9 +1,10 @@
 //! Reading and checking the records around the members.
 
 use super::format::{self, limits};
-use super::layers::{checked_dense, matrix};
+use super::layers::matrix;
 use super::reader::{Reader, size};
-use crate::decide::{Guard, GuardInput};
+use crate::decide::{Guard, GuardInput, Whitening};
+use crate::net::Requantiser;
 use crate::kernel::{LANES, Scales};
 use crate::signal::{FeatureKind, Features, HealthLimits, MAX_CORRELATED, Scaling, Spectrum, extract_levels};
 use crate::{Limit, Policy, Score};
@@ -125,16 +126,24 @@ pub fn guard<'a>(reader: &mut Reader<'a>, features: usize, hidden: usize) -> Opt
         (format::GUARD_ON_DIRECTION, zero_point) => (GuardInput::Direction(zero_point), hidden),
         _ => return None,
     };
-    let whitening = checked_dense(reader, width).ok()?;
+    let width = size(u32::try_from(width).ok()?, limits::WIDTH)?;
+    let whitening = Whitening {
+        width,
+        tiles: reader.slice(Whitening::tile_count(width))?,
+        requantiser: Requantiser {
+            scales: reader.slice(width.div_ceil(LANES))?,
+            range: &header.range,
+        },
+    };
     let count = size(header.centres, limits::WIDTH)?;
     let guard = Guard {
         input,
         whitening,
-        centres: matrix(reader, count, whitening.weights.rows())?,
+        centres: matrix(reader, count, width)?,
         lengths: reader.slice(count)?,
         unit: header.unit.get(),
     };
-    (whitening.requantiser.range.fits_i8() && guard.centres.is_valid()).then_some(guard)
+    (header.reserved == 0 && whitening.is_valid() && guard.centres.is_valid()).then_some(guard)
 }
 
 pub fn policy(reader: &mut Reader<'_>) -> Option<Policy> {

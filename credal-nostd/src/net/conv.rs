@@ -1,6 +1,6 @@
 //! Convolutions: the ordinary one, and the depthwise one that keeps channels apart.
 
-use super::{Arena, Axis, Dense, Layer, Patch, Requantiser, Sizes, Sweep};
+use super::{Arena, Axis, Dense, Gatherer, Layer, Requantiser, Sizes, Sweep};
 use crate::kernel::{self, LANES, padded};
 use zerocopy::transmute_mut;
 
@@ -67,14 +67,14 @@ impl Layer for Convolution<'_> {
         let (greatest, work) = step.work.split_at_mut_checked(padded(weights.rows()))?;
         let (rivals, work) = work.split_at_mut_checked(self.rival_words())?;
         let buffer: &mut [i8] = transmute_mut!(work.get_mut(..weights.width())?);
+        let mut patches = Gatherer::new(&self.sweep, self.fill, step.input, buffer)?;
         let mut output = step.output;
         for (_, rows) in pool_rows.overlaps() {
             for (_, columns) in pool_columns.overlaps() {
                 let mut is_first = true;
                 for row in rows.clone() {
                     for column in columns.clone() {
-                        let patch = self.sweep.patch(row, column);
-                        let values = gather(&patch, self.fill, step.input, buffer)?;
+                        let values = patches.at(row, column)?;
                         let sums = if is_first { &mut *greatest } else { &mut *rivals };
                         kernel::products(weights, values.as_chunks().0, sums.as_chunks_mut().0);
                         if !is_first {
@@ -124,30 +124,15 @@ impl Layer for Depthwise<'_> {
         let (step, channels) = (arena.step(self.sizes().room)?, self.sweep.channels);
         let (sums, work) = step.work.split_at_mut_checked(padded(channels))?;
         let buffer: &mut [i8] = transmute_mut!(work.get_mut(..self.weights.len().div_ceil(LANES))?);
+        let mut patches = Gatherer::new(&self.sweep, self.fill, step.input, buffer)?;
         let mut output = step.output;
-        self.sweep.each_patch(|patch| {
-            let values = gather(patch, self.fill, step.input, buffer)?;
-            kernel::depthwise(self.weights, values, sums.get_mut(..channels)?);
-            self.requantiser.write(sums.as_chunks().0, output);
-            output = core::mem::take(&mut output).get_mut(channels..)?;
-            Some(())
-        })
+        for row in 0..self.sweep.rows.outputs {
+            for column in 0..self.sweep.columns.outputs {
+                kernel::depthwise(self.weights, patches.at(row, column)?, sums.get_mut(..channels)?);
+                self.requantiser.write(sums.as_chunks().0, output);
+                output = output.get_mut(channels..)?;
+            }
+        }
+        Some(())
     }
-}
-
-/// The values of `patch` in a row, padded: in place if they lie so, and otherwise in `buffer`.
-#[inline(always)]
-fn gather<'a>(patch: &Patch, fill: i8, input: &'a [i8], buffer: &'a mut [i8]) -> Option<&'a [i8]> {
-    if !patch.is_whole() {
-        buffer.fill(fill);
-    } else if let Some(start) = patch.unbroken_from()
-        && let Some(values) = input.get(start..start + buffer.len())
-    {
-        return Some(values);
-    }
-    for run in patch.runs() {
-        let places = buffer.get_mut(run.kernel..)?;
-        kernel::copy(input.get(run.input..)?.get(..run.len)?, places);
-    }
-    Some(buffer)
 }

@@ -3,16 +3,18 @@
 mod arena;
 mod conv;
 mod dense;
+mod gather;
 mod pool;
 mod sweep;
 
 pub use arena::{Arena, Sizes};
 pub use conv::{Convolution, Depthwise};
 pub use dense::{Dense, Requantiser};
+use gather::Gatherer;
 pub use pool::{AveragePool, MaxPool};
 #[cfg(feature = "tooling")]
-pub use sweep::Run;
-pub use sweep::{Axis, Patch, Sweep};
+pub use sweep::{Patch, Run};
+pub use sweep::{Axis, Sweep};
 
 /// A layer with int8 outputs.
 pub trait Layer {

@@ -3,6 +3,7 @@
 use super::{Arena, Layer, Sizes, Sweep};
 use crate::kernel::{self, LANES};
 use crate::rows::{rows, rows_mut};
+use zerocopy::transmute_mut;
 
 /// Each channel's greatest value in each patch.
 pub struct MaxPool(pub Sweep);
@@ -22,16 +23,26 @@ fn sizes(sweep: &Sweep, work: usize) -> Sizes {
 
 impl Layer for MaxPool {
     fn sizes(&self) -> Sizes {
-        sizes(&self.0, 0)
+        let row = self.0.columns.inputs * self.0.channels;
+        sizes(&self.0, usize::from(self.0.rows.size > 1) * row.div_ceil(LANES))
     }
 
+    /// Down the columns first, since whole rows make long runs for the kernel.
     fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
         let (step, channels) = (arena.step(self.sizes().room)?, self.0.channels);
+        let (buffer, width): (&mut [i8], _) = (transmute_mut!(step.work), self.0.columns.inputs * channels);
         let mut pixels = rows_mut(step.output, channels);
-        self.0.each_patch(|patch| {
-            kernel::greatest(patch.block(step.input)?, pixels.next()?);
-            Some(())
-        })
+        for (_, rows) in self.0.rows.overlaps() {
+            let mut row = step.input.get(rows.start * width..rows.end * width)?;
+            if row.len() > width {
+                kernel::greatest(row, buffer.get_mut(..width)?);
+                row = buffer;
+            }
+            for (_, columns) in self.0.columns.overlaps() {
+                kernel::greatest(row.get(columns.start * channels..columns.end * channels)?, pixels.next()?);
+            }
+        }
+        Some(())
     }
 }
 

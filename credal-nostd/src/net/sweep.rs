@@ -1,6 +1,6 @@
 //! How a kernel moves over an image whose values lie row by row, pixel by pixel, channel by channel.
 
-use crate::kernel::Block;
+use crate::kernel::{self, Strides};
 use core::ops::Range;
 
 /// A kernel's movement along the rows or the columns.
@@ -73,8 +73,6 @@ pub struct Patch {
     rows: usize,
     /// From one row to the next, in the kernel and in the input.
     steps: (usize, usize),
-    /// The kernel's rows.
-    kernel_rows: usize,
 }
 
 /// One row of a [`Patch`]: values that are adjacent both in the kernel and in the input.
@@ -146,7 +144,6 @@ impl Sweep {
                 len: (columns.end - columns.start) * self.channels,
             },
             rows: rows.end - rows.start,
-            kernel_rows: self.rows.size,
             steps: (kernel_step, input_step),
         }
     }
@@ -160,28 +157,20 @@ impl Patch {
         self.rows * self.first.len
     }
 
-    /// Whether none of the kernel lies on padding.
+    /// Copies its part of `input` to where that lies in `kernel`.
     #[inline(always)]
-    pub(super) fn is_whole(&self) -> bool {
-        self.rows == self.kernel_rows && self.first.len == self.steps.0
-    }
-
-    /// Where it starts in the input, if each row goes on where the last ends.
-    #[inline(always)]
-    pub(super) fn unbroken_from(&self) -> Option<usize> {
-        (self.rows == 1 || self.first.len == self.steps.1).then_some(self.first.input)
-    }
-
-    /// Its part of `input`.
-    #[inline(always)]
-    pub(super) fn block<'a>(&self, input: &'a [i8]) -> Option<Block<'a>> {
-        let (Run { len, .. }, step) = (self.first, self.steps.1);
-        let values = input.get(self.first.input..)?;
-        Some(Block {
-            values: values.get(..(self.rows - 1) * step + len)?,
-            len,
-            step,
-        })
+    pub(super) fn copy(&self, input: &[i8], kernel: &mut [i8]) -> Option<()> {
+        let (Run { len, .. }, (kernel_step, input_step)) = (self.first, self.steps);
+        let reach = |step: usize| ..(self.rows - 1) * step + len;
+        kernel::copy_rows(
+            input.get(self.first.input..)?.get(reach(input_step))?,
+            (kernel.get_mut(self.first.kernel..)?).get_mut(reach(kernel_step))?,
+            Strides {
+                len,
+                steps: [input_step.try_into().ok()?, kernel_step.try_into().ok()?],
+            },
+        );
+        Some(())
     }
 
     /// Its rows, from the top.

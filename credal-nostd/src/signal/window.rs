@@ -1,6 +1,7 @@
 //! Sliding windows over a stream of samples.
 
-use crate::kernel;
+use crate::kernel::{self, Strides};
+use core::num::NonZeroUsize;
 use crate::rows::{rows, rows_mut};
 use zerocopy::transmute_mut;
 
@@ -77,7 +78,11 @@ impl<'a> Stream<'a> {
             // In pieces of a hop, which cannot overlap. `memmove` would take a kilobyte of flash.
             let mut rest: &mut [i8] = transmute_mut!(channel);
             while let Some((old, new)) = rest.split_at_mut_checked(2 * self.hop) {
-                kernel::copy(new.get(..old.len()).unwrap_or(new), old);
+                let len = old.len().min(new.len());
+                if let (Some(from), Some(to)) = (new.get(..len), old.get_mut(..len)) {
+                    let steps = [NonZeroUsize::MIN; 2];
+                    kernel::copy_rows(from, to, Strides { len, steps });
+                }
                 rest = new;
             }
         }

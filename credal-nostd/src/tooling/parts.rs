@@ -1,10 +1,11 @@
 //! A model's features and guard, owned, and runnable before there is a file.
 
 use super::layers::{DensePart, Packed, pack, pad};
-use crate::decide::{Guard, GuardInput};
+use crate::decide::{Guard, GuardInput, Whitening};
 use crate::fixed::Rescale;
-use crate::kernel::{Twiddle, padded};
+use crate::kernel::{LANES, Tile, Twiddle, padded};
 use crate::net::Arena;
+use crate::rows::rows;
 use crate::signal::{
     Checkup, Extract, FeatureKind, Features, SAMPLE_SHIFT, Spectrum, Window, extract_levels,
     extract_spectral,
@@ -137,6 +138,8 @@ impl FeaturePart {
 pub struct GuardPart {
     pub(super) input: GuardInput,
     pub(super) whitening: DensePart,
+    /// The whitening's tiles, without those above the diagonal.
+    pub(super) triangle: Vec<Tile>,
     pub(super) centres: Packed,
     pub(super) lengths: Vec<I32>,
     pub(super) unit: u32,
@@ -144,10 +147,14 @@ pub struct GuardPart {
 
 impl GuardPart {
     /// A guard whose novelty is `unit`, below 1, times the squared distance to the nearest centre.
+    /// `whitening` is square, and zero above its diagonal.
     pub fn new(input: GuardInput, whitening: DensePart, centres: &[Vec<i8>], unit: f64) -> Self {
         let length = |centre: &Vec<i8>| centre.iter().map(|&x| i32::from(x).pow(2)).sum::<i32>();
+        let strips = rows(&whitening.weights.tiles, whitening.weights.columns.div_ceil(LANES));
+        let triangle = strips.zip(1..).flat_map(|(strip, kept)| strip.iter().take(kept));
         Self {
             input,
+            triangle: triangle.copied().collect(),
             whitening,
             centres: Packed::new(centres),
             lengths: centres.iter().map(|centre| length(centre).into()).collect(),
@@ -166,7 +173,11 @@ impl GuardPart {
     fn guard(&self) -> Option<Guard<'_>> {
         Some(Guard {
             input: self.input,
-            whitening: self.whitening.dense()?,
+            whitening: Whitening {
+                width: self.whitening.weights.columns,
+                tiles: &self.triangle,
+                requantiser: self.whitening.dense()?.requantiser,
+            },
             centres: self.centres.matrix()?,
             lengths: &self.lengths,
             unit: self.unit,

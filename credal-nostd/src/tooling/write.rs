@@ -266,8 +266,11 @@ impl Writer {
             zero_point: i16::from(zero_point).into(),
             centres: size(guard.centres.rows),
             unit: guard.unit.into(),
+            range: guard.whitening.range,
+            reserved: U16::ZERO,
         });
-        self.record(format::DENSE, |out| out.dense(&guard.whitening));
+        self.put(guard.triangle.as_slice());
+        self.put(guard.whitening.scales.as_slice());
         self.put(guard.centres.tiles.as_slice());
         self.put(guard.lengths.as_slice());
     }

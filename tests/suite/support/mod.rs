@@ -4,6 +4,7 @@ pub mod images;
 pub mod logs;
 pub mod models;
 pub mod npy;
+pub mod plain;
 
 use serde_json::Value;
 use std::collections::HashMap;

@@ -9,5 +9,5 @@ mod net;
 mod signal;
 
 pub use super::portable::*;
-pub use net::{accumulate, copy, depthwise, greatest, products, requantise};
-pub use signal::{count_ends, dot, levels, load_reversed};
+pub use net::{accumulate, copy_rows, depthwise, greatest, products, requantise};
+pub use signal::{butterflies, count_ends, dot, levels, load_reversed};

@@ -1,6 +1,6 @@
 //! The layers' kernels.
 
-use crate::kernel::operands::{Block, LANES, Matrix, OutputRange, Quad, Scales};
+use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales, Strides};
 use crate::kernel::portable;
 use core::arch::asm;
 use zerocopy::transmute;
@@ -198,74 +198,88 @@ fn shift_left(sums: &Quad<i32>, scales: &Scales, range: &OutputRange, output: &m
     *output = wide.map(|value| value as i8);
 }
 
-/// Word by word from the end, as the runs are too short to pay for `memcpy`. The first word may
-/// overlap the second.
+/// Unit by unit from each row's end, as the rows are too short to pay for `memcpy`. A row's first
+/// word may overlap its second.
 #[inline(always)]
-pub fn copy(from: &[i8], to: &mut [i8]) {
-    if from.len() < LANES || to.len() < from.len() {
-        return portable::copy(from, to);
+pub fn copy_rows(from: &[i8], to: &mut [i8], strides: Strides) {
+    let Some((source, target)) = strides.last_rows(from, to) else {
+        return;
+    };
+    macro_rules! in_units {
+        ($size:literal, $suffix:literal) => {
+            // SAFETY: rows start at most `source` and `target` into the slices, and so end within
+            // them. In each it moves units at offsets from 0 to its length less one unit.
+            unsafe {
+                asm!(
+                    "2:",
+                    "add {read}, {from}, {source}",
+                    "add {write}, {to}, {target}",
+                    concat!("subs {offset}, {len}, #", $size),
+                    "3:",
+                    concat!("ldr", $suffix, " {unit}, [{read}, {offset}]"),
+                    concat!("str", $suffix, " {unit}, [{write}, {offset}]"),
+                    concat!("subs {offset}, #", $size),
+                    "bhi 3b",
+                    concat!("ldr", $suffix, " {unit}, [{read}]"),
+                    concat!("str", $suffix, " {unit}, [{write}]"),
+                    "subs {source}, {source_step}",
+                    "it hs",
+                    "subshs {target}, {target}, {target_step}",
+                    "bhs 2b",
+                    from = in(reg) from.as_ptr(),
+                    to = in(reg) to.as_mut_ptr(),
+                    source = inout(reg) source => _,
+                    target = inout(reg) target => _,
+                    source_step = in(reg) strides.steps[0].get(),
+                    target_step = in(reg) strides.steps[1].get(),
+                    len = in(reg) strides.len,
+                    read = out(reg) _,
+                    write = out(reg) _,
+                    offset = out(reg) _,
+                    unit = out(reg) _,
+                    options(nostack),
+                )
+            }
+        };
     }
-    // SAFETY: it moves words at offsets from 0 to `from.len() - 4`, which lie in both slices.
-    unsafe {
-        asm!(
-            "2:",
-            "ldr {word}, [{from}, {offset}]",
-            "str {word}, [{to}, {offset}]",
-            "subs {offset}, #4",
-            "bhi 2b",
-            "ldr {word}, [{from}]",
-            "str {word}, [{to}]",
-            from = in(reg) from.as_ptr(),
-            to = in(reg) to.as_mut_ptr(),
-            offset = inout(reg) from.len() - LANES => _,
-            word = out(reg) _,
-            options(nostack),
-        );
+    match strides.len {
+        0 => {}
+        1..LANES => in_units!(1, "b"),
+        _ => in_units!(4, ""),
     }
 }
 
-/// Four channels at a time. The last four may overlap those before.
-#[inline(always)]
-pub fn greatest(block: Block<'_>, output: &mut [i8]) {
-    let channels = output.len();
-    let Some((last_row, last_pixel)) = block.last_starts(channels).filter(|_| channels >= LANES)
-    else {
-        return portable::greatest(block, output);
-    };
-    for start in (0..channels).step_by(LANES) {
-        let start = start.min(channels - LANES);
+/// Four columns at a time. The last four may overlap those before.
+#[inline(never)]
+pub fn greatest(rows: &[i8], output: &mut [i8]) {
+    let width = output.len();
+    if width < LANES || rows.len() < width {
+        return portable::greatest(rows, output);
+    }
+    for start in (0..width).step_by(LANES) {
+        let start = start.min(width - LANES);
         let mut most = 0x8080_8080_u32;
-        // SAFETY: it reads the word at `start` in pixels that begin at most `last_row` plus
-        // `last_pixel` into the block, and so end within it.
+        // SAFETY: it reads words at `start` plus offsets from 0 to `rows.len() - width`. They end
+        // within `rows`, since `start + 4` is at most `width`.
         unsafe {
             asm!(
                 "2:",
-                "add {row}, {values}, {row_start}",
-                "mov {pixel}, {last_pixel}",
-                "3:",
-                "ldr {word}, [{row}, {pixel}]",
+                "ldr {word}, [{column}, {offset}]",
                 "ssub8 {difference}, {word}, {most}",
                 "sel {most}, {word}, {most}",
-                "subs {pixel}, {channels}",
-                "bhs 3b",
-                "subs {row_start}, {step}",
+                "subs {offset}, {width}",
                 "bhs 2b",
-                values = in(reg) block.values.as_ptr().wrapping_add(start),
-                row_start = inout(reg) last_row => _,
-                last_pixel = in(reg) last_pixel,
-                channels = in(reg) channels,
-                step = in(reg) block.step,
+                column = in(reg) rows.as_ptr().wrapping_add(start),
+                offset = inout(reg) rows.len() - width => _,
+                width = in(reg) width,
                 most = inout(reg) most,
-                row = out(reg) _,
-                pixel = out(reg) _,
                 word = out(reg) _,
                 difference = out(reg) _,
                 options(pure, readonly, nostack),
             );
         }
-        let most: Quad<i8> = transmute!(most);
-        if let Some(places) = output.get_mut(start..).and_then(<[i8]>::first_chunk_mut) {
-            *places = most;
+        if let Some(places) = output.get_mut(start..).and_then(<[i8]>::first_chunk_mut::<LANES>) {
+            *places = transmute!(most);
         }
     }
 }

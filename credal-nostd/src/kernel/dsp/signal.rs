@@ -1,6 +1,7 @@
 //! The features' kernels.
 
-use crate::kernel::operands::Levels;
+use crate::kernel::operands::{Levels, Twiddle};
+use crate::rows::rows_mut;
 use crate::kernel::pair::Pair;
 use core::arch::asm;
 use zerocopy::transmute;
@@ -142,5 +143,46 @@ pub fn load_reversed(samples: &[[i16; 2]], bits: u32, offset: i32, data: &mut [P
             *place = Pair::new(scaled(re), scaled(im));
         }
         count = count.wrapping_add(step);
+    }
+}
+
+/// A butterfly in 13 instructions.
+#[inline(never)]
+pub fn butterflies(data: &mut [Pair], span: usize, twiddles: &[Twiddle], stride: usize) {
+    let last_angle = span.wrapping_sub(1).saturating_mul(stride);
+    if stride == 0 || last_angle >= twiddles.len() {
+        return;
+    }
+    for block in rows_mut(data, 2 * span) {
+        // SAFETY: it takes `span` turns, from `last_angle` down to 0. Each reads that twiddle, and
+        // changes one value in each half of `block`, from their ends down.
+        unsafe {
+            asm!(
+                "2:",
+                "ldr {a}, [{low}, #-4]!",
+                "ldr {b}, [{low}, {span}, lsl #2]",
+                "ldr {twiddle}, [{twiddles}, {angle}, lsl #2]",
+                "smusdx {im}, {twiddle}, {b}",
+                "smuad {b}, {twiddle}, {b}",
+                "lsls {im}, #1",
+                "pkhtb {b}, {im}, {b}, asr #15",
+                "shadd16 {im}, {a}, {b}",
+                "shsub16 {b}, {a}, {b}",
+                "str {im}, [{low}]",
+                "str {b}, [{low}, {span}, lsl #2]",
+                "subs {angle}, {stride}",
+                "bhs 2b",
+                low = inout(reg) block.as_mut_ptr().wrapping_add(span) => _,
+                angle = inout(reg) last_angle => _,
+                twiddles = in(reg) twiddles.as_ptr(),
+                span = in(reg) span,
+                stride = in(reg) stride,
+                a = out(reg) _,
+                b = out(reg) _,
+                im = out(reg) _,
+                twiddle = out(reg) _,
+                options(nostack),
+            );
+        }
     }
 }

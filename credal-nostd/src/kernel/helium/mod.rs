@@ -23,5 +23,5 @@ mod net;
 mod signal;
 
 pub use super::dsp::*;
-pub use net::{accumulate, copy, depthwise, greatest, products, requantise};
+pub use net::{accumulate, copy_rows, depthwise, fill, greatest, products, requantise};
 pub use signal::{butterflies, count_ends, dot, levels, load_reversed};

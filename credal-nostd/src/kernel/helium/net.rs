@@ -1,6 +1,6 @@
 //! The layers' kernels.
 
-use crate::kernel::operands::{Block, LANES, Matrix, OutputRange, Quad, Scales};
+use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales, Strides};
 use crate::kernel::{dsp, portable};
 
 /// The bytes in a vector.
@@ -167,66 +167,89 @@ pub fn requantise(
 }
 
 #[inline(always)]
-pub fn copy(from: &[i8], to: &mut [i8]) {
-    if to.len() < from.len() {
+pub fn copy_rows(from: &[i8], to: &mut [i8], strides: Strides) {
+    let Some((source, target)) = strides.last_rows(from, to) else {
         return;
-    }
-    // SAFETY: the loop's own predicate keeps it to `from.len()` bytes of both slices.
+    };
+    // SAFETY: rows start at most `source` and `target` into the slices, and so end within them. The
+    // inner loop's own predicate keeps it to a row.
     unsafe {
         vectors!(
-            "wlstp.8 lr, {len}, 3f",
             "2:",
-            "vldrb.u8 q0, [{from}], #16",
-            "vstrb.8 q0, [{to}], #16",
-            "letp lr, 2b",
+            "add {read}, {from}, {source}",
+            "add {write}, {to}, {target}",
+            "wlstp.8 lr, {len}, 4f",
             "3:",
-            len = in(reg) from.len(),
-            from = inout(reg) from.as_ptr() => _,
-            to = inout(reg) to.as_mut_ptr() => _,
+            "vldrb.u8 q0, [{read}], #16",
+            "vstrb.8 q0, [{write}], #16",
+            "letp lr, 3b",
+            "4:",
+            "subs {source}, {source_step}",
+            "it hs",
+            "subshs {target}, {target}, {target_step}",
+            "bhs 2b",
+            from = in(reg) from.as_ptr(),
+            to = in(reg) to.as_mut_ptr(),
+            source = inout(reg) source => _,
+            target = inout(reg) target => _,
+            source_step = in(reg) strides.steps[0].get(),
+            target_step = in(reg) strides.steps[1].get(),
+            len = in(reg) strides.len,
+            read = out(reg) _,
+            write = out(reg) _,
         );
     }
 }
 
-/// Sixteen channels at a time, and then those that are left.
+#[inline(always)]
+pub fn fill(values: &mut [i8], value: i8) {
+    // SAFETY: the loop's own predicate keeps it to `values`.
+    unsafe {
+        vectors!(
+            "vdup.8 q0, {value}",
+            "wlstp.8 lr, {len}, 3f",
+            "2:",
+            "vstrb.8 q0, [{at}], #16",
+            "letp lr, 2b",
+            "3:",
+            value = in(reg) i32::from(value),
+            len = in(reg) values.len(),
+            at = inout(reg) values.as_mut_ptr() => _,
+        );
+    }
+}
+
+/// Sixteen columns at a time, and then those that are left.
 #[inline(never)]
-pub fn greatest(block: Block<'_>, output: &mut [i8]) {
-    let Some((last_row, last_pixel)) = block.last_starts(output.len()) else {
+pub fn greatest(rows: &[i8], output: &mut [i8]) {
+    if output.is_empty() || rows.len() < output.len() {
         return;
-    };
-    // SAFETY: it reads pixels that begin at most `last_row` plus `last_pixel` into the block, and so
-    // end within it. The predicate keeps the loads and the store to the channels that exist.
+    }
+    // SAFETY: it reads rows that start from 0 to `rows.len() - output.len()`, and so end within
+    // `rows`. The predicate keeps the loads and the store to the columns that exist.
     unsafe {
         vectors!(
             "2:",
             "vctp.8 {left}",
             "vmov.i8 q0, #0x80",
-            "mov {row}, {last_row}",
+            "mov lr, {last_row}",
             "3:",
-            "mov lr, {last_pixel}",
-            "add {row_at}, {values}, {row}",
-            "4:",
-            "add {at}, {row_at}, lr",
+            "add {at}, {columns}, lr",
             "vpst",
             "vldrbt.u8 q1, [{at}]",
             "vmax.s8 q0, q0, q1",
-            "subs lr, {channels}",
-            "bhs 4b",
-            "subs {row}, {step}",
+            "subs lr, {width}",
             "bhs 3b",
             "vpst",
             "vstrbt.8 q0, [{output}], #16",
-            "add {values}, #16",
+            "add {columns}, #16",
             "subs {left}, #16",
             "bhi 2b",
-            values = inout(reg) block.values.as_ptr() => _,
+            columns = inout(reg) rows.as_ptr() => _,
             output = inout(reg) output.as_mut_ptr() => _,
             left = inout(reg) output.len() => _,
-            channels = in(reg) output.len(),
-            last_row = in(reg) last_row,
-            last_pixel = in(reg) last_pixel,
-            step = in(reg) block.step,
-            row = out(reg) _,
-            row_at = out(reg) _,
+            width = in(reg) output.len(),
+            last_row = in(reg) rows.len() - output.len(),
             at = out(reg) _,
         );
     }

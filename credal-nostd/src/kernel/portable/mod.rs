@@ -3,5 +3,5 @@
 mod net;
 mod signal;
 
-pub use net::{accumulate, copy, depthwise, greatest, products, requantise, requantise_wide};
+pub use net::{accumulate, copy_rows, depthwise, fill, greatest, products, requantise, requantise_wide};
 pub use signal::{butterflies, count_ends, dot, levels, load_reversed};

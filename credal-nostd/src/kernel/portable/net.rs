@@ -1,6 +1,6 @@
 //! The layers' kernels.
 
-use crate::kernel::operands::{Block, LANES, Matrix, OutputRange, Quad, Scales};
+use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales, Strides};
 use crate::rows::rows;
 
 /// The product of `matrix` and `input`.
@@ -82,30 +82,32 @@ fn each_output<T>(
     }
 }
 
-/// Copies `from` to the front of `to`.
+/// Copies the rows of `from` to those of `to`, from the last.
 #[inline(always)]
-pub fn copy(from: &[i8], to: &mut [i8]) {
-    if let Some(to) = to.get_mut(..from.len()) {
-        to.copy_from_slice(from);
-    }
+pub fn copy_rows(from: &[i8], to: &mut [i8], Strides { len, steps }: Strides) {
+    let mut copy = || -> Option<()> {
+        let (mut source, mut target) = Strides { len, steps }.last_rows(from, to)?;
+        loop {
+            (to.get_mut(target..)?.get_mut(..len)?).copy_from_slice(from.get(source..)?.get(..len)?);
+            source = source.checked_sub(steps[0].get())?;
+            target = target.checked_sub(steps[1].get())?;
+        }
+    };
+    copy();
 }
 
-/// Each channel's greatest value over the pixels of `block`. There are as many as `output` has.
+#[inline(always)]
+pub fn fill(values: &mut [i8], value: i8) {
+    values.fill(value);
+}
+
+/// The greatest value in each column of `rows`, which are as long as `output`.
 #[inline(never)]
-pub fn greatest(block: Block<'_>, output: &mut [i8]) {
-    let channels = output.len();
-    let Some((last_row, _)) = block.last_starts(channels) else {
-        return;
-    };
-    for (channel, place) in output.iter_mut().enumerate() {
-        let (mut most, mut start) = (i8::MIN, 0);
-        while start <= last_row {
-            let row = block.values.get(..start + block.len).unwrap_or_default();
-            let mut at = start + channel;
-            while let Some(&value) = row.get(at) {
-                (most, at) = (most.max(value), at + channels);
-            }
-            start += block.step;
+pub fn greatest(rows: &[i8], output: &mut [i8]) {
+    let width = output.len();
+    for ((mut at, place), &(mut most)) in (width..).zip(output).zip(rows) {
+        while let Some(&value) = rows.get(at) {
+            (most, at) = (most.max(value), at + width);
         }
         *place = most;
     }

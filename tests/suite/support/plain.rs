@@ -1,0 +1,167 @@
+//! Layers of random shapes and extreme values, each with the outputs that its definition gives.
+
+use credal_nostd::tooling::{self, Axis, DensePart, LayerPart, OutputRange, Rescale, Sweep};
+use host_train::nn::Shape;
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Convolution,
+    Depthwise,
+    MaxPool,
+    AveragePool,
+    Dense,
+}
+
+impl Kind {
+    pub const ALL: [Self; 5] = [Self::Convolution, Self::Depthwise, Self::MaxPool, Self::AveragePool, Self::Dense];
+}
+
+/// Values, and how they lie.
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub shape: Shape,
+    pub values: Vec<i8>,
+}
+
+impl Image {
+    pub fn random(shape: Shape, random: &mut ChaCha8Rng) -> Self {
+        let values = row(shape.values(), random);
+        Self { shape, values }
+    }
+}
+
+/// Often at an end of `i8`.
+pub fn row(length: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
+    (0..length)
+        .map(|_| random.random_range(-170..170_i16).clamp(-128, 127) as i8)
+        .collect()
+}
+
+/// Each output's bias, multiplier and shift, and their range.
+pub struct Scales(Vec<(i32, i32, i32)>, pub OutputRange);
+
+impl Scales {
+    /// For outputs of up to ±`limit`. Most sums then fall within that.
+    pub fn random(outputs: usize, limit: i16, random: &mut ChaCha8Rng) -> Self {
+        let usual = limit.ilog2() as i32 - 17;
+        let scale = |_| {
+            let bias = [i32::MIN, i32::MAX].get(random.random_range(0..40));
+            let multiplier = [1 << 30, i32::MAX].get(random.random_range(0..10));
+            let shift = [-31, -1, 0, 1, 30].get(random.random_range(0..50));
+            (
+                *bias.unwrap_or(&random.random_range(-9000..9000)),
+                *multiplier.unwrap_or(&random.random_range(1 << 30..i32::MAX)),
+                *shift.unwrap_or(&random.random_range(usual..usual + 6)),
+            )
+        };
+        let scales = (0..outputs).map(scale).collect();
+        let [zero_point, low, high] = [-50..50, -60..60, -60..60].map(|range| random.random_range(range));
+        let range = OutputRange {
+            zero_point: zero_point.into(),
+            min: (-limit - 1 + low.max(0)).into(),
+            max: (limit - high.max(0)).into(),
+        };
+        Self(scales, range)
+    }
+
+    pub fn parts(&self) -> Vec<Rescale> {
+        let part = |&(bias, multiplier, shift): &_| {
+            tooling::rescale(bias, f64::from(multiplier) * 2_f64.powi(shift - 31))
+        };
+        self.0.iter().map(part).collect()
+    }
+
+    /// As docs/model-format.md defines it.
+    fn apply(&self, output: usize, sum: i32) -> i8 {
+        let ((bias, multiplier, shift), range) = (self.0[output], self.1);
+        let shifted = i64::from(sum.saturating_add(bias)) << shift.max(0);
+        let saturated = shifted.clamp(i32::MIN.into(), i32::MAX.into());
+        let product = (saturated * i64::from(multiplier) + (1 << 30)).div_euclid(1 << 31);
+        let value = (product as f64 * 2_f64.powi(shift.min(0))).round() as i64;
+        (value + i64::from(range.zero_point.get())).clamp(range.min.get().into(), range.max.get().into()) as i8
+    }
+}
+
+/// With a size, a stride and a padding of its own on each side of each axis.
+fn sweep(input: Shape, random: &mut ChaCha8Rng) -> Sweep {
+    let mut axis = |inputs: usize| {
+        let (size, stride) = (random.random_range(1..5), random.random_range(1..4));
+        let padding = random.random_range(0..size) * random.random_range(0..2);
+        let most = (inputs + padding).div_ceil(stride);
+        Axis {
+            inputs,
+            outputs: random.random_range(most.div_ceil(2)..=most),
+            size,
+            stride,
+            padding,
+        }
+    };
+    Sweep {
+        rows: axis(input.height),
+        columns: axis(input.width),
+        channels: input.channels,
+    }
+}
+
+/// For each position in turn, the values under the kernel, with `None` on padding.
+fn patches(Sweep { rows, columns, channels }: Sweep, input: &[i8]) -> Vec<Vec<Option<i8>>> {
+    let patch = |position: usize| {
+        let value = |index: usize| {
+            let (tap, channel) = (index / channels, index % channels);
+            let y = (position / columns.outputs * rows.stride + tap / columns.size)
+                .checked_sub(rows.padding)?;
+            let x = (position % columns.outputs * columns.stride + tap % columns.size)
+                .checked_sub(columns.padding)?;
+            (y < rows.inputs && x < columns.inputs).then(|| input[(y * columns.inputs + x) * channels + channel])
+        };
+        (0..rows.size * columns.size * channels).map(value).collect()
+    };
+    (0..rows.outputs * columns.outputs).map(patch).collect()
+}
+
+/// A layer of this `kind` that takes `input`, and its output.
+pub fn layer(kind: Kind, input: &Image, random: &mut ChaCha8Rng) -> (LayerPart, Image) {
+    let (channels, units) = (input.shape.channels, random.random_range(1..20));
+    let (sweep, fill) = (sweep(input.shape, random), random.random());
+    let (shape, patches) = match kind {
+        Kind::Dense => (Shape::flat(units), vec![input.values.iter().copied().map(Some).collect()]),
+        Kind::Convolution => (Shape::after(&sweep, units), patches(sweep, &input.values)),
+        _ => (Shape::after(&sweep, channels), patches(sweep, &input.values)),
+    };
+    let rows = Vec::from_iter((0..units).map(|_| row(patches[0].len(), random)));
+    let scales = Scales::random(shape.channels, 127, random);
+
+    let output = |patch: &[Option<i8>], index: usize| {
+        let products = |row: usize| {
+            let product = |(x, &weight): (&Option<i8>, _)| i32::from(x.unwrap_or(fill)) * i32::from(weight);
+            patch.iter().zip(&rows[row]).map(product).collect::<Vec<_>>().into_iter()
+        };
+        let own = || patch.iter().skip(index).step_by(channels).flatten();
+        match kind {
+            Kind::Dense | Kind::Convolution => scales.apply(index, products(index).sum()),
+            Kind::Depthwise => scales.apply(index, products(0).skip(index).step_by(channels).sum()),
+            Kind::MaxPool => *own().max().unwrap(),
+            Kind::AveragePool => (own().map(|&x| f64::from(x)).sum::<f64>() / own().count() as f64).round() as i8,
+        }
+    };
+    let pixels = patches.iter().map(|patch| (0..shape.channels).map(|index| output(patch, index)));
+    let values = pixels.flatten().collect();
+
+    let dense = || DensePart::new(&rows, scales.parts(), scales.1);
+    let layer = match kind {
+        Kind::Dense => LayerPart::Dense(dense()),
+        Kind::Convolution => LayerPart::Convolution { sweep, fill, filters: dense() },
+        Kind::Depthwise => LayerPart::Depthwise {
+            sweep,
+            fill,
+            weights: rows[0].clone(),
+            scales: scales.parts(),
+            range: scales.1,
+        },
+        Kind::MaxPool => LayerPart::MaxPool(sweep),
+        Kind::AveragePool => LayerPart::AveragePool(sweep),
+    };
+    (layer, Image { shape, values })
+}
