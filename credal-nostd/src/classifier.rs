@@ -110,7 +110,12 @@ impl Pipeline<'_> {
     fn decide(&mut self, window: Window<'_>) -> Option<Decision> {
         let (model, mut checkup) = (self.model, Checkup::new(self.model.input.health));
         let work = model.features.kind.work(model.channels(), model.window());
-        (model.features).compute(window, &mut checkup, self.arena.get_mut(..work)?, self.features)?;
+        (model.features).compute(
+            window,
+            &mut checkup,
+            self.arena.get_mut(..work)?,
+            self.features,
+        )?;
 
         let (policy, mut novelty, mut waiting) = (model.policy(), None, model.members());
         self.set.clear();

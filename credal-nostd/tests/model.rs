@@ -114,7 +114,9 @@ fn a_window_repeats_after_another_and_after_a_refused_sample() {
 #[test]
 fn early_abstention_runs_fewer_members_and_accepts_the_same_windows() {
     let (model, mut scratches) = (Model::parse(V1).unwrap(), [[0; 1024]; 2]);
-    let [mut full, mut early] = scratches.each_mut().map(|scratch| Classifier::new(&model, scratch).unwrap());
+    let [mut full, mut early] = scratches
+        .each_mut()
+        .map(|scratch| Classifier::new(&model, scratch).unwrap());
     early.abstain_early(true);
     let mut members_run = BTreeSet::new();
     for sample in signal(6400) {
@@ -129,13 +131,19 @@ fn early_abstention_runs_fewer_members_and_accepts_the_same_windows() {
         assert!(full.logits().starts_with(early.logits()) && full.set().len() == 3);
         members_run.insert((is_accepted(found), early.set().len()));
     }
-    assert!(members_run.contains(&(false, 1)) && members_run.contains(&(true, 3)), "{members_run:?}");
+    assert!(
+        members_run.contains(&(false, 1)) && members_run.contains(&(true, 3)),
+        "{members_run:?}"
+    );
 }
 
 #[test]
 fn the_spectrum_is_linked_only_if_it_is_named() {
     let record = *b"FEAT";
-    assert_eq!(Model::parse_with(V1, &[]).err(), Some(ModelError::NotLinked { record }));
+    assert_eq!(
+        Model::parse_with(V1, &[]).err(),
+        Some(ModelError::NotLinked { record })
+    );
     assert!(Model::parse_with(V1, &[Operator::SPECTRUM]).is_ok());
 }
 

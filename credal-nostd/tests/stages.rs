@@ -10,7 +10,10 @@ const Q20: f64 = (1 << 20) as f64;
 
 fn features(part: &FeaturePart, samples: &[i16], length: usize) -> Vec<f64> {
     let found = part.unscaled(Window { samples, length });
-    assert_eq!(found.len(), part.kind().count(samples.len() / length, length));
+    assert_eq!(
+        found.len(),
+        part.kind().count(samples.len() / length, length)
+    );
     found.into_iter().map(f64::from).collect()
 }
 

@@ -37,7 +37,9 @@ fn run() -> Option<()> {
         let instructions = clock.instructions(&mut || _ = probe.run(input, words, |_| ()));
         port.write_all(instructions.as_bytes()).ok()?;
         port.write_all(probe.outputs.as_bytes()).ok()?;
-        probe.run(input, words, |outputs| _ = port.write_all(outputs.as_bytes()))?;
+        probe.run(input, words, |outputs| {
+            _ = port.write_all(outputs.as_bytes())
+        })?;
         beyond.starts_with(&FENCE).then_some(())?;
     }
     Some(())

@@ -48,6 +48,13 @@ fn count<const INPUTS: usize, const OUTPUTS: usize>(clock: &mut Clock) -> u64 {
             fused_activation: FusedActivation::Relu,
         };
         let constants = *black_box(&constants);
-        black_box(fully_connected(input, weights, [0.05], [-5], options, constants));
+        black_box(fully_connected(
+            input,
+            weights,
+            [0.05],
+            [-5],
+            options,
+            constants,
+        ));
     })
 }

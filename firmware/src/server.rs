@@ -69,10 +69,12 @@ impl<'a, M: Meter> Session<'a, M> {
             model.classes(),
             model.scratch_bytes(),
         );
-        let (sample, scratch) = (memory.split_at_mut_checked(model.channels())).ok_or(Fault::OutOfMemory)?;
+        let (sample, scratch) =
+            (memory.split_at_mut_checked(model.channels())).ok_or(Fault::OutOfMemory)?;
         Ok(Self {
             model,
-            classifier: Classifier::new(model, scratch.as_mut_bytes()).map_err(|_| Fault::OutOfMemory)?,
+            classifier: Classifier::new(model, scratch.as_mut_bytes())
+                .map_err(|_| Fault::OutOfMemory)?,
             meter,
             sample,
             filled: 0,
@@ -110,9 +112,13 @@ impl<'a, M: Meter> Session<'a, M> {
         self.filled = 0;
 
         let remaining = self.classifier.remaining();
-        let (mut pushed, mut instructions) = (Ok(None), 0);
+        let (mut pushed, mut instructions) = (None, 0);
         let mut push = || {
-            let mut work = || pushed = self.classifier.push(self.sample);
+            let mut work = || {
+                if let Ok(Some(decision)) = self.classifier.push(self.sample) {
+                    pushed = Some(decision);
+                }
+            };
             instructions = self.meter.instructions(&mut work);
         };
         if remaining == 1 {
@@ -124,7 +130,7 @@ impl<'a, M: Meter> Session<'a, M> {
         if remaining <= self.model.hop() {
             self.instructions += instructions;
         }
-        pushed.ok().flatten()
+        pushed
     }
 
     fn report<P: Write>(&mut self, decision: Decision, port: &mut P) -> Result<(), P::Error> {

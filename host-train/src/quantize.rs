@@ -131,8 +131,8 @@ fn layer(stage: &Stage, weights: Option<&Weights>, input: Grid, output: Grid) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::nn::gradient_check::random;
     use crate::nn::Shape;
+    use crate::nn::gradient_check::random;
     use crate::train;
     use rand::RngExt;
 

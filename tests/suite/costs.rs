@@ -10,10 +10,19 @@ fn no_figure_has_regressed_and_every_operator_beats_cmsis_nn() {
     let regressions = table.regressions(&Table::committed().unwrap());
     assert!(regressions.is_empty(), "{regressions:#?}");
     for board in [Board::Microbit, Board::Mps2An386, Board::Mps3An547] {
-        let ratio = |name| table.get(board, name, Figure::Instructions).unwrap() as f64 / cmsis(board, name).unwrap() as f64;
+        let ratio = |name| {
+            table.get(board, name, Figure::Instructions).unwrap() as f64
+                / cmsis(board, name).unwrap() as f64
+        };
         let ratios = Vec::from_iter(operators::names().map(ratio));
-        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
-        assert!(ratios.iter().all(|&ratio| ratio <= 1.0) && mean <= 0.7, "{board:?}: {ratios:?}");
+        let mean = ratios
+            .iter()
+            .product::<f64>()
+            .powf(1.0 / ratios.len() as f64);
+        assert!(
+            ratios.iter().all(|&ratio| ratio <= 1.0) && mean <= 0.7,
+            "{board:?}: {ratios:?}"
+        );
     }
 }
 
@@ -24,8 +33,15 @@ fn a_regression_is_more_than_three_percent_or_a_missing_figure() {
         table.put(Board::Virt, "demo", figure, value);
         table
     };
-    let count = |figure, value| table(figure, value).regressions(&table(Figure::Flash, 1000)).len();
-    assert_eq!([500, 1030, 1031].map(|value| count(Figure::Flash, value)), [0, 0, 1]);
+    let count = |figure, value| {
+        table(figure, value)
+            .regressions(&table(Figure::Flash, 1000))
+            .len()
+    };
+    assert_eq!(
+        [500, 1030, 1031].map(|value| count(Figure::Flash, value)),
+        [0, 0, 1]
+    );
     assert_eq!(count(Figure::Stack, 1000), 2);
 }
 
@@ -38,17 +54,22 @@ fn announced(log: &str) -> [f64; 2] {
 
 #[test]
 fn a_budget_is_kept_on_every_core_with_little_to_spare() {
-    let every_operator = "--layers conv:8:k3,max:k2,depthwise:k3,avg:k2 --eu-loss log";
+    let every_operator = "--layers conv:8:k3,max:k2,depthwise:k3,avg:k2 --eu-loss spherical";
     for board in Board::ALL.map(Board::machine) {
         for (name, flags) in [("features", ""), ("layers", every_operator)] {
             let out = format!("budget-{board}-{name}");
-            let line = format!("train train --window 64 --epochs 1 --members 2 {flags} --flash 1M --board {board} --out {out}");
+            let line = format!(
+                "train train --window 64 --epochs 1 --members 2 {flags} --flash 1M --board {board} --out {out}"
+            );
             let promised = announced(&run(&WAVES, &line).succeeds().err);
             let line = format!("verify {out}/model.credal test --first 5 --board {board} --json");
             let report = run(&WAVES, &line).json();
             for (key, promised) in ["flash_bytes", "ram_bytes"].into_iter().zip(promised) {
                 let share = number(&report[key]) / promised;
-                assert!((0.85..=1.0).contains(&share), "{out}: {promised} for {key} in {report}");
+                assert!(
+                    (0.85..=1.0).contains(&share),
+                    "{out}: {promised} for {key} in {report}"
+                );
             }
         }
     }
@@ -56,21 +77,43 @@ fn a_budget_is_kept_on_every_core_with_little_to_spare() {
 
 #[test]
 fn a_tight_budget_narrows_the_members_before_it_drops_one() {
-    let train = |flags: &str| run(&WAVES, &format!("train train --window 64 --epochs 1 --out tight {flags}"));
+    let train = |flags: &str| {
+        run(
+            &WAVES,
+            &format!("train train --window 64 --epochs 1 --out tight {flags}"),
+        )
+    };
     let fitted = |flags: &str, words| announced(&train(flags).succeeds().says(&[words]).err);
     let [flash, ram] = fitted("--flash 1M", "5 members of dense:32");
-    fitted(&format!("--flash {flash} --ram {ram}"), "5 members of dense:32");
+    fitted(
+        &format!("--flash {flash} --ram {ram}"),
+        "5 members of dense:32",
+    );
     fitted(&format!("--flash {}", flash - 1.0), "5 members of dense:24");
     // A width that the user chose stays.
-    fitted(&format!("--flash {} --hidden 32", flash - 1.0), "4 members of dense:32");
+    fitted(
+        &format!("--flash {} --hidden 32", flash - 1.0),
+        "4 members of dense:32",
+    );
     let model = run(&WAVES, "inspect tight/model.credal --json").json();
     assert_eq!(model["members"], 4);
 
     for (flags, words) in [
-        ("--flash 8K", ["no ensemble fits", "--flash is 8192", "for the code"]),
-        ("--ram 1kB", ["no ensemble fits", "--ram is 1024", "for the stack"]),
+        (
+            "--flash 8K",
+            ["no ensemble fits", "--flash is 8192", "for the code"],
+        ),
+        (
+            "--ram 1kB",
+            ["no ensemble fits", "--ram is 1024", "for the stack"],
+        ),
         ("--flash much", ["--flash", "256K", "much"]),
     ] {
-        assert!(!train(flags).fails(&words).err.contains("Training"));
+        // So many epochs would never end.
+        run(
+            &WAVES,
+            &format!("train train --window 64 --epochs 1000000 --out none {flags}"),
+        )
+        .fails(&words);
     }
 }

@@ -73,11 +73,7 @@ fn a_built_in_model_is_the_one_that_runs() {
         target_dir: folder.with_file_name("built-in-target"),
         ..Firmware::new(Board::default())
     };
-    fs::copy(
-        build.link().unwrap(),
-        WAVES.join("built-in.elf"),
-    )
-    .unwrap();
+    fs::copy(build.link().unwrap(), WAVES.join("built-in.elf")).unwrap();
     let report = run(
         &WAVES,
         "verify out/model.credal test --firmware built-in.elf --json",
@@ -140,14 +136,32 @@ fn an_unaligned_model_gives_the_same_output() {
 fn the_meter_counts_known_loops_and_frames() {
     for board in Board::ALL {
         let log = log_of(board, "count", &crate::support::folder("count"), "");
-        let numbers = Vec::from_iter(log.split_whitespace().filter_map(|word| word.parse::<u64>().ok()));
-        let [0, empty, 1, one, 1000, thousand, 10_000_000, long, 1000, stack] = numbers[..] else {
+        let numbers = Vec::from_iter(
+            log.split_whitespace()
+                .filter_map(|word| word.parse::<u64>().ok()),
+        );
+        let [
+            0,
+            empty,
+            1,
+            one,
+            1000,
+            thousand,
+            10_000_000,
+            long,
+            1000,
+            stack,
+        ] = numbers[..]
+        else {
             panic!("{log}");
         };
         assert!(empty < 8, "{board:?}: {log}");
         assert_eq!([one - empty, thousand - empty], [2, 2000], "{board:?}");
         // Each of SysTick's wraps runs its handler.
-        assert!((20_000_000..20_000_060).contains(&(long - empty)), "{board:?}: {log}");
+        assert!(
+            (20_000_000..20_000_060).contains(&(long - empty)),
+            "{board:?}: {log}"
+        );
         assert!((1000..1064).contains(&stack), "{board:?}: {log}");
     }
 }
@@ -155,22 +169,39 @@ fn the_meter_counts_known_loops_and_frames() {
 /// The Cortex-M0 and RV32 have no FPU, so there any floating point would be a call.
 #[test]
 fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
-    let every = ["CONVOLUTION", "DEPTHWISE", "MAX_POOL", "AVERAGE_POOL", "SPECTRUM", "LOSSES"];
-    let has = |elf: &[u8], name: &str| elf.windows(name.len()).any(|bytes| bytes == name.as_bytes());
+    let every = [
+        "CONVOLUTION",
+        "DEPTHWISE",
+        "MAX_POOL",
+        "AVERAGE_POOL",
+        "SPECTRUM",
+        "LOSSES",
+    ];
+    let has = |elf: &[u8], name: &str| {
+        elf.windows(name.len())
+            .any(|bytes| bytes == name.as_bytes())
+    };
     for board in Board::ALL {
         let firmware = Firmware::new(board);
-        let [bare, full] = [&[][..], &every].map(|names| firmware.minimal(names.iter().copied()).unwrap());
-        for name in ["butterflies", "depthwise", "greatest"] {
+        let [bare, full] =
+            [&[][..], &every].map(|names| firmware.minimal(names.iter().copied()).unwrap());
+        for name in ["butterflies", "depthwise", "keep_greater"] {
             assert!(has(&full, name) && !has(&bare, name), "{board:?}: {name}");
         }
         let verdict = fs::read(firmware.example("verdict").unwrap()).unwrap();
         for name in ["__aeabi_d", "__aeabi_f", "sf3", "df3", "sisf", "sfsi"] {
-            assert!(!has(&full, name) && !has(&verdict, name), "{board:?} links {name}");
+            assert!(
+                !has(&full, name) && !has(&verdict, name),
+                "{board:?} links {name}"
+            );
         }
         assert!(!has(&bare, "panic") && !has(&full, "panic"), "{board:?}");
 
         fs::write(DEMO.0.join("minimal"), full).unwrap();
-        let line = format!("emulate minimal --board {} --model model.credal", board.machine());
+        let line = format!(
+            "emulate minimal --board {} --model model.credal",
+            board.machine()
+        );
         run(&DEMO.0, &line).succeeds();
     }
 }

@@ -14,15 +14,25 @@ use std::fs;
 /// One layer, or a convolution with the pool that it may take in; and the plain outputs.
 fn case(index: usize, random: &mut ChaCha8Rng) -> (Case, Vec<i8>) {
     // Few channels take the narrow kernels, and many take whole vectors and a tail.
-    let (side, channels) = if random.random() { (12, 1..9) } else { (6, 9..38) };
+    let (side, channels) = if random.random() {
+        (12, 1..9)
+    } else {
+        (6, 9..38)
+    };
     let [height, width] = [(); 2].map(|()| random.random_range(1..side));
-    let mut image = Image::random(Shape::new(height, width, random.random_range(channels)), random);
+    let mut image = Image::random(
+        Shape::new(height, width, random.random_range(channels)),
+        random,
+    );
     let mut case = Case {
         layers: Vec::new(),
         input: image.values.clone(),
         misalignment: random.random_range(0..12_usize).saturating_sub(8),
     };
-    let kinds = Kind::ALL.get(index % 6).map_or(&[Kind::Convolution, Kind::MaxPool][..], std::slice::from_ref);
+    let kinds = Kind::ALL.get(index % 6).map_or(
+        &[Kind::Convolution, Kind::MaxPool][..],
+        std::slice::from_ref,
+    );
     for &kind in kinds {
         let layer;
         (layer, image) = plain::layer(kind, &image, random);
@@ -42,7 +52,9 @@ fn every_layer_follows_its_definition_on_the_host_and_on_every_core() {
     }
     for board in Board::ALL {
         // As many as the micro:bit's flash holds.
-        let batches = cases.chunks(120).flat_map(|batch| probe::layers(board, batch).unwrap());
+        let batches = cases
+            .chunks(120)
+            .flat_map(|batch| probe::layers(board, batch).unwrap());
         let answers = Vec::from_iter(batches);
         assert_eq!(answers.len(), cases.len());
         for ((answer, case), expected) in answers.iter().zip(&cases).zip(&expected) {
@@ -53,9 +65,15 @@ fn every_layer_follows_its_definition_on_the_host_and_on_every_core() {
 
 fn verify_everywhere(folder: &std::path::Path, data: &str) {
     for board in Board::ALL {
-        let line = format!("verify model.credal {data} --board {} --json", board.machine());
+        let line = format!(
+            "verify model.credal {data} --board {} --json",
+            board.machine()
+        );
         let report = run(folder, &line).json();
-        assert!(report["inputs"].as_u64() >= Some(20) && report["mismatches"] == 0, "{report}");
+        assert!(
+            report["inputs"].as_u64() >= Some(20) && report["mismatches"] == 0,
+            "{report}"
+        );
     }
 }
 
@@ -65,7 +83,8 @@ fn whole_models_give_the_hosts_bits_on_every_core() {
     for (height, width, channels) in [(1, 1, 1), (1, 1, 67), (1, 23, 3), (9, 1, 2), (7, 6, 1)] {
         let input = Shape::new(height, width, channels);
         let values = plain::row(20 * input.values(), random);
-        let value = |[n, y, x, c]: [usize; 4]| values[((n * height + y) * width + x) * channels + c].into();
+        let value =
+            |[n, y, x, c]: [usize; 4]| values[((n * height + y) * width + x) * channels + c].into();
         let inputs = npy::bytes(npy::F64, [20, height, width, channels], value);
         fs::write(folder.join("inputs.npy"), inputs).unwrap();
         fs::write(folder.join("model.credal"), models::random(input, random)).unwrap();
@@ -88,7 +107,10 @@ fn log(rows: usize, channels: usize, window: usize, random: &mut ChaCha8Rng) -> 
                 _ => [i16::MIN, i16::MAX][random.random_range(0..2)],
             };
         }
-        text += &format!("\n{}", Vec::from_iter(sample.iter().map(i16::to_string)).join(","));
+        text += &format!(
+            "\n{}",
+            Vec::from_iter(sample.iter().map(i16::to_string)).join(",")
+        );
     }
     text
 }
@@ -96,18 +118,37 @@ fn log(rows: usize, channels: usize, window: usize, random: &mut ChaCha8Rng) -> 
 /// The host's features are held against their definitions in `credal-nostd`'s own tests.
 #[test]
 fn features_and_health_give_the_hosts_bits_on_every_core() {
-    let (folder, random, mut verdicts) = (folder("random-streams"), &mut logs::random(0), BTreeSet::new());
-    for (window, hop, channels) in [(3, 1, 2), (8, 11, 1), (17, 1, 3), (30, 7, 5), (64, 64, 2), (129, 50, 3), (512, 171, 1)] {
+    let (folder, random, mut verdicts) = (
+        folder("random-streams"),
+        &mut logs::random(0),
+        BTreeSet::new(),
+    );
+    for (window, hop, channels) in [
+        (3, 1, 2),
+        (8, 11, 1),
+        (17, 1, 3),
+        (30, 7, 5),
+        (64, 64, 2),
+        (129, 50, 3),
+        (512, 171, 1),
+    ] {
         let features = match window {
             ..8 => FeaturePart::Levels,
             _ => FeaturePart::spectral(window, 2, true),
         };
         let file = models::stream(features, [window, hop, channels], random);
         fs::write(folder.join("model.credal"), file).unwrap();
-        fs::write(folder.join("log.csv"), log(20 * window + 20 * hop, channels, window, random)).unwrap();
+        fs::write(
+            folder.join("log.csv"),
+            log(20 * window + 20 * hop, channels, window, random),
+        )
+        .unwrap();
         verify_everywhere(&folder, "log.csv");
         let rows = run(&folder, "predict model.credal log.csv").rows();
         verdicts.extend(rows.into_iter().map(|row| row["verdict"].clone()));
     }
-    assert!(verdicts.contains("bad-input") && verdicts.len() > 1, "{verdicts:?}");
+    assert!(
+        verdicts.contains("bad-input") && verdicts.len() > 1,
+        "{verdicts:?}"
+    );
 }

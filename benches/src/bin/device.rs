@@ -32,8 +32,11 @@ fn main() -> Result<()> {
 fn print_operators(board: Board, table: &Table) -> Result<()> {
     println!("| Operator | Ours | CMSIS-NN | Ratio | microflow |\n|---|---|---|---|---|");
     let (mut microflow, mut ratios) = (probe::microflow(board)?.into_iter(), Vec::new());
-    for name in operators::names().chain([operators::VERDICT]) {
-        let (ours, theirs) = (table.get(board, name, Figure::Instructions), cmsis(board, name));
+    for name in operators::names().chain([operators::VERDICT, operators::FAST_VERDICT]) {
+        let (ours, theirs) = (
+            table.get(board, name, Figure::Instructions),
+            cmsis(board, name),
+        );
         let ratio = ours.zip(theirs).map(|(a, b)| a as f64 / b as f64);
         ratios.extend(ratio);
         let [ours, theirs, microflow] = [ours, theirs, microflow.next()].map(cell);
@@ -41,7 +44,10 @@ fn print_operators(board: Board, table: &Table) -> Result<()> {
         println!("| {name} | {ours} | {theirs} | {ratio} | {microflow} |");
     }
     if !ratios.is_empty() {
-        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+        let mean = ratios
+            .iter()
+            .product::<f64>()
+            .powf(1.0 / ratios.len() as f64);
         println!("| geometric mean | | | {mean:.2} | |");
     }
     Ok(())

@@ -10,7 +10,8 @@ pub fn cmsis(board: Board, subject: &str) -> Option<u64> {
         let [operator, shape, _, core, count, ..] = Vec::from_iter(line.split(','))[..] else {
             return None;
         };
-        let is_it = core.eq_ignore_ascii_case(board.core()) && subject == format!("{operator} {shape}");
+        let is_it =
+            core.eq_ignore_ascii_case(board.core()) && subject == format!("{operator} {shape}");
         count.parse().ok().filter(|_| is_it)
     })
 }

@@ -106,7 +106,10 @@ impl Subject {
         Parity::new(&model, &self.test, &outcomes, Some(&answers)).check()?;
         for (figure, value) in [
             (Figure::Instructions, answers.cost.instructions),
-            (Figure::Flash, firmware.code_bytes(&model)? + self.file.len() as u64),
+            (
+                Figure::Flash,
+                firmware.code_bytes(&model)? + self.file.len() as u64,
+            ),
             (Figure::StaticRam, model.scratch_bytes() as u64),
             (Figure::Stack, answers.cost.stack_bytes.into()),
         ] {

@@ -4,7 +4,8 @@ use super::probe::{self, Case, Logits};
 use super::{Figure, Table};
 use anyhow::{Result, ensure};
 use credal_nostd::tooling::{self, Axis, DensePart, LayerPart, OutputRange, Rescale, Sweep};
-use host_train::device::Board;
+use credal_nostd::{CredalSet, LogitScale, Policy, Score, Verdict};
+use host_train::device::{Board, Firmware};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -12,6 +13,8 @@ use rand_chacha::ChaCha8Rng;
 pub const SOFTMAX: &str = "softmax 10";
 /// Five members and ten classes.
 pub const VERDICT: &str = "int8 logits to verdict";
+/// The same, built with `opt-level = 3`.
+pub const FAST_VERDICT: &str = "int8 logits to verdict (opt-level 3)";
 
 /// An input's length, the kernel's, its stride and its padding.
 type Side = [usize; 4];
@@ -32,12 +35,30 @@ const LAYERS: [(&str, Shape); 11] = {
         ("dense 256->48", Dense(256, 48)),
         ("dense 81->32", Dense(81, 32)),
         ("dense 32->7", Dense(32, 7)),
-        ("conv2d 28x28x1 k5x5 f8", Convolution([[28, 5, 1, 0]; 2], 1, 8)),
-        ("conv2d 12x12x8 k5x5 f16", Convolution([[12, 5, 1, 0]; 2], 8, 16)),
-        ("conv1d 128x6 k5 f16", Convolution([FLAT, [128, 5, 1, 0]], 6, 16)),
-        ("depthwise 25x5x64 k3x3 same", Depthwise([[25, 3, 1, 1], [5, 3, 1, 1]], 64)),
-        ("pointwise 25x5x64->64", Convolution([[25, 1, 1, 0], [5, 1, 1, 0]], 64, 64)),
-        ("maxpool 24x24x8 2x2 stride2", MaxPool([[24, 2, 2, 0]; 2], 8)),
+        (
+            "conv2d 28x28x1 k5x5 f8",
+            Convolution([[28, 5, 1, 0]; 2], 1, 8),
+        ),
+        (
+            "conv2d 12x12x8 k5x5 f16",
+            Convolution([[12, 5, 1, 0]; 2], 8, 16),
+        ),
+        (
+            "conv1d 128x6 k5 f16",
+            Convolution([FLAT, [128, 5, 1, 0]], 6, 16),
+        ),
+        (
+            "depthwise 25x5x64 k3x3 same",
+            Depthwise([[25, 3, 1, 1], [5, 3, 1, 1]], 64),
+        ),
+        (
+            "pointwise 25x5x64->64",
+            Convolution([[25, 1, 1, 0], [5, 1, 1, 0]], 64, 64),
+        ),
+        (
+            "maxpool 24x24x8 2x2 stride2",
+            MaxPool([[24, 2, 2, 0]; 2], 8),
+        ),
         ("maxpool 8x8x16 2x2 stride2", MaxPool([[8, 2, 2, 0]; 2], 16)),
     ]
 };
@@ -56,14 +77,49 @@ pub fn measure(board: Board, table: &mut Table) -> Result<()> {
         ensure!(answer.outputs == expected, "{name} is wrong on {board:?}");
         table.put(board, name, Figure::Instructions, answer.instructions);
     }
-    // Random members disagree, which is the longest way to a verdict.
-    let logits: Vec<Logits> = (0..200).map(|_| random.random()).collect();
-    let answers = probe::verdicts(board, &logits)?;
-    for (column, name) in [SOFTMAX, VERDICT].into_iter().enumerate() {
-        let most = answers.iter().map(|answer| answer[column]).fold(0, u64::max);
+    // Random members disagree, which is the longest way to a verdict. Members that are alike do not.
+    let mut logits: Vec<Logits> = (0..200).map(|_| random.random()).collect();
+    logits.extend((0..20).map(|_| [random.random(); _]));
+    let for_size = probe::verdicts(&Firmware::new(board), &logits)?;
+    let for_speed = probe::verdicts(
+        &Firmware {
+            profile: "speed",
+            ..Firmware::new(board)
+        },
+        &logits,
+    )?;
+    for (name, answers, column) in [
+        (SOFTMAX, &for_size, 0),
+        (VERDICT, &for_size, 1),
+        (FAST_VERDICT, &for_speed, 1),
+    ] {
+        let expected = logits.iter().map(accepted);
+        ensure!(
+            answers.iter().map(|answer| answer[2]).eq(expected),
+            "{name} is wrong on {board:?}"
+        );
+        let most = answers
+            .iter()
+            .map(|answer| answer[column])
+            .fold(0, u64::max);
         table.put(board, name, Figure::Instructions, most);
     }
     Ok(())
+}
+
+/// The host's answer to what [`probe::verdicts`] asks.
+fn accepted(logits: &Logits) -> u64 {
+    let (mut set, scale) = (
+        CredalSet::<10, 5>::new(),
+        LogitScale::new(0.1).expect("it is in range"),
+    );
+    let pushed = logits
+        .iter()
+        .try_for_each(|member| set.push_i8_logits(member, scale));
+    match pushed.and_then(|()| Policy::zero_one(Score::from_f32(0.3)).decide(&set)) {
+        Ok(Verdict::Accept { class }) => class as u64 + 1,
+        _ => 0,
+    }
 }
 
 fn case(shape: &Shape, random: &mut ChaCha8Rng) -> Case {
@@ -124,7 +180,9 @@ fn dense(inputs: usize, outputs: usize, random: &mut ChaCha8Rng) -> DensePart {
 }
 
 fn values(count: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
-    (0..count).map(|_| random.random_range(-127..=127)).collect()
+    (0..count)
+        .map(|_| random.random_range(-127..=127))
+        .collect()
 }
 
 /// Each output has its own, which spreads sums of so many `terms` over `i8`.

@@ -62,9 +62,9 @@ pub type Logits = [[i8; 10]; 5];
 
 /// For each input: the instructions for one softmax, those for the verdict of a zero-one policy at
 /// 0.3, and the class plus one if that accepts.
-pub fn verdicts(board: Board, inputs: &[Logits]) -> Result<Vec<[u64; 3]>> {
+pub fn verdicts(firmware: &Firmware, inputs: &[Logits]) -> Result<Vec<[u64; 3]>> {
     let requests = Vec::from_iter(inputs.iter().flatten().flatten().map(|&x| x as u8));
-    let numbers = numbers(&run(&Firmware::new(board), "verdict", None, &requests)?);
+    let numbers = numbers(&run(firmware, "verdict", None, &requests)?);
     ensure!(numbers.len() == 3 * inputs.len(), "the answers end early");
     Ok(numbers.as_chunks().0.to_vec())
 }
@@ -83,7 +83,12 @@ fn numbers(bytes: &[u8]) -> Vec<u64> {
     numbers.map(|&number| u64::from_le_bytes(number)).collect()
 }
 
-fn run(firmware: &Firmware, example: &str, flash: Option<&[u8]>, requests: &[u8]) -> Result<Vec<u8>> {
+fn run(
+    firmware: &Firmware,
+    example: &str,
+    flash: Option<&[u8]>,
+    requests: &[u8],
+) -> Result<Vec<u8>> {
     let emulation = Emulation {
         board: firmware.board,
         elf: &firmware.example(example)?,

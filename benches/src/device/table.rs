@@ -83,7 +83,8 @@ impl Table {
     }
 
     fn find(&self, board: &str, subject: &str, figure: Figure) -> Option<u64> {
-        let is_it = |row: &&Row| row.board == board && row.subject == subject && row.figure == figure;
+        let is_it =
+            |row: &&Row| row.board == board && row.subject == subject && row.figure == figure;
         self.0.iter().find(is_it).map(|row| row.value)
     }
 }

@@ -61,7 +61,11 @@ impl Guard<'_> {
         self.whitening.run(arena)?;
         let (point, products) = arena.view()?;
         // ‖x − c‖² = ‖x‖² − 2 x·c + ‖c‖², so that the dense kernel does the search.
-        kernel::products(&self.centres, point.as_chunks().0, products.as_chunks_mut().0);
+        kernel::products(
+            &self.centres,
+            point.as_chunks().0,
+            products.as_chunks_mut().0,
+        );
         let point = point.get(..self.centres.columns())?;
         let length: i32 = point.iter().map(|&x| i32::from(x) * i32::from(x)).sum();
         let nearest = (products.iter().zip(self.lengths))

@@ -1,11 +1,11 @@
 //! The high word of a product. Armv6-M has no instruction for it, and four short products cost
 //! half of the compiler's routine.
 
-/// ⌊`a` × `b` / 2³²⌋.
+/// ⌊`a` × `b` / 2³²⌋, for factors of at most 2³¹.
 #[inline(always)]
 pub(crate) fn high(a: u32, b: u32) -> u32 {
     if cfg!(arm_thumb1) {
-        by_halves(a, b, 0)
+        high_by_halves(a, b)
     } else {
         ((u64::from(a) * u64::from(b)) >> 32) as u32
     }
@@ -15,26 +15,32 @@ pub(crate) fn high(a: u32, b: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn rounded_q31(a: i32, b: i32) -> i32 {
     if cfg!(arm_thumb1) {
-        signed_by_halves(a, b)
+        rounded_by_halves(a, b)
     } else {
         ((i64::from(a) * i64::from(b) + (1 << 30)) >> 31) as i32
     }
 }
 
 #[inline(always)]
-fn signed_by_halves(a: i32, b: i32) -> i32 {
-    let doubled = (b as u32) << 1;
-    // Read as unsigned, a negative `a` is 2³² too high.
-    by_halves(a as u32, doubled, 1 << 15).wrapping_sub((a >> 31) as u32 & doubled) as i32
+fn high_by_halves(a: u32, b: u32) -> u32 {
+    let (a_high, a_low, b_high, b_low) = (a >> 16, a & 0xFFFF, b >> 16, b & 0xFFFF);
+    a_high * b_high + ((a_high * b_low + a_low * b_high + ((a_low * b_low) >> 16)) >> 16)
 }
 
-/// ⌊(`a` × `b` + `extra` × 2¹⁶) / 2³²⌋, for `extra` below 2¹⁶.
 #[inline(always)]
-fn by_halves(a: u32, b: u32, extra: u32) -> u32 {
-    let (a_high, a_low, b_high, b_low) = (a >> 16, a & 0xFFFF, b >> 16, b & 0xFFFF);
-    let first = a_high * b_low + ((a_low * b_low) >> 16) + extra;
+fn rounded_by_halves(a: i32, b: i32) -> i32 {
+    let doubled = (b as u32) << 1;
+    let (a_high, a_low, b_high, b_low) = (
+        a as u32 >> 16,
+        a as u32 & 0xFFFF,
+        doubled >> 16,
+        doubled & 0xFFFF,
+    );
+    let first = a_high * b_low + ((a_low * b_low) >> 16) + (1 << 15);
     let second = a_low * b_high + (first & 0xFFFF);
-    a_high * b_high + (first >> 16) + (second >> 16)
+    let unsigned = a_high * b_high + (first >> 16) + (second >> 16);
+    // Read as unsigned, a negative `a` is 2³² too high.
+    unsigned.wrapping_sub((a >> 31) as u32 & doubled) as i32
 }
 
 #[cfg(test)]
@@ -47,9 +53,10 @@ mod tests {
         let values = spread.chain([1, 0xFFFF, 1 << 30, (1 << 31) - 1, 1 << 31, u32::MAX]);
         for a in values.clone() {
             for b in values.clone() {
-                assert_eq!(by_halves(a, b, 0), high(a, b));
+                let (c, d) = (a.div_ceil(2), b.div_ceil(2));
+                assert_eq!(high_by_halves(c, d), high(c, d));
                 let (a, b) = (a as i32, (b >> 1) as i32);
-                assert_eq!(signed_by_halves(a, b), rounded_q31(a, b));
+                assert_eq!(rounded_by_halves(a, b), rounded_q31(a, b));
             }
         }
     }

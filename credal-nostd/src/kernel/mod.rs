@@ -17,7 +17,9 @@ mod helium;
 #[cfg(arm_thumb1)]
 mod thumb1;
 
-pub use operands::{LANES, Levels, Matrix, OutputRange, Quad, Scales, Strides, Tile, Twiddle, padded};
+pub use operands::{
+    LANES, Levels, Matrix, OutputRange, Quad, Scales, Strides, Tile, Twiddle, padded,
+};
 pub use pair::Pair;
 
 #[cfg(all(arm_dsp, not(arm_helium)))]

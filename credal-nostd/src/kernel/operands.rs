@@ -87,10 +87,22 @@ pub struct Strides {
 }
 
 impl Strides {
+    /// One row of `len` values.
+    #[inline(always)]
+    pub fn one(len: usize) -> Self {
+        Self {
+            len,
+            steps: [NonZeroUsize::MAX; 2],
+        }
+    }
+
     /// Where the last rows start.
     #[inline(always)]
     pub(super) fn last_rows(&self, from: &[i8], to: &[i8]) -> Option<(usize, usize)> {
-        Some((from.len().checked_sub(self.len)?, to.len().checked_sub(self.len)?))
+        Some((
+            from.len().checked_sub(self.len)?,
+            to.len().checked_sub(self.len)?,
+        ))
     }
 }
 

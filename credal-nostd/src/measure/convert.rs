@@ -163,13 +163,22 @@ fn softmax<T: Copy>(
     logits: &[T],
     gap: impl Fn(T) -> u32,
 ) {
-    let mut sum = 0;
-    for ((weight, surprisal), &logit) in probabilities.iter_mut().zip(&mut *surprisals).zip(logits) {
+    for (surprisal, &logit) in surprisals.iter_mut().zip(logits) {
         *surprisal = gap(logit);
-        *weight = exp2_neg(*surprisal);
+    }
+    let sum = exponentiate(probabilities, surprisals);
+    normalise(probabilities, surprisals, sum);
+}
+
+/// Each class's weight from its gap, and their sum. A loop of its own, which leaves it registers.
+#[inline(never)]
+fn exponentiate(weights: &mut [u32], gaps: &[u32]) -> u64 {
+    let mut sum = 0;
+    for (weight, &gap) in weights.iter_mut().zip(gaps) {
+        *weight = exp2_neg(gap);
         sum += u64::from(*weight);
     }
-    normalise(probabilities, surprisals, sum);
+    sum
 }
 
 #[inline(never)]

@@ -16,9 +16,12 @@ pub trait Sealed {
 
 /// Room for `M` members of `K` classes inside the set itself.
 #[derive(Clone, Debug)]
-pub struct Inline<const K: usize, const M: usize>(heapless::Vec<Row<K>, M>);
+pub struct Inline<const K: usize, const M: usize> {
+    rows: [Row<K>; M],
+    used: usize,
+}
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Row<const K: usize> {
     vote: u32,
     probabilities: [u32; K],
@@ -27,7 +30,15 @@ struct Row<const K: usize> {
 
 impl<const K: usize, const M: usize> Inline<K, M> {
     pub(super) const fn new() -> Self {
-        Self(heapless::Vec::new())
+        let blank = Row {
+            vote: 0,
+            probabilities: [0; K],
+            surprisals: [0; K],
+        };
+        Self {
+            rows: [blank; M],
+            used: 0,
+        }
     }
 }
 
@@ -40,7 +51,8 @@ impl<const K: usize, const M: usize> Sealed for Inline<K, M> {
 
     #[inline]
     fn members(&self) -> impl Iterator<Item = Member<'_>> + Clone {
-        self.0.iter().map(|row| Member {
+        let used = self.rows.get(..self.used).unwrap_or_default();
+        used.iter().map(|row| Member {
             vote: row.vote as usize,
             probabilities: &row.probabilities,
             surprisals: &row.surprisals,
@@ -49,13 +61,9 @@ impl<const K: usize, const M: usize> Sealed for Inline<K, M> {
 
     #[inline]
     fn grow(&mut self) -> Option<Slot<'_>> {
-        let blank = Row {
-            vote: 0,
-            probabilities: [0; K],
-            surprisals: [0; K],
-        };
-        self.0.push(blank).ok()?;
-        self.0.last_mut().map(|row| Slot {
+        let row = self.rows.get_mut(self.used)?;
+        self.used += 1;
+        Some(Slot {
             vote: &mut row.vote,
             probabilities: &mut row.probabilities,
             surprisals: &mut row.surprisals,
@@ -63,7 +71,7 @@ impl<const K: usize, const M: usize> Sealed for Inline<K, M> {
     }
 
     fn clear(&mut self) {
-        self.0.clear();
+        self.used = 0;
     }
 }
 

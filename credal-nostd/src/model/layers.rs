@@ -66,7 +66,8 @@ pub fn pool(reader: &mut Reader<'_>) -> Option<Sweep> {
 
 /// The sweep of a layer that keeps the number of channels.
 fn channelwise(reader: &mut Reader<'_>) -> Option<(Sweep, i8)> {
-    let fits = |sweep: &Sweep| sweep.positions().saturating_mul(sweep.channels) <= limits::ACTIVATIONS;
+    let fits =
+        |sweep: &Sweep| sweep.positions().saturating_mul(sweep.channels) <= limits::ACTIVATIONS;
     sweep(reader).filter(|(sweep, _)| fits(sweep))
 }
 

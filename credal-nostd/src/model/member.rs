@@ -56,7 +56,10 @@ impl<'a> Layers<'a> {
         logits: usize,
     ) -> Result<Needs, ModelError> {
         // A pool that a convolution takes in counts too, so that fusing stays our own affair.
-        for (tag, _) in self.records().filter(|(tag, _)| format::LAYERS.contains(tag)) {
+        for (tag, _) in self
+            .records()
+            .filter(|(tag, _)| format::LAYERS.contains(tag))
+        {
             find(operators, tag)?;
         }
         let (mut rest, mut needs) = (self.0, Needs::default());
@@ -88,7 +91,12 @@ impl<'a> Layers<'a> {
     }
 
     /// Runs layers that were checked for so many `logits`. The last int8 outputs stay in the arena.
-    pub fn run(self, operators: &[Operator], arena: &mut Arena<'_>, logits: &mut [i16]) -> Option<()> {
+    pub fn run(
+        self,
+        operators: &[Operator],
+        arena: &mut Arena<'_>,
+        logits: &mut [i16],
+    ) -> Option<()> {
         let mut rest = self.0;
         while let Some(tag) = rest.peek_tag() {
             let mut record = rest.any_record()?;

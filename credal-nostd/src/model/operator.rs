@@ -106,7 +106,10 @@ pub fn find(operators: &[Operator], record: Tag) -> Result<&Code, ModelError> {
 }
 
 /// The convolution in `record`. If it takes in a max pool, `rest` moves past that.
-fn pooled_convolution<'a>(record: &mut Reader<'a>, rest: &mut Reader<'a>) -> Option<Convolution<'a>> {
+fn pooled_convolution<'a>(
+    record: &mut Reader<'a>,
+    rest: &mut Reader<'a>,
+) -> Option<Convolution<'a>> {
     let (mut layer, mut ahead) = (layers::convolution(record)?, *rest);
     if ahead.peek_tag() == Some(format::MAX_POOL)
         && let Ok(pool) = ahead.parse(format::MAX_POOL, layers::pool)

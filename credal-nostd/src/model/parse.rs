@@ -83,7 +83,8 @@ impl<'a> Model<'a> {
             header,
             members,
             member_count,
-            arena: (arena.max(guard.words(first.room))).max(features.kind.work(channels, input.window)),
+            arena: (arena.max(guard.words(first.room)))
+                .max(features.kind.work(channels, input.window)),
             scorer,
             operators,
             policy,

@@ -4,9 +4,11 @@ use super::format::{self, limits};
 use super::layers::matrix;
 use super::reader::{Reader, size};
 use crate::decide::{Guard, GuardInput, Whitening};
-use crate::net::Requantiser;
 use crate::kernel::{LANES, Scales};
-use crate::signal::{FeatureKind, Features, HealthLimits, MAX_CORRELATED, Scaling, Spectrum, extract_levels};
+use crate::net::Requantiser;
+use crate::signal::{
+    FeatureKind, Features, HealthLimits, MAX_CORRELATED, Scaling, Spectrum, extract_levels,
+};
 use crate::{Limit, Policy, Score};
 use core::iter;
 use zerocopy::little_endian::{U16, U32};

@@ -1,7 +1,7 @@
 //! Convolutions: the ordinary one, and the depthwise one that keeps channels apart.
 
 use super::{Arena, Axis, Dense, Gatherer, Layer, Requantiser, Sizes, Sweep};
-use crate::kernel::{self, LANES, padded};
+use crate::kernel::{self, LANES, Quad, padded};
 use zerocopy::transmute_mut;
 
 /// A dense layer applied to each patch, with the max pool after it if it has taken one in.
@@ -15,18 +15,17 @@ pub struct Convolution<'a> {
     pub fill: i8,
     pub filters: Dense<'a>,
     /// Along the rows and the columns.
-    pool: [Axis; 2],
+    pool: Option<[Axis; 2]>,
 }
 
 impl<'a> Convolution<'a> {
     #[inline]
     pub fn new(sweep: Sweep, fill: i8, filters: Dense<'a>) -> Self {
-        let pool = [sweep.rows.outputs, sweep.columns.outputs];
         Self {
             sweep,
             fill,
             filters,
-            pool: [Axis::identity(pool[0]), Axis::identity(pool[1])],
+            pool: None,
         }
     }
 
@@ -37,57 +36,99 @@ impl<'a> Convolution<'a> {
             && fits(pool.rows, self.sweep.rows)
             && fits(pool.columns, self.sweep.columns);
         if absorbed {
-            self.pool = [pool.rows, pool.columns];
+            self.pool = Some([pool.rows, pool.columns]);
         }
         absorbed
     }
 
-    /// The words for the sums that wait to be compared.
-    fn rival_words(&self) -> usize {
-        let [rows, columns] = self.pool;
-        usize::from(rows.size * columns.size > 1) * padded(self.filters.weights.rows())
-    }
-}
-
-impl Layer for Convolution<'_> {
-    fn sizes(&self) -> Sizes {
-        let (filters, [rows, columns]) = (self.filters.weights.rows(), self.pool);
-        let pixels = rows.outputs * columns.outputs;
-        Sizes {
-            inputs: self.sweep.inputs(),
-            outputs: pixels * filters,
-            room: Sizes::room(pixels, filters),
-            work: padded(filters) + self.rival_words() + self.filters.weights.width(),
+    #[inline(never)]
+    fn run_alone(
+        &self,
+        patches: &mut Gatherer<'_>,
+        sums: &mut [Quad<i32>],
+        mut output: &mut [i8],
+    ) -> Option<()> {
+        let Dense {
+            weights,
+            requantiser,
+        } = &self.filters;
+        for row in 0..self.sweep.rows.outputs {
+            for column in 0..self.sweep.columns.outputs {
+                kernel::products(weights, patches.at(row, column)?.as_chunks().0, sums);
+                requantiser.write(sums, output);
+                output = output.get_mut(weights.rows()..)?;
+            }
         }
+        Some(())
     }
 
-    fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
-        let (weights, [pool_rows, pool_columns]) = (&self.filters.weights, &self.pool);
-        let step = arena.step(self.sizes().room)?;
-        let (greatest, work) = step.work.split_at_mut_checked(padded(weights.rows()))?;
-        let (rivals, work) = work.split_at_mut_checked(self.rival_words())?;
-        let buffer: &mut [i8] = transmute_mut!(work.get_mut(..weights.width())?);
-        let mut patches = Gatherer::new(&self.sweep, self.fill, step.input, buffer)?;
-        let mut output = step.output;
+    /// `sums` has room for two pixels'.
+    #[inline(never)]
+    fn run_pooled(
+        &self,
+        patches: &mut Gatherer<'_>,
+        sums: &mut [Quad<i32>],
+        mut output: &mut [i8],
+    ) -> Option<()> {
+        let (
+            Dense {
+                weights,
+                requantiser,
+            },
+            [pool_rows, pool_columns],
+        ) = (&self.filters, self.pool.as_ref()?);
+        let (greatest, rivals) = sums.split_at_mut_checked(weights.strips())?;
         for (_, rows) in pool_rows.overlaps() {
             for (_, columns) in pool_columns.overlaps() {
                 let mut is_first = true;
                 for row in rows.clone() {
                     for column in columns.clone() {
-                        let values = patches.at(row, column)?;
-                        let sums = if is_first { &mut *greatest } else { &mut *rivals };
-                        kernel::products(weights, values.as_chunks().0, sums.as_chunks_mut().0);
+                        let sums = if is_first {
+                            &mut *greatest
+                        } else {
+                            &mut *rivals
+                        };
+                        kernel::products(weights, patches.at(row, column)?.as_chunks().0, sums);
                         if !is_first {
-                            keep_greatest(rivals, greatest);
+                            keep_greatest(rivals.as_flattened(), greatest.as_flattened_mut());
                         }
                         is_first = false;
                     }
                 }
-                (self.filters.requantiser).write(greatest.as_chunks().0, output);
+                requantiser.write(greatest, output);
                 output = output.get_mut(weights.rows()..)?;
             }
         }
         Some(())
+    }
+}
+
+impl Layer for Convolution<'_> {
+    fn sizes(&self) -> Sizes {
+        let filters = self.filters.weights.rows();
+        let (pixels, sums) = match self.pool {
+            Some([rows, columns]) => (rows.outputs * columns.outputs, 2 * padded(filters)),
+            None => (self.sweep.positions(), padded(filters)),
+        };
+        Sizes {
+            inputs: self.sweep.inputs(),
+            outputs: pixels * filters,
+            room: Sizes::room(pixels, filters),
+            work: sums + self.filters.weights.width(),
+        }
+    }
+
+    fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
+        let Sizes { room, work, .. } = self.sizes();
+        let step = arena.step(room)?;
+        let (buffer, sums) =
+            (step.work.get_mut(..work)?).split_at_mut_checked(self.filters.weights.width())?;
+        let patches =
+            &mut Gatherer::new(&self.sweep, self.fill, step.input, transmute_mut!(buffer))?;
+        match self.pool {
+            Some(_) => self.run_pooled(patches, sums.as_chunks_mut().0, step.output),
+            None => self.run_alone(patches, sums.as_chunks_mut().0, step.output),
+        }
     }
 }
 
@@ -128,7 +169,11 @@ impl Layer for Depthwise<'_> {
         let mut output = step.output;
         for row in 0..self.sweep.rows.outputs {
             for column in 0..self.sweep.columns.outputs {
-                kernel::depthwise(self.weights, patches.at(row, column)?, sums.get_mut(..channels)?);
+                kernel::depthwise(
+                    self.weights,
+                    patches.at(row, column)?,
+                    sums.get_mut(..channels)?,
+                );
                 self.requantiser.write(sums.as_chunks().0, output);
                 output = output.get_mut(channels..)?;
             }

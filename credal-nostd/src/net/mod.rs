@@ -12,9 +12,9 @@ pub use conv::{Convolution, Depthwise};
 pub use dense::{Dense, Requantiser};
 use gather::Gatherer;
 pub use pool::{AveragePool, MaxPool};
+pub use sweep::{Axis, Sweep};
 #[cfg(feature = "tooling")]
 pub use sweep::{Patch, Run};
-pub use sweep::{Axis, Sweep};
 
 /// A layer with int8 outputs.
 pub trait Layer {

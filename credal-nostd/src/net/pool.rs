@@ -1,7 +1,7 @@
 //! Pooling. Padding takes no part in it, and the output keeps the input's scale.
 
 use super::{Arena, Layer, Sizes, Sweep};
-use crate::kernel::{self, LANES};
+use crate::kernel::{self, LANES, Strides};
 use crate::rows::{rows, rows_mut};
 use zerocopy::transmute_mut;
 
@@ -21,29 +21,86 @@ fn sizes(sweep: &Sweep, work: usize) -> Sizes {
     }
 }
 
-impl Layer for MaxPool {
-    fn sizes(&self) -> Sizes {
-        let row = self.0.columns.inputs * self.0.channels;
-        sizes(&self.0, usize::from(self.0.rows.size > 1) * row.div_ceil(LANES))
+impl MaxPool {
+    /// The values in a row of the input with its padding, and those that the kernel starts in.
+    #[inline(always)]
+    fn widths(&self) -> (usize, usize) {
+        let (columns, channels) = (&self.0.columns, self.0.channels);
+        let last = (columns.outputs - 1) * columns.stride;
+        let padded = (last + columns.size).max(columns.padding + columns.inputs);
+        (padded * channels, (last + 1) * channels)
     }
 
-    /// Down the columns first, since whole rows make long runs for the kernel.
+    /// Whether the input's rows serve as they are.
+    #[inline(always)]
+    fn is_direct(&self) -> bool {
+        self.0.rows.size == 1 && self.widths().0 == self.0.columns.inputs * self.0.channels
+    }
+}
+
+impl Layer for MaxPool {
+    #[inline]
+    fn sizes(&self) -> Sizes {
+        sizes(
+            &self.0,
+            usize::from(!self.is_direct()) * self.widths().0.div_ceil(LANES),
+        )
+    }
+
+    /// Down the columns into a row whose padding is the least value, and then along that. Each
+    /// kernel call thus serves a whole row of the output.
     fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
-        let (step, channels) = (arena.step(self.sizes().room)?, self.0.channels);
-        let (buffer, width): (&mut [i8], _) = (transmute_mut!(step.work), self.0.columns.inputs * channels);
-        let mut pixels = rows_mut(step.output, channels);
+        let (
+            Sweep {
+                columns, channels, ..
+            },
+            (padded, starts),
+        ) = (self.0, self.widths());
+        let (step, width) = (arena.step(self.sizes().room)?, columns.inputs * channels);
+        let buffer: &mut [i8] = transmute_mut!(step.work);
+        let buffer = buffer.get_mut(..usize::from(!self.is_direct()) * padded)?;
+        kernel::fill(buffer, i8::MIN);
+        let along = Strides {
+            len: channels,
+            steps: [
+                (columns.stride * channels).try_into().ok()?,
+                channels.try_into().ok()?,
+            ],
+        };
+        let mut outputs = rows_mut(step.output, columns.outputs * channels);
         for (_, rows) in self.0.rows.overlaps() {
             let mut row = step.input.get(rows.start * width..rows.end * width)?;
-            if row.len() > width {
-                kernel::greatest(row, buffer.get_mut(..width)?);
+            if let Some(inside) = buffer
+                .get_mut(columns.padding * channels..)
+                .and_then(|rest| rest.get_mut(..width))
+            {
+                greatest(row, width, width, inside, Strides::one(width))?;
                 row = buffer;
             }
-            for (_, columns) in self.0.columns.overlaps() {
-                kernel::greatest(row.get(columns.start * channels..columns.end * channels)?, pixels.next()?);
-            }
+            let taps = row.get(..starts + (columns.size - 1) * channels)?;
+            greatest(taps, starts, channels, outputs.next()?, along)?;
         }
         Some(())
     }
+}
+
+/// The greatest of the stretches of `len` values that start `step` apart in `values`.
+#[inline(always)]
+fn greatest(
+    mut values: &[i8],
+    len: usize,
+    step: usize,
+    output: &mut [i8],
+    strides: Strides,
+) -> Option<()> {
+    kernel::copy_rows(values.get(..len)?, output, strides);
+    while let Some(rest) = values.get(step..)
+        && let Some(stretch) = rest.get(..len)
+    {
+        kernel::keep_greater(stretch, output, strides);
+        values = rest;
+    }
+    Some(())
 }
 
 impl Layer for AveragePool {

@@ -19,18 +19,6 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// One position for each input.
-    #[inline]
-    pub(super) fn identity(inputs: usize) -> Self {
-        Self {
-            inputs,
-            outputs: inputs,
-            size: 1,
-            stride: 1,
-            padding: 0,
-        }
-    }
-
     /// Whether the kernel touches the input at every position.
     pub(crate) fn is_valid(&self) -> bool {
         self.padding < self.size

@@ -47,7 +47,8 @@ impl FeatureKind<'_> {
                 correlations,
             } => {
                 let pairs = channels * channels.saturating_sub(1) / 2;
-                channels * (STATISTICS + spectrum.band_ends.len()) + usize::from(*correlations) * pairs
+                channels * (STATISTICS + spectrum.band_ends.len())
+                    + usize::from(*correlations) * pairs
             }
         }
     }
@@ -98,7 +99,8 @@ pub fn extract_spectral(
     let (features, fft) = work.split_at_mut_checked(fft_at)?;
     let (each, mut used) = (STATISTICS + spectrum.band_ends.len(), 0);
     for (samples, places) in window.channels().zip(rows_mut(features, each)) {
-        let (levels, (statistics, powers)) = (checkup.measure(samples), places.split_first_chunk_mut()?);
+        let (levels, (statistics, powers)) =
+            (checkup.measure(samples), places.split_first_chunk_mut()?);
         let [sum, min, max] = of_levels(levels);
         let log_variance = Moments::new(samples, sum).log_variance;
         // A quarter of a count at each step keeps a flat channel in range.
@@ -168,7 +170,12 @@ impl Features<'_> {
             return self.scale_samples(window, checkup, output);
         }
         (self.extract)(&self.kind, window, checkup, work)?;
-        kernel::requantise(work.as_chunks().0, self.scales, &RANGE, output.as_chunks_mut().0);
+        kernel::requantise(
+            work.as_chunks().0,
+            self.scales,
+            &RANGE,
+            output.as_chunks_mut().0,
+        );
         Some(())
     }
 
@@ -181,7 +188,11 @@ impl Features<'_> {
         let ([_, min, max], channels) = (RANGE.get(), window.channels().count());
         for (channel, samples) in window.channels().enumerate() {
             checkup.measure(samples);
-            let scale = self.scales.get(channel / LANES)?.lanes().nth(channel % LANES)?;
+            let scale = self
+                .scales
+                .get(channel / LANES)?
+                .lanes()
+                .nth(channel % LANES)?;
             let mut at = channel;
             for &sample in samples {
                 let feature = scale.apply(i32::from(sample) << SAMPLE_SHIFT);

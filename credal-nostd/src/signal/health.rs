@@ -117,7 +117,9 @@ mod tests {
         };
         let limits = [limits; 2];
         let mut checkup = Checkup::new(&limits);
-        channels.iter().for_each(|samples| _ = checkup.measure(samples));
+        channels
+            .iter()
+            .for_each(|samples| _ = checkup.measure(samples));
         checkup.is_healthy()
     }
 

@@ -9,7 +9,9 @@ mod window;
 
 #[cfg(feature = "tooling")]
 pub use features::SAMPLE_SHIFT;
-pub use features::{Extract, FeatureKind, Features, MAX_CORRELATED, extract_levels, extract_spectral};
+pub use features::{
+    Extract, FeatureKind, Features, MAX_CORRELATED, extract_levels, extract_spectral,
+};
 pub use health::{Checkup, HealthLimits};
 pub use scaling::Scaling;
 pub use spectrum::Spectrum;

@@ -42,7 +42,10 @@ impl Spectrum<'_> {
         data: &mut [Pair],
         powers: &mut [i32],
     ) -> Option<()> {
-        let size = levels.sum.unsigned_abs().checked_div(samples.len() as u32)? as i32;
+        let size = levels
+            .sum
+            .unsigned_abs()
+            .checked_div(samples.len() as u32)? as i32;
         let mean = size * levels.sum.signum();
         let peak = levels.max.abs_diff(mean).max(levels.min.abs_diff(mean));
         let peak_bits = u32::BITS - peak.leading_zeros();
@@ -78,7 +81,9 @@ impl Spectrum<'_> {
     /// upper half comes out conjugated, which its power does not show.
     #[inline(never)]
     fn untangle(&self, data: &mut [Pair]) -> Option<()> {
-        let (lower, upper) = data.get_mut(1..)?.split_at_mut_checked(self.twiddles.len() / 2)?;
+        let (lower, upper) = data
+            .get_mut(1..)?
+            .split_at_mut_checked(self.twiddles.len() / 2)?;
         let pairs = lower.iter_mut().zip(self.twiddles.get(1..)?);
         for (b, (a, twiddle)) in upper.iter_mut().rev().zip(pairs) {
             let (sum, difference) = a.butterfly(*b);

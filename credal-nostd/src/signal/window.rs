@@ -1,7 +1,6 @@
 //! Sliding windows over a stream of samples.
 
 use crate::kernel::{self, Strides};
-use core::num::NonZeroUsize;
 use crate::rows::{rows, rows_mut};
 use zerocopy::transmute_mut;
 
@@ -58,17 +57,15 @@ impl<'a> Stream<'a> {
             self.slide();
         }
         // A hop longer than the window passes over samples.
-        if let Some(mut at) = self.length.checked_sub(self.remaining) {
+        let (samples, length, remaining) = (&mut *self.samples, self.length, self.remaining);
+        if let Some(mut at) = length.checked_sub(remaining) {
             for &value in values {
-                *self.samples.get_mut(at)? = value;
-                at += self.length;
+                *samples.get_mut(at)? = value;
+                at += length;
             }
         }
-        self.remaining = self.remaining.saturating_sub(1);
-        (self.remaining == 0).then_some(Window {
-            samples: self.samples,
-            length: self.length,
-        })
+        self.remaining = remaining.wrapping_sub(1);
+        (self.remaining == 0).then_some(Window { samples, length })
     }
 
     #[inline(never)]
@@ -80,8 +77,7 @@ impl<'a> Stream<'a> {
             while let Some((old, new)) = rest.split_at_mut_checked(2 * self.hop) {
                 let len = old.len().min(new.len());
                 if let (Some(from), Some(to)) = (new.get(..len), old.get_mut(..len)) {
-                    let steps = [NonZeroUsize::MIN; 2];
-                    kernel::copy_rows(from, to, Strides { len, steps });
+                    kernel::copy_rows(from, to, Strides::one(len));
                 }
                 rest = new;
             }

@@ -2,8 +2,8 @@
 
 use crate::decide::GuardInput;
 use crate::model::format::{self, Tag};
-use crate::model::{Plan, layers};
 use crate::model::reader::Reader;
+use crate::model::{Plan, layers};
 use crate::net::Sweep;
 use crate::signal::FeatureKind;
 use crate::{LogitScale, Model};
@@ -112,7 +112,10 @@ impl<'a> Description<'a> {
             features: model.features.kind,
             feature_count: model.feature_count(),
             members: members.collect(),
-            member_bytes: model.networks().map(|member| headers + member.layers.0.0.len()).sum(),
+            member_bytes: model
+                .networks()
+                .map(|member| headers + member.layers.0.0.len())
+                .sum(),
             guard_input: model.guard.input,
             guard_centres: model.guard.centres.rows(),
             scratch: model.plan(),

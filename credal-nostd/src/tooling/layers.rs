@@ -77,7 +77,8 @@ impl DensePart {
     pub fn run(&self, input: &[i8]) -> Vec<i16> {
         let (rows, input) = (self.weights.rows, pad(input));
         let (mut output, mut words) = (vec![0; rows], vec![0; padded(rows)]);
-        (self.dense()).and_then(|layer| layer.run_wide(&mut Arena::new(&input, &mut words), &mut output));
+        (self.dense())
+            .and_then(|layer| layer.run_wide(&mut Arena::new(&input, &mut words), &mut output));
         output
     }
 
@@ -128,7 +129,8 @@ impl LayerPart {
                 sweep,
                 fill,
                 ref filters,
-            } => (filters.dense()).and_then(|dense| run(&Convolution::new(sweep, fill, dense), input)),
+            } => (filters.dense())
+                .and_then(|dense| run(&Convolution::new(sweep, fill, dense), input)),
             Self::Depthwise {
                 sweep,
                 fill,

@@ -9,13 +9,11 @@ mod write;
 
 pub use crate::decide::{GuardInput, direction};
 pub use crate::fixed::Rescale;
-pub use crate::model::format::limits;
 pub use crate::kernel::{OutputRange, padded};
 pub use crate::model::Plan;
+pub use crate::model::format::limits;
 pub use crate::net::{Axis, Patch, Run, Sweep};
-pub use crate::signal::{
-    FeatureKind, HealthLimits, MAX_CORRELATED, SAMPLE_SHIFT, Window,
-};
+pub use crate::signal::{FeatureKind, HealthLimits, MAX_CORRELATED, SAMPLE_SHIFT, Window};
 pub use describe::{Description, LayerDescription, MemberDescription};
 pub use layers::{DensePart, LayerPart, MemberPart};
 pub use parts::{FeaturePart, GuardPart, rescale, scaling};

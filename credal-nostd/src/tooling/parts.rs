@@ -80,7 +80,11 @@ impl FeaturePart {
     pub fn unscaled(&self, window: Window<'_>) -> Vec<i32> {
         let (kind, channels) = (self.kind(), window.channels().count());
         if let Self::Samples = self {
-            let at = |time| window.channels().filter_map(move |channel| channel.get(time));
+            let at = |time| {
+                window
+                    .channels()
+                    .filter_map(move |channel| channel.get(time))
+            };
             let samples = (0..window.length).flat_map(at);
             return samples.map(|&x| i32::from(x) << SAMPLE_SHIFT).collect();
         }
@@ -150,8 +154,13 @@ impl GuardPart {
     /// `whitening` is square, and zero above its diagonal.
     pub fn new(input: GuardInput, whitening: DensePart, centres: &[Vec<i8>], unit: f64) -> Self {
         let length = |centre: &Vec<i8>| centre.iter().map(|&x| i32::from(x).pow(2)).sum::<i32>();
-        let strips = rows(&whitening.weights.tiles, whitening.weights.columns.div_ceil(LANES));
-        let triangle = strips.zip(1..).flat_map(|(strip, kept)| strip.iter().take(kept));
+        let strips = rows(
+            &whitening.weights.tiles,
+            whitening.weights.columns.div_ceil(LANES),
+        );
+        let triangle = strips
+            .zip(1..)
+            .flat_map(|(strip, kept)| strip.iter().take(kept));
         Self {
             input,
             triangle: triangle.copied().collect(),

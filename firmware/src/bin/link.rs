@@ -17,12 +17,7 @@ fn main() -> ! {
 
 fn run() -> Option<()> {
     let (clock, memory) = (Clock::take()?, SCRATCH.try_take()?);
-    firmware::serve(
-        &mut FilePort::open(),
-        clock,
-        board::model_file(),
-        memory,
-    )
-    .inspect_err(|_| defmt::error!("the host's files cannot be read or written"))
-    .ok()
+    firmware::serve(&mut FilePort::open(), clock, board::model_file(), memory)
+        .inspect_err(|_| defmt::error!("the host's files cannot be read or written"))
+        .ok()
 }

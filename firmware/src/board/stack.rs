@@ -17,10 +17,14 @@ pub fn depth(work: &mut dyn FnMut()) -> u32 {
     let top: usize;
     // SAFETY: it only reads the stack pointer.
     #[cfg(target_arch = "riscv32")]
-    unsafe { core::arch::asm!("mv {}, sp", out(reg) top, options(nomem, preserves_flags)) };
+    unsafe {
+        core::arch::asm!("mv {}, sp", out(reg) top, options(nomem, preserves_flags))
+    };
     // SAFETY: it only reads the stack pointer.
     #[cfg(target_arch = "arm")]
-    unsafe { core::arch::asm!("mov {}, sp", out(reg) top, options(nomem, preserves_flags)) };
+    unsafe {
+        core::arch::asm!("mov {}, sp", out(reg) top, options(nomem, preserves_flags))
+    };
     let bottom = top - PAINTED_BYTES;
 
     let mut address = bottom;

@@ -181,13 +181,19 @@ fn number(text: &str, valid: fn(f64) -> bool, range: &str) -> Result<f64, String
 /// A number of bytes, which may end in K or M for 1024 or 1024², and in B or iB.
 pub fn bytes(text: &str) -> Result<usize, &'static str> {
     let text = text.trim().to_uppercase();
-    let text = ["IB", "B"].iter().find_map(|end| text.strip_suffix(end)).unwrap_or(&text);
+    let text = ["IB", "B"]
+        .iter()
+        .find_map(|end| text.strip_suffix(end))
+        .unwrap_or(&text);
     let (number, unit) = match (text.strip_suffix('K'), text.strip_suffix('M')) {
         (Some(number), _) => (number, 1 << 10),
         (_, Some(number)) => (number, 1 << 20),
         _ => (text, 1),
     };
-    let bytes = number.trim().parse().map(|number: f64| number * f64::from(unit));
+    let bytes = number
+        .trim()
+        .parse()
+        .map(|number: f64| number * f64::from(unit));
     match bytes {
         Ok(bytes @ 1.0..=4.3e9) => Ok(bytes as usize),
         _ => Err("give a size such as 40000, 256K or 1.5M"),

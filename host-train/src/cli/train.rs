@@ -64,7 +64,13 @@ pub struct Args {
     #[arg(long, value_name = "BYTES", value_parser = args::bytes, group = "budget")]
     ram: Option<usize>,
     /// The QEMU machine whose core's code and stack count towards --flash and --ram
-    #[arg(long, value_name = "NAME", value_enum, default_value_t, requires = "budget")]
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_enum,
+        default_value_t,
+        requires = "budget"
+    )]
     board: Board,
     /// Passes over the data [default: 12, and more for small sets]
     #[arg(long, value_name = "N", value_parser = up_to(1_000_000))]

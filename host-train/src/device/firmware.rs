@@ -6,17 +6,19 @@ use credal_nostd::Model;
 use credal_nostd::tooling::Description;
 use object::elf::SHF_ALLOC;
 use object::{Architecture, Object, ObjectSection, ObjectSymbol, Section, SectionFlags};
+use std::env;
+use std::fs::{self, File};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::env;
-use std::fs::{self, File};
 
 /// The firmware's package, in the checkout that this program was built from.
 #[derive(Clone, Debug)]
 pub struct Firmware {
     /// The board to build for.
     pub board: Board,
+    /// Cargo's profile: `release`, which is for size, or `speed`.
+    pub profile: &'static str,
     /// Cargo features to turn on.
     pub features: &'static str,
     /// The model to build in. Without one, the programs take theirs from the loader.
@@ -30,6 +32,7 @@ impl Firmware {
     pub fn new(board: Board) -> Self {
         Self {
             board,
+            profile: "release",
             features: "",
             built_in: None,
             target_dir: Self::sources().join("target"),
@@ -66,11 +69,12 @@ impl Firmware {
 
     /// The flash that the program `elf` takes.
     pub fn flash_bytes(elf: &[u8]) -> Result<u64> {
-        let is_loaded = |section: &Section<'_, '_>| {
-            matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(SHF_ALLOC))
-        };
+        let is_loaded = |section: &Section<'_, '_>| matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(SHF_ALLOC));
         let file = object::File::parse(elf)?;
-        let ranges = file.sections().filter(is_loaded).filter_map(|section| section.file_range());
+        let ranges = file
+            .sections()
+            .filter(is_loaded)
+            .filter_map(|section| section.file_range());
         Ok(ranges.map(|(_, size)| size).sum())
     }
 
@@ -106,7 +110,8 @@ impl Firmware {
             .args([
                 "build",
                 "--quiet",
-                "--release",
+                "--profile",
+                self.profile,
                 "--locked",
                 "--target",
                 self.board.target(),
@@ -135,6 +140,6 @@ impl Firmware {
             "the firmware does not build:\n{}",
             String::from_utf8_lossy(&output.stderr)
         );
-        Ok(self.target_dir.join(self.board.target()).join("release"))
+        Ok(self.target_dir.join(self.board.target()).join(self.profile))
     }
 }

@@ -7,17 +7,21 @@ use super::Board;
 use credal_nostd::Model;
 use credal_nostd::tooling::Description;
 
-/// Bytes of flash on the M0, the M4, the M55 and RV32.
-const CORE: [usize; 4] = [0; 4];
-const OPERATORS: [(&str, [usize; 4]); 6] = [
-    ("AVERAGE_POOL", [0; 4]),
-    ("CONVOLUTION", [0; 4]),
-    ("DEPTHWISE", [0; 4]),
-    ("LOSSES", [0; 4]),
-    ("MAX_POOL", [0; 4]),
-    ("SPECTRUM", [0; 4]),
+/// Bytes on the M0, the M4, the M55 and RV32.
+type Bytes = [usize; Board::ALL.len()];
+
+/// What every model needs: its flash, and its stack.
+const CORE: (Bytes, Bytes) = ([14_800, 14_300, 14_600, 17_400], [1140, 1100, 1100, 1020]);
+/// The flash that each adds, and the stack that it takes in all.
+const OPERATORS: [(&str, Bytes, Bytes); 6] = [
+    ("AVERAGE_POOL", [1350, 1350, 1100, 1500], LAYER_STACK),
+    ("CONVOLUTION", [4200, 3900, 3400, 4500], LAYER_STACK),
+    ("DEPTHWISE", [2700, 2700, 2450, 2750], LAYER_STACK),
+    ("LOSSES", [4650, 4100, 4100, 4850], LAYER_STACK),
+    ("MAX_POOL", [2000, 2100, 1550, 1900], LAYER_STACK),
+    ("SPECTRUM", [2200, 1850, 1950, 2950], CORE.1),
 ];
-const STACK: [usize; 4] = [0; 4];
+const LAYER_STACK: Bytes = [1750, 1650, 1650, 1550];
 
 /// A model's memory on a board, in bytes, at most.
 #[derive(Clone, Copy, Debug)]
@@ -36,12 +40,18 @@ impl Footprint {
     /// That of `model` on `board`.
     pub fn of(model: &Model<'_>, board: Board) -> Self {
         let (column, needed) = (board as usize, Description::of(model).operators());
-        let linked = OPERATORS.iter().filter(|(name, _)| needed.contains(name));
+        let linked = OPERATORS.iter().filter(|(name, ..)| needed.contains(name));
         Self {
-            code: CORE[column] + linked.map(|(_, bytes)| bytes[column]).sum::<usize>(),
+            code: CORE.0[column]
+                + linked
+                    .clone()
+                    .map(|(_, flash, _)| flash[column])
+                    .sum::<usize>(),
             model: model.file_bytes(),
             scratch: model.scratch_bytes(),
-            stack: STACK[column],
+            stack: linked
+                .map(|(.., stack)| stack[column])
+                .fold(CORE.1[column], usize::max),
         }
     }
 

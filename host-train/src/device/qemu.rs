@@ -71,7 +71,8 @@ impl Emulation<'_> {
             ensure!(
                 model.len() as u64 <= room,
                 "{} has room for a model of {room} bytes, and this one has {}; choose another --board",
-self.board.machine(), model.len()
+                self.board.machine(),
+                model.len()
             );
             fs::write(file("model"), model)?;
             qemu.arg("-device").arg(format!(

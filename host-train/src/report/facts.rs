@@ -215,7 +215,13 @@ impl Facts {
             format_args!("{} centres ({})", self.guard.centres, self.guard.input),
         );
         self.policy.extend(&mut table);
-        let Scratch { window, features, layers, logits, set } = self.scratch;
+        let Scratch {
+            window,
+            features,
+            layers,
+            logits,
+            set,
+        } = self.scratch;
         table
             .row("model bytes", self.model_bytes)
             .row("scratch bytes", self.scratch_bytes)

@@ -1,7 +1,9 @@
 //! Models of random shapes and extreme values.
 
 use super::plain::{self, Image, Kind, Scales};
-use credal_nostd::tooling::{self, DensePart, Draft, FeaturePart, GuardInput, GuardPart, HealthLimits, MemberPart};
+use credal_nostd::tooling::{
+    self, DensePart, Draft, FeaturePart, GuardInput, GuardPart, HealthLimits, MemberPart,
+};
 use credal_nostd::{LogitScale, Policy, Score};
 use host_train::nn::Shape;
 use rand::RngExt;
@@ -22,13 +24,18 @@ fn draft(input: Shape, window: usize, channels: usize, random: &mut ChaCha8Rng) 
     let member = |_| {
         let (mut hidden, mut image) = (Vec::new(), Image::random(input, random));
         for _ in 0..random.random_range(0..4) {
-            let (layer, output) = plain::layer(Kind::ALL[random.random_range(0..5)], &image, random);
+            let (layer, output) =
+                plain::layer(Kind::ALL[random.random_range(0..5)], &image, random);
             hidden.push(layer);
             image = output;
         }
         MemberPart {
             hidden,
-            last: dense(&matrix(classes, image.values.len(), random), i16::MAX, random),
+            last: dense(
+                &matrix(classes, image.values.len(), random),
+                i16::MAX,
+                random,
+            ),
             logit_scale: LogitScale::new(3e-4).unwrap(),
         }
     };
@@ -58,7 +65,12 @@ fn draft(input: Shape, window: usize, channels: usize, random: &mut ChaCha8Rng) 
         features: FeaturePart::Samples,
         feature_scales: vec![tooling::rescale(0, 1.0 / 256.0); channels],
         members,
-        guard: GuardPart::new(GuardInput::Features, whitening, &matrix(5, width, random), 1e-4),
+        guard: GuardPart::new(
+            GuardInput::Features,
+            whitening,
+            &matrix(5, width, random),
+            1e-4,
+        ),
         policy: Policy::zero_one(Score::from_f32(0.5)),
     }
 }
@@ -73,7 +85,11 @@ pub fn random(input: Shape, random: &mut ChaCha8Rng) -> Vec<u8> {
 }
 
 /// The file of a model of a stream.
-pub fn stream(features: FeaturePart, [window, hop, channels]: [usize; 3], random: &mut ChaCha8Rng) -> Vec<u8> {
+pub fn stream(
+    features: FeaturePart,
+    [window, hop, channels]: [usize; 3],
+    random: &mut ChaCha8Rng,
+) -> Vec<u8> {
     let count = features.kind().count(channels, window);
     // Some show a feature's whole range, and others a part of it more finely.
     let scale = |_| tooling::rescale(0, random.random_range(-22.0..-14.0_f64).exp2());

@@ -15,7 +15,13 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] = [Self::Convolution, Self::Depthwise, Self::MaxPool, Self::AveragePool, Self::Dense];
+    pub const ALL: [Self; 5] = [
+        Self::Convolution,
+        Self::Depthwise,
+        Self::MaxPool,
+        Self::AveragePool,
+        Self::Dense,
+    ];
 }
 
 /// Values, and how they lie.
@@ -57,7 +63,8 @@ impl Scales {
             )
         };
         let scales = (0..outputs).map(scale).collect();
-        let [zero_point, low, high] = [-50..50, -60..60, -60..60].map(|range| random.random_range(range));
+        let [zero_point, low, high] =
+            [-50..50, -60..60, -60..60].map(|range| random.random_range(range));
         let range = OutputRange {
             zero_point: zero_point.into(),
             min: (-limit - 1 + low.max(0)).into(),
@@ -80,7 +87,8 @@ impl Scales {
         let saturated = shifted.clamp(i32::MIN.into(), i32::MAX.into());
         let product = (saturated * i64::from(multiplier) + (1 << 30)).div_euclid(1 << 31);
         let value = (product as f64 * 2_f64.powi(shift.min(0))).round() as i64;
-        (value + i64::from(range.zero_point.get())).clamp(range.min.get().into(), range.max.get().into()) as i8
+        (value + i64::from(range.zero_point.get()))
+            .clamp(range.min.get().into(), range.max.get().into()) as i8
     }
 }
 
@@ -106,7 +114,14 @@ fn sweep(input: Shape, random: &mut ChaCha8Rng) -> Sweep {
 }
 
 /// For each position in turn, the values under the kernel, with `None` on padding.
-fn patches(Sweep { rows, columns, channels }: Sweep, input: &[i8]) -> Vec<Vec<Option<i8>>> {
+fn patches(
+    Sweep {
+        rows,
+        columns,
+        channels,
+    }: Sweep,
+    input: &[i8],
+) -> Vec<Vec<Option<i8>>> {
     let patch = |position: usize| {
         let value = |index: usize| {
             let (tap, channel) = (index / channels, index % channels);
@@ -114,9 +129,12 @@ fn patches(Sweep { rows, columns, channels }: Sweep, input: &[i8]) -> Vec<Vec<Op
                 .checked_sub(rows.padding)?;
             let x = (position % columns.outputs * columns.stride + tap % columns.size)
                 .checked_sub(columns.padding)?;
-            (y < rows.inputs && x < columns.inputs).then(|| input[(y * columns.inputs + x) * channels + channel])
+            (y < rows.inputs && x < columns.inputs)
+                .then(|| input[(y * columns.inputs + x) * channels + channel])
         };
-        (0..rows.size * columns.size * channels).map(value).collect()
+        (0..rows.size * columns.size * channels)
+            .map(value)
+            .collect()
     };
     (0..rows.outputs * columns.outputs).map(patch).collect()
 }
@@ -126,33 +144,53 @@ pub fn layer(kind: Kind, input: &Image, random: &mut ChaCha8Rng) -> (LayerPart, 
     let (channels, units) = (input.shape.channels, random.random_range(1..20));
     let (sweep, fill) = (sweep(input.shape, random), random.random());
     let (shape, patches) = match kind {
-        Kind::Dense => (Shape::flat(units), vec![input.values.iter().copied().map(Some).collect()]),
+        Kind::Dense => (
+            Shape::flat(units),
+            vec![input.values.iter().copied().map(Some).collect()],
+        ),
         Kind::Convolution => (Shape::after(&sweep, units), patches(sweep, &input.values)),
-        _ => (Shape::after(&sweep, channels), patches(sweep, &input.values)),
+        _ => (
+            Shape::after(&sweep, channels),
+            patches(sweep, &input.values),
+        ),
     };
     let rows = Vec::from_iter((0..units).map(|_| row(patches[0].len(), random)));
     let scales = Scales::random(shape.channels, 127, random);
 
     let output = |patch: &[Option<i8>], index: usize| {
         let products = |row: usize| {
-            let product = |(x, &weight): (&Option<i8>, _)| i32::from(x.unwrap_or(fill)) * i32::from(weight);
-            patch.iter().zip(&rows[row]).map(product).collect::<Vec<_>>().into_iter()
+            let product =
+                |(x, &weight): (&Option<i8>, _)| i32::from(x.unwrap_or(fill)) * i32::from(weight);
+            patch
+                .iter()
+                .zip(&rows[row])
+                .map(product)
+                .collect::<Vec<_>>()
+                .into_iter()
         };
         let own = || patch.iter().skip(index).step_by(channels).flatten();
         match kind {
             Kind::Dense | Kind::Convolution => scales.apply(index, products(index).sum()),
             Kind::Depthwise => scales.apply(index, products(0).skip(index).step_by(channels).sum()),
             Kind::MaxPool => *own().max().unwrap(),
-            Kind::AveragePool => (own().map(|&x| f64::from(x)).sum::<f64>() / own().count() as f64).round() as i8,
+            Kind::AveragePool => {
+                (own().map(|&x| f64::from(x)).sum::<f64>() / own().count() as f64).round() as i8
+            }
         }
     };
-    let pixels = patches.iter().map(|patch| (0..shape.channels).map(|index| output(patch, index)));
+    let pixels = patches
+        .iter()
+        .map(|patch| (0..shape.channels).map(|index| output(patch, index)));
     let values = pixels.flatten().collect();
 
     let dense = || DensePart::new(&rows, scales.parts(), scales.1);
     let layer = match kind {
         Kind::Dense => LayerPart::Dense(dense()),
-        Kind::Convolution => LayerPart::Convolution { sweep, fill, filters: dense() },
+        Kind::Convolution => LayerPart::Convolution {
+            sweep,
+            fill,
+            filters: dense(),
+        },
         Kind::Depthwise => LayerPart::Depthwise {
             sweep,
             fill,

@@ -5,9 +5,11 @@
 
 #![allow(unsafe_code)]
 
+pub(super) mod bytes;
 mod net;
 mod signal;
 
 pub use super::portable::*;
-pub use net::{accumulate, copy_rows, depthwise, greatest, products, requantise};
+pub use bytes::{copy_rows, keep_greater};
+pub use net::{accumulate, depthwise, products, requantise};
 pub use signal::{butterflies, count_ends, dot, levels, load_reversed};

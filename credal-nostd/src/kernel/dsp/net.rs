@@ -1,6 +1,6 @@
 //! The layers' kernels.
 
-use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales, Strides};
+use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales};
 use crate::kernel::portable;
 use core::arch::asm;
 use zerocopy::transmute;
@@ -35,7 +35,7 @@ macro_rules! tile {
 #[inline(never)] // The loop needs every register.
 pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
     let (mut weights, width) = (matrix.tiles().as_ptr(), matrix.width());
-    if weights.addr() % 4 != 0 || input.len() < width {
+    if !weights.addr().is_multiple_of(4) || input.len() < width {
         return portable::products(matrix, input, sums);
     }
     for sums in sums.get_mut(..matrix.strips()).unwrap_or_default() {
@@ -196,92 +196,6 @@ fn shift_left(sums: &Quad<i32>, scales: &Scales, range: &OutputRange, output: &m
     let mut wide = [0; LANES];
     portable::requantise_wide(&[*sums], core::slice::from_ref(scales), range, &mut wide);
     *output = wide.map(|value| value as i8);
-}
-
-/// Unit by unit from each row's end, as the rows are too short to pay for `memcpy`. A row's first
-/// word may overlap its second.
-#[inline(always)]
-pub fn copy_rows(from: &[i8], to: &mut [i8], strides: Strides) {
-    let Some((source, target)) = strides.last_rows(from, to) else {
-        return;
-    };
-    macro_rules! in_units {
-        ($size:literal, $suffix:literal) => {
-            // SAFETY: rows start at most `source` and `target` into the slices, and so end within
-            // them. In each it moves units at offsets from 0 to its length less one unit.
-            unsafe {
-                asm!(
-                    "2:",
-                    "add {read}, {from}, {source}",
-                    "add {write}, {to}, {target}",
-                    concat!("subs {offset}, {len}, #", $size),
-                    "3:",
-                    concat!("ldr", $suffix, " {unit}, [{read}, {offset}]"),
-                    concat!("str", $suffix, " {unit}, [{write}, {offset}]"),
-                    concat!("subs {offset}, #", $size),
-                    "bhi 3b",
-                    concat!("ldr", $suffix, " {unit}, [{read}]"),
-                    concat!("str", $suffix, " {unit}, [{write}]"),
-                    "subs {source}, {source_step}",
-                    "it hs",
-                    "subshs {target}, {target}, {target_step}",
-                    "bhs 2b",
-                    from = in(reg) from.as_ptr(),
-                    to = in(reg) to.as_mut_ptr(),
-                    source = inout(reg) source => _,
-                    target = inout(reg) target => _,
-                    source_step = in(reg) strides.steps[0].get(),
-                    target_step = in(reg) strides.steps[1].get(),
-                    len = in(reg) strides.len,
-                    read = out(reg) _,
-                    write = out(reg) _,
-                    offset = out(reg) _,
-                    unit = out(reg) _,
-                    options(nostack),
-                )
-            }
-        };
-    }
-    match strides.len {
-        0 => {}
-        1..LANES => in_units!(1, "b"),
-        _ => in_units!(4, ""),
-    }
-}
-
-/// Four columns at a time. The last four may overlap those before.
-#[inline(never)]
-pub fn greatest(rows: &[i8], output: &mut [i8]) {
-    let width = output.len();
-    if width < LANES || rows.len() < width {
-        return portable::greatest(rows, output);
-    }
-    for start in (0..width).step_by(LANES) {
-        let start = start.min(width - LANES);
-        let mut most = 0x8080_8080_u32;
-        // SAFETY: it reads words at `start` plus offsets from 0 to `rows.len() - width`. They end
-        // within `rows`, since `start + 4` is at most `width`.
-        unsafe {
-            asm!(
-                "2:",
-                "ldr {word}, [{column}, {offset}]",
-                "ssub8 {difference}, {word}, {most}",
-                "sel {most}, {word}, {most}",
-                "subs {offset}, {width}",
-                "bhs 2b",
-                column = in(reg) rows.as_ptr().wrapping_add(start),
-                offset = inout(reg) rows.len() - width => _,
-                width = in(reg) width,
-                most = inout(reg) most,
-                word = out(reg) _,
-                difference = out(reg) _,
-                options(pure, readonly, nostack),
-            );
-        }
-        if let Some(places) = output.get_mut(start..).and_then(<[i8]>::first_chunk_mut::<LANES>) {
-            *places = transmute!(most);
-        }
-    }
 }
 
 /// Four values a turn, which saves most of the loop's own instructions.

@@ -1,8 +1,8 @@
 //! The features' kernels.
 
 use crate::kernel::operands::{Levels, Twiddle};
-use crate::rows::rows_mut;
 use crate::kernel::pair::Pair;
+use crate::rows::rows_mut;
 use core::arch::asm;
 use zerocopy::transmute;
 

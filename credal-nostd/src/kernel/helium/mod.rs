@@ -19,9 +19,11 @@ macro_rules! vectors {
     };
 }
 
+mod bytes;
 mod net;
 mod signal;
 
 pub use super::dsp::*;
-pub use net::{accumulate, copy_rows, depthwise, fill, greatest, products, requantise};
+pub use bytes::{copy_rows, fill, keep_greater};
+pub use net::{accumulate, depthwise, products, requantise};
 pub use signal::{butterflies, count_ends, dot, levels, load_reversed};

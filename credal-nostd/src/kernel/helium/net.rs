@@ -1,6 +1,6 @@
 //! The layers' kernels.
 
-use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales, Strides};
+use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales};
 use crate::kernel::{dsp, portable};
 
 /// The bytes in a vector.
@@ -10,7 +10,7 @@ const BYTES: usize = 16;
 #[inline(never)]
 pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
     let (weights, width, strips) = (matrix.tiles().as_ptr(), matrix.width(), matrix.strips());
-    if weights.addr() % 4 != 0 || input.len() < width || sums.len() < strips {
+    if !weights.addr().is_multiple_of(4) || input.len() < width || sums.len() < strips {
         return portable::products(matrix, input, sums);
     }
     // A strip is whole groups of four tiles, and then a tail of one to four.
@@ -162,95 +162,6 @@ pub fn requantise(
             inout("r1") scales.as_ptr() => _,
             inout("r3") output.as_mut_ptr() => _,
             out("d8") _, out("d9") _,
-        );
-    }
-}
-
-#[inline(always)]
-pub fn copy_rows(from: &[i8], to: &mut [i8], strides: Strides) {
-    let Some((source, target)) = strides.last_rows(from, to) else {
-        return;
-    };
-    // SAFETY: rows start at most `source` and `target` into the slices, and so end within them. The
-    // inner loop's own predicate keeps it to a row.
-    unsafe {
-        vectors!(
-            "2:",
-            "add {read}, {from}, {source}",
-            "add {write}, {to}, {target}",
-            "wlstp.8 lr, {len}, 4f",
-            "3:",
-            "vldrb.u8 q0, [{read}], #16",
-            "vstrb.8 q0, [{write}], #16",
-            "letp lr, 3b",
-            "4:",
-            "subs {source}, {source_step}",
-            "it hs",
-            "subshs {target}, {target}, {target_step}",
-            "bhs 2b",
-            from = in(reg) from.as_ptr(),
-            to = in(reg) to.as_mut_ptr(),
-            source = inout(reg) source => _,
-            target = inout(reg) target => _,
-            source_step = in(reg) strides.steps[0].get(),
-            target_step = in(reg) strides.steps[1].get(),
-            len = in(reg) strides.len,
-            read = out(reg) _,
-            write = out(reg) _,
-        );
-    }
-}
-
-#[inline(always)]
-pub fn fill(values: &mut [i8], value: i8) {
-    // SAFETY: the loop's own predicate keeps it to `values`.
-    unsafe {
-        vectors!(
-            "vdup.8 q0, {value}",
-            "wlstp.8 lr, {len}, 3f",
-            "2:",
-            "vstrb.8 q0, [{at}], #16",
-            "letp lr, 2b",
-            "3:",
-            value = in(reg) i32::from(value),
-            len = in(reg) values.len(),
-            at = inout(reg) values.as_mut_ptr() => _,
-        );
-    }
-}
-
-/// Sixteen columns at a time, and then those that are left.
-#[inline(never)]
-pub fn greatest(rows: &[i8], output: &mut [i8]) {
-    if output.is_empty() || rows.len() < output.len() {
-        return;
-    }
-    // SAFETY: it reads rows that start from 0 to `rows.len() - output.len()`, and so end within
-    // `rows`. The predicate keeps the loads and the store to the columns that exist.
-    unsafe {
-        vectors!(
-            "2:",
-            "vctp.8 {left}",
-            "vmov.i8 q0, #0x80",
-            "mov lr, {last_row}",
-            "3:",
-            "add {at}, {columns}, lr",
-            "vpst",
-            "vldrbt.u8 q1, [{at}]",
-            "vmax.s8 q0, q0, q1",
-            "subs lr, {width}",
-            "bhs 3b",
-            "vpst",
-            "vstrbt.8 q0, [{output}], #16",
-            "add {columns}, #16",
-            "subs {left}, #16",
-            "bhi 2b",
-            columns = inout(reg) rows.as_ptr() => _,
-            output = inout(reg) output.as_mut_ptr() => _,
-            left = inout(reg) output.len() => _,
-            width = in(reg) output.len(),
-            last_row = in(reg) rows.len() - output.len(),
-            at = out(reg) _,
         );
     }
 }

@@ -122,7 +122,7 @@ pub fn load_reversed(samples: &[[i16; 2]], bits: u32, offset: i32, data: &mut [P
 pub fn butterflies(data: &mut [Pair], span: usize, twiddles: &[Twiddle], stride: usize) {
     let last_angle = span.wrapping_sub(1).saturating_mul(stride);
     let blocks = data.len().checked_div(span).unwrap_or(0) / 2;
-    if twiddles.as_ptr().addr() % 4 != 0
+    if !twiddles.as_ptr().addr().is_multiple_of(4)
         || last_angle >= twiddles.len()
         || !span.is_multiple_of(LANES)
         || blocks == 0

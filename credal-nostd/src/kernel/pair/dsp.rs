@@ -62,7 +62,10 @@ impl Pair {
     #[inline(always)]
     pub fn turned_back(self, twiddle: &Twiddle) -> Self {
         let twiddle: u32 = transmute!(*twiddle);
-        let (re, im) = (op!("smuad", twiddle, self.0), op!("smusdx", twiddle, self.0));
+        let (re, im) = (
+            op!("smuad", twiddle, self.0),
+            op!("smusdx", twiddle, self.0),
+        );
         Self(op!("pkhtb", im << 1, re, ", asr #15"))
     }
 }

@@ -41,7 +41,10 @@ impl Pair {
     /// The real part of this, and the imaginary part of `other`.
     #[inline(always)]
     pub fn with_im(self, other: Self) -> Self {
-        Self { im: other.im, ..self }
+        Self {
+            im: other.im,
+            ..self
+        }
     }
 
     /// The product with e^(−iθ).

@@ -1,6 +1,6 @@
 //! The layers' kernels.
 
-use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales, Strides};
+use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales};
 use crate::rows::rows;
 
 /// The product of `matrix` and `input`.
@@ -79,37 +79,6 @@ fn each_output<T>(
             let Some(place) = places.next() else { return };
             *place = narrow(scale.apply(sum).max(min).min(max) + zero_point);
         }
-    }
-}
-
-/// Copies the rows of `from` to those of `to`, from the last.
-#[inline(always)]
-pub fn copy_rows(from: &[i8], to: &mut [i8], Strides { len, steps }: Strides) {
-    let mut copy = || -> Option<()> {
-        let (mut source, mut target) = Strides { len, steps }.last_rows(from, to)?;
-        loop {
-            (to.get_mut(target..)?.get_mut(..len)?).copy_from_slice(from.get(source..)?.get(..len)?);
-            source = source.checked_sub(steps[0].get())?;
-            target = target.checked_sub(steps[1].get())?;
-        }
-    };
-    copy();
-}
-
-#[inline(always)]
-pub fn fill(values: &mut [i8], value: i8) {
-    values.fill(value);
-}
-
-/// The greatest value in each column of `rows`, which are as long as `output`.
-#[inline(never)]
-pub fn greatest(rows: &[i8], output: &mut [i8]) {
-    let width = output.len();
-    for ((mut at, place), &(mut most)) in (width..).zip(output).zip(rows) {
-        while let Some(&value) = rows.get(at) {
-            (most, at) = (most.max(value), at + width);
-        }
-        *place = most;
     }
 }
 

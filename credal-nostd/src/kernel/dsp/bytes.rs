@@ -1,0 +1,91 @@
+//! Kernels that move rows of bytes. The rows are too short to pay for `memcpy`.
+//!
+//! They go from a row's end to its start, so its first word may overlap its second.
+
+use crate::kernel::operands::{LANES, Strides};
+use crate::kernel::portable;
+use core::arch::asm;
+
+/// Runs `$lines` for each pair of rows, which start at `{read}` and `{write}` and are `{len}` long.
+/// Those lie within the slices, since the offsets only fall from where the last rows start.
+macro_rules! each_row {
+    ($asm:ident, $from:ident, $to:ident, $strides:ident, [$($lines:expr),+ $(,)?] $($operands:tt)*) => {
+        if let Some((source, target)) = $strides.last_rows($from, $to) {
+            $asm!(
+                "8:",
+                "add {read}, {from}, {source}",
+                "add {write}, {to}, {target}",
+                $($lines,)+
+                "subs {source}, {source_step}",
+                "it hs",
+                "subshs {target}, {target}, {target_step}",
+                "bhs 8b",
+                from = in(reg) $from.as_ptr(),
+                to = in(reg) $to.as_mut_ptr(),
+                source = inout(reg) source => _,
+                target = inout(reg) target => _,
+                source_step = in(reg) $strides.steps[0].get(),
+                target_step = in(reg) $strides.steps[1].get(),
+                len = in(reg) $strides.len,
+                read = out(reg) _,
+                write = out(reg) _,
+                $($operands)*
+            );
+        }
+    };
+}
+
+#[cfg(arm_helium)]
+pub(in crate::kernel) use each_row;
+
+#[inline(always)]
+pub fn copy_rows(from: &[i8], to: &mut [i8], strides: Strides) {
+    macro_rules! in_units {
+        ($size:literal, $suffix:literal) => {
+            // SAFETY: a row has at least one unit, and the offsets run from its last unit's to 0.
+            unsafe {
+                each_row!(asm, from, to, strides, [
+                    concat!("subs {offset}, {len}, #", $size),
+                    "2:",
+                    concat!("ldr", $suffix, " {unit}, [{read}, {offset}]"),
+                    concat!("str", $suffix, " {unit}, [{write}, {offset}]"),
+                    concat!("subs {offset}, #", $size),
+                    "bhi 2b",
+                    concat!("ldr", $suffix, " {unit}, [{read}]"),
+                    concat!("str", $suffix, " {unit}, [{write}]"),
+                ] offset = out(reg) _, unit = out(reg) _, options(nostack))
+            }
+        };
+    }
+    match strides.len {
+        0 => {}
+        1..LANES => in_units!(1, "b"),
+        _ => in_units!(4, ""),
+    }
+}
+
+#[inline(never)]
+pub fn keep_greater(from: &[i8], to: &mut [i8], strides: Strides) {
+    if strides.len < LANES {
+        return portable::keep_greater(from, to, strides);
+    }
+    // SAFETY: a row has at least one word, and the offsets run from its last word's to 0.
+    unsafe {
+        each_row!(asm, from, to, strides, [
+            "subs {offset}, {len}, #4",
+            "2:",
+            "ldr {value}, [{read}, {offset}]",
+            "ldr {most}, [{write}, {offset}]",
+            // For its flags. Every register is taken, so the value is loaded again.
+            "ssub8 {value}, {value}, {most}",
+            "ldr {value}, [{read}, {offset}]",
+            "sel {most}, {value}, {most}",
+            "str {most}, [{write}, {offset}]",
+            "subs {offset}, #4",
+            "bhs 2b",
+            "adds {offset}, #4",
+            "mov {offset}, #0",
+            "bne 2b",
+        ] offset = out(reg) _, value = out(reg) _, most = out(reg) _, options(nostack))
+    }
+}

@@ -1,0 +1,46 @@
+//! Kernels that move rows of bytes.
+
+use crate::kernel::operands::Strides;
+
+#[inline(always)]
+pub fn fill(values: &mut [i8], value: i8) {
+    values.fill(value);
+}
+
+/// Copies the rows of `from` to those of `to`.
+#[inline(always)]
+pub fn copy_rows(from: &[i8], to: &mut [i8], strides: Strides) {
+    each_row(from, to, strides, |from, to| to.copy_from_slice(from));
+}
+
+/// Raises each value in the rows of `to` to the one in its place in `from`.
+#[inline(never)]
+pub fn keep_greater(from: &[i8], to: &mut [i8], strides: Strides) {
+    each_row(from, to, strides, |from, to| {
+        for (most, &value) in to.iter_mut().zip(from) {
+            if value > *most {
+                *most = value;
+            }
+        }
+    });
+}
+
+/// From the last rows up, until either slice runs out.
+#[inline(always)]
+fn each_row(
+    from: &[i8],
+    to: &mut [i8],
+    strides: Strides,
+    visit: impl Fn(&[i8], &mut [i8]),
+) -> Option<()> {
+    let (Strides { len, steps }, (mut source, mut target)) =
+        (strides, strides.last_rows(from, to)?);
+    loop {
+        visit(
+            from.get(source..)?.get(..len)?,
+            to.get_mut(target..)?.get_mut(..len)?,
+        );
+        source = source.checked_sub(steps[0].get())?;
+        target = target.checked_sub(steps[1].get())?;
+    }
+}
