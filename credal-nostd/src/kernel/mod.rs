@@ -1,8 +1,8 @@
 //! The inner loops, once for each family of cores. All give the same bits.
 //!
-//! `portable` defines what each kernel does. A family takes over the kernels of the one below it,
-//! and replaces those that it can do better: `helium` builds on `dsp`, and `dsp` and `thumb1` build
-//! on `portable`. Every kernel is safe for any slices, and does nothing if they are too short.
+//! `portable` defines what each kernel does. A family replaces those that it can do better, and
+//! falls back on a simpler one for shapes or alignments that do not suit it. Every kernel is safe
+//! for any slices, but its results are defined only for slices that are long enough.
 
 mod operands;
 mod pair;

@@ -23,7 +23,6 @@ mod bytes;
 mod net;
 mod signal;
 
-pub use super::dsp::*;
 pub use bytes::{copy_rows, fill, keep_greater};
-pub use net::{accumulate, depthwise, products, requantise};
+pub use net::{accumulate, depthwise, products, requantise, requantise_wide};
 pub use signal::{butterflies, count_ends, dot, levels, load_reversed};

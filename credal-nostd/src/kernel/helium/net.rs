@@ -118,7 +118,50 @@ pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
     }
 }
 
-/// 17 instructions for four outputs.
+/// 17 instructions for four outputs, which `$store` narrows.
+macro_rules! requantise {
+    ($sums:ident, $scales:ident, $range:ident, $output:ident, $store:literal) => {
+        let [zero_point, min, max] = $range.get();
+        // SAFETY: the loop's own predicate keeps it to the lanes that all three slices have.
+        unsafe {
+            vectors!(
+                "vdup.32 q3, {min}",
+                "vdup.32 q4, {max}",
+                "wlstp.32 lr, {count}, 3f",
+                "2:",
+                "vldrw.u32 q0, [{sums}], #16",
+                "vldrb.u8 q1, [r1], #16",
+                "vqadd.s32 q0, q0, q1",
+                "vldrb.u8 q1, [r1], #16",
+                "vldrb.s32 q2, [r1], #4",
+                "vpt.s32 gt, q2, zr",
+                "vqshlt.s32 q0, q0, q2",
+                "vqrdmulh.s32 q0, q0, q1",
+                // One less for a negative value turns rounding half up into half away from zero.
+                "vpttt.s32 lt, q2, zr",
+                "vshrt.s32 q1, q0, #31",
+                "vaddt.i32 q0, q0, q1",
+                "vrshlt.s32 q0, q0, q2",
+                "vqadd.s32 q0, q0, {zero_point}",
+                "vmax.s32 q0, q0, q3",
+                "vmin.s32 q0, q0, q4",
+                $store,
+                "letp lr, 2b",
+                "3:",
+                count = in(reg) $output.len().min(LANES * $sums.len().min($scales.len())),
+                sums = inout(reg) $sums.as_ptr() => _,
+                zero_point = in(reg) zero_point,
+                min = in(reg) min,
+                max = in(reg) max,
+                // Widening loads and narrowing stores take only the low registers.
+                inout("r1") $scales.as_ptr() => _,
+                inout("r3") $output.as_mut_ptr() => _,
+                out("d8") _, out("d9") _,
+            );
+        }
+    };
+}
+
 #[inline(never)]
 pub fn requantise(
     sums: &[Quad<i32>],
@@ -126,44 +169,18 @@ pub fn requantise(
     range: &OutputRange,
     output: &mut [Quad<i8>],
 ) {
-    let [zero_point, min, max] = range.get();
-    // SAFETY: each turn takes one element of each slice, for as many turns as the shortest has.
-    unsafe {
-        vectors!(
-            "vdup.32 q3, {min}",
-            "vdup.32 q4, {max}",
-            "wls lr, {count}, 3f",
-            "2:",
-            "vldrw.u32 q0, [{sums}], #16",
-            "vldrb.u8 q1, [r1], #16",
-            "vqadd.s32 q0, q0, q1",
-            "vldrb.u8 q1, [r1], #16",
-            "vldrb.s32 q2, [r1], #4",
-            "vpt.s32 gt, q2, zr",
-            "vqshlt.s32 q0, q0, q2",
-            "vqrdmulh.s32 q0, q0, q1",
-            // One less for a negative value turns rounding half up into half away from zero.
-            "vpttt.s32 lt, q2, zr",
-            "vshrt.s32 q1, q0, #31",
-            "vaddt.i32 q0, q0, q1",
-            "vrshlt.s32 q0, q0, q2",
-            "vqadd.s32 q0, q0, {zero_point}",
-            "vmax.s32 q0, q0, q3",
-            "vmin.s32 q0, q0, q4",
-            "vstrb.32 q0, [r3], #4",
-            "le lr, 2b",
-            "3:",
-            count = in(reg) sums.len().min(scales.len()).min(output.len()),
-            sums = inout(reg) sums.as_ptr() => _,
-            zero_point = in(reg) zero_point,
-            min = in(reg) min,
-            max = in(reg) max,
-            // Widening loads and narrowing stores take only the low registers.
-            inout("r1") scales.as_ptr() => _,
-            inout("r3") output.as_mut_ptr() => _,
-            out("d8") _, out("d9") _,
-        );
-    }
+    let output = output.as_flattened_mut();
+    requantise!(sums, scales, range, output, "vstrb.32 q0, [r3], #4");
+}
+
+#[inline(never)]
+pub fn requantise_wide(
+    sums: &[Quad<i32>],
+    scales: &[Scales],
+    range: &OutputRange,
+    output: &mut [i16],
+) {
+    requantise!(sums, scales, range, output, "vstrh.32 q0, [r3], #8");
 }
 
 #[inline(always)]
