@@ -128,6 +128,8 @@ fn early_abstention_runs_fewer_members_and_accepts_the_same_windows() {
         let is_accepted = |decision: Decision| matches!(decision.verdict, Verdict::Accept { .. });
         assert_eq!(is_accepted(found), is_accepted(expected));
         assert!(found == expected || !is_accepted(found));
+        let names = [expected, found].map(|decision| decision.verdict.name());
+        assert!(names[0] == names[1] || names == ["disagreement", "ambiguous"]);
         assert!(full.logits().starts_with(early.logits()) && full.set().len() == 3);
         members_run.insert((is_accepted(found), early.set().len()));
     }

@@ -7,3 +7,6 @@ MEMORY
 
 __model_slot_start = ORIGIN(FLASH) + 64K;
 __model_slot_end = ORIGIN(FLASH) + LENGTH(FLASH);
+
+/* So that host-train can tell which board a program is for. */
+__is_for_microbit = 1;

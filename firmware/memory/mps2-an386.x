@@ -8,3 +8,6 @@ MEMORY
 /* Where a loader may place a model. host-train reads these symbols from the program. */
 __model_slot_start = ORIGIN(FLASH) + 256K;
 __model_slot_end = ORIGIN(FLASH) + LENGTH(FLASH);
+
+/* So that host-train can tell which board a program is for. */
+__is_for_mps2_an386 = 1;

@@ -1,15 +1,43 @@
 //! Instructions and memory: the committed table, and what `train --flash --ram` relies on.
 
 use crate::support::{WAVES, number, run};
-use benches::device::{self, Figure, Table, cmsis, operators};
+use benches::device::{self, Figure, Table, cmsis, models, operators};
 use host_train::device::Board;
 
 #[test]
-fn no_figure_has_regressed_and_every_operator_beats_cmsis_nn() {
+fn no_figure_has_regressed_or_left_its_budget() {
     let table = device::measure().unwrap();
     let regressions = table.regressions(&Table::committed().unwrap());
     assert!(regressions.is_empty(), "{regressions:#?}");
-    for board in [Board::Microbit, Board::Mps2An386, Board::Mps3An547] {
+    let [m0, m4, m55, _] = Board::ALL;
+    let get = |board, subject, figure| table.get(board, subject, figure).unwrap();
+    for (board, subject, most) in [
+        (m0, models::DEMO, 400_000),
+        (m4, models::DEMO, 100_000),
+        (m55, models::DEMO, 40_000),
+        (m4, models::THREE_AXES, 50_000),
+        // 0.7, 0.5 and 0.5 of CMSIS-NN's five bare networks.
+        (m0, models::IMAGES, 12_964_000),
+        (m4, models::IMAGES, 4_030_000),
+        (m55, models::IMAGES, 1_285_000),
+        (m0, operators::FAST_VERDICT, 6_000),
+    ] {
+        assert!(
+            get(board, subject, Figure::Instructions) <= most,
+            "{subject} on {board:?}"
+        );
+    }
+    for (subject, flash, ram) in [
+        (models::DEMO, 40_000, 4_000),
+        (models::THREE_AXES, 28_000, 3_000),
+    ] {
+        let used = get(m4, subject, Figure::StaticRam) + get(m4, subject, Figure::Stack);
+        assert!(
+            get(m4, subject, Figure::Flash) <= flash && used <= ram,
+            "{subject}"
+        );
+    }
+    for board in [m0, m4, m55] {
         let ratio = |name| {
             table.get(board, name, Figure::Instructions).unwrap() as f64
                 / cmsis(board, name).unwrap() as f64
@@ -56,7 +84,11 @@ fn announced(log: &str) -> [f64; 2] {
 fn a_budget_is_kept_on_every_core_with_little_to_spare() {
     let every_operator = "--layers conv:8:k3,max:k2,depthwise:k3,avg:k2 --eu-loss spherical";
     for board in Board::ALL.map(Board::machine) {
-        for (name, flags) in [("features", ""), ("layers", every_operator)] {
+        for (name, flags) in [
+            ("features", ""),
+            ("losses", "--eu-loss spherical --au-loss log"),
+            ("layers", every_operator),
+        ] {
             let out = format!("budget-{board}-{name}");
             let line = format!(
                 "train train --window 64 --epochs 1 --members 2 {flags} --flash 1M --board {board} --out {out}"
@@ -104,7 +136,7 @@ fn a_tight_budget_narrows_the_members_before_it_drops_one() {
             ["no ensemble fits", "--flash is 8192", "for the code"],
         ),
         (
-            "--ram 1kB",
+            "--ram 0x400",
             ["no ensemble fits", "--ram is 1024", "for the stack"],
         ),
         ("--flash much", ["--flash", "256K", "much"]),

@@ -91,6 +91,8 @@ fn a_built_in_model_is_the_one_that_runs() {
         "verify second/model.credal test --firmware built-in.elf",
     )
     .fails(&["mismatch"]);
+    let line = "verify out/model.credal test --firmware built-in.elf --board microbit";
+    run(&WAVES, line).fails(&["built for mps2-an386, not microbit"]);
 }
 
 #[test]

@@ -178,9 +178,13 @@ fn number(text: &str, valid: fn(f64) -> bool, range: &str) -> Result<f64, String
     value.ok_or_else(|| format!("expected a fraction {range}"))
 }
 
-/// A number of bytes, which may end in K or M for 1024 or 1024², and in B or iB.
+/// A number of bytes, in hexadecimal or decimal. That may end in K or M for 1024 or 1024², and in B or iB.
 pub fn bytes(text: &str) -> Result<usize, &'static str> {
     let text = text.trim().to_uppercase();
+    if let Some(Ok(bytes @ 1..)) = (text.strip_prefix("0X")).map(|hex| u32::from_str_radix(hex, 16))
+    {
+        return Ok(bytes as usize);
+    }
     let text = ["IB", "B"]
         .iter()
         .find_map(|end| text.strip_suffix(end))

@@ -1,11 +1,11 @@
 //! Builds the firmware, and reads what the programs say of themselves.
 
 use super::Board;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use credal_nostd::Model;
 use credal_nostd::tooling::Description;
 use object::elf::SHF_ALLOC;
-use object::{Architecture, Object, ObjectSection, ObjectSymbol, Section, SectionFlags};
+use object::{Object, ObjectSection, ObjectSymbol, Section, SectionFlags};
 use std::env;
 use std::fs::{self, File};
 use std::ops::Range;
@@ -81,16 +81,23 @@ impl Firmware {
     /// The addresses where the program `elf` looks for a model.
     pub(super) fn model_slot(elf: &Path, board: Board) -> Result<Range<u64>> {
         let bytes = fs::read(elf).with_context(|| format!("cannot read {}", elf.display()))?;
-        let slot = object::File::parse(&*bytes).ok().and_then(|file| {
-            let address = |name| Some(file.symbol_by_name(name)?.address());
-            let is_risc_v = file.architecture() == Architecture::Riscv32;
-            let slot = address("__model_slot_start")?..address("__model_slot_end")?;
-            (is_risc_v == (board == Board::Virt)).then_some(slot)
-        });
-        slot.with_context(|| {
-            let (elf, board) = (elf.display(), board.machine());
-            format!("{elf} is not a build of this firmware for {board}")
-        })
+        let (name, machine) = (elf.display(), board.machine());
+        let file = object::File::parse(&*bytes).ok();
+        let address = |symbol: &str| Some(file.as_ref()?.symbol_by_name(symbol)?.address());
+        let is_for =
+            |machine: &&str| address(&format!("__is_for_{}", machine.replace('-', "_"))).is_some();
+        let own = Board::ALL.map(Board::machine).into_iter().find(is_for);
+        match (
+            own,
+            address("__model_slot_start"),
+            address("__model_slot_end"),
+        ) {
+            (Some(own), Some(start), Some(end)) if own == machine => Ok(start..end),
+            (Some(own), ..) if own != machine => {
+                bail!("{name} was built for {own}, not {machine}; pass --board {own}")
+            }
+            _ => bail!("{name} is not a build of this firmware"),
+        }
     }
 
     fn sources() -> PathBuf {
