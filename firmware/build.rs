@@ -1,5 +1,4 @@
-//! Picks the board by the target, passes the linker its scripts, and builds in the model that
-//! `CREDAL_MODEL` names, if any.
+//! Picks the board by the target, and passes the linker its scripts.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -31,14 +30,5 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     println!("cargo::rustc-link-arg=-Tlink.x");
     println!("cargo::rustc-link-arg=-Tdefmt.x");
-
-    println!("cargo::rerun-if-env-changed=CREDAL_MODEL");
-    let model = match env::var("CREDAL_MODEL") {
-        Ok(path) => {
-            println!("cargo::rerun-if-changed={path}");
-            fs::read(&path).map_err(|error| format!("CREDAL_MODEL={path}: {error}"))?
-        }
-        Err(_) => Vec::new(),
-    };
-    Ok(fs::write(out.join("model.credal"), model)?)
+    Ok(())
 }

@@ -1,9 +1,16 @@
 //! Framing.
 
-use credal_nostd::link::{self, BadFrame, CHUNK, Chunk, Decoder, MAX_FRAME, Request};
+use credal_nostd::link::{
+    self, BadFrame, CHUNK, Chunk, Decoder, MAX_FRAME, Packet, Request, Response,
+};
 
 fn frame(request: &Request) -> Vec<u8> {
-    link::encode(request, &mut [0; MAX_FRAME]).unwrap().to_vec()
+    let packet = Packet {
+        exchange: 300,
+        index: 0,
+        message: request,
+    };
+    link::encode(&packet, &mut [0; MAX_FRAME]).unwrap().to_vec()
 }
 
 fn decode(bytes: &[u8]) -> Vec<Result<Request, BadFrame>> {
@@ -11,6 +18,7 @@ fn decode(bytes: &[u8]) -> Vec<Result<Request, BadFrame>> {
     bytes
         .iter()
         .filter_map(|&byte| decoder.push(byte))
+        .map(|packet| packet.map(|packet: Packet<_>| packet.message))
         .collect()
 }
 
@@ -19,7 +27,7 @@ fn the_bytes_are_those_of_the_specification() {
     let request = Request::Samples(Chunk::from_array([0, -1, 300]));
     assert_eq!(
         frame(&request),
-        *b"\x03\x02\x03\x08\x01\xd8\x04\x41\x9b\xe4\xf4\x00"
+        *b"\x03\xac\x02\x03\x02\x03\x08\x01\xd8\x04\xc9\x58\x9a\xe3\x00"
     );
 }
 
@@ -27,6 +35,13 @@ fn the_bytes_are_those_of_the_specification() {
 fn the_longest_message_fits() {
     let request = Request::Samples(Chunk::from_array([i16::MIN; CHUNK]));
     assert_eq!(decode(&frame(&request)), [Ok(request)]);
+    let (first, values) = (u32::MAX, Chunk::from_array([i16::MIN; CHUNK]));
+    let packet = Packet {
+        exchange: u16::MAX,
+        index: u16::MAX,
+        message: Response::Readings { first, values },
+    };
+    assert!(link::encode(&packet, &mut [0; MAX_FRAME]).is_ok());
 }
 
 #[test]

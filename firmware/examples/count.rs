@@ -4,8 +4,8 @@
 #![no_main]
 
 use core::hint::black_box;
+use credal_app::Meter;
 use defmt_semihosting as _;
-use firmware::Meter;
 use firmware::board::{self, Clock, entry};
 
 #[entry]
@@ -15,7 +15,7 @@ fn main() -> ! {
     };
     // The last is long enough for SysTick to wrap several times.
     for turns in [0, 1, 1_000, 10_000_000] {
-        let instructions = clock.instructions(&mut || spin(turns));
+        let instructions = clock.count(&mut || spin(turns));
         defmt::info!("turns {=u32} instructions {=u64}", turns, instructions);
     }
     let bytes = Clock::stack(&mut || _ = black_box(&mut [0_u8; 1000]));

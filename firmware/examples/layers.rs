@@ -7,10 +7,10 @@
 #![no_std]
 #![no_main]
 
+use credal_app::Meter;
 use credal_nostd::probe::Probe;
 use defmt_semihosting as _;
 use embedded_io::Write;
-use firmware::Meter;
 use firmware::board::{self, Clock, FilePort, entry};
 use static_cell::ConstStaticCell;
 use zerocopy::{IntoBytes, transmute_ref};
@@ -34,7 +34,7 @@ fn run() -> Option<()> {
         let (words, beyond) = words.split_at_mut_checked(probe.words)?;
         *beyond.first_chunk_mut()? = FENCE;
 
-        let instructions = clock.instructions(&mut || _ = probe.run(input, words, |_| ()));
+        let instructions = clock.count(&mut || _ = probe.run(input, words, |_| ()));
         port.write_all(instructions.as_bytes()).ok()?;
         port.write_all(probe.outputs.as_bytes()).ok()?;
         probe.run(input, words, |outputs| {

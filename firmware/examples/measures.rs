@@ -6,11 +6,11 @@
 #![no_std]
 #![no_main]
 
+use credal_app::Meter;
 use credal_nostd::measure::hull_words;
 use credal_nostd::{CredalSlice, Error, Loss, Score};
 use defmt_semihosting as _;
 use embedded_io::{Read, Write};
-use firmware::Meter;
 use firmware::board::{self, Clock, FilePort, entry};
 
 const CLASSES: usize = 16;
@@ -37,7 +37,7 @@ fn run() -> Option<()> {
         }
 
         let (mut work, mut written) = ([0; hull_words(CLASSES, MEMBERS)], Ok(()));
-        let instructions = clock.instructions(&mut || {
+        let instructions = clock.count(&mut || {
             _ = core::hint::black_box(set.hull(&mut work).and_then(|mut hull| hull.entropy()));
         });
         write!(port, "{{\"hull_entropy_instructions\":{instructions}").ok()?;

@@ -6,9 +6,9 @@
 #![no_main]
 
 use core::hint::black_box;
+use credal_app::Meter;
 use defmt_semihosting as _;
 use embedded_io::Write;
-use firmware::Meter;
 use firmware::board::{self, Clock, FilePort, entry};
 use microflow::activation::FusedActivation;
 use microflow::ops::{FullyConnectedOptions, fully_connected};
@@ -42,7 +42,7 @@ fn count<const INPUTS: usize, const OUTPUTS: usize>(clock: &mut Clock) -> u64 {
     );
     let input = SMatrix::<i8, 1, INPUTS>::repeat(21);
     let constants = (SMatrix::repeat(0.3), 1e-4, SMatrix::repeat(-999), 0);
-    clock.instructions(&mut || {
+    clock.count(&mut || {
         let input = Tensor2D::new(*black_box(&input), [0.02], [-3]);
         let options = FullyConnectedOptions {
             fused_activation: FusedActivation::Relu,

@@ -8,10 +8,10 @@
 #![no_main]
 
 use core::hint::black_box;
+use credal_app::Meter;
 use credal_nostd::{CredalSet, Error, LogitScale, Policy, Score, Verdict};
 use defmt_semihosting as _;
 use embedded_io::{Read, Write};
-use firmware::Meter;
 use firmware::board::{self, Clock, FilePort, entry};
 use zerocopy::IntoBytes;
 
@@ -32,9 +32,9 @@ fn run() -> Option<()> {
     let (scale, policy) = black_box((SCALE?, POLICY));
     while port.read_exact(logits.as_mut_bytes()).is_ok() {
         set.clear();
-        let softmax = clock.instructions(&mut || _ = set.push_i8_logits(&logits[0], scale));
+        let softmax = clock.count(&mut || _ = set.push_i8_logits(&logits[0], scale));
         let mut verdict = Err(Error::Empty);
-        let whole = clock.instructions(&mut || verdict = decide(&mut set, &logits, scale, &policy));
+        let whole = clock.count(&mut || verdict = decide(&mut set, &logits, scale, &policy));
         let accepted = match verdict.ok()? {
             Verdict::Accept { class } => class as u64 + 1,
             _ => 0,

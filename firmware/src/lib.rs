@@ -1,10 +1,5 @@
-//! Firmware around `credal-nostd`: a server for the link, and the boards that it runs on.
+//! What the programs for tests and benchmarks need of QEMU's boards.
 
 #![no_std]
 
 pub mod board;
-mod meter;
-mod server;
-
-pub use meter::Meter;
-pub use server::serve;

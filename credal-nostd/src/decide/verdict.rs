@@ -96,6 +96,13 @@ pub struct Scores {
 }
 
 impl Scores {
+    /// How much a label for this input would teach, as a key to sort by: EU, then upper AU, then
+    /// novelty. `None` for bad input, which no label helps.
+    pub fn doubt(&self) -> Option<impl Ord + Copy + use<>> {
+        self.healthy
+            .then_some((self.epistemic, self.aleatoric, self.novelty))
+    }
+
     /// Those of a zero-one policy, which link no other loss.
     #[inline]
     pub(crate) fn zero_one<S: Storage>(set: &Credal<S>) -> Result<Self, Error> {

@@ -12,6 +12,17 @@ pub const CHUNK: usize = 64;
 /// Part of a run of values.
 pub type Chunk<T> = heapless::Vec<T, CHUNK>;
 
+/// What a frame holds. No version of the link changes this, or `Hello`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Packet<T> {
+    /// A request's number, which its responses repeat. It is not 0, and not the previous one's.
+    pub exchange: u16,
+    /// A response's place in its answer, from 0; in a request, 0.
+    pub index: u16,
+    /// A [`Request`] or a [`Response`].
+    pub message: T,
+}
+
 /// From the host. The device answers each with any number of responses and then
 /// [`Response::Done`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +34,25 @@ pub enum Request {
     Reset,
     /// Values of the channels in turn. A sample may go on in the next message.
     Samples(Chunk<i16>),
+    /// Asks for a [`Response::Sensor`], and a [`Response::Channel`] for each channel.
+    Sensor,
+    /// Asks for the first few samples that the device still has, as [`Response::Readings`].
+    Readings {
+        /// The number of the earliest that is wanted.
+        from: u32,
+    },
+    /// Asks for a [`Response::Tally`].
+    Tally,
+    /// Asks for a [`Response::Kept`] and its [`Response::Window`]s, unless the slot is empty.
+    Kept {
+        /// From 0.
+        slot: u16,
+    },
+    /// Frees a kept window's slot.
+    Forget {
+        /// The number of the window's last sample.
+        number: u32,
+    },
 }
 
 /// From the device. Each window gives its features, then its logits, then its report.
@@ -33,8 +63,8 @@ pub enum Response {
     Hello {
         /// The device's [`VERSION`].
         version: u16,
-        /// The [checksum](crate::Model::checksum) of the device's model.
-        checksum: u32,
+        /// The [checksum](crate::Model::checksum) of the device's model, if it has one.
+        checksum: Option<u32>,
     },
     /// The request has been served.
     Done,
@@ -46,6 +76,49 @@ pub enum Response {
     Logits(Chunk<i16>),
     /// The rest of a window's results.
     Report(Report),
+    /// The sensor's pace.
+    Sensor {
+        /// From one sample to the next.
+        period_us: u32,
+        /// The number of the sample to come. Numbers count periods, and wrap.
+        next: u32,
+    },
+    /// A channel's name.
+    Channel(heapless::String<32>),
+    /// Whole samples without a gap, as the sensor gave them.
+    Readings {
+        /// The first one's number.
+        first: u32,
+        /// The channels in turn.
+        values: Chunk<i16>,
+    },
+    /// What has happened since the device started.
+    Tally {
+        /// The counts.
+        tally: Tally,
+        /// The windows that it can keep.
+        slots: u16,
+    },
+    /// One of the most uncertain windows.
+    Kept {
+        /// The number of its last sample.
+        number: u32,
+        /// What the device made of it.
+        decision: Decision,
+    },
+    /// Part of that window, as the sensor gave it.
+    Window(Chunk<i16>),
+}
+
+/// Counts, which stop at their maximum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// The windows accepted, before debouncing.
+    pub accepted: u32,
+    /// Those abstained on: bad input, unfamiliar, disagreement and ambiguous.
+    pub abstained: [u32; 4],
+    /// The times that the samples broke off.
+    pub faults: u32,
 }
 
 /// Why a device could not serve a request. Its log says more.
@@ -59,6 +132,10 @@ pub enum Fault {
     BadModel,
     /// The model needs more memory than the device has.
     OutOfMemory,
+    /// The device has had no `Hello` since it started.
+    Restarted,
+    /// The device's program has no sensor.
+    NoSensor,
 }
 
 impl fmt::Display for Fault {
@@ -66,7 +143,9 @@ impl fmt::Display for Fault {
         f.write_str(match self {
             Self::BadFrame => "it received a damaged or unknown request",
             Self::BadModel => "it has no valid model",
-            Self::OutOfMemory => "the model needs more memory than it has",
+            Self::OutOfMemory => "the model needs more scratch memory than it has",
+            Self::Restarted => "it has restarted",
+            Self::NoSensor => "its program has no sensor",
         })
     }
 }
@@ -112,6 +191,8 @@ impl Measures {
 pub struct Cost {
     /// Instructions, not cycles, in the last push and the others of its hop; 0 if not counted.
     pub instructions: u64,
+    /// The cycles of the same calls; 0 if not counted.
+    pub cycles: u64,
     /// The deepest that the library's calls have taken the stack; 0 if not measured.
     pub stack_bytes: u32,
 }

@@ -4,4 +4,6 @@ mod frame;
 mod message;
 
 pub use frame::{BadFrame, Decoder, MAX_FRAME, encode};
-pub use message::{CHUNK, Chunk, Cost, Fault, Measures, Report, Request, Response, VERSION};
+pub use message::{
+    CHUNK, Chunk, Cost, Fault, Measures, Packet, Report, Request, Response, Tally, VERSION,
+};

@@ -35,8 +35,9 @@ impl LogitScale {
         self.0 as f64 / (1_u64 << Self::BITS) as f64 * core::f64::consts::LN_2
     }
 
-    /// Bounded so that a product with a 16-bit difference cannot overflow.
-    pub(crate) const fn from_bits(bits: u64) -> Option<Self> {
+    /// The scale whose step is `bits` × 2⁻³² bits: the real scale × log₂ e × 2³². `None` for 0, and
+    /// from 2⁴⁴ up, where a product with a 16-bit difference could overflow.
+    pub const fn from_bits(bits: u64) -> Option<Self> {
         match bits {
             1..0x1000_0000_0000 => Some(Self(bits)),
             _ => None,

@@ -1,9 +1,12 @@
-//! The firmware that `host-train verify` drives.
+//! The firmware that `host-train verify --board` drives.
 
 #![no_std]
 #![no_main]
 
+use credal_app::{Meter, Server};
+use credal_nostd::{Model, ModelError};
 use defmt_semihosting as _;
+use embedded_io::{Read, Write};
 use firmware::board::{self, Clock, FilePort, entry};
 use static_cell::ConstStaticCell;
 
@@ -17,7 +20,26 @@ fn main() -> ! {
 
 fn run() -> Option<()> {
     let (clock, memory) = (Clock::take()?, SCRATCH.try_take()?);
-    firmware::serve(&mut FilePort::open(), clock, board::model_file(), memory)
-        .inspect_err(|_| defmt::error!("the host's files cannot be read or written"))
-        .ok()
+    let mut parsed = Err(ModelError::NotAModel);
+    let stack_bytes = Clock::stack(&mut || parsed = Model::parse(board::model_file()));
+    match &parsed {
+        Ok(model) => defmt::info!(
+            "model {=u32:08x} needs {=usize} of {=usize} bytes of scratch",
+            model.checksum(),
+            model.scratch_bytes(),
+            board::SCRATCH_BYTES,
+        ),
+        Err(error) => defmt::error!("no model: {}", error),
+    }
+    let mut server = Server::new(parsed.as_ref().ok(), clock, memory, stack_bytes);
+
+    let (mut port, mut bytes, mut written) = (FilePort::open(), [0; 256], Ok(()));
+    while let count @ 1.. = written.and_then(|()| port.read(&mut bytes)).ok()? {
+        for &byte in bytes.iter().take(count) {
+            server.push(byte, None, &mut |frame| {
+                written = written.and(port.write_all(frame))
+            });
+        }
+    }
+    Some(())
 }

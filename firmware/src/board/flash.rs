@@ -2,13 +2,6 @@
 
 #![allow(unsafe_code)]
 
-#[repr(C, align(4))]
-struct Aligned<T: ?Sized>(T);
-
-/// Empty unless `CREDAL_MODEL` named a file at build time.
-static BUILT_IN: &Aligned<[u8]> =
-    &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/model.credal")));
-
 unsafe extern "C" {
     static __model_slot_start: [u8; 0];
     static __model_slot_end: [u8; 0];
@@ -16,8 +9,8 @@ unsafe extern "C" {
 
 /// The model that was built in, or else the part of flash where a loader places one.
 pub fn model_file() -> &'static [u8] {
-    if !BUILT_IN.0.is_empty() {
-        return &BUILT_IN.0;
+    if !built_in::FILE.is_empty() {
+        return built_in::FILE;
     }
     let start = (&raw const __model_slot_start).addr();
     let len = (&raw const __model_slot_end).addr() - start;

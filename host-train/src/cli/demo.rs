@@ -62,7 +62,7 @@ fn verify(model: &Model<'_>, bytes: &[u8], data: &Dataset, ui: &Ui) -> Result<()
     };
     let Err(missing) = device.board.check_tools() else {
         let verification = device.verify(model, data, &outcomes, ui)?;
-        device.print(&verification)?;
+        output::print(&verification)?;
         return verification.parity.check();
     };
     let parity = Parity::new(model, data, &outcomes, None);

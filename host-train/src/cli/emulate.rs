@@ -2,9 +2,11 @@
 
 use super::output;
 use crate::device::Board;
+use crate::device::live::Live;
 use crate::device::qemu::Emulation;
 use crate::files;
-use anyhow::Result;
+use crate::ui::Ui;
+use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use std::path::PathBuf;
 
@@ -18,9 +20,24 @@ pub struct Args {
     /// The QEMU machine
     #[arg(long, value_name = "NAME", value_enum, default_value_t)]
     board: Board,
+    /// For the sensor application: add a magnetometer and a serial port, and run until stopped
+    #[arg(long, conflicts_with = "model")]
+    sensor: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+    if args.sensor {
+        ensure!(
+            args.board == Board::Mps2An386,
+            "only mps2-an386 has a sensor"
+        );
+        let (board, log) = Live::start(&args.elf, &[])?;
+        ui.say(format_args!(
+            "The serial port is {}. To move the sensor: echo 'qom-set sensor mag-x 5000' > {}",
+            board.port, board.monitor
+        ));
+        return log.follow(|line| output::print(line + "\n"));
+    }
     let model = args.model.as_deref().map(files::read_model).transpose()?;
     let emulation = Emulation {
         board: args.board,

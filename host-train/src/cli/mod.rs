@@ -7,11 +7,17 @@ mod emulate;
 mod evaluate;
 mod export;
 mod inspect;
+mod labelling;
 mod output;
 mod paper;
+mod port;
 mod predict;
+mod pull;
+mod record;
 mod score;
+mod select;
 mod train;
+mod verdicts;
 mod verify;
 
 use crate::ui::Ui;
@@ -45,8 +51,14 @@ enum Command {
     Inspect(inspect::Args),
     /// Write a model as source code for firmware
     Export(export::Args),
-    /// Check that an emulated device computes exactly what the host does
+    /// Check that a board, real or emulated, computes exactly what the host does
     Verify(verify::Args),
+    /// Record a board's sensor as a labelled log
+    Record(record::Args),
+    /// Fetch a board's counts, and the windows that it was least sure of
+    Pull(pull::Args),
+    /// Rank inputs by how much a label would teach, as CSV
+    Select(select::Args),
     /// Boot a firmware program under QEMU and print its log
     Emulate(emulate::Args),
     /// Reproduce an experiment of the papers, as CSV and SVG
@@ -70,7 +82,10 @@ pub fn run() -> ExitCode {
         Command::Inspect(args) => inspect::run(&args),
         Command::Export(args) => export::run(&args, ui),
         Command::Verify(args) => verify::run(&args, ui),
-        Command::Emulate(args) => emulate::run(&args),
+        Command::Record(args) => record::run(&args, ui),
+        Command::Pull(args) => pull::run(&args, ui),
+        Command::Select(args) => select::run(&args, ui),
+        Command::Emulate(args) => emulate::run(&args, ui),
         Command::Paper(experiment) => paper::run(&experiment, ui),
     };
     match result {

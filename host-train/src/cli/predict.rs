@@ -1,17 +1,13 @@
 //! `predict`.
 
 use super::args::ColumnArgs;
-use super::output;
+use super::verdicts;
 use crate::infer::{self, Outcome, RealLogits};
 use crate::ui::Ui;
 use crate::{files, outputs};
 use anyhow::Result;
 use credal_nostd::Model;
 use std::path::PathBuf;
-
-const HEADER: [&str; 8] = [
-    "source", "index", "label", "class", "verdict", "eu", "au_upper", "novelty",
-];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,24 +35,12 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         files::write_all(&[(path.clone(), logits_npy(&model, &outcomes)?)])?;
     }
 
-    let labels = Vec::from_iter(model.labels());
-    output::print_csv(|out| {
-        out.write_record(HEADER)?;
-        for Outcome { place, trace } in &outcomes {
-            let (recording, scores) = (&data.recordings[place.recording], trace.decision.scores);
-            out.write_record([
-                &*recording.source,
-                &recording.row(place.start).to_string(),
-                recording.label.as_deref().unwrap_or_default(),
-                labels[scores.class],
-                trace.decision.verdict.name(),
-                &scores.epistemic.to_string(),
-                &scores.aleatoric.to_string(),
-                &scores.novelty.to_string(),
-            ])?;
-        }
-        Ok(())
-    })
+    verdicts::print(
+        &model,
+        outcomes
+            .iter()
+            .map(|outcome| verdicts::Row::of(outcome, &data)),
+    )
 }
 
 fn logits_npy(model: &Model<'_>, outcomes: &[Outcome]) -> Result<Vec<u8>> {

@@ -2,12 +2,13 @@
 
 use super::args::{ColumnArgs, up_to};
 use super::output;
+use super::port::LineArgs;
 use crate::data::Dataset;
 use crate::device::parity::Parity;
 use crate::device::{self, Board, Firmware};
 use crate::files;
 use crate::infer::{self, Outcome};
-use crate::report::{Quantisation, Verification};
+use crate::report::{Quantisation, Site, Verification};
 use crate::train::store::Stored;
 use crate::ui::Ui;
 use anyhow::{Context, Result};
@@ -33,14 +34,19 @@ pub struct Args {
     /// The file to place in the device's flash [default: MODEL]
     #[arg(long, value_name = "FILE", conflicts_with = "firmware")]
     device_model: Option<PathBuf>,
+    /// A real board's serial port, such as /dev/ttyACM0 or COM3, in place of QEMU
+    #[arg(long, conflicts_with_all = ["board", "firmware", "device_model"])]
+    port: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    line: LineArgs,
+    #[command(flatten)]
     columns: ColumnArgs,
 }
 
-/// The device's side of a verification.
+/// The emulated device's side of a verification.
 pub struct Device<'a> {
     pub board: Board,
     /// The program; by default it is built.
@@ -65,7 +71,16 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     };
 
     let outcomes = infer::run(&model, &data)?;
-    let mut verification = device.verify(&model, &data, &outcomes, ui)?;
+    let mut verification = match &args.port {
+        Some(name) => {
+            let answers = args.line.with(name, ui, |port| {
+                device::remote::replay(port, &model, &data, ui)
+            })?;
+            let parity = Parity::new(&model, &data, &outcomes, Some(&answers));
+            Verification::new(Site::Port(name.clone()), &model, parity, answers.cost, None)
+        }
+        None => device.verify(&model, &data, &outcomes, ui)?,
+    };
     match Stored::beside(&args.model, &bytes) {
         Ok(stored) => {
             verification.quantisation = Some(Quantisation::new(&model, &stored, &data, &outcomes)?)
@@ -76,7 +91,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     }
     match args.json {
         true => output::print_json(&verification)?,
-        false => device.print(&verification)?,
+        false => output::print(&verification)?,
     }
     verification.parity.check()
 }
@@ -102,22 +117,11 @@ impl Device<'_> {
         let answers = device::replay(self.board, &elf, self.flashed, model, data, ui)?;
         let parity = Parity::new(model, data, outcomes, Some(&answers));
         Ok(Verification::new(
-            self.board,
+            Site::Emulated(self.board),
             model,
             parity,
             answers.cost,
             code_bytes,
-        ))
-    }
-
-    pub fn print(&self, verification: &Verification) -> Result<()> {
-        let (core, machine, table) = (
-            self.board.core(),
-            self.board.machine(),
-            verification.table(),
-        );
-        output::print(format_args!(
-            "On an emulated {core} (QEMU's {machine}):\n{table}"
         ))
     }
 }

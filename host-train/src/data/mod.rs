@@ -19,6 +19,7 @@ mod pictures;
 mod split;
 mod time;
 pub mod watch;
+mod write;
 
 pub use columns::Columns;
 pub use dataset::{Dataset, Form, Place, Rate, Recording, Windowing};
@@ -26,3 +27,4 @@ pub use groups::Grouped;
 pub(crate) use groups::number;
 pub use layout::Layout;
 pub use load::load;
+pub use write::LogFormat;

@@ -44,6 +44,11 @@ impl Firmware {
         Ok(self.cargo(&["--bin", "link"])?.join("link"))
     }
 
+    /// Builds the sensor application in the workspace's `package`, and returns its path.
+    pub fn application(&self, package: &str) -> Result<PathBuf> {
+        Ok(self.cargo(&["--package", package])?.join(package))
+    }
+
     /// Builds an example, and returns its path.
     pub fn example(&self, name: &str) -> Result<PathBuf> {
         let folder = self.cargo(&["--example", name])?;
@@ -129,7 +134,7 @@ impl Firmware {
             .arg("--target-dir")
             .arg(&self.target_dir);
         // Settings meant for the host's build would break this one, or change its figures.
-        let foreign = ["RUSTFLAGS", "CARGO_PROFILE_", "CREDAL_MODEL", "DEFMT_LOG"];
+        let foreign = ["RUSTFLAGS", "CARGO_PROFILE_", "CREDAL_", "DEFMT_LOG"];
         for (name, _) in env::vars_os() {
             if foreign
                 .iter()

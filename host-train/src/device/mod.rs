@@ -1,13 +1,20 @@
-//! Proves that a device computes what the host does.
+//! Talks to devices, emulated or real, and proves that they compute what the host does.
 
+mod answers;
 mod board;
+mod emulated;
+pub mod field;
 mod firmware;
 mod footprint;
+pub mod live;
 pub mod parity;
+mod port;
 pub mod qemu;
-mod session;
+pub mod remote;
 
+pub use answers::Answers;
 pub use board::Board;
+pub use emulated::replay;
 pub use firmware::Firmware;
 pub use footprint::Footprint;
-pub use session::{Answers, replay};
+pub use port::Port;

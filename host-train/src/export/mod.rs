@@ -1,4 +1,5 @@
 //! What a firmware project needs of a model or a policy.
 
+pub mod c;
 pub mod policy;
 pub mod rust;

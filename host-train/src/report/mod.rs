@@ -15,4 +15,4 @@ pub use quantisation::Quantisation;
 pub use summary::{Detection, Summary};
 pub use table::{Real, Table};
 pub use training::TrainingReport;
-pub use verification::Verification;
+pub use verification::{Site, Verification};

@@ -6,17 +6,31 @@ use crate::device::parity::Parity;
 use credal_nostd::Model;
 use credal_nostd::link::Cost;
 use serde::Serialize;
+use std::fmt;
+
+/// Where the firmware ran.
+#[derive(Debug)]
+pub enum Site {
+    /// Under QEMU.
+    Emulated(Board),
+    /// Behind this serial port.
+    Port(String),
+}
 
 /// The keys of `verify --json`.
 #[derive(Debug, Serialize)]
 pub struct Verification {
-    board: &'static str,
+    #[serde(skip)]
+    site: Site,
+    board: Option<&'static str>,
+    port: Option<String>,
     /// Against the host and the reference.
     #[serde(flatten)]
     pub parity: Parity,
-    instructions: u64,
-    stack_bytes: u32,
-    ram_bytes: usize,
+    instructions: Option<u64>,
+    cycles: Option<u64>,
+    stack_bytes: Option<u32>,
+    ram_bytes: Option<usize>,
     model_bytes: usize,
     flash_bytes: Option<u64>,
     /// Against the float members, if they are at hand.
@@ -26,26 +40,33 @@ pub struct Verification {
 impl Verification {
     /// `code_bytes` is the flash of the smallest program, if that was built.
     pub fn new(
-        board: Board,
+        site: Site,
         model: &Model<'_>,
         parity: Parity,
         cost: Cost,
         code_bytes: Option<u64>,
     ) -> Self {
+        let (board, port) = match &site {
+            Site::Emulated(board) => (Some(board.machine()), None),
+            Site::Port(name) => (None, Some(name.clone())),
+        };
+        let stack_bytes = Some(cost.stack_bytes).filter(|&bytes| bytes > 0);
         Self {
-            board: board.machine(),
+            site,
+            board,
+            port,
             parity,
-            instructions: cost.instructions,
-            stack_bytes: cost.stack_bytes,
-            ram_bytes: model.scratch_bytes() + cost.stack_bytes as usize,
+            instructions: Some(cost.instructions).filter(|&count| count > 0),
+            cycles: Some(cost.cycles).filter(|&count| count > 0),
+            stack_bytes,
+            ram_bytes: stack_bytes.map(|stack| model.scratch_bytes() + stack as usize),
             model_bytes: model.file_bytes(),
             flash_bytes: code_bytes.map(|code| code + model.file_bytes() as u64),
             quantisation: None,
         }
     }
 
-    /// The figures, a row each.
-    pub fn table(&self) -> Table {
+    fn table(&self) -> Table {
         let Parity {
             inputs,
             mismatches,
@@ -67,7 +88,13 @@ impl Verification {
         }
         table.row(
             "one decision",
-            format_args!("at most {} instructions (not cycles)", self.instructions),
+            match (self.cycles, self.instructions) {
+                (Some(cycles), _) => format!("at most {cycles} cycles"),
+                (_, Some(instructions)) => {
+                    format!("at most {instructions} instructions (not cycles)")
+                }
+                _ => "this device counts no cycles".into(),
+            },
         );
         if let Some(flash) = self.flash_bytes {
             table.row(
@@ -75,11 +102,27 @@ impl Verification {
                 format_args!("{flash} bytes, of which the model {}", self.model_bytes),
             );
         }
-        let (ram, stack) = (self.ram_bytes, self.stack_bytes);
-        table.row(
-            "RAM",
-            format_args!("{ram} bytes, of which the stack {stack}"),
-        );
+        if let Some((ram, stack)) = self.ram_bytes.zip(self.stack_bytes) {
+            table.row(
+                "RAM",
+                format_args!("{ram} bytes, of which the stack {stack}"),
+            );
+        }
         table
+    }
+}
+
+impl fmt::Display for Verification {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.site {
+            Site::Emulated(board) => writeln!(
+                f,
+                "On an emulated {} (QEMU's {}):",
+                board.core(),
+                board.machine()
+            )?,
+            Site::Port(name) => writeln!(f, "On the device at {name}:")?,
+        }
+        self.table().fmt(f)
     }
 }

@@ -1,10 +1,13 @@
 //! Running the command, and models that several tests share.
 
+pub mod bench;
+pub mod gestures;
 pub mod images;
 pub mod logs;
 pub mod models;
 pub mod npy;
 pub mod plain;
+pub mod pretend;
 
 use serde_json::Value;
 use std::collections::HashMap;

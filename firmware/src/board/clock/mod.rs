@@ -6,7 +6,7 @@ mod minstret;
 mod systick;
 
 use super::stack;
-use crate::Meter;
+use credal_app::Meter;
 #[cfg(target_arch = "riscv32")]
 use minstret::Counter;
 #[cfg(target_arch = "arm")]
@@ -29,7 +29,9 @@ impl Clock {
 }
 
 impl Meter for Clock {
-    fn instructions(&mut self, work: &mut dyn FnMut()) -> u64 {
+    const COUNTS_CYCLES: bool = false;
+
+    fn count(&mut self, work: &mut dyn FnMut()) -> u64 {
         self.counter.around(work).saturating_sub(self.overhead)
     }
 

@@ -1,0 +1,82 @@
+//! The answer of both ways in.
+
+use core::ffi::c_char;
+use credal_nostd::{Decision, Reason, Verdict};
+
+/// CREDAL_ACCEPT, CREDAL_PENDING or a reason to abstain. Later releases may add reasons.
+pub type credal_verdict = u32;
+
+/// There is no decision: the window is not full, or the call failed.
+pub const CREDAL_PENDING: credal_verdict = 0;
+/// Act on the class.
+pub const CREDAL_ACCEPT: credal_verdict = 1;
+/// A channel is stuck or saturated. Check the sensor.
+pub const CREDAL_BAD_INPUT: credal_verdict = 2;
+/// The input is far from the training data.
+pub const CREDAL_UNFAMILIAR: credal_verdict = 3;
+/// The members disagree. Label more data.
+pub const CREDAL_DISAGREEMENT: credal_verdict = 4;
+/// Some member finds the classes hard to tell apart. Wait for the next window.
+pub const CREDAL_AMBIGUOUS: credal_verdict = 5;
+
+/// A verdict with its scores, which count steps of 2^-20. UINT32_MAX is infinity.
+#[repr(C)]
+#[derive(Default)]
+pub struct credal_decision {
+    /// What to do.
+    pub verdict: credal_verdict,
+    /// The index of the accepted class, or of the best guess.
+    pub best_class: u32,
+    /// Epistemic uncertainty.
+    pub eu: u32,
+    /// Upper aleatoric uncertainty.
+    pub au_upper: u32,
+    /// The distance from the training data; 0 for a set of logits.
+    pub novelty: u32,
+}
+
+impl From<Decision> for credal_decision {
+    fn from(
+        Decision {
+            verdict, scores, ..
+        }: Decision,
+    ) -> Self {
+        Self {
+            verdict: match verdict {
+                Verdict::Accept { .. } => CREDAL_ACCEPT,
+                Verdict::Abstain {
+                    reason: Reason::Unfamiliar,
+                    ..
+                } => CREDAL_UNFAMILIAR,
+                Verdict::Abstain {
+                    reason: Reason::Disagreement,
+                    ..
+                } => CREDAL_DISAGREEMENT,
+                Verdict::Abstain {
+                    reason: Reason::Ambiguous,
+                    ..
+                } => CREDAL_AMBIGUOUS,
+                _ => CREDAL_BAD_INPUT,
+            },
+            best_class: scores.class as u32,
+            eu: scores.epistemic.to_bits(),
+            au_upper: scores.aleatoric.to_bits(),
+            novelty: scores.novelty.to_bits(),
+        }
+    }
+}
+
+/// A verdict's name, as `host-train predict` prints it.
+#[unsafe(no_mangle)]
+pub extern "C" fn credal_verdict_name(verdict: credal_verdict) -> *const c_char {
+    let name = match verdict {
+        CREDAL_PENDING => c"pending",
+        CREDAL_ACCEPT => c"accept",
+        CREDAL_BAD_INPUT => c"bad-input",
+        CREDAL_UNFAMILIAR => c"unfamiliar",
+        CREDAL_DISAGREEMENT => c"disagreement",
+        CREDAL_AMBIGUOUS => c"ambiguous",
+        _ => c"unknown",
+    };
+    name.as_ptr()
+}

@@ -1,0 +1,115 @@
+//! A model's bytes, and the optional code that it needs.
+
+use crate::pointer;
+use crate::status::{self, CREDAL_ERROR_ARGUMENT, credal_status};
+use core::mem::MaybeUninit;
+use credal_nostd::{Model, Operator};
+
+/// The code for one optional part of a model. Only those that a program names are linked.
+pub struct credal_operator(Operator);
+
+/// Convolution in one or two dimensions.
+#[unsafe(no_mangle)]
+pub static credal_convolution: credal_operator = credal_operator(Operator::CONVOLUTION);
+/// Depthwise convolution.
+#[unsafe(no_mangle)]
+pub static credal_depthwise: credal_operator = credal_operator(Operator::DEPTHWISE);
+/// Max pooling.
+#[unsafe(no_mangle)]
+pub static credal_max_pool: credal_operator = credal_operator(Operator::MAX_POOL);
+/// Average pooling.
+#[unsafe(no_mangle)]
+pub static credal_average_pool: credal_operator = credal_operator(Operator::AVERAGE_POOL);
+/// Spectral features.
+#[unsafe(no_mangle)]
+pub static credal_spectrum: credal_operator = credal_operator(Operator::SPECTRUM);
+/// A policy in any loss but the zero-one.
+#[unsafe(no_mangle)]
+pub static credal_losses: credal_operator = credal_operator(Operator::LOSSES);
+
+/// A model, as `host-train export --format c` writes it.
+#[repr(C)]
+pub struct credal_model {
+    /// The model file. Any address works; a multiple of four is faster.
+    pub bytes: *const u8,
+    /// Its length, or more.
+    pub length: usize,
+    /// The operators that it needs, each once, and then a null pointer.
+    pub operators: *const *const credal_operator,
+}
+
+/// What a model takes and gives.
+#[repr(C)]
+pub struct credal_model_info {
+    /// The memory that a classifier of it needs.
+    pub classifier_bytes: usize,
+    /// The values in a sample.
+    pub channels: usize,
+    /// The samples in a window.
+    pub window: usize,
+    /// The samples from one decision to the next.
+    pub hop: usize,
+    /// The number of classes.
+    pub classes: usize,
+    /// The file's CRC-32, which identifies the model.
+    pub checksum: u32,
+}
+
+/// What a classifier needs beside its model's scratch memory, on a 32-bit core.
+pub const CREDAL_STATE_BYTES: usize = 512;
+
+/// A place for each operator that there is.
+pub(crate) type Operators = [MaybeUninit<Operator>; Operator::ALL.len()];
+
+impl credal_model {
+    /// Checks the model, which keeps its operators in `places`. Its bytes must outlive `'a`.
+    pub(crate) unsafe fn parse<'a>(
+        &self,
+        places: &'a mut Operators,
+    ) -> Result<Model<'a>, credal_status> {
+        let mut count = 0;
+        // SAFETY: the list ends in a null pointer, the others name the statics above, and `bytes`
+        // has `length` bytes. The first `count` places are written before they are read.
+        let (bytes, operators) = unsafe {
+            while let Some(operator) = pointer::one(self.operators.wrapping_add(count))?.as_ref() {
+                places
+                    .get_mut(count)
+                    .ok_or(CREDAL_ERROR_ARGUMENT)?
+                    .write(operator.0);
+                count += 1;
+            }
+            (
+                pointer::slice(self.bytes, self.length)?,
+                pointer::slice(places.as_ptr().cast(), count)?,
+            )
+        };
+        Model::parse_with(bytes, operators).map_err(status::code)
+    }
+}
+
+/// Checks a model and describes it, for one that is not known at build time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn credal_model_inspect(
+    model: *const credal_model,
+    info: *mut credal_model_info,
+) -> credal_status {
+    status::of(|| {
+        let mut operators = [MaybeUninit::uninit(); _];
+        // SAFETY: the caller's pointers are what they claim.
+        let (model, info) = unsafe {
+            (
+                pointer::one(model)?.parse(&mut operators)?,
+                pointer::out(info)?,
+            )
+        };
+        info.write(credal_model_info {
+            classifier_bytes: CREDAL_STATE_BYTES + model.scratch_bytes(),
+            channels: model.channels(),
+            window: model.window(),
+            hop: model.hop(),
+            classes: model.classes(),
+            checksum: model.checksum(),
+        });
+        Ok(())
+    })
+}

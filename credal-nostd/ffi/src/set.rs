@@ -1,0 +1,186 @@
+//! Any ensemble's outputs in, a decision out.
+
+use crate::decision::credal_decision;
+use crate::pointer;
+use crate::status::{self, CREDAL_ERROR_ARGUMENT, CREDAL_ERROR_SHORT, credal_status};
+use credal_nostd::{CredalSlice, Error, Limit, LogitScale, Loss, Policy, Score};
+
+/// Shannon entropy and Kullback-Leibler divergence, in bits.
+pub const CREDAL_LOSS_LOG: u32 = 0;
+/// The Brier loss.
+pub const CREDAL_LOSS_BRIER: u32 = 1;
+/// The spherical loss.
+pub const CREDAL_LOSS_SPHERICAL: u32 = 2;
+/// The zero-one loss, which is the usual one.
+pub const CREDAL_LOSS_ZERO_ONE: u32 = 3;
+
+/// Limits, as `host-train calibrate --outputs --format c` prints them. A score at its limit passes.
+#[repr(C)]
+pub struct credal_policy {
+    /// The loss of epistemic uncertainty.
+    pub eu_loss: u32,
+    /// Its limit, in steps of 2^-20.
+    pub eu_limit: u32,
+    /// The loss of upper aleatoric uncertainty.
+    pub au_loss: u32,
+    /// Its limit, in steps of 2^-20.
+    pub au_limit: u32,
+}
+
+/// An ensemble's size and policy, and the memory to decide in. One call may use it at a time.
+#[repr(C)]
+pub struct credal_ensemble {
+    /// At least one.
+    pub members: usize,
+    /// At least one.
+    pub classes: usize,
+    /// When to abstain.
+    pub policy: credal_policy,
+    /// It may hold anything.
+    pub work: *mut u32,
+    /// At least CREDAL_SET_WORDS(members, classes).
+    pub work_words: usize,
+}
+
+/// Decides on int8 logits, member after member, without floating point.
+///
+/// `count` is the length of `logits`. `scales` has a CREDAL_LOGIT_SCALE for each member; zero points
+/// do not matter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn credal_decide_i8(
+    ensemble: *const credal_ensemble,
+    logits: *const i8,
+    count: usize,
+    scales: *const u64,
+    decision: *mut credal_decision,
+) -> credal_status {
+    // SAFETY: the caller's pointers are what they claim.
+    unsafe {
+        decide(ensemble, logits, count, decision, |set, member, row| {
+            set.push_i8_logits(row, scale(scales, member)?)
+                .map_err(status::code)
+        })
+    }
+}
+
+/// The same for int16 logits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn credal_decide_i16(
+    ensemble: *const credal_ensemble,
+    logits: *const i16,
+    count: usize,
+    scales: *const u64,
+    decision: *mut credal_decision,
+) -> credal_status {
+    // SAFETY: the caller's pointers are what they claim.
+    unsafe {
+        decide(ensemble, logits, count, decision, |set, member, row| {
+            set.push_i16_logits(row, scale(scales, member)?)
+                .map_err(status::code)
+        })
+    }
+}
+
+/// The same for float logits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn credal_decide_f32(
+    ensemble: *const credal_ensemble,
+    logits: *const f32,
+    count: usize,
+    decision: *mut credal_decision,
+) -> credal_status {
+    // SAFETY: the caller's pointers are what they claim.
+    unsafe {
+        decide(ensemble, logits, count, decision, |set, _, row| {
+            set.push_logits(row).map_err(status::code)
+        })
+    }
+}
+
+/// The same for probabilities, which sum to 1 within 0.005 for each member. Prefer logits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn credal_decide_probabilities(
+    ensemble: *const credal_ensemble,
+    probabilities: *const f32,
+    count: usize,
+    decision: *mut credal_decision,
+) -> credal_status {
+    // SAFETY: the caller's pointers are what they claim.
+    unsafe {
+        decide(ensemble, probabilities, count, decision, |set, _, row| {
+            set.push_probabilities(row).map_err(status::code)
+        })
+    }
+}
+
+/// `scales` has one for `member`.
+unsafe fn scale(scales: *const u64, member: usize) -> Result<LogitScale, credal_status> {
+    // SAFETY: the caller's promise. The first member's turn refuses a null pointer.
+    let bits = unsafe { *pointer::one(scales.wrapping_add(member))? };
+    LogitScale::from_bits(bits).ok_or(CREDAL_ERROR_ARGUMENT)
+}
+
+/// The pointers are as the public functions describe them.
+unsafe fn decide<T>(
+    ensemble: *const credal_ensemble,
+    outputs: *const T,
+    count: usize,
+    decision: *mut credal_decision,
+    push: impl Fn(&mut CredalSlice<'_>, usize, &[T]) -> Result<(), credal_status>,
+) -> credal_status {
+    status::of(|| {
+        // SAFETY: the caller's promise.
+        let (result, ensemble, mut outputs) = unsafe {
+            (
+                pointer::out(decision)?.write(credal_decision::default()),
+                pointer::one(ensemble)?,
+                pointer::slice(outputs, count)?,
+            )
+        };
+        let words = CredalSlice::words(ensemble.classes, ensemble.members);
+        if ensemble.work_words < words {
+            return Err(CREDAL_ERROR_SHORT);
+        }
+        // SAFETY: the caller's promise, and the check above.
+        let mut set = CredalSlice::new(ensemble.classes, unsafe {
+            pointer::filled(ensemble.work, words, 0)?
+        });
+        for member in 0..ensemble.members {
+            push(
+                &mut set,
+                member,
+                outputs
+                    .split_off(..ensemble.classes)
+                    .ok_or(CREDAL_ERROR_SHORT)?,
+            )?;
+        }
+        if !outputs.is_empty() {
+            return Err(CREDAL_ERROR_ARGUMENT);
+        }
+        *result = ensemble.policy.decide(&set).map_err(status::code)?;
+        Ok(())
+    })
+}
+
+impl credal_policy {
+    fn decide(&self, set: &CredalSlice<'_>) -> Result<credal_decision, Error> {
+        let limit = |loss: u32, max: u32| {
+            let loss = match loss {
+                CREDAL_LOSS_LOG => Loss::Log,
+                CREDAL_LOSS_BRIER => Loss::Brier,
+                CREDAL_LOSS_SPHERICAL => Loss::Spherical,
+                CREDAL_LOSS_ZERO_ONE => Loss::ZeroOne,
+                _ => return Err(Error::OutOfRange),
+            };
+            Ok(Limit {
+                loss,
+                max: Score::from_bits(max),
+            })
+        };
+        let policy = Policy::new(
+            limit(self.eu_loss, self.eu_limit)?,
+            limit(self.au_loss, self.au_limit)?,
+        );
+        Ok(policy.judge(policy.scores(set)?).into())
+    }
+}

@@ -1,0 +1,63 @@
+//! What every function returns.
+
+use core::ffi::c_char;
+use credal_nostd::{Error, ModelError};
+
+/// CREDAL_OK, or a negative error. Later releases may add errors.
+pub type credal_status = i32;
+
+/// The call did its work.
+pub const CREDAL_OK: credal_status = 0;
+/// A pointer is null.
+pub const CREDAL_ERROR_NULL: credal_status = -1;
+/// A buffer is not aligned for its type.
+pub const CREDAL_ERROR_MISALIGNED: credal_status = -2;
+/// A buffer is too short.
+pub const CREDAL_ERROR_SHORT: credal_status = -3;
+/// A count is not the model's, or a value is outside its range.
+pub const CREDAL_ERROR_ARGUMENT: credal_status = -4;
+/// A value is NaN or infinite, or probabilities are not a distribution.
+pub const CREDAL_ERROR_VALUE: credal_status = -5;
+/// The model's bytes are cut short, damaged or no model.
+pub const CREDAL_ERROR_MODEL: credal_status = -6;
+/// The model needs a newer release of the library.
+pub const CREDAL_ERROR_MODEL_NEWER: credal_status = -7;
+/// The model needs an operator that its list lacks.
+pub const CREDAL_ERROR_OPERATOR: credal_status = -8;
+
+/// Runs the body of a function.
+#[inline]
+pub(crate) fn of(body: impl FnOnce() -> Result<(), credal_status>) -> credal_status {
+    body().err().unwrap_or(CREDAL_OK)
+}
+
+pub(crate) fn code(error: impl Into<Error>) -> credal_status {
+    match error.into() {
+        Error::ScratchTooSmall { .. } | Error::Full => CREDAL_ERROR_SHORT,
+        Error::NotFinite | Error::Negative | Error::NotNormalised => CREDAL_ERROR_VALUE,
+        Error::Model(ModelError::Newer { .. } | ModelError::Unsupported { .. }) => {
+            CREDAL_ERROR_MODEL_NEWER
+        }
+        Error::Model(ModelError::NotLinked { .. }) => CREDAL_ERROR_OPERATOR,
+        Error::Model(_) => CREDAL_ERROR_MODEL,
+        _ => CREDAL_ERROR_ARGUMENT,
+    }
+}
+
+/// A status in words.
+#[unsafe(no_mangle)]
+pub extern "C" fn credal_status_text(status: credal_status) -> *const c_char {
+    let text = match status {
+        CREDAL_OK => c"ok",
+        CREDAL_ERROR_NULL => c"a pointer is null",
+        CREDAL_ERROR_MISALIGNED => c"a buffer is misaligned",
+        CREDAL_ERROR_SHORT => c"a buffer is too short",
+        CREDAL_ERROR_ARGUMENT => c"an argument is out of range",
+        CREDAL_ERROR_VALUE => c"a value is not finite, or not a probability",
+        CREDAL_ERROR_MODEL => c"the model is cut short or damaged",
+        CREDAL_ERROR_MODEL_NEWER => c"the model needs a newer release",
+        CREDAL_ERROR_OPERATOR => c"the model needs an operator that is not listed",
+        _ => c"unknown status",
+    };
+    text.as_ptr()
+}

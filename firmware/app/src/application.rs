@@ -1,0 +1,223 @@
+//! The main loop's side: from queued samples to the pins.
+
+use crate::history::{History, MAX_WINDOW};
+use crate::sampler::{Reading, Sampler};
+use crate::sensor::{Fault, Sensor};
+use crate::store::Kept;
+use crate::watcher::Watcher;
+use crate::{Debounce, Field, Pins, Status};
+use credal_nostd::Model;
+use credal_nostd::link::{CHUNK, Chunk, Request, Response, Tally};
+use embedded_hal::digital::OutputPin;
+use heapless::spsc::{Consumer, Queue};
+
+/// A decision, or an answer on the link, may take up to so many periods without losing a sample.
+const QUEUED: usize = 255;
+/// After so many periods without a reading, the sampler has stopped.
+const PATIENCE: u32 = 3;
+
+/// The memory whose size does not depend on the model: about 16 KB for three channels.
+pub struct Buffers<const N: usize> {
+    queue: Queue<Reading<N>, { QUEUED + 1 }>,
+    history: History<N>,
+}
+
+impl<const N: usize> Buffers<N> {
+    /// Empty ones, for a static.
+    #[expect(clippy::new_without_default, reason = "they are too large for a stack")]
+    pub const fn new() -> Self {
+        Self {
+            queue: Queue::new(),
+            history: History::new(),
+        }
+    }
+}
+
+/// What a board gives the [`Application`].
+pub struct Setup<'a, S, P, const N: usize> {
+    /// Without one, the board can only record.
+    pub model: Option<&'a Model<'a>>,
+    /// It is started here.
+    pub sensor: S,
+    /// The outputs.
+    pub pins: Pins<P>,
+    /// From one sample to the next.
+    pub period_us: u32,
+    /// How many windows must agree.
+    pub debounce: Debounce,
+    /// The queue and the latest samples.
+    pub buffers: &'a mut Buffers<N>,
+    /// The classifier's scratch. The rest of it keeps uncertain windows.
+    pub memory: &'a mut [i16],
+}
+
+/// Why a model cannot run in this [`Setup`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Unfit {
+    /// It takes another number of channels than the sensor has.
+    Channels,
+    /// It has a channel of the sensor's name in another place.
+    Order,
+    /// Its window is longer than [`MAX_WINDOW`].
+    Window,
+    /// The memory is too short for its scratch.
+    Memory,
+}
+
+/// Classifies a sensor's samples, and drives two pins by the debounced verdicts.
+pub struct Application<'a, P, const N: usize> {
+    queue: Consumer<'a, Reading<N>>,
+    history: &'a mut History<N>,
+    watcher: Option<Watcher<'a>>,
+    debounce: Debounce,
+    pins: Pins<P>,
+    channels: [&'static str; N],
+    period_us: u32,
+    /// The number of the reading to come.
+    next: u32,
+    /// When the latest reading was taken from the queue.
+    heard_us: Option<u32>,
+    /// What has been wrong since the last good sample.
+    fault: Option<Fault>,
+    tally: Tally,
+    status: Status,
+    /// What the pins are known to show.
+    shown: Option<Status>,
+}
+
+impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
+    /// The application, and the sampler for the timer's interrupt.
+    pub fn new<S: Sensor<N>>(
+        setup: Setup<'a, S, P, N>,
+    ) -> Result<(Self, Sampler<'a, S, N>), Unfit> {
+        let watcher = match setup.model {
+            Some(model) if model.channels() != N => return Err(Unfit::Channels),
+            Some(model) if is_shuffled(model, &S::CHANNELS) => return Err(Unfit::Order),
+            Some(model) if model.window() > MAX_WINDOW => return Err(Unfit::Window),
+            Some(model) => Some(Watcher::new(model, setup.memory).ok_or(Unfit::Memory)?),
+            None => None,
+        };
+        let (producer, queue) = setup.buffers.queue.split();
+        let application = Self {
+            queue,
+            history: &mut setup.buffers.history,
+            watcher,
+            debounce: setup.debounce,
+            pins: setup.pins,
+            channels: S::CHANNELS,
+            period_us: setup.period_us,
+            next: 0,
+            heard_us: None,
+            fault: None,
+            tally: Tally::default(),
+            status: Status::Undecided,
+            shown: None,
+        };
+        Ok((
+            application,
+            Sampler::new(setup.sensor, producer, setup.period_us),
+        ))
+    }
+
+    /// Takes one queued sample, if there is one, and returns the status. Call it whenever the core
+    /// is awake, with the sampler's clock.
+    pub fn poll(&mut self, now_us: u32) -> Status {
+        let silence = now_us.wrapping_sub(*self.heard_us.get_or_insert(now_us));
+        if let Some(reading) = self.queue.dequeue() {
+            self.heard_us = Some(now_us);
+            self.take(reading);
+        } else if silence / PATIENCE > self.period_us {
+            self.fail(Fault::Missed);
+        }
+        // Pins that fail, as those of a port expander can, are tried again.
+        if self.shown != Some(self.status) {
+            log!(info, "status: {}", self.status);
+            self.shown = self.pins.show(self.status).ok().map(|()| self.status);
+        }
+        self.status
+    }
+
+    /// Whether the core may sleep until the next interrupt.
+    pub fn is_idle(&self) -> bool {
+        !self.queue.ready()
+    }
+
+    fn take(
+        &mut self,
+        Reading {
+            number,
+            values,
+            fault,
+        }: Reading<N>,
+    ) {
+        if number != core::mem::replace(&mut self.next, number.wrapping_add(1)) {
+            self.fail(Fault::Missed);
+        }
+        if let Some(values) = values {
+            self.history.push(number, values);
+        }
+        let (Some(values), None) = (values, fault) else {
+            return self.fail(fault.unwrap_or(Fault::Missed));
+        };
+        self.fault = None;
+        match &mut self.watcher {
+            Some(watcher) => {
+                if let Some(verdict) = watcher.push(number, values, self.history, &mut self.tally) {
+                    self.status = self.debounce.push(verdict);
+                }
+            }
+            None => self.status = Status::Undecided,
+        }
+    }
+
+    /// No window spans a fault, and no earlier verdict outlives it.
+    fn fail(&mut self, fault: Fault) {
+        if self.fault.replace(fault).is_none() {
+            log!(warn, "sensor fault: {}", fault);
+            self.tally.faults = self.tally.faults.saturating_add(1);
+        }
+        if let Some(watcher) = &mut self.watcher {
+            watcher.classifier.reset();
+        }
+        self.status = self.debounce.fault();
+    }
+}
+
+fn is_shuffled(model: &Model<'_>, channels: &[&str]) -> bool {
+    let mut pairs = model.channel_names().zip(channels);
+    pairs.any(|(name, own)| name != *own && channels.contains(&name))
+}
+
+impl<P, const N: usize> Field for Application<'_, P, N> {
+    fn answer(&mut self, request: &Request, send: &mut dyn FnMut(Response)) {
+        let store = self.watcher.as_mut().map(|watcher| &mut watcher.store);
+        match (request, store) {
+            (Request::Sensor, _) => {
+                let (period_us, next) = (self.period_us, self.next);
+                send(Response::Sensor { period_us, next });
+                for name in self.channels {
+                    send(Response::Channel(name.try_into().unwrap_or_default()));
+                }
+            }
+            (&Request::Readings { from }, _) => self.history.send(from, send),
+            (Request::Tally, store) => {
+                let slots = store.map_or(0, |store| store.capacity()) as u16;
+                send(Response::Tally {
+                    tally: self.tally,
+                    slots,
+                });
+            }
+            (&Request::Kept { slot }, Some(store)) => {
+                if let Some((Kept { number, decision }, values)) = store.get(slot.into()) {
+                    send(Response::Kept { number, decision });
+                    let chunks = values.chunks(CHUNK).flat_map(Chunk::from_slice);
+                    chunks.for_each(|chunk| send(Response::Window(chunk)));
+                }
+            }
+            (&Request::Forget { number }, Some(store)) => store.forget(number),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Classifies the host's samples, and tells it every stage's result.
+
+use super::Meter;
+use core::mem;
+use credal_nostd::link::{CHUNK, Chunk, Cost, Fault, Measures, Report, Response};
+use credal_nostd::{Classifier, Decision, Model};
+use zerocopy::IntoBytes;
+
+/// A classifier, and the sample and the cost that are under way.
+pub struct Replay<'a, M> {
+    model: &'a Model<'a>,
+    classifier: Classifier<'a>,
+    meter: M,
+    sample: &'a mut [i16],
+    filled: usize,
+    count: u64,
+    deepest_call: u32,
+}
+
+impl<'a, M: Meter> Replay<'a, M> {
+    /// `memory` holds one sample, and the classifier's scratch.
+    pub fn new(
+        model: &'a Model<'a>,
+        meter: M,
+        memory: &'a mut [i16],
+        deepest_call: u32,
+    ) -> Option<Self> {
+        let (sample, scratch) = memory.split_at_mut_checked(model.channels())?;
+        Some(Self {
+            model,
+            classifier: Classifier::new(model, scratch.as_mut_bytes()).ok()?,
+            meter,
+            sample,
+            filled: 0,
+            count: 0,
+            deepest_call,
+        })
+    }
+
+    pub fn reset(&mut self) {
+        self.classifier.reset();
+        (self.filled, self.count) = (0, 0);
+    }
+
+    pub fn push(&mut self, values: &[i16], send: &mut dyn FnMut(Response)) {
+        for &value in values {
+            if let Some(decision) = self.take(value) {
+                self.report(decision, send);
+            }
+        }
+    }
+
+    /// Takes one channel's value, and pushes the sample once it is whole.
+    fn take(&mut self, value: i16) -> Option<Decision> {
+        *self.sample.get_mut(self.filled)? = value;
+        self.filled += 1;
+        if self.filled < self.sample.len() {
+            return None;
+        }
+        self.filled = 0;
+
+        let remaining = self.classifier.remaining();
+        let (mut pushed, mut count) = (None, 0);
+        let mut push = || {
+            let mut work = || {
+                if let Ok(Some(decision)) = self.classifier.push(self.sample) {
+                    pushed = Some(decision);
+                }
+            };
+            count = self.meter.count(&mut work);
+        };
+        if remaining == 1 {
+            self.deepest_call = self.deepest_call.max(M::stack(&mut push));
+        } else {
+            push();
+        }
+        // A recording's first window is longer than a hop.
+        if remaining <= self.model.hop() {
+            self.count += count;
+        }
+        pushed
+    }
+
+    fn report(&mut self, decision: Decision, send: &mut dyn FnMut(Response)) {
+        let Ok(measures) = Measures::all(self.classifier.set()) else {
+            return send(Response::Fault(Fault::BadModel));
+        };
+        // An application keeps these two on its stack, above the calls.
+        let held = (size_of::<Model<'_>>() + size_of::<Classifier<'_>>()) as u32;
+        let count = mem::take(&mut self.count);
+        let cost = Cost {
+            instructions: if M::COUNTS_CYCLES { 0 } else { count },
+            cycles: if M::COUNTS_CYCLES { count } else { 0 },
+            stack_bytes: if self.deepest_call == 0 {
+                0
+            } else {
+                self.deepest_call + held
+            },
+        };
+        chunks(self.classifier.features()).for_each(|chunk| send(Response::Features(chunk)));
+        chunks(self.classifier.logits()).for_each(|chunk| send(Response::Logits(chunk)));
+        send(Response::Report(Report {
+            decision,
+            measures,
+            cost,
+        }));
+    }
+}
+
+fn chunks<T: Copy>(values: &[T]) -> impl Iterator<Item = Chunk<T>> {
+    values.chunks(CHUNK).flat_map(Chunk::from_slice)
+}

@@ -1,0 +1,95 @@
+//! The interrupt's side: reads the sensor on time, whatever the main loop is doing.
+
+use crate::sensor::{Fault, Sensor};
+use heapless::spsc::Producer;
+
+/// A live sensor's noise does not leave every channel the same for so many samples.
+const STUCK_AFTER: u32 = 32;
+
+/// What one period gave.
+#[derive(Clone, Copy)]
+pub struct Reading<const N: usize> {
+    /// Periods since the start. One that is left out was missed.
+    pub number: u32,
+    /// A stuck sensor still has values, which a recording shows.
+    pub values: Option<[i16; N]>,
+    pub fault: Option<Fault>,
+}
+
+/// Feeds an [`Application`](crate::Application), which makes it.
+pub struct Sampler<'a, S, const N: usize> {
+    sensor: S,
+    queue: Producer<'a, Reading<N>>,
+    period_us: u32,
+    /// The time and the number of the latest tick.
+    latest: Option<(u32, u32)>,
+    is_started: bool,
+    previous: [i16; N],
+    repeats: u32,
+}
+
+impl<'a, S: Sensor<N>, const N: usize> Sampler<'a, S, N> {
+    pub(crate) fn new(mut sensor: S, queue: Producer<'a, Reading<N>>, period_us: u32) -> Self {
+        Self {
+            is_started: sensor.start().is_ok(),
+            sensor,
+            queue,
+            period_us,
+            latest: None,
+            previous: [0; N],
+            repeats: 0,
+        }
+    }
+
+    /// Call it once a period. `now_us` is a clock that runs on by itself, and may wrap; a tick that
+    /// is more than half a period late counts as a missed sample.
+    pub fn tick(&mut self, now_us: u32) {
+        let number = self.latest.map_or(0, |(then, number)| {
+            let elapsed = now_us.wrapping_sub(then).saturating_add(self.period_us / 2);
+            number.wrapping_add(elapsed.checked_div(self.period_us).unwrap_or(0).max(1))
+        });
+        self.latest = Some((now_us, number));
+
+        // Starting takes time, so the sample of such a tick would be late.
+        if !self.is_started {
+            self.is_started = self.sensor.start().is_ok();
+            return self.send(
+                number,
+                None,
+                Some(if self.is_started {
+                    Fault::Missed
+                } else {
+                    Fault::Bus
+                }),
+            );
+        }
+        match self.sensor.read() {
+            Ok(values) => {
+                self.repeats = if values == self.previous {
+                    self.repeats.saturating_add(1)
+                } else {
+                    1
+                };
+                self.previous = values;
+                let is_stuck = self.repeats >= STUCK_AFTER;
+                self.send(number, Some(values), is_stuck.then_some(Fault::Stuck));
+                if self.repeats.is_multiple_of(STUCK_AFTER) {
+                    self.is_started = self.sensor.start().is_ok();
+                }
+            }
+            Err(fault) => {
+                self.is_started = false;
+                self.send(number, None, Some(fault));
+            }
+        }
+    }
+
+    fn send(&mut self, number: u32, values: Option<[i16; N]>, fault: Option<Fault>) {
+        // If the queue is full, the numbers show the loss.
+        let _ = self.queue.enqueue(Reading {
+            number,
+            values,
+            fault,
+        });
+    }
+}

@@ -1,0 +1,53 @@
+//! The CSV that `predict`, `select` and `pull` print.
+
+use super::output;
+use crate::data::Dataset;
+use crate::infer::Outcome;
+use anyhow::Result;
+use credal_nostd::{Decision, Model};
+
+const HEADER: [&str; 8] = [
+    "source", "index", "label", "class", "verdict", "eu", "au_upper", "novelty",
+];
+
+pub struct Row<'a> {
+    pub source: String,
+    pub index: usize,
+    pub label: Option<&'a str>,
+    pub decision: Decision,
+}
+
+impl<'a> Row<'a> {
+    pub fn of(Outcome { place, trace }: &Outcome, data: &'a Dataset) -> Self {
+        let recording = &data.recordings[place.recording];
+        Self {
+            source: recording.source.to_string(),
+            index: recording.row(place.start),
+            label: recording.label.as_deref(),
+            decision: trace.decision,
+        }
+    }
+}
+
+pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = Row<'a>>) -> Result<()> {
+    let labels = Vec::from_iter(model.labels());
+    output::print_csv(|out| {
+        out.write_record(HEADER)?;
+        for row in rows {
+            let Decision {
+                verdict, scores, ..
+            } = row.decision;
+            out.write_record([
+                &row.source,
+                &row.index.to_string(),
+                row.label.unwrap_or_default(),
+                labels[scores.class],
+                verdict.name(),
+                &scores.epistemic.to_string(),
+                &scores.aleatoric.to_string(),
+                &scores.novelty.to_string(),
+            ])?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,93 @@
+//! Streams recordings to emulated firmware through files, and gathers its traces.
+
+use super::qemu::Emulation;
+use super::{Answers, Board, answers::greeting};
+use crate::data::Dataset;
+use crate::infer::{self};
+use crate::ui::Ui;
+use anyhow::{Result, anyhow, bail, ensure};
+use credal_nostd::Model;
+use credal_nostd::link::{
+    self, CHUNK, Chunk, Decoder, Fault, MAX_FRAME, Packet, Request, Response,
+};
+use std::mem;
+use std::path::Path;
+
+/// Streams `data`, scaled for `model`, through the program `elf`, with `flashed` in its flash.
+pub fn replay(
+    board: Board,
+    elf: &Path,
+    flashed: &[u8],
+    model: &Model<'_>,
+    data: &Dataset,
+    ui: &Ui,
+) -> Result<Answers> {
+    let (requests, count) = requests(model, data)?;
+    let emulation = Emulation {
+        board,
+        elf,
+        model: Some(flashed),
+        requests: Some(&requests),
+    };
+    let output = emulation.run(&ui.bar("Emulating", expected_bytes(model, data, count)))?;
+    let answers = answers(&output.responses, count);
+    answers.map_err(|error| anyhow!("{error:#}\n{}", output.log.trim()))
+}
+
+/// The framed requests, and their number.
+fn requests(model: &Model<'_>, data: &Dataset) -> Result<(Vec<u8>, usize)> {
+    let (mut bytes, mut count) = (Vec::new(), 0);
+    let mut send = |message: Request| -> Result<()> {
+        let packet = Packet {
+            exchange: (count % 100 + 1) as u16,
+            index: 0,
+            message,
+        };
+        bytes.extend(link::encode(&packet, &mut [0; MAX_FRAME])?);
+        count += 1;
+        Ok(())
+    };
+    send(Request::Hello)?;
+    for recording in &data.recordings {
+        send(Request::Reset)?;
+        for values in infer::samples(model, &recording.values)?.chunks(CHUNK) {
+            send(Request::Samples(Chunk::from_slice(values)?))?;
+        }
+    }
+    Ok((bytes, count))
+}
+
+/// Roughly the size of the responses, for the progress bar.
+fn expected_bytes(model: &Model<'_>, data: &Dataset, requests: usize) -> usize {
+    let features = credal_nostd::tooling::Description::of(model).feature_count;
+    let trace = features + 2 * model.classes() * model.members() + 80;
+    10 * requests + trace * data.places(infer::windowing(model)).len()
+}
+
+fn answers(bytes: &[u8], requests: usize) -> Result<Answers> {
+    let (mut answers, mut responses, mut served) = (Answers::default(), Vec::new(), 0);
+    let mut decoder = Decoder::new();
+    for packet in bytes
+        .iter()
+        .filter_map(|&byte| decoder.push::<Packet<Response>>(byte))
+    {
+        match packet?.message {
+            Response::Fault(fault @ Fault::OutOfMemory) => {
+                bail!("the device refuses: {fault}; choose another --board, or train with --ram")
+            }
+            Response::Done => {
+                match (served, mem::take(&mut responses)) {
+                    (0, hello) => answers.checksum = greeting(&hello)?.unwrap_or(0),
+                    (_, responses) => answers.take(responses)?,
+                }
+                served += 1;
+            }
+            response => responses.push(response),
+        }
+    }
+    ensure!(
+        served == requests,
+        "the firmware served {served} of {requests} requests; is it the `link` program?"
+    );
+    Ok(answers)
+}

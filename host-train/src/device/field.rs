@@ -1,0 +1,141 @@
+//! What a sensor application has seen: its samples, its counts and the windows that it keeps.
+
+use super::port::Port;
+use anyhow::{Result, bail, ensure};
+use credal_nostd::Decision;
+use credal_nostd::link::{Request, Response, Tally};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// A device's sensor.
+#[derive(Clone, Debug)]
+pub struct Sensor {
+    /// The channels' names.
+    pub channels: Vec<String>,
+    /// From one sample to the next.
+    pub period_us: u32,
+    /// The number of the sample to come.
+    next: u32,
+}
+
+impl Sensor {
+    /// Asks the device.
+    pub fn of(port: &mut Port) -> Result<Self> {
+        let responses = port.ask(&Request::Sensor)?;
+        let name = |response: &Response| match response {
+            Response::Channel(name) => Some(name.to_string()),
+            _ => None,
+        };
+        match (
+            responses.first(),
+            Vec::from_iter(responses.iter().filter_map(name)),
+        ) {
+            (
+                Some(&Response::Sensor {
+                    period_us: period_us @ 1..,
+                    next,
+                }),
+                channels,
+            ) if !channels.is_empty() => Ok(Self {
+                channels,
+                period_us,
+                next,
+            }),
+            _ => bail!("the device did not describe its sensor"),
+        }
+    }
+
+    /// Gives `take` the next `samples` samples, in runs without a gap. Each comes with its first
+    /// one's time, in periods from the very first.
+    pub fn record(
+        &self,
+        port: &mut Port,
+        samples: usize,
+        mut take: impl FnMut(u64, &[i16]) -> Result<()>,
+    ) -> Result<()> {
+        let patience = 3 * (port.timeout() + Duration::from_micros(self.period_us.into()));
+        let (mut from, mut time, mut left, mut heard) = (
+            self.next,
+            None,
+            samples * self.channels.len(),
+            Instant::now(),
+        );
+        while left > 0 {
+            let restarts = port.restarts;
+            let mut responses = port.ask(&Request::Readings { from })?;
+            if port.restarts != restarts {
+                // Its numbers have started again. Any gap serves, as nobody knows the real one.
+                (from, time) = (Self::of(port)?.next, time.map(|time| time + 100));
+                responses.clear();
+            }
+            if responses.is_empty() {
+                ensure!(
+                    heard.elapsed() < patience,
+                    "the device answers, but its sensor gives no samples; see its log"
+                );
+                thread::sleep(Duration::from_millis(20));
+            }
+            for response in responses {
+                let Response::Readings { first, values } = response else {
+                    bail!("the device sent {response:?} unasked");
+                };
+                let count = values.len() / self.channels.len();
+                ensure!(
+                    count > 0 && count * self.channels.len() == values.len(),
+                    "the device sent part of a sample"
+                );
+                let start = time.map_or(0, |time| time + u64::from(first.wrapping_sub(from)));
+                let wanted = &values[..values.len().min(left)];
+                if !wanted.is_empty() {
+                    take(start, wanted)?;
+                }
+                (from, time) = (first.wrapping_add(count as u32), Some(start + count as u64));
+                (left, heard) = (left - wanted.len(), Instant::now());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A window that a device was unsure of.
+#[derive(Clone, Debug)]
+pub struct Kept {
+    /// The number of its last sample since the device started.
+    pub number: u32,
+    /// What the device made of it.
+    pub decision: Decision,
+    /// Sample after sample, as the sensor gave them.
+    pub values: Vec<i16>,
+}
+
+/// The device's counts, and its windows from the most uncertain down.
+pub fn pull(port: &mut Port) -> Result<(Tally, Vec<Kept>)> {
+    let [Response::Tally { tally, slots }] = port.ask(&Request::Tally)?[..] else {
+        bail!("the device did not give its counts");
+    };
+    let mut windows = Vec::new();
+    for slot in 0..slots {
+        let responses = port.ask(&Request::Kept { slot })?;
+        if let [Response::Kept { number, decision }, chunks @ ..] = &responses[..] {
+            let values = chunks.iter().flat_map(|chunk| match chunk {
+                Response::Window(values) => values.as_slice(),
+                _ => &[],
+            });
+            windows.push(Kept {
+                number: *number,
+                decision: *decision,
+                values: values.copied().collect(),
+            });
+        }
+    }
+    windows.sort_by_key(|kept| (std::cmp::Reverse(kept.decision.scores.doubt()), kept.number));
+    Ok((tally, windows))
+}
+
+/// Frees the places of `windows` on the device.
+pub fn forget(port: &mut Port, windows: &[Kept]) -> Result<()> {
+    for &Kept { number, .. } in windows {
+        port.ask(&Request::Forget { number })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! A model as a C header and source, for the C API.
+
+use credal_nostd::Model;
+use credal_nostd::tooling::Description;
+
+const BYTES_PER_LINE: usize = 16;
+
+/// `name.h`, whose symbols start with `name`.
+pub fn header(model: &Model<'_>, name: &str) -> String {
+    let upper = name.to_uppercase();
+    let mut optional = String::new();
+    if let Some(hertz) = model.rate_hz() {
+        optional +=
+            &format!("\n// The training data's sample rate.\n#define {upper}_RATE_HZ {hertz:?}f\n");
+    }
+    if let Some((height, width)) = model.image_size() {
+        optional += &format!(
+            "\n// The samples are the pixels of an image, row by row.\n#define {upper}_HEIGHT {height}\n#define {upper}_WIDTH {width}\n"
+        );
+    }
+    format!(
+        r#"{notice}
+#ifndef {upper}_CREDAL_H
+#define {upper}_CREDAL_H
+
+#include "credal.h"
+
+// The memory that credal_classifier_init needs.
+#define {upper}_CLASSIFIER_BYTES CREDAL_CLASSIFIER_BYTES({scratch})
+// The values in a sample, the samples in a window, and those from one decision to the next.
+#define {upper}_CHANNELS {channels}
+#define {upper}_WINDOW {window}
+#define {upper}_HOP {hop}
+#define {upper}_CLASSES {classes}
+{optional}
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+extern const credal_model {name};
+// Each class's label, in UTF-8.
+extern const char *const {name}_labels[{upper}_CLASSES];
+// The channels, in the order that a sample must have.
+extern const char *const {name}_channel_names[{upper}_CHANNELS];
+
+#ifdef __cplusplus
+}}
+#endif
+
+#endif
+"#,
+        notice = notice(model),
+        scratch = model.scratch_bytes(),
+        channels = model.channels(),
+        window = model.window(),
+        hop = model.hop(),
+        classes = model.classes(),
+    )
+}
+
+/// `name.c`, for the model whose file is `bytes`.
+pub fn source(model: &Model<'_>, bytes: &[u8], name: &str) -> String {
+    let operators = Description::of(model).operators();
+    let operators = operators
+        .iter()
+        .map(|name| format!("&credal_{}, ", name.to_lowercase()));
+    let lines = (bytes.chunks(BYTES_PER_LINE))
+        .map(|line| Vec::from_iter(line.iter().map(|byte| format!("0x{byte:02x},"))).join(" "));
+    format!(
+        r#"{notice}
+#include "{name}.h"
+
+const char *const {name}_labels[] = {{{labels}}};
+const char *const {name}_channel_names[] = {{{channels}}};
+
+static const credal_operator *const {name}_operators[] = {{{operators}NULL}};
+
+// The word aligns the file for the fastest kernels.
+static const union {{
+    uint8_t bytes[{length}];
+    uint32_t word;
+}} {name}_file = {{{{
+    {lines}
+}}}};
+
+const credal_model {name} = {{{name}_file.bytes, sizeof {name}_file.bytes, {name}_operators}};
+"#,
+        notice = notice(model),
+        labels = literals(model.labels()),
+        channels = literals(model.channel_names()),
+        operators = String::from_iter(operators),
+        length = bytes.len(),
+        lines = Vec::from_iter(lines).join("\n    "),
+    )
+}
+
+fn notice(model: &Model<'_>) -> String {
+    format!(
+        "// Written by `host-train export --format c` from the model {:08x}. Do not edit.",
+        model.checksum()
+    )
+}
+
+/// No text can become code, a trigraph or part of an escape.
+fn literals<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    let escape = |byte: u8| match byte {
+        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    let literal = |text: &str| format!("\"{}\"", String::from_iter(text.bytes().map(escape)));
+    Vec::from_iter(texts.map(literal)).join(", ")
+}

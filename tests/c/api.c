@@ -1,0 +1,153 @@
+// Calls every function of the C API, rightly and wrongly. ../suite/c_api.rs builds and runs it.
+
+#include "model.h"
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPECT(expected, call) expect(expected, call, __LINE__)
+#define CHECK(condition) expect(1, condition, __LINE__)
+#define ONE_BYTE_ON(pointer) ((void *)((char *)(pointer) + 1))
+
+static void expect(credal_status expected, credal_status found, int line) {
+    if (found != expected) {
+        fprintf(stderr, "line %d: %s\n", line, credal_status_text(found));
+        exit(1);
+    }
+}
+
+static uint32_t memory[MODEL_CLASSIFIER_BYTES / 4 + 2];
+
+static void models(void) {
+    credal_model_info info;
+    EXPECT(CREDAL_OK, credal_model_inspect(&model, &info));
+    CHECK(info.classifier_bytes == MODEL_CLASSIFIER_BYTES && info.channels == MODEL_CHANNELS);
+    CHECK(info.window == MODEL_WINDOW && info.hop == MODEL_HOP && info.classes == MODEL_CLASSES);
+    EXPECT(CREDAL_ERROR_NULL, credal_model_inspect(NULL, &info));
+    EXPECT(CREDAL_ERROR_NULL, credal_model_inspect(&model, NULL));
+
+    static const credal_operator *const none[] = {NULL};
+    static const credal_operator *const all[] = {
+        &credal_convolution, &credal_depthwise, &credal_max_pool, &credal_average_pool,
+        &credal_spectrum,    &credal_losses,    NULL};
+    static uint8_t bytes[1 << 16];
+    memcpy(bytes + 1, model.bytes, model.length);
+    credal_model copy = {bytes + 1, model.length, all};
+    EXPECT(CREDAL_OK, credal_model_inspect(&copy, &info));
+    copy.operators = none;
+    EXPECT(CREDAL_ERROR_OPERATOR, credal_model_inspect(&copy, &info));
+    copy.operators = NULL;
+    EXPECT(CREDAL_ERROR_NULL, credal_model_inspect(&copy, &info));
+    EXPECT(CREDAL_ERROR_NULL, credal_model_inspect(&(credal_model){NULL, 9, all}, &info));
+    EXPECT(CREDAL_ERROR_MODEL, credal_model_inspect(&(credal_model){bytes + 1, 99, all}, &info));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_model_inspect(&(credal_model){bytes, SIZE_MAX, all}, &info));
+    copy.operators = all;
+    bytes[200] ^= 1;
+    EXPECT(CREDAL_ERROR_MODEL, credal_model_inspect(&copy, &info));
+    bytes[1 + 4] = 99;
+    EXPECT(CREDAL_ERROR_MODEL_NEWER, credal_model_inspect(&copy, &info));
+}
+
+static void classifiers(void) {
+    const size_t needed = MODEL_CLASSIFIER_BYTES;
+    credal_classifier *own = (credal_classifier *)memory;
+    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_init(&model, memory, needed - 1, &own));
+    CHECK(own == NULL);
+    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_init(&model, memory, 0, &own));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_init(&model, ONE_BYTE_ON(memory), needed, &own));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_init(&model, NULL, needed, &own));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_init(NULL, memory, needed, &own));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_init(&model, memory, needed, NULL));
+    memset(memory, 0xA5, sizeof memory);
+    EXPECT(CREDAL_OK, credal_classifier_init(&model, memory, needed, &own));
+
+    int16_t sample[3] = {0};
+    EXPECT(CREDAL_OK, credal_classifier_scale(own, 1, 0.5f, &sample[1]));
+    EXPECT(CREDAL_ERROR_VALUE, credal_classifier_scale(own, 0, NAN, sample));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_classifier_scale(own, 2, 0, sample));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_scale(own, 0, 0, NULL));
+
+    credal_decision decision;
+    for (int early = 0; early < 2; early++) {
+        EXPECT(CREDAL_OK, credal_classifier_abstain_early(own, early));
+        EXPECT(CREDAL_OK, credal_classifier_push(own, sample, 2, &decision));
+        CHECK(decision.verdict != CREDAL_PENDING);
+    }
+    // A failed call leaves no earlier verdict behind.
+    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_push(own, sample, 1, &decision));
+    CHECK(decision.verdict == CREDAL_PENDING);
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_classifier_push(own, sample, 3, &decision));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_push(own, ONE_BYTE_ON(sample), 2, &decision));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_push(own, sample, 2, ONE_BYTE_ON(memory)));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_push(own, NULL, 2, &decision));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_push(own, sample, 2, NULL));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_push(NULL, sample, 2, &decision));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_reset(NULL));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_abstain_early(NULL, true));
+    CHECK(((uint8_t *)memory)[needed] == 0xA5);
+}
+
+static void print(const credal_decision *decision) {
+    printf("%s %" PRIu32 " %" PRIu32 " %" PRIu32 "\n", credal_verdict_name(decision->verdict),
+           decision->best_class, decision->eu, decision->au_upper);
+}
+
+static void sets(void) {
+    static const int8_t narrow[7] = {40, 0, -7, 3, 9, -20};
+    static const int16_t wide[7] = {40, 0, -7, 3, 9, -20};
+    static const uint64_t scales[] = {CREDAL_LOGIT_SCALE(0.125), CREDAL_LOGIT_SCALE(0.25), 0};
+    float real[6] = {5, 0, -0.875f, 0.75f, 2.25f, -5};
+    const credal_policy policy = {CREDAL_LOSS_ZERO_ONE, CREDAL_SCORE(0.3), CREDAL_LOSS_ZERO_ONE, CREDAL_SCORE(0.3)};
+    const credal_ensemble good = {2, 3, policy, memory, CREDAL_SET_WORDS(2, 3)};
+
+    credal_decision decision, other;
+    EXPECT(CREDAL_OK, credal_decide_i8(&good, narrow, 6, scales, &decision));
+    print(&decision);
+    EXPECT(CREDAL_OK, credal_decide_i16(&good, wide, 6, scales, &decision));
+    print(&decision);
+    EXPECT(CREDAL_OK, credal_decide_f32(&good, real, 6, &other));
+    CHECK(other.verdict == decision.verdict && abs((int)(other.eu - decision.eu)) < 20);
+    EXPECT(CREDAL_OK, credal_decide_probabilities(&good, (float[]){0, 0.75f, 0.25f, 0, 1, 0}, 6, &other));
+    CHECK(other.verdict == CREDAL_ACCEPT && other.best_class == 1 && CREDAL_REAL(other.au_upper) == 0.25f);
+
+    EXPECT(CREDAL_ERROR_VALUE, credal_decide_probabilities(&good, real, 6, &other));
+    CHECK(other.verdict == CREDAL_PENDING);
+    real[4] = NAN;
+    EXPECT(CREDAL_ERROR_VALUE, credal_decide_f32(&good, real, 6, &other));
+    EXPECT(CREDAL_ERROR_SHORT, credal_decide_i8(&good, narrow, 5, scales, &other));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_decide_i8(&good, narrow, 7, scales, &other));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_decide_i8(&good, narrow, 6, scales + 1, &other));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_decide_i16(&good, ONE_BYTE_ON(wide), 6, scales, &other));
+    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, narrow, 6, NULL, &other));
+    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, NULL, 6, scales, &other));
+    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(NULL, narrow, 6, scales, &other));
+    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, narrow, 6, scales, NULL));
+
+    const struct {
+        credal_status status;
+        credal_ensemble ensemble;
+    } bad[] = {
+        {CREDAL_ERROR_SHORT, {2, 3, policy, memory, CREDAL_SET_WORDS(2, 3) - 1}},
+        {CREDAL_ERROR_SHORT, {SIZE_MAX, SIZE_MAX, policy, memory, 99}},
+        {CREDAL_ERROR_NULL, {2, 3, policy, NULL, 99}},
+        {CREDAL_ERROR_MISALIGNED, {2, 3, policy, ONE_BYTE_ON(memory), 99}},
+        {CREDAL_ERROR_ARGUMENT, {0, 3, policy, memory, 99}},
+        {CREDAL_ERROR_ARGUMENT, {2, 0, policy, memory, 99}},
+        {CREDAL_ERROR_ARGUMENT, {2, 3, {4, 0, 0, 0}, memory, 99}},
+    };
+    for (size_t index = 0; index < sizeof bad / sizeof *bad; index++) {
+        EXPECT(bad[index].status, credal_decide_i8(&bad[index].ensemble, narrow, 6, scales, &other));
+    }
+}
+
+int main(void) {
+    for (int index = 0; index < MODEL_CLASSES; index++) {
+        puts(model_labels[index]);
+    }
+    models();
+    classifiers();
+    sets();
+    return 0;
+}

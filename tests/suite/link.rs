@@ -1,0 +1,239 @@
+//! `verify --port`, `record` and `pull` over a line that goes wrong.
+
+use crate::support::pretend::{Device, Fate, Way};
+use crate::support::{Run, gestures, logs, run};
+use credal_nostd::link::{self, Decoder, MAX_FRAME, Packet, Response};
+use credal_nostd::{Policy, Score, tooling};
+use rand::RngExt;
+use std::fs;
+use std::path::Path;
+
+const WINDOWS: usize = (6 * 64 - gestures::WINDOW) / gestures::HOP + 1;
+
+fn model() -> Vec<u8> {
+    fs::read(&*gestures::MODEL).unwrap()
+}
+
+fn other_model() -> Vec<u8> {
+    tooling::with_policy(&model(), Policy::zero_one(Score::ZERO)).unwrap()
+}
+
+fn verify(folder: &Path, device: &Device) -> Run {
+    run(
+        folder,
+        &format!(
+            "verify model.credal medley.csv --port {} --timeout 0.5 --json",
+            device.port
+        ),
+    )
+}
+
+fn whole(_: Way, frame: &[u8]) -> Fate {
+    Fate::Arrives(frame.into())
+}
+
+/// Gives the `nth` frame, and with `onwards` all after it, another `fate`.
+fn at(
+    nth: usize,
+    onwards: bool,
+    fate: impl Fn(&[u8]) -> Fate + Send,
+) -> impl FnMut(Way, &[u8]) -> Fate + Send {
+    let mut count = 0;
+    move |way, frame| {
+        count += 1;
+        if count == nth || (onwards && count > nth) {
+            fate(frame)
+        } else {
+            whole(way, frame)
+        }
+    }
+}
+
+/// Damages one frame in `rarity`, in every way that a line can.
+fn noisy(rarity: u32, seed: u64) -> impl FnMut(Way, &[u8]) -> Fate + Send {
+    let mut random = logs::random(seed);
+    move |_, frame| {
+        let (mut bytes, at) = (frame.to_vec(), random.random_range(0..frame.len()));
+        match random.random_range(0..8 * rarity) {
+            0 | 1 => _ = bytes.remove(at),
+            2 | 3 => bytes[at] ^= 1 << random.random_range(0..8),
+            4 | 5 => bytes.insert(at, frame[at]),
+            6 => bytes.extend(frame),
+            7 => bytes.clear(),
+            _ => {}
+        }
+        Fate::Arrives(bytes)
+    }
+}
+
+#[test]
+fn a_good_line_matches_and_gives_the_devices_cycles() {
+    let (folder, device) = (
+        gestures::beside_model("link-good", 64),
+        Device::start(model(), whole),
+    );
+    let report = verify(&folder, &device).json();
+    assert_eq!(
+        [&report["inputs"], &report["mismatches"], &report["cycles"]],
+        [WINDOWS, 0, 10 * gestures::HOP]
+    );
+    assert!(report["instructions"].is_null() && report["port"] == *device.port);
+}
+
+#[test]
+fn dropped_flipped_and_doubled_bytes_and_frames_are_made_up_for() {
+    let folder = gestures::beside_model("link-noisy", 64);
+    for seed in 0..5 {
+        let report = verify(&folder, &Device::start(model(), noisy(15, seed)))
+            .says(&["recovered from"])
+            .json();
+        assert_eq!([&report["inputs"], &report["mismatches"]], [WINDOWS, 0]);
+    }
+    // And no recovery hides a difference.
+    verify(&folder, &Device::start(other_model(), noisy(15, 0)))
+        .fails(&["mismatch at the stage `verdict`"]);
+}
+
+#[test]
+fn a_reset_at_any_point_is_made_up_for() {
+    let folder = gestures::beside_model("link-reset", 64);
+    for nth in [1, 3, 5, 9, 12, 14, 15, 16, 17, 18, 60] {
+        let report = verify(
+            &folder,
+            &Device::start(model(), at(nth, false, |_| Fate::Reset(model()))),
+        )
+        .json();
+        assert_eq!(
+            [&report["inputs"], &report["mismatches"]],
+            [WINDOWS, 0],
+            "at {nth}"
+        );
+    }
+}
+
+#[test]
+fn what_cannot_be_made_up_for_is_a_clear_error_and_no_match() {
+    let folder = gestures::beside_model("link-broken", 64);
+    let fails =
+        |device: Device, words: &[&str]| assert_eq!(verify(&folder, &device).fails(words).out, "");
+    let silent = |_: &[u8]| Fate::Arrives(Vec::new());
+    fails(
+        Device::start(model(), at(1, true, silent)),
+        &["no device answers", "silent", "--baud"],
+    );
+    fails(Device::start(model(), at(40, true, silent)), &["silent"]);
+    fails(Device::start(model(), noisy(1, 0)), &["--baud"]);
+    fails(
+        Device::start(model(), at(40, true, |_| Fate::Arrives([7, 0].repeat(50)))),
+        &["damaged"],
+    );
+    fails(
+        Device::start(model(), at(40, false, |_| Fate::Unplugged)),
+        &["unplugged"],
+    );
+    fails(
+        Device::start(model(), at(40, false, |_| Fate::Reset(other_model()))),
+        &["another model"],
+    );
+    fails(
+        Device::start(Vec::new(), whole),
+        &["no model", "CREDAL_MODEL"],
+    );
+
+    let newer = |way, frame: &[u8]| {
+        let mut decoder = Decoder::new();
+        let packet = frame
+            .iter()
+            .find_map(|&byte| decoder.push::<Packet<Response>>(byte)?.ok());
+        let Some(mut packet) = packet.filter(|_| way == Way::ToHost) else {
+            return whole(way, frame);
+        };
+        if let Response::Hello { version, .. } = &mut packet.message {
+            *version += 1;
+        }
+        whole(way, link::encode(&packet, &mut [0; MAX_FRAME]).unwrap())
+    };
+    fails(Device::start(model(), newer), &["version 2 of the link"]);
+    run(
+        &folder,
+        "verify model.credal medley.csv --port no-such-port",
+    )
+    .fails(&["cannot open the serial port no-such-port"]);
+}
+
+fn record(folder: &Path, device: &Device, flags: &str) -> Run {
+    run(
+        folder,
+        &format!("record --port {} --timeout 0.3 {flags}", device.port),
+    )
+}
+
+/// The runs of the log at `path` that have no gap, each of which must be part of the script.
+fn runs(path: &Path) -> Vec<usize> {
+    let ((samples, times), script) = (gestures::read(path), gestures::medley(160).repeat(2));
+    let rows = Vec::from_iter(times.into_iter().zip(samples));
+    let length = |run: &[(f64, [i16; 3])]| {
+        let samples = Vec::from_iter(run.iter().map(|row| row.1));
+        assert!(script.windows(samples.len()).any(|part| part == samples));
+        run.len()
+    };
+    rows.chunk_by(|a, b| b.0 - a.0 == 20.0)
+        .map(length)
+        .collect()
+}
+
+#[test]
+fn a_recording_loses_no_sample_to_the_line_and_shows_a_reset_as_a_gap() {
+    let folder = gestures::beside_model("record-noisy", 64);
+    // A device without a model records too.
+    record(
+        &folder,
+        &Device::start(Vec::new(), noisy(12, 1)),
+        "--seconds 12 --out noisy.csv",
+    )
+    .succeeds()
+    .says(&["recovered from"]);
+    assert_eq!(runs(&folder.join("noisy.csv")), [600]);
+
+    let device = Device::start(model(), at(40, false, |_| Fate::Reset(model())));
+    record(&folder, &device, "--seconds 12 --out reset.csv")
+        .succeeds()
+        .says(&["missing in 1 place"]);
+    let runs = runs(&folder.join("reset.csv"));
+    assert_eq!((runs.len(), runs.iter().sum()), (2, 600));
+    record(&folder, &device, "--out reset.csv").fails(&["reset.csv is there already"]);
+}
+
+#[test]
+fn a_recording_that_breaks_off_keeps_what_came() {
+    let folder = gestures::beside_model("record-broken", 64);
+    let device = Device::start(model(), at(40, false, |_| Fate::Unplugged));
+    record(&folder, &device, "--label a/b --seconds 600 --out logs")
+        .fails(&["unplugged", "logs/a_b-1.csv keeps"]);
+    assert_eq!(runs(&folder.join("logs/a_b-1.csv")).len(), 1);
+}
+
+#[test]
+fn pulling_survives_a_noisy_line_and_names_another_model() {
+    let (folder, device) = (
+        gestures::beside_model("pull-noisy", 64),
+        Device::start(model(), noisy(20, 2)),
+    );
+    record(&folder, &device, "--seconds 4 --out wait").succeeds();
+    let pull = format!(
+        "pull model.credal --port {} --timeout 0.3 --out kept",
+        device.port
+    );
+    let rows = run(&folder, &pull).rows();
+    assert!(rows.len() >= 10);
+    for row in rows {
+        let found = run(
+            &folder,
+            &format!("predict model.credal kept/{}", row["source"]),
+        )
+        .rows();
+        assert_eq!(found, [row]);
+    }
+    fs::write(folder.join("model.credal"), other_model()).unwrap();
+    run(&folder, &pull).fails(&["the device holds the model"]);
+}
