@@ -48,7 +48,7 @@
 //! # Features
 //!
 //! - `defmt`: `defmt::Format` for verdicts, scores and errors.
-//! - `link`: the messages that `host-train verify` exchanges with firmware.
+//! - `link`: the messages that `host-train` exchanges with firmware.
 //! - `micromath`: a cheaper logarithm for the [`Hull`](measure::Hull) on cores without an FPU.
 
 #![no_std]

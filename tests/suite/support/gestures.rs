@@ -61,7 +61,11 @@ pub static MODEL: LazyLock<PathBuf> = LazyLock::new(|| {
             label,
         );
     }
-    run(&folder, &format!("train logs --window {WINDOW} --hop {HOP} --epochs 4 --no-augment --coverage 0.95 --out .")).succeeds();
+    run(
+        &folder,
+        &format!("train logs --window {WINDOW} --hop {HOP} --epochs 20 --no-augment --out ."),
+    )
+    .succeeds();
     folder.join("model.credal")
 });
 
