@@ -68,3 +68,16 @@ fn a_damaged_frame_is_refused_and_the_next_is_read() {
         assert!(!messages.is_empty() && messages.iter().all(Result::is_err));
     }
 }
+
+#[test]
+fn a_request_of_a_later_release_is_told_from_a_damaged_one() {
+    let packet = Packet {
+        exchange: 1,
+        index: 0,
+        message: (99_u32, "its fields"),
+    };
+    assert_eq!(
+        decode(link::encode(&packet, &mut [0; MAX_FRAME]).unwrap()),
+        [Ok(Request::Unknown)]
+    );
+}

@@ -103,9 +103,9 @@ static void sets(void) {
     const credal_ensemble good = {2, 3, policy, memory, CREDAL_SET_WORDS(2, 3)};
 
     credal_decision decision, other;
-    EXPECT(CREDAL_OK, credal_decide_i8(&good, narrow, 6, scales, &decision));
+    EXPECT(CREDAL_OK, credal_decide_i8(&good, narrow, 6, scales, 2, &decision));
     print(&decision);
-    EXPECT(CREDAL_OK, credal_decide_i16(&good, wide, 6, scales, &decision));
+    EXPECT(CREDAL_OK, credal_decide_i16(&good, wide, 6, scales, 2, &decision));
     print(&decision);
     EXPECT(CREDAL_OK, credal_decide_f32(&good, real, 6, &other));
     CHECK(other.verdict == decision.verdict && abs((int)(other.eu - decision.eu)) < 20);
@@ -116,14 +116,15 @@ static void sets(void) {
     CHECK(other.verdict == CREDAL_PENDING);
     real[4] = NAN;
     EXPECT(CREDAL_ERROR_VALUE, credal_decide_f32(&good, real, 6, &other));
-    EXPECT(CREDAL_ERROR_SHORT, credal_decide_i8(&good, narrow, 5, scales, &other));
-    EXPECT(CREDAL_ERROR_ARGUMENT, credal_decide_i8(&good, narrow, 7, scales, &other));
-    EXPECT(CREDAL_ERROR_ARGUMENT, credal_decide_i8(&good, narrow, 6, scales + 1, &other));
-    EXPECT(CREDAL_ERROR_MISALIGNED, credal_decide_i16(&good, ONE_BYTE_ON(wide), 6, scales, &other));
-    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, narrow, 6, NULL, &other));
-    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, NULL, 6, scales, &other));
-    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(NULL, narrow, 6, scales, &other));
-    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, narrow, 6, scales, NULL));
+    EXPECT(CREDAL_ERROR_SHORT, credal_decide_i8(&good, narrow, 6, scales, 1, &other));
+    EXPECT(CREDAL_ERROR_SHORT, credal_decide_i8(&good, narrow, 5, scales, 2, &other));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_decide_i8(&good, narrow, 7, scales, 2, &other));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_decide_i8(&good, narrow, 6, scales + 1, 2, &other));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_decide_i16(&good, ONE_BYTE_ON(wide), 6, scales, 2, &other));
+    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, narrow, 6, NULL, 2, &other));
+    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, NULL, 6, scales, 2, &other));
+    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(NULL, narrow, 6, scales, 2, &other));
+    EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, narrow, 6, scales, 2, NULL));
 
     const struct {
         credal_status status;
@@ -138,7 +139,7 @@ static void sets(void) {
         {CREDAL_ERROR_ARGUMENT, {2, 3, {4, 0, 0, 0}, memory, 99}},
     };
     for (size_t index = 0; index < sizeof bad / sizeof *bad; index++) {
-        EXPECT(bad[index].status, credal_decide_i8(&bad[index].ensemble, narrow, 6, scales, &other));
+        EXPECT(bad[index].status, credal_decide_i8(&bad[index].ensemble, narrow, 6, scales, 2, &other));
     }
 }
 

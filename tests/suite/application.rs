@@ -143,6 +143,14 @@ impl Rig {
         self.stays(status);
     }
 
+    /// With a full queue, it accepts only once it is within a hop of the sensor.
+    fn catches_up(&mut self) {
+        self.changes_to(Status::Undecided);
+        (HOP + 1..254).for_each(|_| self.stays(Status::Undecided));
+        self.changes_to(SLOW);
+        (0..HOP).for_each(|_| self.stays(SLOW));
+    }
+
     /// It takes a whole new window, and a second that agrees.
     fn recovers(&mut self, from: Status) {
         self.recovers_after(0, from);
@@ -239,9 +247,9 @@ fn a_late_tick_is_a_missed_sample_and_jitter_is_not() {
         rig.stays(SLOW);
     }
     rig.now_us = rig.now_us.wrapping_add(PERIOD_US);
-    rig.sample();
+    rig.tick(&[]);
     rig.changes_to(BAD_INPUT);
-    rig.recovers_after(1, BAD_INPUT);
+    rig.recovers(BAD_INPUT);
     assert_eq!(rig.finish().faults, 1);
 }
 
@@ -252,6 +260,8 @@ fn an_accept_ends_when_the_sampler_stops() {
     rig.stays(SLOW);
     rig.now_us = rig.now_us.wrapping_add(PERIOD_US / 2);
     rig.changes_to(BAD_INPUT);
+    rig.tick(&[]);
+    rig.stays(BAD_INPUT);
     rig.recovers(BAD_INPUT);
     assert_eq!(rig.finish().faults, 1);
 }
@@ -260,11 +270,11 @@ fn an_accept_ends_when_the_sampler_stops() {
 fn a_busy_main_loop_loses_nothing_until_the_queue_is_full() {
     let mut rig = Rig::accepting();
     (0..255).for_each(|_| rig.sample());
-    (0..255).for_each(|_| rig.stays(SLOW));
+    rig.catches_up();
     assert!(rig.application.is_idle());
 
     (0..256).for_each(|_| rig.sample());
-    (0..255).for_each(|_| rig.stays(SLOW));
+    rig.catches_up();
     rig.sample();
     rig.changes_to(BAD_INPUT);
     rig.recovers_after(1, BAD_INPUT);

@@ -237,3 +237,77 @@ fn pulling_survives_a_noisy_line_and_names_another_model() {
     fs::write(folder.join("model.credal"), other_model()).unwrap();
     run(&folder, &pull).fails(&["the device holds the model"]);
 }
+
+#[test]
+fn a_model_with_the_channels_in_another_order_gets_them_in_that() {
+    let folder = gestures::beside_model("shuffled", 64);
+    for ((label, hertz), seed) in logs::CLASSES.into_iter().cycle().zip(0..9) {
+        let path = folder.join(format!("logs-{seed}.csv"));
+        gestures::write(&path, &gestures::wave(hertz, 200, seed), label);
+        fs::write(
+            &path,
+            fs::read_to_string(&path)
+                .unwrap()
+                .replace("mx,my,mz", "mz,mx,my"),
+        )
+        .unwrap();
+    }
+    fs::remove_file(folder.join("medley.csv")).unwrap();
+    run(&folder, "train . --window 32 --epochs 1 --out .").succeeds();
+    let device = Device::start(fs::read(folder.join("model.credal")).unwrap(), whole);
+    record(&folder, &device, "--seconds 2 --out wait").succeeds();
+    let rows = run(
+        &folder,
+        &format!("pull model.credal --port {} --out kept", device.port),
+    )
+    .rows();
+    let (window, _) = gestures::read(&folder.join("kept").join(&rows[0]["source"]));
+    let window = Vec::from_iter(window.into_iter().map(|[z, x, y]| [x, y, z]));
+    assert!(gestures::medley(160).windows(32).any(|part| part == window));
+    let line = format!("predict model.credal kept/{}", rows[0]["source"]);
+    assert_eq!(run(&folder, &line).rows(), rows[..1]);
+}
+
+#[test]
+fn selected_windows_train_beside_grouped_logs_once_they_are_labelled() {
+    let folder = gestures::beside_model("relabelled", 64);
+    fs::create_dir(folder.join("logs")).unwrap();
+    for ((label, hertz), seed) in logs::CLASSES.into_iter().cycle().zip(0..12) {
+        let path = folder.join(format!("logs/{seed}.csv"));
+        gestures::write(
+            &path,
+            &gestures::wave(hertz, 64, seed),
+            &format!("{label},{}", seed / 3),
+        );
+        fs::write(
+            &path,
+            fs::read_to_string(&path)
+                .unwrap()
+                .replace("label", "label,wearer"),
+        )
+        .unwrap();
+    }
+    let inputs = || {
+        run(
+            &folder,
+            "train logs --group wearer --window 32 --epochs 1 --out out",
+        )
+        .succeeds();
+        run(&folder, "evaluate out/model.credal logs --json").json()["inputs"].clone()
+    };
+    assert_eq!(inputs(), 36);
+    run(
+        &folder,
+        "select out/model.credal medley.csv --top 3 --out logs/field",
+    )
+    .succeeds();
+    for file in fs::read_dir(folder.join("logs/field")).unwrap().take(2) {
+        let path = file.unwrap().path();
+        fs::write(
+            &path,
+            fs::read_to_string(&path).unwrap().replace(",\n", ",slow\n"),
+        )
+        .unwrap();
+    }
+    assert_eq!(inputs(), 38);
+}

@@ -24,6 +24,9 @@ fn with_board(name: &str, test: impl FnOnce(PathBuf, &str)) {
         ),
         Err(_) => {
             let mut bench = Bench::start();
+            gestures::medley(16)
+                .into_iter()
+                .for_each(|sample| bench.sample(sample));
             bench.release();
             (
                 bench.board.port.clone(),
@@ -87,7 +90,9 @@ fn the_board_records_a_log_that_its_model_reads() {
 fn the_boards_kept_windows_give_its_verdicts_on_the_host() {
     with_board("port-pull", |folder, port| {
         let pulled = run(&folder, &format!("pull model.credal {port} --out kept"));
-        for row in pulled.says(&["accepted", "sensor faults"]).rows() {
+        let rows = pulled.says(&["accepted", "sensor faults"]).rows();
+        assert!(!rows.is_empty(), "the board must have run for a window");
+        for row in rows {
             assert_eq!(
                 run(
                     &folder,

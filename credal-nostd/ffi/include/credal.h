@@ -223,12 +223,13 @@ credal_status credal_model_inspect(const struct credal_model *model,
 
 // Decides on int8 logits, member after member, without floating point.
 //
-// `count` is the length of `logits`. `scales` has a CREDAL_LOGIT_SCALE for each member; zero points
-// do not matter.
+// `count` and `scale_count` are the lengths of the arrays before them. `scales` has a
+// CREDAL_LOGIT_SCALE for each member; zero points do not matter.
 credal_status credal_decide_i8(const struct credal_ensemble *ensemble,
                                const int8_t *logits,
                                size_t count,
                                const uint64_t *scales,
+                               size_t scale_count,
                                struct credal_decision *decision);
 
 // The same for int16 logits.
@@ -236,6 +237,7 @@ credal_status credal_decide_i16(const struct credal_ensemble *ensemble,
                                 const int16_t *logits,
                                 size_t count,
                                 const uint64_t *scales,
+                                size_t scale_count,
                                 struct credal_decision *decision);
 
 // The same for float logits.

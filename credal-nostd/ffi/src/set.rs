@@ -44,20 +44,21 @@ pub struct credal_ensemble {
 
 /// Decides on int8 logits, member after member, without floating point.
 ///
-/// `count` is the length of `logits`. `scales` has a CREDAL_LOGIT_SCALE for each member; zero points
-/// do not matter.
+/// `count` and `scale_count` are the lengths of the arrays before them. `scales` has a
+/// CREDAL_LOGIT_SCALE for each member; zero points do not matter.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_decide_i8(
     ensemble: *const credal_ensemble,
     logits: *const i8,
     count: usize,
     scales: *const u64,
+    scale_count: usize,
     decision: *mut credal_decision,
 ) -> credal_status {
     // SAFETY: the caller's pointers are what they claim.
     unsafe {
         decide(ensemble, logits, count, decision, |set, member, row| {
-            set.push_i8_logits(row, scale(scales, member)?)
+            set.push_i8_logits(row, scale(scales, scale_count, member)?)
                 .map_err(status::code)
         })
     }
@@ -70,12 +71,13 @@ pub unsafe extern "C" fn credal_decide_i16(
     logits: *const i16,
     count: usize,
     scales: *const u64,
+    scale_count: usize,
     decision: *mut credal_decision,
 ) -> credal_status {
     // SAFETY: the caller's pointers are what they claim.
     unsafe {
         decide(ensemble, logits, count, decision, |set, member, row| {
-            set.push_i16_logits(row, scale(scales, member)?)
+            set.push_i16_logits(row, scale(scales, scale_count, member)?)
                 .map_err(status::code)
         })
     }
@@ -113,11 +115,16 @@ pub unsafe extern "C" fn credal_decide_probabilities(
     }
 }
 
-/// `scales` has one for `member`.
-unsafe fn scale(scales: *const u64, member: usize) -> Result<LogitScale, credal_status> {
-    // SAFETY: the caller's promise. The first member's turn refuses a null pointer.
-    let bits = unsafe { *pointer::one(scales.wrapping_add(member))? };
-    LogitScale::from_bits(bits).ok_or(CREDAL_ERROR_ARGUMENT)
+/// `scales` has `count` elements.
+unsafe fn scale(
+    scales: *const u64,
+    count: usize,
+    member: usize,
+) -> Result<LogitScale, credal_status> {
+    // SAFETY: the caller's promise.
+    let scales = unsafe { pointer::slice(scales, count)? };
+    LogitScale::from_bits(*scales.get(member).ok_or(CREDAL_ERROR_SHORT)?)
+        .ok_or(CREDAL_ERROR_ARGUMENT)
 }
 
 /// The pointers are as the public functions describe them.

@@ -53,6 +53,9 @@ pub enum Request {
         /// The number of the window's last sample.
         number: u32,
     },
+    /// What a request of a later release reads as. It is never sent, and stays last.
+    #[serde(other)]
+    Unknown,
 }
 
 /// From the device. Each window gives its features, then its logits, then its report.
@@ -106,7 +109,7 @@ pub enum Response {
         /// What the device made of it.
         decision: Decision,
     },
-    /// Part of that window, as the sensor gave it.
+    /// Part of that window: the sensor's values, with the channels in the model's order.
     Window(Chunk<i16>),
 }
 
@@ -126,7 +129,7 @@ pub struct Tally {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Fault {
-    /// The request was damaged or unknown.
+    /// The request was damaged.
     BadFrame,
     /// The device has no valid model.
     BadModel,
@@ -136,16 +139,19 @@ pub enum Fault {
     Restarted,
     /// The device's program has no sensor.
     NoSensor,
+    /// The request is of a later release.
+    Unsupported,
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::BadFrame => "it received a damaged or unknown request",
+            Self::BadFrame => "it received a damaged request",
             Self::BadModel => "it has no valid model",
             Self::OutOfMemory => "the model needs more scratch memory than it has",
             Self::Restarted => "it has restarted",
             Self::NoSensor => "its program has no sensor",
+            Self::Unsupported => "its firmware is too old for this command",
         })
     }
 }

@@ -58,8 +58,6 @@ pub struct Setup<'a, S, P, const N: usize> {
 pub enum Unfit {
     /// It takes another number of channels than the sensor has.
     Channels,
-    /// It has a channel of the sensor's name in another place.
-    Order,
     /// Its window is longer than [`MAX_WINDOW`].
     Window,
     /// The memory is too short for its scratch.
@@ -70,7 +68,7 @@ pub enum Unfit {
 pub struct Application<'a, P, const N: usize> {
     queue: Consumer<'a, Reading<N>>,
     history: &'a mut History<N>,
-    watcher: Option<Watcher<'a>>,
+    watcher: Option<Watcher<'a, N>>,
     debounce: Debounce,
     pins: Pins<P>,
     channels: [&'static str; N],
@@ -94,9 +92,10 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
     ) -> Result<(Self, Sampler<'a, S, N>), Unfit> {
         let watcher = match setup.model {
             Some(model) if model.channels() != N => return Err(Unfit::Channels),
-            Some(model) if is_shuffled(model, &S::CHANNELS) => return Err(Unfit::Order),
             Some(model) if model.window() > MAX_WINDOW => return Err(Unfit::Window),
-            Some(model) => Some(Watcher::new(model, setup.memory).ok_or(Unfit::Memory)?),
+            Some(model) => {
+                Some(Watcher::new(model, S::CHANNELS, setup.memory).ok_or(Unfit::Memory)?)
+            }
             None => None,
         };
         let (producer, queue) = setup.buffers.queue.split();
@@ -131,12 +130,21 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
         } else if silence / PATIENCE > self.period_us {
             self.fail(Fault::Missed);
         }
+        // An accept is stale while more than a hop of later samples waits.
+        let hop = self
+            .watcher
+            .as_ref()
+            .map_or(0, |watcher| watcher.model.hop());
+        let status = match self.status {
+            Status::Accept(_) if self.queue.len() > hop.max(PATIENCE as usize) => Status::Undecided,
+            status => status,
+        };
         // Pins that fail, as those of a port expander can, are tried again.
-        if self.shown != Some(self.status) {
-            log!(info, "status: {}", self.status);
-            self.shown = self.pins.show(self.status).ok().map(|()| self.status);
+        if self.shown != Some(status) {
+            log!(info, "status: {}", status);
+            self.shown = self.pins.show(status).ok().map(|()| status);
         }
-        self.status
+        status
     }
 
     /// Whether the core may sleep until the next interrupt.
@@ -183,11 +191,6 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
         }
         self.status = self.debounce.fault();
     }
-}
-
-fn is_shuffled(model: &Model<'_>, channels: &[&str]) -> bool {
-    let mut pairs = model.channel_names().zip(channels);
-    pairs.any(|(name, own)| name != *own && channels.contains(&name))
 }
 
 impl<P, const N: usize> Field for Application<'_, P, N> {

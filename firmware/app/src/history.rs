@@ -21,13 +21,13 @@ impl<const N: usize> History<N> {
         self.0.write((number, values));
     }
 
-    /// The values of the latest `samples`, oldest first.
-    pub fn latest(&self, samples: usize) -> impl Iterator<Item = i16> {
+    /// The latest `samples`, oldest first.
+    pub fn latest(&self, samples: usize) -> impl Iterator<Item = [i16; N]> {
         let latest = self
             .0
             .oldest_ordered()
             .skip(self.0.len().saturating_sub(samples));
-        latest.flat_map(|&(_, values)| values)
+        latest.map(|&(_, values)| values)
     }
 
     /// Sends the first few samples from the number `from` on.

@@ -44,12 +44,20 @@ impl<'a, S: Sensor<N>, const N: usize> Sampler<'a, S, N> {
     /// Call it once a period. `now_us` is a clock that runs on by itself, and may wrap; a tick that
     /// is more than half a period late counts as a missed sample.
     pub fn tick(&mut self, now_us: u32) {
-        let number = self.latest.map_or(0, |(then, number)| {
+        let (periods, previous) = self.latest.map_or((1, u32::MAX), |(then, number)| {
             let elapsed = now_us.wrapping_sub(then).saturating_add(self.period_us / 2);
-            number.wrapping_add(elapsed.checked_div(self.period_us).unwrap_or(0).max(1))
+            (
+                elapsed.checked_div(self.period_us).unwrap_or(0).max(1),
+                number,
+            )
         });
+        let number = previous.wrapping_add(periods);
         self.latest = Some((now_us, number));
 
+        // The next tick may come so soon that the sensor would have nothing new, and seem stuck.
+        if periods > 1 && self.is_started {
+            return self.send(number, None, Some(Fault::Missed));
+        }
         // Starting takes time, so the sample of such a tick would be late.
         if !self.is_started {
             self.is_started = self.sensor.start().is_ok();

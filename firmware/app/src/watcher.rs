@@ -2,35 +2,50 @@
 
 use crate::history::History;
 use crate::store::{Kept, Store};
+use core::array;
 use credal_nostd::link::Tally;
 use credal_nostd::{Classifier, Model, Reason, Verdict};
 use zerocopy::IntoBytes;
 
-pub struct Watcher<'a> {
-    model: &'a Model<'a>,
+pub struct Watcher<'a, const N: usize> {
+    pub model: &'a Model<'a>,
+    /// For each of the model's channels, the sensor's.
+    order: [usize; N],
     pub classifier: Classifier<'a>,
     pub store: Store<'a>,
 }
 
-impl<'a> Watcher<'a> {
-    /// The store gets what the classifier leaves of `memory`.
-    pub fn new(model: &'a Model<'a>, memory: &'a mut [i16]) -> Option<Self> {
+impl<'a, const N: usize> Watcher<'a, N> {
+    /// The store gets what the classifier leaves of `memory`. The sensor's `channels` are matched by
+    /// name if the model has just those, and otherwise by their order.
+    pub fn new(model: &'a Model<'a>, channels: [&str; N], memory: &'a mut [i16]) -> Option<Self> {
+        let place = |index| {
+            model
+                .channel_names()
+                .nth(index)
+                .and_then(|name| channels.iter().position(|&own| own == name))
+        };
+        let by_name = (0..N).all(|index| place(index).is_some());
         let (scratch, rest) = memory.split_at_mut_checked(model.scratch_bytes().div_ceil(2))?;
         Some(Self {
             model,
+            order: array::from_fn(|index| place(index).filter(|_| by_name).unwrap_or(index)),
             classifier: Classifier::new(model, scratch.as_mut_bytes()).ok()?,
             store: Store::new(rest, model.channels() * model.window()),
         })
     }
 
     /// Takes the sample that `history` ends with, and gives the verdict if it completes a window.
-    pub fn push<const N: usize>(
+    pub fn push(
         &mut self,
         number: u32,
-        mut sample: [i16; N],
+        sample: [i16; N],
         history: &History<N>,
         tally: &mut Tally,
     ) -> Option<Verdict> {
+        let order = self.order;
+        let arrange = |sample: [i16; N]| order.map(|place| sample.get(place).copied().unwrap_or(0));
+        let mut sample = arrange(sample);
         for (value, scaling) in sample.iter_mut().zip(self.model.scalings()) {
             *value = scaling.sample(f32::from(*value)).ok()?;
         }
@@ -38,7 +53,7 @@ impl<'a> Watcher<'a> {
         log!(info, "sample {=u32}: {}", number, decision);
         self.store.offer(
             Kept { number, decision },
-            history.latest(self.model.window()),
+            history.latest(self.model.window()).flat_map(arrange),
         );
         let count = match decision.verdict {
             Verdict::Abstain { reason, .. } => {

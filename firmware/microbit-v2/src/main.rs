@@ -25,12 +25,19 @@ use microbit::hal::gpio::{Level, OpenDrainConfig};
 use microbit::hal::timer::Periodic;
 use microbit::hal::twim::{self, Frequency};
 use microbit::hal::{Clocks, Timer, Twim};
-use microbit::pac::{Interrupt, TIMER0, TIMER2, TWIM0, interrupt};
+use microbit::pac::{Interrupt, TIMER0, TIMER2, TIMER3, TWIM0, interrupt};
 use static_cell::ConstStaticCell;
 
 type Accelerometer = Lsm303agr<Twim<TWIM0>, Timer<TIMER2>>;
-type Sampling = (Timer<TIMER0, Periodic>, Sampler<'static, Accelerometer, 3>);
+/// The timer that ticks, the one that limits a tick, and the sampler.
+type Sampling = (
+    Timer<TIMER0, Periodic>,
+    Timer<TIMER3>,
+    Sampler<'static, Accelerometer, 3>,
+);
 
+/// Twice what starting the sensor takes. The HAL waits for good on a bus that is held low.
+const LONGEST_TICK_US: u32 = 45_000;
 /// The uncertain windows share this much.
 const STORE_BYTES: usize = 24 << 10;
 const SCRATCH: usize = SCRATCH_BYTES.div_ceil(2);
@@ -107,9 +114,11 @@ fn run() -> Option<()> {
     let mut display = display::Display::new(board.display_pins);
 
     let mut timer = Timer::periodic(board.TIMER0);
+    let mut limit = Timer::one_shot(board.TIMER3);
+    limit.enable_interrupt();
     timer.enable_interrupt();
     timer.start(PERIOD_US);
-    free(|lock| SAMPLING.borrow(lock).set(Some((timer, sampler))));
+    free(|lock| SAMPLING.borrow(lock).set(Some((timer, limit, sampler))));
     unmask_interrupts(&mut board.NVIC);
     loop {
         watchdog.pet();
@@ -144,9 +153,10 @@ fn unmask_interrupts(nvic: &mut NVIC) {
     // SAFETY: all that the handlers share is behind critical sections or a lock-free queue, and
     // neither relies on masks or priorities.
     unsafe {
-        // Below the UART's, which must not wait for the I2C bus.
+        // Below the others, which must not wait for the I2C bus.
         nvic.set_priority(Interrupt::TIMER0, 1 << 5);
         NVIC::unmask(Interrupt::TIMER0);
+        NVIC::unmask(Interrupt::TIMER3);
         NVIC::unmask(Interrupt::UARTE0_UART0);
     }
 }
@@ -154,14 +164,22 @@ fn unmask_interrupts(nvic: &mut NVIC) {
 #[interrupt]
 fn TIMER0() {
     // Taken out, so that the bus is read with interrupts on.
-    if let Some((timer, mut sampler)) = free(|lock| SAMPLING.borrow(lock).take()) {
+    if let Some((timer, mut limit, mut sampler)) = free(|lock| SAMPLING.borrow(lock).take()) {
         timer.reset_event();
+        limit.start(LONGEST_TICK_US);
         sampler.tick(time::now_us());
-        free(|lock| SAMPLING.borrow(lock).set(Some((timer, sampler))));
+        limit.task_stop().write(|w| w.tasks_stop().set_bit());
+        free(|lock| SAMPLING.borrow(lock).set(Some((timer, limit, sampler))));
     }
 }
 
-/// A reset lets the pins go, so no accept outlasts a panic in a driver.
+/// A reset lets the pins go, so no accept outlasts a bus that hangs.
+#[interrupt]
+fn TIMER3() {
+    SCB::sys_reset()
+}
+
+/// Nor a panic in a driver.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     SCB::sys_reset()

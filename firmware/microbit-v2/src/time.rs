@@ -24,7 +24,7 @@ pub fn now_us() -> u32 {
     interrupt::free(|lock| CLOCK.borrow(lock).borrow().as_ref().map_or(0, Timer::read))
 }
 
-/// The HAL waits for good on an I2C bus that is held low. The watchdog then resets the board.
+/// It resets the board if the main loop stops, or is never reached.
 pub fn start_watchdog(wdt: WDT) -> Option<WatchdogHandle<Hdl0>> {
     let parts = match Watchdog::try_new(wdt) {
         Ok(mut watchdog) => {

@@ -2,24 +2,26 @@
 
 use crate::data::LogFormat;
 use crate::files;
+use crate::ui::{Ui, count};
 use anyhow::Result;
 use credal_nostd::Model;
 use credal_nostd::tooling::Description;
 use std::fmt::Display;
 use std::path::Path;
 
-/// The columns of the logs that `model` learnt from. A stream without a rate has no times.
+/// The columns of the logs that `model` learnt from. A stream without a rate has no times. The label
+/// comes last, where it is easiest to fill in.
 pub fn format(model: &Model<'_>, label: &str, group: Option<&str>) -> LogFormat {
     let description = Description::of(model);
     let named = |own: &str, usual: &str| if own.is_empty() { usual } else { own }.to_owned();
-    let group = group.or((!description.group_column.is_empty()).then_some(""));
+    let group = group.or((!description.group_column.is_empty()).then_some("field"));
     let group = group.map(|text| (named(description.group_column, "group"), text.to_owned()));
     LogFormat {
         channels: model.channel_names().map(String::from).collect(),
         period_us: model.rate_hz().map(|hertz| 1e6 / f64::from(hertz)),
-        constants: [(named(description.label_column, "label"), label.into())]
+        constants: group
             .into_iter()
-            .chain(group)
+            .chain([(named(description.label_column, "label"), label.into())])
             .collect(),
     }
 }
@@ -37,4 +39,16 @@ pub fn save(folder: &Path, format: &LogFormat, values: &[impl Display]) -> Resul
         &[format.header()?, format.rows(0, values)?].concat(),
     )?;
     Ok(name)
+}
+
+/// Says that so many `windows` were saved.
+pub fn announce(windows: usize, folder: &Path, ui: &Ui) {
+    match windows {
+        0 => ui.say("There is nothing to save"),
+        _ => ui.say(format_args!(
+            "Saved {} in {}; each needs its label at the end of every row",
+            count(windows, "file"),
+            folder.display()
+        )),
+    }
 }

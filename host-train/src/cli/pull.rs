@@ -5,7 +5,7 @@ use super::{labelling, verdicts};
 use crate::device::field::{self, Sensor};
 use crate::files;
 use crate::report::Table;
-use crate::ui::{Ui, count};
+use crate::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::link::Tally;
 use credal_nostd::{Model, Reason};
@@ -21,7 +21,7 @@ pub struct Args {
     /// The folder for a CSV file of each window
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The wearer, machine or session, for the group column
+    /// The wearer, machine or session, for the group column [default: field, if the model's logs had one]
     #[arg(long, value_name = "TEXT")]
     group: Option<String>,
     /// Free the device's store of the windows, once they are saved
@@ -65,11 +65,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
                 decision: kept.decision,
             });
         }
-        ui.say(format_args!(
-            "Saved {} in {}; fill in the label column",
-            count(rows.len(), "window"),
-            args.out.display()
-        ));
+        labelling::announce(rows.len(), &args.out, ui);
         verdicts::print(&model, rows)?;
         match args.clear {
             true => field::forget(port, &windows),

@@ -13,6 +13,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+/// As the firmware counts.
+const STUCK_AFTER: usize = 32;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The board's serial port, such as /dev/ttyACM0 or COM3
@@ -51,6 +54,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         });
         let (path, file) =
             created.with_context(|| format!("cannot write {}", args.out.display()))?;
+        ui.say(format_args!("Writing {}", path.display()));
         let mut samples = 0;
         match record(args, port, &sensor, &file, &mut samples, ui) {
             Ok(()) => ui.say(format_args!(
@@ -98,10 +102,10 @@ fn record(
     ui.say(format_args!(
         "Recording {} at {} Hz",
         sensor.channels.join(", "),
-        1e6 / sensor.period_us as f32
+        (1e8 / f64::from(sensor.period_us)).round() / 100.0
     ));
     let bar = ui.bar("Recording", wanted);
-    let (mut next, mut gaps, mut first, mut moves) = (0, 0, None, false);
+    let (mut next, mut gaps, mut previous, mut repeats, mut longest) = (0, 0, Vec::new(), 0, 0);
     file.write_all(&format.header()?)?;
     sensor.record(port, wanted, |start, values| {
         file.write_all(&format.rows(start, values)?)
@@ -112,8 +116,10 @@ fn record(
             start + count as u64,
             *samples + count,
         );
-        let first = first.get_or_insert_with(|| values[..channels].to_vec());
-        moves |= values.chunks(channels).any(|sample| sample != first);
+        for sample in values.chunks(channels) {
+            repeats = if sample == previous { repeats + 1 } else { 1 };
+            (previous, longest) = (sample.to_vec(), longest.max(repeats));
+        }
         bar.inc(count as u64);
         Ok(())
     })?;
@@ -124,8 +130,10 @@ fn record(
             count(gaps, "place")
         ));
     }
-    if !moves && *samples > 1 {
-        ui.warn("every sample is the same; the sensor may be stuck");
+    if longest >= STUCK_AFTER {
+        ui.warn(format_args!(
+            "{longest} samples in a row are the same, so the sensor was stuck; record this again"
+        ));
     }
     Ok(file.sync_all()?)
 }

@@ -56,11 +56,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
             );
             labelling::save(folder, &format, data.values(outcome.place, model.window()))?;
         }
-        ui.say(format_args!(
-            "Saved {} in {}; fill in the label column",
-            count(outcomes.len(), data.form.noun()),
-            folder.display()
-        ));
+        labelling::announce(outcomes.len(), folder, ui);
     }
     verdicts::print(
         &model,

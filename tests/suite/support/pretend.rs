@@ -11,7 +11,7 @@ use std::io::{Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// What becomes of a frame, with its zeros.
 pub enum Fate {
@@ -75,7 +75,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// Its sensor runs ten times as fast as it says. `fate` sees every frame.
+    /// Its sensor gives 20 samples for each request, whatever the time. `fate` sees every frame.
     pub fn start(file: Vec<u8>, mut fate: impl FnMut(Way, &[u8]) -> Fate + Send + 'static) -> Self {
         // Unlike the originals, copies are closed to the programs that the tests start.
         let ends = <[_; 2]>::from(TTYPort::pair().unwrap());
@@ -128,20 +128,20 @@ fn serve(
     })
     .unwrap();
     let mut server = Server::new(model.as_ref(), Steady, &mut link_memory, 0);
-    let (started, mut ticks, mut request, mut byte) = (Instant::now(), 0, Vec::new(), [0]);
+    let (mut now_us, mut request, mut byte) = (0, Vec::new(), [0]);
     let mut pass = |way, frame: &[u8]| match fate(way, frame) {
         Fate::Arrives(bytes) => Ok(bytes),
         Fate::Reset(file) => Err(Some(file)),
         Fate::Unplugged => Err(None),
     };
     let mut step = || {
-        while u128::from(ticks) < started.elapsed().as_millis() / 2 {
-            ticks += 1;
-            sampler.tick(ticks * 20_000);
-            application.poll(ticks * 20_000);
-        }
         request.extend(line.read_exact(&mut byte).map(|()| byte[0]));
         if let [_, .., 0] = request[..] {
+            for _ in 0..20 {
+                now_us += 20_000;
+                sampler.tick(now_us);
+                application.poll(now_us);
+            }
             let mut answer = Vec::new();
             for byte in pass(Way::ToDevice, &std::mem::take(&mut request))? {
                 server.push(byte, Some(&mut application), &mut |frame| {

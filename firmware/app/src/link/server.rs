@@ -90,6 +90,7 @@ impl<'a, M: Meter> Server<'a, M> {
             }),
             Request::Reset => replay?.reset(),
             Request::Samples(values) => replay?.push(values, send),
+            Request::Unknown => return Err(Fault::Unsupported),
             request => field.ok_or(Fault::NoSensor)?.answer(request, send),
         }
         Ok(())
