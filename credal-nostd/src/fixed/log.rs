@@ -43,7 +43,8 @@ pub(crate) fn exp2_neg(x: u32) -> u32 {
 }
 
 /// log₂ `x` in Q20, and 0 for 0.
-#[inline(never)]
+#[cfg_attr(target_os = "none", inline(never))] // Flash is dear there, and a call is not.
+#[cfg_attr(not(target_os = "none"), inline)]
 pub(crate) fn log2(x: u64) -> u32 {
     let (top, rest, below) = match ((x >> 32) as u32, x as u32) {
         (0, low) => (low | u32::from(low == 0), 0, 0),
