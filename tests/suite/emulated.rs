@@ -187,9 +187,13 @@ fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
         let firmware = Firmware::new(board);
         let [bare, full] =
             [&[][..], &every].map(|names| firmware.minimal(names.iter().copied()).unwrap());
-        for name in ["butterflies", "depthwise", "keep_greater"] {
+        for name in ["butterflies", "depthwise"] {
             assert!(has(&full, name) && !has(&bare, name), "{board:?}: {name}");
         }
+        // The pools' kernels are inlined on some cores, and leave no name.
+        let pooling = firmware.minimal(["MAX_POOL"]).unwrap();
+        let [without, with] = [&bare, &pooling].map(|elf| Firmware::flash_bytes(elf).unwrap());
+        assert!(with > without + 1000, "{board:?}");
         let verdict = fs::read(firmware.example("verdict").unwrap()).unwrap();
         for name in ["__aeabi_d", "__aeabi_f", "sf3", "df3", "sisf", "sfsi"] {
             assert!(
