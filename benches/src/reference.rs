@@ -1,10 +1,9 @@
 //! The 150 reference ensembles, and their measures on the emulated board.
 
+use crate::device::probe;
 use anyhow::{Context, Result};
 use credal_nostd::Score;
 use host_train::device::Firmware;
-use host_train::device::qemu::Emulation;
-use indicatif::ProgressBar;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -61,13 +60,8 @@ pub fn on_device(firmware: &Firmware, cases: &[Reference]) -> Result<Vec<Measure
             .into_iter()
             .chain(case.members.iter().flatten().map(|p| p.to_bits()))
     });
-    let emulation = Emulation {
-        board: firmware.board,
-        elf: &firmware.example("measures")?,
-        model: None,
-        requests: Some(&Vec::from_iter(words.flat_map(u32::to_le_bytes))),
-    };
-    let responses = String::from_utf8(emulation.run(&ProgressBar::hidden())?.responses)?;
+    let requests = Vec::from_iter(words.flat_map(u32::to_le_bytes));
+    let responses = String::from_utf8(probe::run(firmware, "measures", None, &requests)?)?;
     let line = |line| {
         let values: BTreeMap<String, u32> = serde_json::from_str(line)?;
         let real = |(name, bits): (String, u32)| match name.ends_with("instructions") {

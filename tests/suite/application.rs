@@ -4,7 +4,7 @@ use crate::support::gestures::{self, HOP, WINDOW};
 use credal_app::sensor::Lsm303agr;
 use credal_app::{Application, Buffers, Debounce, Field, Pins, Sampler, Setup, Status, Unfit};
 use credal_nostd::link::{Request, Response, Tally};
-use credal_nostd::{Limit, Loss, Model, Policy, Reason, Score, Verdict, tooling};
+use credal_nostd::{Model, Policy, Reason, Score, Verdict, tooling};
 use embedded_hal::i2c::ErrorKind;
 use embedded_hal_mock::eh1::delay::NoopDelay;
 use embedded_hal_mock::eh1::digital::{self, State};
@@ -20,15 +20,8 @@ const SLOW: Status = Status::Accept(2);
 
 /// With no limits, so that only faults make it abstain.
 static FILE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let none = Limit {
-        loss: Loss::ZeroOne,
-        max: Score::INFINITY,
-    };
-    tooling::with_policy(
-        &fs::read(&*gestures::MODEL).unwrap(),
-        Policy::new(none, none),
-    )
-    .unwrap()
+    let file = fs::read(&*gestures::MODEL).unwrap();
+    tooling::with_policy(&file, Policy::zero_one(Score::INFINITY)).unwrap()
 });
 static MODEL: LazyLock<Model<'static>> = LazyLock::new(|| Model::parse(&FILE).unwrap());
 

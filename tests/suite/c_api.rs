@@ -78,7 +78,7 @@ fn the_header_is_that_of_the_sources() {
 }
 
 #[test]
-fn two_models_and_a_policy_compile_together_as_c99_and_as_cpp() {
+fn two_models_compile_together_as_c99_and_as_cpp() {
     let folder = folder("c-headers");
     for name in ["first", "second"] {
         export(

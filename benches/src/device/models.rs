@@ -18,8 +18,6 @@ pub const THREE_AXES: &str = "three axes";
 /// Five members of 8 and 16 filters of 5 × 5 and 48 hidden units, on 28 × 28 pixels.
 pub const IMAGES: &str = "images";
 
-const TEST_WEARERS: [u8; 2] = [9, 10];
-
 /// A model file, and inputs to count it on.
 #[derive(Debug)]
 pub struct Subject {
@@ -42,7 +40,8 @@ pub fn all() -> Result<[Subject; 3]> {
 }
 
 fn worn(name: &'static str, data: &Dataset) -> Result<Subject> {
-    let side = |test| data.filter(|recording| watch::worn_by(recording, &TEST_WEARERS) == test);
+    let side =
+        |test| data.filter(|recording| watch::worn_by(recording, &watch::TEST_WEARERS) == test);
     Ok(Subject {
         name,
         file: job::run(&side(false), &Settings::default(), &Ui::default())?.model,

@@ -83,7 +83,8 @@ fn numbers(bytes: &[u8]) -> Vec<u64> {
     numbers.map(|&number| u64::from_le_bytes(number)).collect()
 }
 
-fn run(
+/// Runs one of the firmware's examples, and returns what it answers.
+pub(crate) fn run(
     firmware: &Firmware,
     example: &str,
     flash: Option<&[u8]>,

@@ -1,13 +1,14 @@
 //! The main loop's side: from queued samples to the pins.
 
 use crate::history::{History, MAX_WINDOW};
+use crate::link::chunks;
 use crate::sampler::{Reading, Sampler};
 use crate::sensor::{Fault, Sensor};
 use crate::store::Kept;
 use crate::watcher::Watcher;
 use crate::{Debounce, Field, Pins, Status};
 use credal_nostd::Model;
-use credal_nostd::link::{CHUNK, Chunk, Request, Response, Tally};
+use credal_nostd::link::{Request, Response, Tally};
 use embedded_hal::digital::OutputPin;
 use heapless::spsc::{Consumer, Queue};
 
@@ -77,8 +78,8 @@ pub struct Application<'a, P, const N: usize> {
     next: u32,
     /// When the latest reading was taken from the queue.
     heard_us: Option<u32>,
-    /// What has been wrong since the last good sample.
-    fault: Option<Fault>,
+    /// Whether a fault has been counted since the last good sample.
+    is_faulty: bool,
     tally: Tally,
     status: Status,
     /// What the pins are known to show.
@@ -109,7 +110,7 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
             period_us: setup.period_us,
             next: 0,
             heard_us: None,
-            fault: None,
+            is_faulty: false,
             tally: Tally::default(),
             status: Status::Undecided,
             shown: None,
@@ -169,7 +170,7 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
         let (Some(values), None) = (values, fault) else {
             return self.fail(fault.unwrap_or(Fault::Missed));
         };
-        self.fault = None;
+        self.is_faulty = false;
         match &mut self.watcher {
             Some(watcher) => {
                 if let Some(verdict) = watcher.push(number, values, self.history, &mut self.tally) {
@@ -182,7 +183,7 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
 
     /// No window spans a fault, and no earlier verdict outlives it.
     fn fail(&mut self, fault: Fault) {
-        if self.fault.replace(fault).is_none() {
+        if !core::mem::replace(&mut self.is_faulty, true) {
             log!(warn, "sensor fault: {}", fault);
             self.tally.faults = self.tally.faults.saturating_add(1);
         }
@@ -215,8 +216,7 @@ impl<P, const N: usize> Field for Application<'_, P, N> {
             (&Request::Kept { slot }, Some(store)) => {
                 if let Some((Kept { number, decision }, values)) = store.get(slot.into()) {
                     send(Response::Kept { number, decision });
-                    let chunks = values.chunks(CHUNK).flat_map(Chunk::from_slice);
-                    chunks.for_each(|chunk| send(Response::Window(chunk)));
+                    chunks(values).for_each(|chunk| send(Response::Window(chunk)));
                 }
             }
             (&Request::Forget { number }, Some(store)) => store.forget(number),

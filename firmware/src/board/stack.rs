@@ -6,7 +6,7 @@ use core::hint::black_box;
 use core::ptr;
 
 const PAINT: u32 = 0xC5ED_A15A;
-/// Twice what the library takes, whatever the model.
+/// More than the library takes, whatever the model.
 const PAINTED_BYTES: usize = 2048;
 
 /// Runs `work` and returns how far below this function's frame it wrote.

@@ -11,7 +11,7 @@ use crate::train::store::{self, Stored};
 use crate::ui::Ui;
 use crate::{export, files, infer};
 use anyhow::Result;
-use credal_nostd::{LogitScale, Loss, Model, Policy, Score, tooling};
+use credal_nostd::{LogitScale, Model, Score, tooling};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -99,12 +99,13 @@ fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Resul
         false_alarms: args.limits.false_alarms,
     };
     let (policy, cases) = change.run(&bytes, Grouped::new(data), seen.as_ref(), ui)?;
-    files::write_all(&[(out.into(), tooling::with_policy(&bytes, policy)?)])?;
+    let file = tooling::with_policy(&bytes, policy)?;
+    let operators = |model: &Model<'_>| tooling::Description::of(model).operators();
+    let links_more = !operators(&Model::parse(&file)?).is_subset(&operators(&model));
+    files::write_all(&[(out.into(), file)])?;
     ui.say(format_args!("Wrote {}", out.display()));
 
-    let is_plain =
-        |policy: Policy| [policy.epistemic.loss, policy.aleatoric.loss] == [Loss::ZeroOne; 2];
-    if is_plain(model.policy()) && !is_plain(policy) {
+    if links_more {
         ui.warn("these losses take about 4.5 KB more flash on a device; export the model again");
     }
 

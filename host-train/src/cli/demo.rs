@@ -13,8 +13,6 @@ use anyhow::Result;
 use credal_nostd::Model;
 use std::path::{Path, PathBuf};
 
-const TEST_WEARERS: [u8; 2] = [9, 10];
-
 #[derive(clap::Args, Default)]
 pub struct Args {
     /// Keep the model here, and the data as CSV in train/ and test/, to try the other commands on
@@ -29,8 +27,9 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         watch::CREDIT
     ));
     let all = watch::load()?;
-    let test = Grouped::new(all.filter(|recording| watch::worn_by(recording, &TEST_WEARERS)));
-    let rest = all.filter(|recording| !watch::worn_by(recording, &TEST_WEARERS));
+    let test =
+        Grouped::new(all.filter(|recording| watch::worn_by(recording, &watch::TEST_WEARERS)));
+    let rest = all.filter(|recording| !watch::worn_by(recording, &watch::TEST_WEARERS));
 
     let settings = Settings::default();
     let mut trained = job::run(&rest, &settings, ui)?;
@@ -93,7 +92,7 @@ fn verify(model: &Model<'_>, bytes: &[u8], data: &Dataset, ui: &Ui) -> Result<()
 /// A CSV file for each recording, and the licence.
 fn logs(out: &Path, data: &Dataset) -> Vec<(PathBuf, Vec<u8>)> {
     let logs = data.recordings.iter().map(|recording| {
-        let side = if watch::worn_by(recording, &TEST_WEARERS) {
+        let side = if watch::worn_by(recording, &watch::TEST_WEARERS) {
             "test"
         } else {
             "train"

@@ -14,6 +14,8 @@ const RATE_HZ: u8 = 50;
 
 /// The data's licence, which goes with every copy.
 pub const LICENCE: &str = include_str!("../../data/watch-exercises/LICENSE.txt");
+/// The wearers that the demo's model is tested on, and does not learn from.
+pub const TEST_WEARERS: [u8; 2] = [9, 10];
 /// Who made the data.
 pub const CREDIT: &str = "Burns, Leung, Hardisty, Whyne, Henry and McLachlin (2018), BSD-3-Clause";
 

@@ -3,7 +3,7 @@
 use super::qemu::Emulation;
 use super::{Answers, Board, answers::greeting};
 use crate::data::Dataset;
-use crate::infer::{self};
+use crate::infer;
 use crate::ui::Ui;
 use anyhow::{Result, anyhow, bail, ensure};
 use credal_nostd::Model;

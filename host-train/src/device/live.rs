@@ -6,7 +6,7 @@ use defmt_decoder::{DecodeError, Table};
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 /// An mps2-an386 that runs until this is dropped.
 #[derive(Debug)]
@@ -28,19 +28,12 @@ impl Live {
     /// Boots `elf`, with further `flags` for QEMU.
     pub fn start(elf: &Path, flags: &[&str]) -> Result<(Self, Log)> {
         let board = Board::Mps2An386;
-        if let Some(missing) = board.missing_emulator() {
-            bail!(missing);
-        }
+        let mut command = super::qemu::command(board, elf)?;
         Firmware::model_slot(elf, board)?;
-        let mut qemu = Command::new(board.emulator().0)
-            .args(["-machine", board.machine(), "-display", "none"])
+        let mut qemu = command
             .args(["-serial", "pty", "-monitor", "pty"])
             .args(["-device", "lsm303dlhc_mag,id=sensor,address=0x1e"])
-            .args(["-semihosting-config", "enable=on,target=native"])
             .args(flags)
-            .arg("-kernel")
-            .arg(elf)
-            .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .spawn()
             .context("cannot start QEMU")?;

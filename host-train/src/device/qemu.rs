@@ -38,32 +38,13 @@ pub struct Output {
 impl Emulation<'_> {
     /// Runs the program to its end. `bar` follows the bytes of the responses.
     pub fn run(&self, bar: &ProgressBar) -> Result<Output> {
-        if let Some(missing) = self.board.missing_emulator() {
-            bail!(missing);
-        }
+        let mut qemu = command(self.board, self.elf)?;
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let file = |name: &str| folder.path().join(name);
         let slot = Firmware::model_slot(self.elf, self.board)?;
-        let mut qemu = Command::new(self.board.emulator().0);
         qemu.current_dir(folder.path())
-            .args([
-                "-machine",
-                self.board.machine(),
-                "-display",
-                "none",
-                "-monitor",
-                "none",
-            ])
-            .args([
-                "-serial",
-                "none",
-                "-semihosting-config",
-                "enable=on,target=native",
-            ])
+            .args(["-monitor", "none", "-serial", "none"])
             .args(self.board.emulator_flags())
-            .arg("-kernel")
-            .arg(path::absolute(self.elf)?)
-            .stdin(Stdio::null())
             .stdout(File::create(file("log"))?)
             .stderr(File::create(file("errors"))?);
         if let Some(model) = self.model {
@@ -101,6 +82,20 @@ impl Emulation<'_> {
             log,
         })
     }
+}
+
+/// QEMU, set to boot `elf` on `board` with semihosting and no display.
+pub(super) fn command(board: Board, elf: &Path) -> Result<Command> {
+    if let Some(missing) = board.missing_emulator() {
+        bail!(missing);
+    }
+    let mut qemu = Command::new(board.emulator().0);
+    qemu.args(["-machine", board.machine(), "-display", "none"])
+        .args(["-semihosting-config", "enable=on,target=native"])
+        .arg("-kernel")
+        .arg(path::absolute(elf)?)
+        .stdin(Stdio::null());
+    Ok(qemu)
 }
 
 fn wait(mut qemu: Child, responses: &Path, bar: &ProgressBar) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::sides::Sides;
 use super::source::Source;
-use crate::data::Grouped;
+use crate::data::{Form, Grouped};
 use crate::guard::{self, Familiar};
 use crate::nn::{Architecture, Stage};
 use crate::train::{Examples, Variation};
@@ -35,6 +35,15 @@ fn takes_features(architecture: &Architecture) -> bool {
     architecture.input.values() <= guard::MAX_WIDTH && !architecture.is_convolutional()
 }
 
+/// What the guard looks at, given the `zero_point` of the last hidden layer.
+fn input(architecture: &Architecture, form: Form, zero_point: Option<i8>) -> GuardInput {
+    match zero_point {
+        _ if takes_features(architecture) => GuardInput::Features,
+        Some(zero_point) if form.is_image() => GuardInput::Direction(zero_point),
+        _ => GuardInput::Hidden,
+    }
+}
+
 /// Fails if `architecture` can have no guard.
 pub fn check(architecture: &Architecture) -> Result<()> {
     let is_narrow = |last: &Stage| last.sweep.inputs() <= WIDEST_HIDDEN;
@@ -48,11 +57,10 @@ pub fn check(architecture: &Architecture) -> Result<()> {
 
 /// A guard of zeros that is as large as the fitted one can be.
 pub fn blank(architecture: &Architecture, sides: &Sides) -> Result<GuardPart> {
-    let (stages, form) = (architecture.stages()?, sides.training.data.form);
-    let (input, width) = match stages.last().filter(|_| !takes_features(architecture)) {
-        None => (GuardInput::Features, architecture.input.values()),
-        Some(last) if form.is_image() => (GuardInput::Direction(0), last.sweep.inputs()),
-        Some(last) => (GuardInput::Hidden, last.sweep.inputs()),
+    let input = input(architecture, sides.training.data.form, Some(0));
+    let width = match architecture.stages()?.last() {
+        Some(last) if input != GuardInput::Features => last.sweep.inputs(),
+        _ => architecture.input.values(),
     };
     let windows = |side: &Grouped| side.data.places(sides.plan.windowing).len();
     let examples = windows(&sides.training) + windows(&sides.calibration);
@@ -67,11 +75,7 @@ pub fn fit(
     training: &Grouped,
     spare: Option<&Grouped>,
 ) -> (GuardPart, HeldOut) {
-    let input = match first.hidden_zero_point() {
-        _ if takes_features(architecture) => GuardInput::Features,
-        Some(zero_point) if training.data.form.is_image() => GuardInput::Direction(zero_point),
-        _ => GuardInput::Hidden,
-    };
+    let input = input(architecture, training.data.form, first.hidden_zero_point());
     let hidden = |mut examples: Examples| {
         examples.features.par_iter_mut().for_each(|x| {
             *x = first.hidden(x);

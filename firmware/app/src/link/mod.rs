@@ -6,3 +6,10 @@ mod server;
 
 pub use meter::{Meter, Unmetered};
 pub use server::{Field, Server};
+
+use credal_nostd::link::{CHUNK, Chunk};
+
+/// A run of values, in pieces that each fit a message.
+pub fn chunks<T: Copy>(values: &[T]) -> impl Iterator<Item = Chunk<T>> {
+    values.chunks(CHUNK).flat_map(Chunk::from_slice)
+}

@@ -1,8 +1,8 @@
 //! Classifies the host's samples, and tells it every stage's result.
 
-use super::Meter;
+use super::{Meter, chunks};
 use core::mem;
-use credal_nostd::link::{CHUNK, Chunk, Cost, Fault, Measures, Report, Response};
+use credal_nostd::link::{Cost, Fault, Measures, Report, Response};
 use credal_nostd::{Classifier, Decision, Model};
 use zerocopy::IntoBytes;
 
@@ -105,8 +105,4 @@ impl<'a, M: Meter> Replay<'a, M> {
             cost,
         }));
     }
-}
-
-fn chunks<T: Copy>(values: &[T]) -> impl Iterator<Item = Chunk<T>> {
-    values.chunks(CHUNK).flat_map(Chunk::from_slice)
 }
