@@ -1,5 +1,6 @@
 //! The C API: its header, and C programs on the emulated Cortex-M4.
 
+use crate::support::elf::has;
 use crate::support::{DEMO, Run, folder, logs, run};
 use credal_nostd::{CredalSet, LogitScale, Policy, Score};
 use std::collections::BTreeSet;
@@ -42,13 +43,6 @@ fn emulate(folder: &Path) -> String {
     )
     .succeeds()
     .out
-}
-
-fn has(elf: &[u8], name: &str) -> bool {
-    use object::{Object, ObjectSymbol};
-    let file = object::File::parse(elf).unwrap();
-    file.symbols()
-        .any(|symbol| symbol.name().is_ok_and(|own| own.contains(name)))
 }
 
 fn export(model: &Path, folder: &Path, flags: &str) {

@@ -1,5 +1,6 @@
 //! The firmware on QEMU's boards.
 
+use crate::support::elf::{has, symbols};
 use crate::support::{DEMO, WAVES, beside_waves_model, logs, number, run};
 use credal_nostd::tooling;
 use host_train::device::{Board, Firmware};
@@ -168,6 +169,23 @@ fn the_meter_counts_known_loops_and_frames() {
     }
 }
 
+/// The compiler's own routines start with two underscores. Other names end in hashes, which may
+/// spell anything.
+fn float_routines(elf: &[u8]) -> Vec<String> {
+    let parts = ["aeabi_d", "aeabi_f", "sf3", "df3", "sisf", "sfsi"];
+    let mut names = symbols(elf);
+    names.retain(|name| name.starts_with("__") && parts.iter().any(|part| name.contains(part)));
+    names
+}
+
+#[test]
+fn floating_point_shows_among_the_symbols_of_a_core_without_an_fpu() {
+    for board in [Board::Microbit, Board::Virt] {
+        let measures = fs::read(Firmware::new(board).example("measures").unwrap()).unwrap();
+        assert!(!float_routines(&measures).is_empty(), "{board:?}");
+    }
+}
+
 /// The Cortex-M0 and RV32 have no FPU, so there any floating point would be a call.
 #[test]
 fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
@@ -179,10 +197,6 @@ fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
         "SPECTRUM",
         "LOSSES",
     ];
-    let has = |elf: &[u8], name: &str| {
-        elf.windows(name.len())
-            .any(|bytes| bytes == name.as_bytes())
-    };
     for board in Board::ALL {
         let firmware = Firmware::new(board);
         let [bare, full] =
@@ -195,11 +209,8 @@ fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
         let [without, with] = [&bare, &pooling].map(|elf| Firmware::flash_bytes(elf).unwrap());
         assert!(with > without + 1000, "{board:?}");
         let verdict = fs::read(firmware.example("verdict").unwrap()).unwrap();
-        for name in ["__aeabi_d", "__aeabi_f", "sf3", "df3", "sisf", "sfsi"] {
-            assert!(
-                !has(&full, name) && !has(&verdict, name),
-                "{board:?} links {name}"
-            );
+        for elf in [&full, &verdict] {
+            assert_eq!(float_routines(elf), [""; 0], "{board:?}");
         }
         assert!(!has(&bare, "panic") && !has(&full, "panic"), "{board:?}");
 

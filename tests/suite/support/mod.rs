@@ -1,6 +1,7 @@
 //! Running the command, and models that several tests share.
 
 pub mod bench;
+pub mod elf;
 pub mod gestures;
 pub mod images;
 pub mod logs;
