@@ -1,10 +1,9 @@
 //! The whole pipeline: samples in, decisions out.
 
-use crate::decide::{GuardInput, direction};
 use crate::net::Arena;
 use crate::rows::rows_mut;
-use crate::signal::{Checkup, Stream, Window};
-use crate::{CredalSlice, Decision, Error, Model, Score, Verdict};
+use crate::signal::{Stream, Window};
+use crate::{CredalSlice, Decision, Error, Model, Verdict};
 use core::fmt;
 
 /// Runs a [`Model`] on a stream of samples. See the [crate's front page](crate) for an example.
@@ -26,11 +25,10 @@ struct Pipeline<'a> {
 impl<'a> Classifier<'a> {
     /// `scratch` needs [`Model::scratch_bytes`] bytes, with any alignment and any contents.
     pub fn new(model: &'a Model<'a>, scratch: &'a mut [u8]) -> Result<Self, Error> {
-        let plan = model.plan();
-        let needed = plan.bytes();
-        let buffers = plan
-            .divide(scratch)
-            .ok_or(Error::ScratchTooSmall { needed })?;
+        if !model.has_networks() {
+            return Err(Error::WrongKindOfModel);
+        }
+        let buffers = model.plan().divide(scratch)?;
         Ok(Self {
             stream: Stream::new(buffers.window, model.window(), model.hop()),
             pipeline: Pipeline {
@@ -59,10 +57,7 @@ impl<'a> Classifier<'a> {
     /// [`Model::hop`]. The only error is a sample of the wrong length.
     #[inline]
     pub fn push(&mut self, sample: &[i16]) -> Result<Option<Decision>, Error> {
-        let (expected, found) = (self.pipeline.model.channels(), sample.len());
-        if found != expected {
-            return Err(Error::WrongLength { expected, found });
-        }
+        Error::check_length(self.pipeline.model.channels(), sample.len())?;
         match self.stream.push(sample) {
             Some(window) => Ok(self.pipeline.decide(window)),
             None => Ok(None),
@@ -108,31 +103,26 @@ impl Pipeline<'_> {
     /// Never `None`, since parsing has checked the model and planned the memory.
     #[inline(never)] // Keeps this frame out of the pushes that only store a sample.
     fn decide(&mut self, window: Window<'_>) -> Option<Decision> {
-        let (model, mut checkup) = (self.model, Checkup::new(self.model.input.health));
-        let work = model.features.kind.work(model.channels(), model.window());
-        (model.features).compute(
-            window,
-            &mut checkup,
-            self.arena.get_mut(..work)?,
-            self.features,
-        )?;
+        let model = self.model;
+        let healthy = model.extract(window, self.arena, self.features)?;
 
         let (policy, mut novelty, mut waiting) = (model.policy(), None, model.members());
         self.set.clear();
         for (member, logits) in model.networks().zip(rows_mut(self.logits, model.classes())) {
             let mut arena = Arena::new(self.features, self.arena);
+            arena.window = Some(&window);
             member.layers.run(model.operators, &mut arena, logits)?;
             // After the first member, while its hidden layer is still there.
             let novelty = match novelty {
                 Some(known) => known,
-                None => *novelty.insert(measure_novelty(model, &mut arena)?),
+                None => *novelty.insert(model.guard.measure(&mut arena)?),
             };
             self.set.push_i16_logits(logits, member.logit_scale).ok()?;
 
             waiting -= 1;
             if waiting == 0 || self.abstains_early {
                 let mut scores = (model.scorer)(&policy, &self.set).ok()?;
-                (scores.novelty, scores.healthy) = (novelty, checkup.is_healthy());
+                (scores.novelty, scores.healthy) = (novelty, healthy);
                 let decision = policy.judge(scores);
                 if waiting == 0 || !matches!(decision.verdict, Verdict::Accept { .. }) {
                     return Some(decision);
@@ -141,20 +131,6 @@ impl Pipeline<'_> {
         }
         None
     }
-}
-
-/// `arena` holds the features and the first member's last hidden layer.
-#[inline]
-fn measure_novelty(model: &Model<'_>, arena: &mut Arena<'_>) -> Option<Score> {
-    match model.guard.input {
-        GuardInput::Features => arena.restart(),
-        GuardInput::Hidden => {}
-        GuardInput::Direction(zero_point) => {
-            let width = model.guard.whitening.width;
-            direction(arena.outputs()?.get_mut(..width)?, zero_point);
-        }
-    }
-    model.guard.novelty(arena)
 }
 
 impl fmt::Debug for Classifier<'_> {

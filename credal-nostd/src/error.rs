@@ -36,6 +36,11 @@ pub enum Error {
         /// The bytes that are needed.
         needed: usize,
     },
+    /// A [`Classifier`](crate::Classifier) was given a model without networks, or a
+    /// [`Seam`](crate::Seam) one with them.
+    WrongKindOfModel,
+    /// A [`Seam`](crate::Seam) has no input that waits for its outputs.
+    NoInput,
     /// The model file was refused.
     Model(ModelError),
 }
@@ -74,6 +79,15 @@ pub enum ModelError {
     },
 }
 
+impl Error {
+    #[inline(always)]
+    pub(crate) fn check_length(expected: usize, found: usize) -> Result<(), Self> {
+        (found == expected)
+            .then_some(())
+            .ok_or(Self::WrongLength { expected, found })
+    }
+}
+
 impl From<ModelError> for Error {
     fn from(error: ModelError) -> Self {
         Self::Model(error)
@@ -96,6 +110,10 @@ impl fmt::Display for Error {
             Self::ScratchTooSmall { needed } => {
                 write!(f, "{needed} bytes of scratch memory are needed")
             }
+            Self::WrongKindOfModel => {
+                f.write_str("a classifier takes a model with networks, and a seam one without")
+            }
+            Self::NoInput => f.write_str("no input waits for its outputs"),
             Self::Model(error) => error.fmt(f),
         }
     }

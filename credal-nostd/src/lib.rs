@@ -45,6 +45,8 @@
 //! # Ok::<(), credal_nostd::Error>(())
 //! ```
 //!
+//! With the networks on an accelerator, a [`Seam`] takes the classifier's place.
+//!
 //! # Features
 //!
 //! - `defmt`: `defmt::Format` for verdicts, scores and errors.
@@ -80,6 +82,7 @@ mod net;
 #[doc(hidden)]
 pub mod probe;
 mod rows;
+mod seam;
 mod signal;
 #[cfg(feature = "tooling")]
 #[doc(hidden)]
@@ -90,4 +93,5 @@ pub use decide::{Decision, Limit, Policy, Reason, Scores, Verdict};
 pub use error::{Error, ModelError};
 pub use measure::{Bounds, CredalSet, CredalSlice, LogitScale, Loss, Score};
 pub use model::{Model, Operator};
+pub use seam::Seam;
 pub use signal::Scaling;

@@ -20,7 +20,7 @@ impl<'a> Probe<'a> {
     /// Checks that `records` take `inputs` values.
     pub fn new(records: &'a [u8], inputs: usize) -> Result<Self, ModelError> {
         let layers = Layers(Reader(records));
-        let needs = layers.check(Operator::ALL, inputs, 0)?;
+        let needs = layers.check(Operator::ALL, inputs, 0, 0)?;
         Ok(Self {
             layers,
             words: needs.words,

@@ -141,7 +141,7 @@ fn early_abstention_runs_fewer_members_and_accepts_the_same_windows() {
 
 #[test]
 fn the_spectrum_is_linked_only_if_it_is_named() {
-    let record = *b"FEAT";
+    let record = *b"SPEC";
     assert_eq!(
         Model::parse_with(V1, &[]).err(),
         Some(ModelError::NotLinked { record })
@@ -181,7 +181,7 @@ fn what_a_later_release_wrote_is_named() {
         Some(ModelError::NotAModel)
     );
 
-    for tag in [b"FEAT", b"DENS", b"GARD"] {
+    for tag in [b"SPEC", b"DENS", b"GARD"] {
         let mut file = V1.to_vec();
         file[position(tag)..][..4].copy_from_slice(b"LSTM");
         reseal(&mut file);

@@ -7,6 +7,28 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
+/// The largest file that is read whole.
+const LARGEST_FILE: u64 = 2 << 30;
+
+/// Fails if the file at `path` is too large to read.
+pub fn check_size(path: &Path) -> Result<()> {
+    let bytes = fs::metadata(path)
+        .with_context(|| format!("cannot read {}", path.display()))?
+        .len();
+    ensure!(
+        bytes <= LARGEST_FILE,
+        "{} has {bytes} bytes, and a file may have up to 2 GiB; split it, or use a part",
+        path.display()
+    );
+    Ok(())
+}
+
+/// The bytes of the file at `path`.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    check_size(path)?;
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 /// The bytes of a valid model file.
 pub fn read_model(path: &Path) -> Result<Vec<u8>> {
     let name = path.display();
@@ -15,7 +37,7 @@ pub fn read_model(path: &Path) -> Result<Vec<u8>> {
         "{name} is a folder; name the model file, such as {}",
         path.join("model.credal").display()
     );
-    let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
+    let bytes = read(path)?;
     let model = Model::parse(&bytes).map_err(|error| match error {
         ModelError::NotAModel => anyhow!("{name}: {error}; `host-train train` writes one"),
         ModelError::Newer { .. } | ModelError::Unsupported { .. } => anyhow!("{name}: {error}"),

@@ -2,7 +2,7 @@
 
 use crate::data::{Columns, Dataset, Layout, Place, Rate, Windowing};
 use crate::ui::Ui;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use credal_nostd::link::Measures;
 use credal_nostd::tooling::Description;
 use credal_nostd::{Classifier, Decision, Model};
@@ -66,6 +66,10 @@ pub fn load_labelled(
 
 fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Dataset> {
     let description = Description::of(model);
+    ensure!(
+        description.outside_hidden.is_none(),
+        "the model has no networks, since it is for a seam; name the twin that was exported with it"
+    );
     let usual = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
     let columns = Columns {
         usual_label: usual(description.label_column),
@@ -114,9 +118,9 @@ fn check_counts(model: &Model<'_>, data: &Dataset, ui: &Ui) {
 
 /// `values` as the samples that the device takes.
 pub fn samples(model: &Model<'_>, values: &[f32]) -> Result<Vec<i16>> {
-    let pairs = values.iter().zip(model.scalings().iter().cycle());
+    let pairs = values.iter().zip((0..model.channels()).cycle());
     Ok(pairs
-        .map(|(&value, scaling)| scaling.sample(value))
+        .map(|(&value, channel)| model.sample(channel, value))
         .collect::<Result<_, _>>()?)
 }
 

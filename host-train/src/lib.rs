@@ -24,5 +24,6 @@ pub mod score;
 pub mod seed;
 pub mod sets;
 mod tensor_file;
+pub mod tflite;
 pub mod train;
 pub mod ui;

@@ -11,7 +11,7 @@ use credal_nostd::LogitScale;
 use credal_nostd::tooling::{self, DensePart, LayerPart, MemberPart, Rescale};
 
 /// Logits have this many times the room that training needed, since 16 bits are plenty.
-const LOGIT_HEADROOM: f64 = 4.0;
+pub const LOGIT_HEADROOM: f64 = 4.0;
 /// Leaves the accumulator room for the products.
 const LARGEST_BIAS: f64 = (1 << 29) as f64;
 
@@ -59,6 +59,7 @@ pub fn member(network: &Network, features: &Features<'_>) -> Result<MemberPart> 
         bail!("the last layer is not dense");
     };
     Ok(MemberPart {
+        lookup: None,
         hidden,
         last,
         logit_scale: LogitScale::new(input.step as f32).context("training diverged")?,

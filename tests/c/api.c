@@ -1,6 +1,7 @@
 // Calls every function of the C API, rightly and wrongly. ../suite/c_api.rs builds and runs it.
 
 #include "model.h"
+#include "outer.c"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -31,7 +32,8 @@ static void models(void) {
     static const credal_operator *const none[] = {NULL};
     static const credal_operator *const all[] = {
         &credal_convolution, &credal_depthwise, &credal_max_pool, &credal_average_pool,
-        &credal_spectrum,    &credal_losses,    NULL};
+        &credal_spectrum,    &credal_losses,    &credal_samples,  &credal_mel,
+        &credal_mean,        &credal_lookup,    NULL};
     static uint8_t bytes[1 << 16];
     memcpy(bytes + 1, model.bytes, model.length);
     credal_model copy = {bytes + 1, model.length, all};
@@ -87,6 +89,33 @@ static void classifiers(void) {
     EXPECT(CREDAL_ERROR_NULL, credal_classifier_reset(NULL));
     EXPECT(CREDAL_ERROR_NULL, credal_classifier_abstain_early(NULL, true));
     CHECK(((uint8_t *)memory)[needed] == 0xA5);
+}
+
+static void seams(void) {
+    credal_seam *seam;
+    credal_classifier *classifier;
+    EXPECT(CREDAL_ERROR_MODEL_KIND, credal_seam_init(&model, memory, sizeof memory, &seam));
+    EXPECT(CREDAL_ERROR_MODEL_KIND, credal_classifier_init(&outer, memory, sizeof memory, &classifier));
+    EXPECT(CREDAL_ERROR_SHORT, credal_seam_init(&outer, memory, OUTER_SEAM_BYTES - 1, &seam));
+    EXPECT(CREDAL_OK, credal_seam_init(&outer, memory, OUTER_SEAM_BYTES, &seam));
+
+    int16_t sample[2] = {0};
+    const int8_t *input, logits[OUTER_LOGIT_BYTES] = {0};
+    credal_decision decision;
+    EXPECT(CREDAL_ERROR_NO_INPUT, credal_seam_decide(seam, logits, sizeof logits, NULL, 0, &decision));
+    EXPECT(CREDAL_OK, credal_seam_scale(seam, 0, 0.5f, sample));
+    EXPECT(CREDAL_ERROR_SHORT, credal_seam_push(seam, sample, 1, &input));
+    CHECK(input == NULL);
+    EXPECT(CREDAL_OK, credal_seam_push(seam, sample, 2, &input));
+    CHECK(input != NULL);
+    EXPECT(CREDAL_ERROR_SHORT, credal_seam_decide(seam, logits, 3, NULL, 0, &decision));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_seam_decide(seam, logits, sizeof logits, logits, 1, &decision));
+    EXPECT(CREDAL_ERROR_NULL, credal_seam_decide(seam, NULL, sizeof logits, NULL, 0, &decision));
+    EXPECT(CREDAL_OK, credal_seam_decide(seam, logits, sizeof logits, NULL, 0, &decision));
+    CHECK(decision.verdict != CREDAL_PENDING && decision.verdict != CREDAL_ACCEPT);
+    EXPECT(CREDAL_ERROR_NO_INPUT, credal_seam_decide(seam, logits, sizeof logits, NULL, 0, &decision));
+    CHECK(decision.verdict == CREDAL_PENDING);
+    EXPECT(CREDAL_ERROR_NULL, credal_seam_reset(NULL));
 }
 
 static void print(const credal_decision *decision) {
@@ -149,6 +178,7 @@ int main(void) {
     }
     models();
     classifiers();
+    seams();
     sets();
     return 0;
 }

@@ -1,58 +1,13 @@
 //! The C API: its header, and C programs on the emulated Cortex-M4.
 
+use crate::support::c::{build, check_decisions, demo_samples, emulate, export, ffi};
 use crate::support::elf::has;
 use crate::support::{DEMO, Run, folder, logs, run};
 use credal_nostd::{CredalSet, LogitScale, Policy, Score};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
-
-fn ffi() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../credal-nostd/ffi")
-}
-
-/// Builds the CMake example in `folder`, with the model that was exported there.
-fn build(folder: &Path, flags: &[String]) -> Vec<u8> {
-    let cmake = || {
-        let mut cmake = Command::new("cmake");
-        cmake.current_dir(folder);
-        cmake
-    };
-    let model = format!("-DMODEL={}", folder.display());
-    Run::of(
-        cmake()
-            .arg("-S")
-            .arg(ffi().join("example"))
-            .args(["-B", "build", &model])
-            .args(flags),
-    )
-    .succeeds();
-    let built = Run::of(cmake().args(["--build", "build"])).succeeds();
-    assert!(!built.err.contains("warning"), "{}", built.err);
-    fs::read(folder.join("build/example")).unwrap()
-}
-
-fn emulate(folder: &Path) -> String {
-    let flags = "120 qemu-system-arm -machine mps2-an386 -display none -monitor none -serial none \
-                 -semihosting-config enable=on,target=native -kernel build/example";
-    Run::of(
-        Command::new("timeout")
-            .current_dir(folder)
-            .args(flags.split_whitespace()),
-    )
-    .succeeds()
-    .out
-}
-
-fn export(model: &Path, folder: &Path, flags: &str) {
-    fs::copy(model, folder.join("model.credal")).unwrap();
-    run(
-        folder,
-        &format!("export model.credal --format c --out . {flags}"),
-    )
-    .succeeds();
-}
 
 #[test]
 fn the_header_is_that_of_the_sources() {
@@ -111,35 +66,13 @@ fn the_example_gives_the_rust_verdicts_on_the_demos_test_windows_with_either_flo
     let folder = folder("c-example");
     export(&DEMO.0.join("model.credal"), &folder, "");
     let rows = run(&DEMO.0, "predict model.credal test").rows();
-    let mut samples = String::new();
-    for source in BTreeSet::from_iter(rows.iter().map(|row| &row["source"])) {
-        let mut log = csv::Reader::from_path(DEMO.0.join("test").join(source)).unwrap();
-        for row in log.deserialize::<std::collections::HashMap<String, String>>() {
-            let row = row.unwrap();
-            samples += &(["ax", "ay", "az", "wx", "wy", "wz"]
-                .map(|name| row[name].as_str())
-                .join(" ")
-                + "\n");
-        }
-        samples += "-\n";
-    }
-    fs::write(folder.join("samples.txt"), samples).unwrap();
+    fs::write(folder.join("samples.txt"), demo_samples()).unwrap();
 
     for abi in ["hard", "soft"] {
         let elf = build(&folder, &[format!("-DFLOAT_ABI={abi}")]);
         assert!(has(&elf, "butterflies") && !has(&elf, "depthwise"));
-        let output = emulate(&folder);
-        assert_eq!(output.lines().count(), 773);
-        for (line, row) in output.lines().zip(&rows) {
-            let words = Vec::from_iter(line.split(' '));
-            let scores =
-                [1, 2, 3].map(|word| Score::from_bits(words[word].parse().unwrap()).to_string());
-            let found = [words[0], &scores[0], &scores[1], &scores[2], words[4]];
-            assert_eq!(
-                found,
-                ["verdict", "eu", "au_upper", "novelty", "class"].map(|column| &row[column])
-            );
-        }
+        assert_eq!(rows.len(), 773);
+        check_decisions(&emulate(&folder), &rows);
     }
 }
 
@@ -154,6 +87,16 @@ fn every_function_refuses_bad_buffers_and_none_links_a_panic() {
         "train table.csv --epochs 1 --eu-loss log --out out",
     )
     .succeeds();
+    run(
+        &folder,
+        "export out/model.credal --format tflite --data table.csv --out out",
+    )
+    .succeeds();
+    export(
+        &folder.join("out/model-seam.credal"),
+        &folder,
+        "--name outer",
+    );
     export(&folder.join("out/model.credal"), &folder, "");
     let main = Path::new(env!("CARGO_MANIFEST_DIR")).join("c/api.c");
     let elf = build(&folder, &[format!("-DMAIN={}", main.display())]);

@@ -131,7 +131,7 @@ fn exported_rust_compiles_classifies_and_keeps_awkward_labels() {
             let mut classifier = credal_nostd::Classifier::new(&model, &mut scratch)?;
             assert_eq!(model::BYTES.as_ptr().addr() % 4, 0);
             for (u, v) in [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)] {
-                let sample = [model.scalings()[0].sample(u)?, model.scalings()[1].sample(v)?];
+                let sample = [model.sample(0, u)?, model.sample(1, v)?];
                 println!("{}", model::LABELS[classifier.push(&sample)?.unwrap().scores.class]);
             }
             Ok(())

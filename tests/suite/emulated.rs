@@ -35,7 +35,7 @@ fn a_change_on_the_device_alone_fails_and_names_the_stage() {
     let at = |tag| contents(&good, tag, good.len());
     // As docs/model-format.md lays them out: the last member's last layer has 32 inputs and 3 outputs.
     let bias = contents(&good, b"DENS", at(b"GARD")) + 16 + 4 * 32;
-    let centre = at(b"FEAT") + 4 + 32 * 4 + 5 * 2;
+    let centre = at(b"SPEC") + 4 + 32 * 4 + 5 * 2;
     for (offset, step, stage) in [
         (at(b"INPT") + 8, 1, "windows"),
         (centre, 50_000, "features"),
@@ -196,6 +196,10 @@ fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
         "AVERAGE_POOL",
         "SPECTRUM",
         "LOSSES",
+        "LOOKUP",
+        "MEAN",
+        "MEL",
+        "SAMPLES",
     ];
     for board in Board::ALL {
         let firmware = Firmware::new(board);

@@ -8,7 +8,7 @@ project(example LANGUAGES C)
 
 set(MODEL "" CACHE PATH "The folder with model.c and model.h")
 set(FLOAT_ABI hard CACHE STRING "hard or soft")
-set(MAIN main.c CACHE FILEPATH "The program")
+set(MAIN main.c CACHE STRING "The program")
 if(NOT EXISTS "${MODEL}/model.c")
   message(FATAL_ERROR "Pass -DMODEL=DIR, where `host-train export --format c --out DIR` wrote")
 endif()

@@ -1,49 +1,26 @@
-// Classifies the samples in samples.txt, and prints each decision. A sample is a number for each
-// channel, with spaces or line breaks between; a line with a `-` alone is a gap.
+// Classifies the samples in samples.txt, and prints each decision.
 
-#include "model.h"
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-static void check(credal_status status) {
-    if (status != CREDAL_OK) {
-        fprintf(stderr, "%s\n", credal_status_text(status));
-        exit(1);
-    }
-}
+#include "example.h"
 
 int main(void) {
     static uint32_t memory[(MODEL_CLASSIFIER_BYTES + 3) / 4];
     credal_classifier *classifier;
     check(credal_classifier_init(&model, memory, sizeof memory, &classifier));
 
-    // In place of a sensor.
-    FILE *samples = fopen("samples.txt", "r");
-    if (samples == NULL) {
-        perror("samples.txt");
-        return 1;
-    }
-    int16_t sample[MODEL_CHANNELS];
-    size_t filled = 0;
-    char word[32];
-    while (fscanf(samples, "%31s", word) == 1) {
-        if (strcmp(word, "-") == 0) {
+    float values[MODEL_CHANNELS];
+    for (reading next; (next = read_sensor(values)) != END;) {
+        if (next == GAP) {
             check(credal_classifier_reset(classifier));
             continue;
         }
-        check(credal_classifier_scale(classifier, filled, strtof(word, NULL), &sample[filled]));
-        if (++filled < MODEL_CHANNELS) {
-            continue;
+        int16_t sample[MODEL_CHANNELS];
+        for (size_t channel = 0; channel < MODEL_CHANNELS; channel++) {
+            check(credal_classifier_scale(classifier, channel, values[channel], &sample[channel]));
         }
-        filled = 0;
-
         credal_decision decision;
         check(credal_classifier_push(classifier, sample, MODEL_CHANNELS, &decision));
         if (decision.verdict != CREDAL_PENDING) {
-            printf("%s %" PRIu32 " %" PRIu32 " %" PRIu32 " %s\n", credal_verdict_name(decision.verdict),
-                   decision.eu, decision.au_upper, decision.novelty, model_labels[decision.best_class]);
+            print(&decision);
         }
     }
     return 0;

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The memory for a classifier of a model that needs `scratch` bytes.
+// The memory for a classifier or a seam of a model that needs `scratch` bytes.
 #define CREDAL_CLASSIFIER_BYTES(scratch) (CREDAL_STATE_BYTES + (scratch))
 
 // The words of work memory for a set of so many members and classes.
@@ -23,8 +23,8 @@
 #define CREDAL_SCORE(real) ((uint32_t)((real) * 1048576.0 + 0.5))
 #define CREDAL_REAL(score) ((score) / 1048576.0f)
 
-// What a classifier needs beside its model's scratch memory, on a 32-bit core.
-#define CREDAL_STATE_BYTES 512
+// What a classifier or a seam needs beside its model's scratch memory, on a 32-bit core.
+#define CREDAL_STATE_BYTES 640
 
 // Shannon entropy and Kullback-Leibler divergence, in bits.
 #define CREDAL_LOSS_LOG 0
@@ -43,6 +43,9 @@ typedef struct credal_classifier credal_classifier;
 
 // The code for one optional part of a model. Only those that a program names are linked.
 typedef struct credal_operator credal_operator;
+
+// A model without networks at work. It lies in the caller's memory, which must stay where it is.
+typedef struct credal_seam credal_seam;
 
 // CREDAL_OK, or a negative error. Later releases may add errors.
 typedef int32_t credal_status;
@@ -76,7 +79,7 @@ typedef struct credal_decision {
 
 // What a model takes and gives.
 typedef struct credal_model_info {
-  // The memory that a classifier of it needs.
+  // The memory that a classifier or a seam of it needs.
   size_t classifier_bytes;
   // The values in a sample.
   size_t channels;
@@ -161,6 +164,12 @@ typedef struct credal_ensemble {
 // The model needs an operator that its list lacks.
 #define CREDAL_ERROR_OPERATOR -8
 
+// A classifier was given a model without networks, or a seam one with them.
+#define CREDAL_ERROR_MODEL_KIND -9
+
+// A seam has no input that waits for its outputs.
+#define CREDAL_ERROR_NO_INPUT -10
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -179,6 +188,18 @@ extern const struct credal_operator credal_average_pool;
 
 // Spectral features.
 extern const struct credal_operator credal_spectrum;
+
+// The samples themselves as features, or their levels.
+extern const struct credal_operator credal_samples;
+
+// A log-mel spectrogram.
+extern const struct credal_operator credal_mel;
+
+// The mean over a whole image or window, in an imported member.
+extern const struct credal_operator credal_mean;
+
+// The input of an imported member.
+extern const struct credal_operator credal_lookup;
 
 // A policy in any loss but the zero-one.
 extern const struct credal_operator credal_losses;
@@ -220,6 +241,38 @@ const char *credal_verdict_name(credal_verdict verdict);
 // Checks a model and describes it, for one that is not known at build time.
 credal_status credal_model_inspect(const struct credal_model *model,
                                    struct credal_model_info *info);
+
+// As credal_classifier_init, for the model without networks that goes with an exported graph.
+// `bytes` is at least the exported SEAM_BYTES.
+credal_status credal_seam_init(const struct credal_model *model,
+                               void *memory,
+                               size_t bytes,
+                               struct credal_seam **seam);
+
+// Takes one sample of `channels` values. If that completes a window, `*input` points at the
+// graph's input, of the exported INPUT_BYTES, until the seam's next call. Otherwise it is null.
+credal_status credal_seam_push(struct credal_seam *seam,
+                               const int16_t *sample,
+                               size_t channels,
+                               const int8_t **input);
+
+// Decides on the latest input, once, from the graph's outputs and their lengths. For a graph
+// without the output `hidden`, pass null and 0.
+credal_status credal_seam_decide(struct credal_seam *seam,
+                                 const int8_t *logits,
+                                 size_t logit_count,
+                                 const int8_t *hidden,
+                                 size_t hidden_count,
+                                 struct credal_decision *decision);
+
+// Forgets the samples so far. Call it after a gap, so that no window spans it.
+credal_status credal_seam_reset(struct credal_seam *seam);
+
+// As credal_classifier_scale.
+credal_status credal_seam_scale(const struct credal_seam *seam,
+                                size_t channel,
+                                float value,
+                                int16_t *sample);
 
 // Decides on int8 logits, member after member, without floating point.
 //

@@ -1,31 +1,17 @@
 //! Samples in, decisions out.
 
 use crate::decision::credal_decision;
-use crate::model::{CREDAL_STATE_BYTES, Operators, credal_model};
-use crate::pointer;
-use crate::status::{self, CREDAL_ERROR_ARGUMENT, CREDAL_ERROR_SHORT, credal_status};
+use crate::model::credal_model;
+use crate::status::{self, credal_status};
+use crate::{pointer, state};
 use core::ffi::c_void;
-use core::mem::MaybeUninit;
-use core::ptr;
-use credal_nostd::{Classifier, Model, Scaling};
+use credal_nostd::{Classifier, Model};
 
 /// A model at work. It lies in the caller's memory, which must stay where it is.
 pub struct credal_classifier {
     classifier: Classifier<'static>,
-    scalings: &'static [Scaling],
+    model: &'static Model<'static>,
 }
-
-/// The front of the caller's memory. Each field borrows the one before it.
-struct State {
-    operators: Operators,
-    model: MaybeUninit<Model<'static>>,
-    classifier: MaybeUninit<credal_classifier>,
-}
-
-const _: () = assert!(
-    size_of::<State>() <= CREDAL_STATE_BYTES && align_of::<State>() == 4,
-    "the C API is for 32-bit cores"
-);
 
 /// Checks `model`, and makes a classifier of it in `memory`.
 ///
@@ -39,40 +25,15 @@ pub unsafe extern "C" fn credal_classifier_init(
     bytes: usize,
     classifier: *mut *mut credal_classifier,
 ) -> credal_status {
-    status::of(|| {
-        // SAFETY: the caller's pointers are what they claim.
-        let (result, model) = unsafe {
-            (
-                pointer::out(classifier)?.write(ptr::null_mut()),
-                pointer::one(model)?,
-            )
-        };
-        let room = bytes
-            .checked_sub(CREDAL_STATE_BYTES)
-            .ok_or(CREDAL_ERROR_SHORT)?;
-        // SAFETY: `memory` has room for a `State`, any bytes are one, and the caller keeps it and the
-        // model's bytes for as long as the classifier is used.
-        let (parsed, place) = unsafe {
-            let state = pointer::one_mut(memory.cast::<State>())?;
-            (
-                &*state.model.write(model.parse(&mut state.operators)?),
-                &mut state.classifier,
-            )
-        };
-        // SAFETY: `room` bytes follow the state.
-        let scratch = unsafe {
-            pointer::filled(
-                memory.cast::<u8>().add(CREDAL_STATE_BYTES),
-                room.min(parsed.scratch_bytes()),
-                0,
-            )?
-        };
-        *result = place.write(credal_classifier {
-            classifier: Classifier::new(parsed, scratch).map_err(status::code)?,
-            scalings: parsed.scalings(),
-        });
-        Ok(())
-    })
+    // SAFETY: the caller's pointers are what they claim, and last as long as the classifier.
+    unsafe {
+        state::init(model, memory, bytes, classifier, |model, scratch| {
+            Ok(credal_classifier {
+                classifier: Classifier::new(model, scratch)?,
+                model,
+            })
+        })
+    }
 }
 
 /// Takes one sample of `channels` values. Unless that completes a window, the verdict is
@@ -93,9 +54,6 @@ pub unsafe extern "C" fn credal_classifier_push(
                 pointer::slice(sample, channels)?,
             )
         };
-        if channels < own.scalings.len() {
-            return Err(CREDAL_ERROR_SHORT);
-        }
         if let Some(decision) = own.classifier.push(sample).map_err(status::code)? {
             *result = decision.into();
         }
@@ -134,11 +92,6 @@ pub unsafe extern "C" fn credal_classifier_scale(
     value: f32,
     sample: *mut i16,
 ) -> credal_status {
-    status::of(|| {
-        // SAFETY: the caller's pointers are what they claim.
-        let (own, result) = unsafe { (pointer::one(classifier)?, pointer::out(sample)?) };
-        let scaling = own.scalings.get(channel).ok_or(CREDAL_ERROR_ARGUMENT)?;
-        result.write(scaling.sample(value).map_err(status::code)?);
-        Ok(())
-    })
+    // SAFETY: the caller's pointers are what they claim.
+    status::of(|| unsafe { state::scale(pointer::one(classifier)?.model, channel, value, sample) })
 }

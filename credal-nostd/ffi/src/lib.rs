@@ -15,7 +15,9 @@ mod classifier;
 mod decision;
 mod model;
 mod pointer;
+mod seam;
 mod set;
+mod state;
 mod status;
 
 /// Every `no_std` library needs one. A test checks that no function of this one can reach it.

@@ -23,6 +23,18 @@ pub static credal_average_pool: credal_operator = credal_operator(Operator::AVER
 /// Spectral features.
 #[unsafe(no_mangle)]
 pub static credal_spectrum: credal_operator = credal_operator(Operator::SPECTRUM);
+/// The samples themselves as features, or their levels.
+#[unsafe(no_mangle)]
+pub static credal_samples: credal_operator = credal_operator(Operator::SAMPLES);
+/// A log-mel spectrogram.
+#[unsafe(no_mangle)]
+pub static credal_mel: credal_operator = credal_operator(Operator::MEL);
+/// The mean over a whole image or window, in an imported member.
+#[unsafe(no_mangle)]
+pub static credal_mean: credal_operator = credal_operator(Operator::MEAN);
+/// The input of an imported member.
+#[unsafe(no_mangle)]
+pub static credal_lookup: credal_operator = credal_operator(Operator::LOOKUP);
 /// A policy in any loss but the zero-one.
 #[unsafe(no_mangle)]
 pub static credal_losses: credal_operator = credal_operator(Operator::LOSSES);
@@ -41,7 +53,7 @@ pub struct credal_model {
 /// What a model takes and gives.
 #[repr(C)]
 pub struct credal_model_info {
-    /// The memory that a classifier of it needs.
+    /// The memory that a classifier or a seam of it needs.
     pub classifier_bytes: usize,
     /// The values in a sample.
     pub channels: usize,
@@ -55,8 +67,8 @@ pub struct credal_model_info {
     pub checksum: u32,
 }
 
-/// What a classifier needs beside its model's scratch memory, on a 32-bit core.
-pub const CREDAL_STATE_BYTES: usize = 512;
+/// What a classifier or a seam needs beside its model's scratch memory, on a 32-bit core.
+pub const CREDAL_STATE_BYTES: usize = 640;
 
 /// A place for each operator that there is.
 pub(crate) type Operators = [MaybeUninit<Operator>; Operator::ALL.len()];

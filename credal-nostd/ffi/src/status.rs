@@ -24,6 +24,10 @@ pub const CREDAL_ERROR_MODEL: credal_status = -6;
 pub const CREDAL_ERROR_MODEL_NEWER: credal_status = -7;
 /// The model needs an operator that its list lacks.
 pub const CREDAL_ERROR_OPERATOR: credal_status = -8;
+/// A classifier was given a model without networks, or a seam one with them.
+pub const CREDAL_ERROR_MODEL_KIND: credal_status = -9;
+/// A seam has no input that waits for its outputs.
+pub const CREDAL_ERROR_NO_INPUT: credal_status = -10;
 
 /// Runs the body of a function.
 #[inline]
@@ -34,6 +38,9 @@ pub(crate) fn of(body: impl FnOnce() -> Result<(), credal_status>) -> credal_sta
 pub(crate) fn code(error: impl Into<Error>) -> credal_status {
     match error.into() {
         Error::ScratchTooSmall { .. } | Error::Full => CREDAL_ERROR_SHORT,
+        Error::WrongLength { expected, found } if found < expected => CREDAL_ERROR_SHORT,
+        Error::WrongKindOfModel => CREDAL_ERROR_MODEL_KIND,
+        Error::NoInput => CREDAL_ERROR_NO_INPUT,
         Error::NotFinite | Error::Negative | Error::NotNormalised => CREDAL_ERROR_VALUE,
         Error::Model(ModelError::Newer { .. } | ModelError::Unsupported { .. }) => {
             CREDAL_ERROR_MODEL_NEWER
@@ -57,6 +64,8 @@ pub extern "C" fn credal_status_text(status: credal_status) -> *const c_char {
         CREDAL_ERROR_MODEL => c"the model is cut short or damaged",
         CREDAL_ERROR_MODEL_NEWER => c"the model needs a newer release",
         CREDAL_ERROR_OPERATOR => c"the model needs an operator that is not listed",
+        CREDAL_ERROR_MODEL_KIND => c"a classifier needs networks, and a seam none",
+        CREDAL_ERROR_NO_INPUT => c"no input waits for its outputs",
         _ => c"unknown status",
     };
     text.as_ptr()

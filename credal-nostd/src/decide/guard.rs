@@ -56,6 +56,22 @@ impl Guard<'_> {
         whitening.room + (input + whitening.work).max(search)
     }
 
+    /// The novelty of a window. `arena` holds its features and the first member's last hidden layer.
+    #[inline]
+    pub fn measure(&self, arena: &mut Arena<'_>) -> Option<Score> {
+        match self.input {
+            GuardInput::Features => arena.restart(),
+            GuardInput::Hidden => {}
+            GuardInput::Direction(zero_point) => {
+                direction(
+                    arena.outputs()?.get_mut(..self.whitening.width)?,
+                    zero_point,
+                );
+            }
+        }
+        self.novelty(arena)
+    }
+
     /// The novelty of the arena's latest values, which are what the guard looks at.
     pub fn novelty(&self, arena: &mut Arena<'_>) -> Option<Score> {
         self.whitening.run(arena)?;

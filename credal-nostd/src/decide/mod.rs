@@ -5,7 +5,9 @@ mod policy;
 mod verdict;
 mod whitening;
 
-pub use guard::{Guard, GuardInput, direction};
+#[cfg(feature = "tooling")]
+pub use guard::direction;
+pub use guard::{Guard, GuardInput};
 pub use policy::{Limit, Policy};
 pub use verdict::{Decision, Reason, Scores, Verdict};
 pub use whitening::Whitening;

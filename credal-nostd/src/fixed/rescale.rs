@@ -5,10 +5,12 @@ use super::wide::rounded_q31;
 /// The map x ↦ (x + bias) × multiplier × 2^(shift − 31).
 #[derive(Clone, Copy, Debug)]
 pub struct Rescale {
-    pub(crate) bias: i32,
-    /// From 2³⁰ up.
-    pub(crate) multiplier: i32,
-    pub(crate) shift: i8,
+    /// What is added first.
+    pub bias: i32,
+    /// Positive. The kernels need it from 2³⁰ up.
+    pub multiplier: i32,
+    /// From −31 to 30.
+    pub shift: i8,
 }
 
 impl Rescale {
@@ -19,6 +21,12 @@ impl Rescale {
         multiplier: 1 << 30,
         shift: -31,
     };
+
+    /// multiplier × 2^(shift − 31).
+    #[cfg(feature = "tooling")]
+    pub fn factor(&self) -> f64 {
+        libm::ldexp(self.multiplier.into(), i32::from(self.shift) - 31)
+    }
 
     pub(crate) fn is_valid(&self) -> bool {
         self.multiplier >= 1 << 30 && (-31..=30).contains(&self.shift)

@@ -2,7 +2,7 @@
 
 use crate::Loss;
 use crate::kernel::OutputRange;
-use zerocopy::little_endian::{F32, I16, U16, U32, U64};
+use zerocopy::little_endian::{F32, I16, I32, U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 pub type Tag = [u8; 4];
@@ -17,18 +17,25 @@ pub const INPUT: Tag = *b"INPT";
 pub const IMAGE: Tag = *b"IMAG";
 pub const NAMES: Tag = *b"NAME";
 pub const FEATURES: Tag = *b"FEAT";
+pub const SPECTRUM: Tag = *b"SPEC";
+pub const MEL: Tag = *b"MELS";
 pub const MEMBER: Tag = *b"MEMB";
+pub const OUTSIDE: Tag = *b"OUTS";
 pub const DENSE: Tag = *b"DENS";
 pub const CONVOLUTION: Tag = *b"CONV";
 pub const DEPTHWISE: Tag = *b"DPTH";
 pub const MAX_POOL: Tag = *b"MAXP";
 pub const AVERAGE_POOL: Tag = *b"AVGP";
+pub const MEAN: Tag = *b"MEAN";
+pub const LOOKUP: Tag = *b"LOOK";
 pub const GUARD: Tag = *b"GARD";
 pub const POLICY: Tag = *b"PLCY";
 /// The layers that are linked only on request.
-pub const LAYERS: [Tag; 4] = [CONVOLUTION, DEPTHWISE, MAX_POOL, AVERAGE_POOL];
+pub const LAYERS: [Tag; 6] = [CONVOLUTION, DEPTHWISE, MAX_POOL, AVERAGE_POOL, MEAN, LOOKUP];
 /// Every other record.
-pub const CORE: [Tag; 8] = [INPUT, IMAGE, NAMES, FEATURES, MEMBER, DENSE, GUARD, POLICY];
+pub const CORE: [Tag; 11] = [
+    INPUT, IMAGE, NAMES, FEATURES, SPECTRUM, MEL, MEMBER, OUTSIDE, DENSE, GUARD, POLICY,
+];
 
 /// The largest sizes that a model may have. They keep every sum and every size within 32 bits.
 pub mod limits {
@@ -52,8 +59,6 @@ pub mod limits {
 
 pub const FEATURE_SAMPLES: u16 = 0;
 pub const FEATURE_LEVELS: u16 = 1;
-pub const FEATURE_SPECTRAL: u16 = 2;
-pub const FEATURE_CORRELATED: u16 = 3;
 
 pub const GUARD_ON_FEATURES: u16 = 0;
 pub const GUARD_ON_HIDDEN: u16 = 1;
@@ -93,7 +98,7 @@ layouts! {
         pub length: U32,
     }
 
-    /// Then each channel's `Scaling`, and each channel's `HealthLimits`.
+    /// Then each channel's `Scaling`, each channel's `HealthLimits`, and any members' steps.
     pub struct InputHeader {
         pub channels: U32,
         pub window: U32,
@@ -115,10 +120,33 @@ layouts! {
         pub classes: U32,
     }
 
-    /// Then, if spectral, twiddles and band ends; then scales.
+    /// Then scales.
     pub struct FeaturesHeader {
         pub kind: U16,
+        pub reserved: U16,
+    }
+
+    /// Then twiddles, band ends and scales.
+    pub struct SpectrumHeader {
+        /// 1 if the channels' correlations follow their own features, and otherwise 0.
+        pub correlations: U16,
         pub bands: U16,
+    }
+
+    /// Then twiddles, the bands' edges and scales.
+    pub struct MelHeader {
+        pub frame: U16,
+        pub frames: U16,
+        pub stride: U16,
+        pub bands: U16,
+    }
+
+    /// Stands in for all the members, where an outside runtime has them.
+    pub struct OutsideRecord {
+        pub members: U32,
+        /// The values of the first member's last hidden layer, or 0 if the guard needs none.
+        pub hidden: U32,
+        pub logit_scale: U64,
     }
 
     /// Then a record for each layer.
@@ -151,6 +179,24 @@ layouts! {
         /// What the padding holds; 0 in a pool.
         pub fill: i8,
         pub reserved: u8,
+    }
+
+    pub struct MeanRecord {
+        pub pixels: U32,
+        pub channels: U32,
+        pub range: OutputRange,
+        pub shift: i8,
+        pub reserved: u8,
+        pub bias: I32,
+        pub multiplier: I32,
+    }
+
+    /// Then the table.
+    pub struct LookupHeader {
+        pub values: U32,
+        /// The sample of the table's first entry.
+        pub first: I16,
+        pub entries: U16,
     }
 
     /// Then the whitening's tiles and scales, the centres' tiles and their squared lengths.

@@ -3,8 +3,9 @@
 use super::format::{self, limits};
 use super::reader::{Reader, size};
 use crate::ModelError;
+use crate::fixed::Rescale;
 use crate::kernel::{LANES, Matrix};
-use crate::net::{Axis, Convolution, Dense, Depthwise, Requantiser, Sweep};
+use crate::net::{Axis, Convolution, Dense, Depthwise, Lookup, Mean, Requantiser, Sweep};
 use zerocopy::little_endian::U16;
 
 #[inline(always)]
@@ -62,6 +63,31 @@ pub fn depthwise<'a>(reader: &mut Reader<'a>) -> Option<Depthwise<'a>> {
 pub fn pool(reader: &mut Reader<'_>) -> Option<Sweep> {
     let (sweep, fill) = channelwise(reader)?;
     (fill == 0).then_some(sweep)
+}
+
+pub fn mean(reader: &mut Reader<'_>) -> Option<Mean> {
+    let record: &format::MeanRecord = reader.value()?;
+    let layer = Mean {
+        pixels: size(record.pixels, limits::ACTIVATIONS)?,
+        channels: size(record.channels, limits::WIDTH)?,
+        scale: Rescale {
+            bias: record.bias.get(),
+            multiplier: record.multiplier.get(),
+            shift: record.shift,
+        },
+        range: record.range,
+    };
+    let fits = layer.pixels.saturating_mul(layer.channels) <= limits::ACTIVATIONS;
+    (fits && record.reserved == 0 && layer.is_valid()).then_some(layer)
+}
+
+pub fn lookup<'a>(reader: &mut Reader<'a>) -> Option<Lookup<'a>> {
+    let header: &format::LookupHeader = reader.value()?;
+    Some(Lookup {
+        values: size(header.values, limits::WINDOW_VALUES)?,
+        first: header.first.get(),
+        table: reader.slice(size(header.entries, usize::MAX)?)?,
+    })
 }
 
 /// The sweep of a layer that keeps the number of channels.

@@ -48,12 +48,13 @@ impl<'a> Layers<'a> {
     }
 
     /// Checks that the layers lead from `inputs` values to so many `logits`. With none, the last
-    /// layer is like the others.
+    /// layer is like the others. A window has so many `samples` over all its channels.
     pub fn check(
         self,
         operators: &[Operator],
         mut inputs: usize,
         logits: usize,
+        samples: usize,
     ) -> Result<Needs, ModelError> {
         // A pool that a convolution takes in counts too, so that fusing stays our own affair.
         for (tag, _) in self
@@ -69,7 +70,8 @@ impl<'a> Layers<'a> {
             let sizes = if let Ok(Code::Layer { check, .. }) = find(operators, tag) {
                 let mut record = rest.record(tag)?;
                 let sizes = check(&mut record, &mut rest).ok_or(invalid(tag))?;
-                (sizes.inputs == inputs && record.is_empty())
+                let fits = sizes.inputs == inputs && (tag != format::LOOKUP || inputs == samples);
+                (fits && record.is_empty())
                     .then_some(sizes)
                     .ok_or(invalid(tag))?
             } else {

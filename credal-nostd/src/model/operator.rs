@@ -1,10 +1,11 @@
 //! The code that firmware links only if it names it.
 
 use super::format::{self, Tag};
-use super::layers;
 use super::reader::Reader;
+use super::records::Input;
+use super::{layers, records};
 use crate::net::{Arena, AveragePool, Convolution, Layer, MaxPool, Sizes};
-use crate::signal::{Extract, extract_spectral};
+use crate::signal::Features;
 use crate::{CredalSlice, Error, ModelError, Policy, Scores};
 use core::fmt;
 
@@ -23,9 +24,12 @@ pub enum Code {
         check: for<'a> fn(&mut Reader<'a>, &mut Reader<'a>) -> Option<Sizes>,
         run: for<'a> fn(&mut Reader<'a>, &mut Reader<'a>, &mut Arena<'_>) -> Option<()>,
     },
-    Features(Extract),
+    Features(ReadFeatures),
     Scores(Scorer),
 }
+
+/// Reads and checks a record of features.
+pub type ReadFeatures = for<'a> fn(&mut Reader<'a>, &Input<'_>) -> Option<Features<'a>>;
 
 /// A policy's scores of a credal set.
 pub type Scorer = fn(&Policy, &CredalSlice<'_>) -> Result<Scores, Error>;
@@ -75,10 +79,40 @@ impl Operator {
         },
     };
 
+    /// The mean over a whole image or window, in an imported member.
+    pub const MEAN: Self = Self {
+        tag: format::MEAN,
+        code: Code::Layer {
+            check: |record, _| Some(layers::mean(record)?.sizes()),
+            run: |record, _, arena| layers::mean(record)?.run(arena),
+        },
+    };
+
+    /// The input of an imported member.
+    pub const LOOKUP: Self = Self {
+        tag: format::LOOKUP,
+        code: Code::Layer {
+            check: |record, _| Some(layers::lookup(record)?.sizes()),
+            run: |record, _, arena| layers::lookup(record)?.run(arena),
+        },
+    };
+
+    /// Features that are the samples themselves or their levels, as for tables and images.
+    pub const SAMPLES: Self = Self {
+        tag: format::FEATURES,
+        code: Code::Features(records::plain),
+    };
+
     /// Spectral features, which a model of a stream has by default.
     pub const SPECTRUM: Self = Self {
-        tag: format::FEATURES,
-        code: Code::Features(extract_spectral),
+        tag: format::SPECTRUM,
+        code: Code::Features(records::spectral),
+    };
+
+    /// A log-mel spectrogram, which a model of sound has by default.
+    pub const MEL: Self = Self {
+        tag: format::MEL,
+        code: Code::Features(records::mel),
     };
 
     /// A policy in any loss but the zero-one.
@@ -95,6 +129,10 @@ impl Operator {
         Self::AVERAGE_POOL,
         Self::SPECTRUM,
         Self::LOSSES,
+        Self::MEAN,
+        Self::LOOKUP,
+        Self::MEL,
+        Self::SAMPLES,
     ];
 }
 

@@ -4,19 +4,20 @@ use super::format::{self, FileHeader, limits};
 use super::member::{Member, Needs};
 use super::operator::{Code, Operator, Scorer, find};
 use super::reader::Reader;
-use super::records::{self, Input, Names};
+use super::records::{self, Input, Names, Outside};
 use super::scratch::Plan;
 use crate::decide::Guard;
-use crate::signal::{FeatureKind, Features};
-use crate::{CredalSlice, ModelError, Policy, Scaling, Scores};
+use crate::kernel::LANES;
+use crate::signal::{self, Checkup, Features, Window};
+use crate::{CredalSlice, Error, ModelError, Policy, Scaling, Scores};
 use core::{fmt, iter};
 
 /// A trained ensemble with its features, guard and policy, borrowed from a model file's bytes.
 #[derive(Clone)]
 pub struct Model<'a> {
     header: &'a FileHeader,
-    /// The members' records.
-    members: Reader<'a>,
+    /// The file from the members' records on.
+    pub(crate) members: Reader<'a>,
     member_count: usize,
     /// The words that the hungriest stage works in.
     arena: usize,
@@ -50,21 +51,30 @@ impl<'a> Model<'a> {
             .transpose()?;
         let channels = input.scalings.len();
         let names = file.parse(format::NAMES, |r| records::names(r, channels))?;
-        let mut features = file.parse(format::FEATURES, |r| records::features(r, &input))?;
-        if let FeatureKind::Spectral { .. } = features.kind
-            && let Code::Features(extract) = find(operators, format::FEATURES)?
-        {
-            features.extract = *extract;
-        }
+        let features = read_features(&mut file, operators, &input)?;
         let width = features.kind.count(channels, input.window);
 
-        let members = file;
-        let check = |file: &mut _| check_member(file, operators, width, names.classes);
-        let first = check(&mut file)?;
-        let (mut member_count, mut arena) = (1, first.words);
-        while file.peek_tag() == Some(format::MEMBER) && member_count < limits::MEMBERS {
-            arena = arena.max(check(&mut file)?.words);
-            member_count += 1;
+        let (members, samples) = (file, channels * input.window);
+        let (mut member_count, mut arena, mut first) = (0, 0, Needs::default());
+        if file.peek_tag() == Some(format::OUTSIDE) {
+            let outside = file.parse(format::OUTSIDE, records::outside)?;
+            member_count = outside.members;
+            (first.outputs, first.room) = (outside.hidden, outside.hidden.div_ceil(LANES));
+        } else {
+            while member_count == 0
+                || (file.peek_tag() == Some(format::MEMBER) && member_count < limits::MEMBERS)
+            {
+                let record = format::MEMBER;
+                let member =
+                    Member::new(file.record(record)?).ok_or(ModelError::Invalid { record })?;
+                let needs = member
+                    .layers
+                    .check(operators, width, names.classes, samples)?;
+                if member_count == 0 {
+                    first = needs;
+                }
+                (member_count, arena) = (member_count + 1, arena.max(needs.words));
+            }
         }
 
         let guard = file.parse(format::GUARD, |r| records::guard(r, width, first.outputs))?;
@@ -111,7 +121,8 @@ impl<'a> Model<'a> {
         self.header.length.get() as usize
     }
 
-    /// The scratch memory that a [`Classifier`](crate::Classifier) needs, at any alignment.
+    /// The scratch memory that a [`Classifier`](crate::Classifier) or a [`Seam`](crate::Seam)
+    /// needs, at any alignment.
     pub fn scratch_bytes(&self) -> usize {
         self.plan().bytes()
     }
@@ -169,7 +180,16 @@ impl<'a> Model<'a> {
             .take(self.channels())
     }
 
-    /// Each channel's conversion from the training data's units to samples.
+    /// The sample for a `channel`'s `value` in the training data's units.
+    ///
+    /// It saturates, which the classifier takes for bad input. NaN and infinity are errors, and so
+    /// is a channel that the model lacks.
+    pub fn sample(&self, channel: usize, value: f32) -> Result<i16, Error> {
+        let scaling = self.input.scalings.get(channel).ok_or(Error::OutOfRange)?;
+        signal::sample(scaling, self.input.steps, value)
+    }
+
+    /// What each channel's samples stand for.
     pub fn scalings(&self) -> &'a [Scaling] {
         self.input.scalings
     }
@@ -178,6 +198,32 @@ impl<'a> Model<'a> {
         self.features.kind.count(self.channels(), self.window())
     }
 
+    /// Fills `features` with those of `window`, and tells whether the sensor was healthy.
+    #[inline(always)]
+    pub(crate) fn extract(
+        &self,
+        window: Window<'_>,
+        arena: &mut [i32],
+        features: &mut [i8],
+    ) -> Option<bool> {
+        let mut checkup = Checkup::new(self.input.health);
+        let work = arena.get_mut(..self.features.kind.work(self.channels(), self.window()))?;
+        (self.features.compute)(&self.features, window, &mut checkup, work, features)?;
+        Some(checkup.is_healthy())
+    }
+
+    #[inline]
+    pub(crate) fn has_networks(&self) -> bool {
+        self.members.peek_tag() == Some(format::MEMBER)
+    }
+
+    /// What it has in place of networks, if it has none.
+    pub(crate) fn outside(&self) -> Option<Outside> {
+        let mut members = self.members;
+        members.parse(format::OUTSIDE, records::outside).ok()
+    }
+
+    /// For a model that [has](Self::has_networks) them.
     pub(crate) fn networks(&self) -> impl Iterator<Item = Member<'a>> + use<'a> {
         let mut members = self.members;
         iter::from_fn(move || Member::new(members.any_record()?)).take(self.member_count)
@@ -187,7 +233,10 @@ impl<'a> Model<'a> {
         Plan {
             window: size_of::<i16>() * self.channels() * self.window(),
             features: self.feature_count(),
-            logits: size_of::<i16>() * self.classes() * self.members(),
+            logits: size_of::<i16>()
+                * self.classes()
+                * self.members()
+                * usize::from(self.has_networks()),
             set: size_of::<u32>() * CredalSlice::words(self.classes(), self.members()),
             arena: size_of::<i32>() * self.arena,
         }
@@ -224,13 +273,18 @@ fn open(bytes: &[u8]) -> Result<(&FileHeader, Reader<'_>), ModelError> {
     Ok((header, Reader(records)))
 }
 
-fn check_member(
-    file: &mut Reader<'_>,
+fn read_features<'a>(
+    file: &mut Reader<'a>,
     operators: &[Operator],
-    inputs: usize,
-    classes: usize,
-) -> Result<Needs, ModelError> {
-    let record = format::MEMBER;
-    let member = Member::new(file.record(record)?).ok_or(ModelError::Invalid { record })?;
-    member.layers.check(operators, inputs, classes)
+    input: &Input<'_>,
+) -> Result<Features<'a>, ModelError> {
+    let tag = match file.peek_tag() {
+        Some(tag @ (format::SPECTRUM | format::MEL)) => tag,
+        _ => format::FEATURES,
+    };
+    let code = find(operators, tag)?;
+    file.parse(tag, |record| match code {
+        Code::Features(read) => read(record, input),
+        _ => None,
+    })
 }

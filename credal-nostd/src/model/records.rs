@@ -7,11 +7,12 @@ use crate::decide::{Guard, GuardInput, Whitening};
 use crate::kernel::{LANES, Scales};
 use crate::net::Requantiser;
 use crate::signal::{
-    FeatureKind, Features, HealthLimits, MAX_CORRELATED, Scaling, Spectrum, extract_levels,
+    Compute, FeatureKind, Features, HealthLimits, MAX_CORRELATED, Mel, Scaling, Spectrum,
+    compute_mel, compute_plain, compute_spectral,
 };
-use crate::{Limit, Policy, Score};
+use crate::{Limit, LogitScale, Policy, Score};
 use core::iter;
-use zerocopy::little_endian::{U16, U32};
+use zerocopy::little_endian::{F32, U16, U32};
 
 /// The sensor's side of a model.
 #[derive(Clone, Copy)]
@@ -22,6 +23,8 @@ pub struct Input<'a> {
     pub rate_guessed: bool,
     pub scalings: &'a [Scaling],
     pub health: &'a [HealthLimits],
+    /// The steps of imported members' inputs, if they differ.
+    pub steps: &'a [F32],
 }
 
 pub fn input<'a>(reader: &mut Reader<'a>) -> Option<Input<'a>> {
@@ -34,6 +37,7 @@ pub fn input<'a>(reader: &mut Reader<'a>) -> Option<Input<'a>> {
         rate_guessed: header.rate_guessed != 0,
         scalings: reader.slice(channels)?,
         health: reader.slice(channels)?,
+        steps: reader.slice((reader.0.len() / size_of::<F32>()).min(limits::MEMBERS))?,
     };
     let valid = channels * input.window <= limits::WINDOW_VALUES
         && header.rate_guessed == u32::from(input.rate_guessed)
@@ -81,29 +85,74 @@ pub fn names<'a>(reader: &mut Reader<'a>, channels: usize) -> Option<Names<'a>> 
     Some(names)
 }
 
-pub fn features<'a>(reader: &mut Reader<'a>, input: &Input<'_>) -> Option<Features<'a>> {
-    let header: &format::FeaturesHeader = reader.value()?;
-    let channels = input.scalings.len();
-    let (code, bands) = (header.kind.get(), usize::from(header.bands.get()));
-    let correlations = code == format::FEATURE_CORRELATED && channels <= MAX_CORRELATED;
-    let kind = match (code, bands) {
-        (format::FEATURE_SAMPLES, 0) => FeatureKind::Samples,
-        (format::FEATURE_LEVELS, 0) => FeatureKind::Levels,
-        _ if correlations || code == format::FEATURE_SPECTRAL => FeatureKind::Spectral {
-            spectrum: spectrum(reader, input.window, bands)?,
-            correlations,
-        },
+pub fn plain<'a>(reader: &mut Reader<'a>, input: &Input<'_>) -> Option<Features<'a>> {
+    let (header, channels) = (
+        reader.value::<format::FeaturesHeader>()?,
+        input.scalings.len(),
+    );
+    let (kind, count) = match (header.kind.get(), header.reserved.get()) {
+        (format::FEATURE_SAMPLES, 0) => (FeatureKind::Samples, channels),
+        (format::FEATURE_LEVELS, 0) => {
+            (FeatureKind::Levels, FeatureKind::Levels.count(channels, 1))
+        }
         _ => return None,
     };
-    let count = match kind {
-        FeatureKind::Samples => channels,
-        _ => kind.count(channels, input.window),
+    features(reader, kind, compute_plain, count)
+}
+
+pub fn spectral<'a>(reader: &mut Reader<'a>, input: &Input<'_>) -> Option<Features<'a>> {
+    let (header, channels) = (
+        reader.value::<format::SpectrumHeader>()?,
+        input.scalings.len(),
+    );
+    let kind = FeatureKind::Spectral {
+        spectrum: spectrum(reader, input.window, header.bands.get().into())?,
+        correlations: match (header.correlations.get(), channels) {
+            (0, _) => false,
+            (1, ..=MAX_CORRELATED) => true,
+            _ => return None,
+        },
     };
+    features(
+        reader,
+        kind,
+        compute_spectral,
+        kind.count(channels, input.window),
+    )
+}
+
+pub fn mel<'a>(reader: &mut Reader<'a>, input: &Input<'_>) -> Option<Features<'a>> {
+    let header: &format::MelHeader = reader.value()?;
+    let (frame, bands) = (
+        size(header.frame, Mel::LONGEST_FRAME)?,
+        size(header.bands, Mel::LONGEST_FRAME)?,
+    );
+    let mel = Mel {
+        spectrum: spectrum(reader, frame, bands + 1)?,
+        frames: header.frames.get(),
+        stride: header.stride.get(),
+    };
+    let width = bands * input.scalings.len();
+    let last = usize::from(mel.frames).checked_sub(1)? * usize::from(mel.stride);
+    let valid = frame.is_power_of_two()
+        && bands.is_multiple_of(LANES)
+        && last + frame <= input.window
+        && width.saturating_mul(mel.frames.into()) <= limits::ACTIVATIONS;
+    features(reader, FeatureKind::Mel(mel), compute_mel, width).filter(|_| valid)
+}
+
+/// With the `count` scales that end the record.
+#[inline]
+fn features<'a>(
+    reader: &mut Reader<'a>,
+    kind: FeatureKind<'a>,
+    compute: Compute,
+    count: usize,
+) -> Option<Features<'a>> {
     let scales: &[Scales] = reader.slice(count.div_ceil(LANES))?;
     scales.iter().all(Scales::is_valid).then_some(Features {
         kind,
-        // The model puts in the spectral one, if that is linked.
-        extract: extract_levels,
+        compute,
         scales,
     })
 }
@@ -114,6 +163,24 @@ fn spectrum<'a>(reader: &mut Reader<'a>, window: usize, bands: usize) -> Option<
         band_ends: reader.slice(bands)?,
     };
     spectrum.is_valid().then_some(spectrum)
+}
+
+/// What stands in for members that an outside runtime has.
+#[derive(Clone, Copy)]
+pub struct Outside {
+    pub members: usize,
+    /// The values that the guard needs of the first member's last hidden layer.
+    pub hidden: usize,
+    pub logit_scale: LogitScale,
+}
+
+pub fn outside(reader: &mut Reader<'_>) -> Option<Outside> {
+    let record: &format::OutsideRecord = reader.value()?;
+    Some(Outside {
+        members: size(record.members, limits::MEMBERS)?,
+        hidden: Some(record.hidden.get() as usize).filter(|&hidden| hidden <= limits::WIDTH)?,
+        logit_scale: LogitScale::from_bits(record.logit_scale.get())?,
+    })
 }
 
 /// `features` and `hidden` are the widths of the two inputs that a guard may take.

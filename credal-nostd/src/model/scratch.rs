@@ -1,5 +1,6 @@
 //! How a classifier divides its scratch memory.
 
+use crate::Error;
 use crate::kernel::padded;
 use zerocopy::{FromBytes, transmute_mut};
 
@@ -34,9 +35,16 @@ impl Plan {
         self.set + self.arena + padded(self.features) + halves + (align_of::<u32>() - 1)
     }
 
-    /// `None` if `scratch` is shorter than [`bytes`](Self::bytes), however it is aligned.
+    /// Fails if `scratch` is shorter than [`bytes`](Self::bytes), however it is aligned.
     #[inline]
-    pub(crate) fn divide<'a>(&self, scratch: &'a mut [u8]) -> Option<Buffers<'a>> {
+    pub(crate) fn divide<'a>(&self, scratch: &'a mut [u8]) -> Result<Buffers<'a>, Error> {
+        let needed = self.bytes();
+        self.buffers(scratch)
+            .ok_or(Error::ScratchTooSmall { needed })
+    }
+
+    #[inline]
+    fn buffers<'a>(&self, scratch: &'a mut [u8]) -> Option<Buffers<'a>> {
         let slack = scratch.as_ptr().addr().wrapping_neg() % align_of::<u32>();
         let free = scratch.get_mut(slack..self.bytes())?;
         let words = (self.set + self.arena + padded(self.features)) / 4;

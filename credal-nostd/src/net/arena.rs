@@ -4,6 +4,7 @@
 //! much as its hungriest layer.
 
 use crate::kernel::{LANES, padded};
+use crate::signal::Window;
 use zerocopy::{transmute_mut, transmute_ref};
 
 /// What a layer reads, writes and works in.
@@ -30,6 +31,8 @@ impl Sizes {
 pub struct Arena<'a> {
     /// What the first layer reads.
     input: &'a [i8],
+    /// The samples behind it, for a lookup.
+    pub window: Option<&'a Window<'a>>,
     words: &'a mut [i32],
     /// The words of the latest outputs; 0 before the first layer.
     latest: usize,
@@ -50,6 +53,7 @@ impl<'a> Arena<'a> {
     pub fn new(input: &'a [i8], words: &'a mut [i32]) -> Self {
         Self {
             input,
+            window: None,
             words,
             latest: 0,
             at_start: false,

@@ -4,6 +4,8 @@ mod arena;
 mod conv;
 mod dense;
 mod gather;
+mod lookup;
+mod mean;
 mod pool;
 mod sweep;
 
@@ -11,6 +13,8 @@ pub use arena::{Arena, Sizes};
 pub use conv::{Convolution, Depthwise};
 pub use dense::{Dense, Requantiser};
 use gather::Gatherer;
+pub use lookup::Lookup;
+pub use mean::Mean;
 pub use pool::{AveragePool, MaxPool};
 pub use sweep::{Axis, Sweep};
 #[cfg(feature = "tooling")]

@@ -1,7 +1,7 @@
 //! The members' input: features of a window, scaled to int8.
 
 use super::moments::Moments;
-use super::{Checkup, Spectrum, Window};
+use super::{Checkup, Mel, Spectrum, Window};
 use crate::fixed::log2;
 use crate::kernel::{self, LANES, Levels, OutputRange, Scales, padded};
 use crate::rows::{rows, rows_mut};
@@ -34,6 +34,8 @@ pub enum FeatureKind<'a> {
         /// Whether the correlation of each pair of channels follows.
         correlations: bool,
     },
+    /// For each short frame in turn, each channel's log-mel bands.
+    Mel(Mel<'a>),
 }
 
 impl FeatureKind<'_> {
@@ -50,10 +52,11 @@ impl FeatureKind<'_> {
                 channels * (STATISTICS + spectrum.band_ends.len())
                     + usize::from(*correlations) * pairs
             }
+            Self::Mel(mel) => usize::from(mel.frames) * channels * mel.bands(),
         }
     }
 
-    /// The words that [`Features::compute`] works in.
+    /// The words that computing them works in.
     pub fn work(&self, channels: usize, length: usize) -> usize {
         match self {
             Self::Samples => 0,
@@ -61,16 +64,13 @@ impl FeatureKind<'_> {
             Self::Spectral { spectrum, .. } => {
                 padded(self.count(channels, length)) + spectrum.twiddles.len()
             }
+            Self::Mel(mel) => channels * mel.bands() + mel.frame(),
         }
     }
 }
 
-/// Puts a window's features, not yet scaled, at the front of the words that their kind works in.
-pub type Extract = fn(&FeatureKind<'_>, Window<'_>, &mut Checkup<'_>, &mut [i32]) -> Option<()>;
-
-/// The [`Extract`] for levels.
+/// Puts a window's levels, not yet scaled, at the front of `work`.
 pub fn extract_levels(
-    _: &FeatureKind<'_>,
     window: Window<'_>,
     checkup: &mut Checkup<'_>,
     work: &mut [i32],
@@ -81,7 +81,7 @@ pub fn extract_levels(
     Some(())
 }
 
-/// The [`Extract`] for spectral features.
+/// The same for spectral features.
 pub fn extract_spectral(
     kind: &FeatureKind<'_>,
     window: Window<'_>,
@@ -149,34 +149,71 @@ fn correlate<'a>(
 #[derive(Clone, Copy)]
 pub struct Features<'a> {
     pub kind: FeatureKind<'a>,
-    /// For any kind but the samples.
-    pub extract: Extract,
-    /// One for each feature; for the samples, one for each channel.
+    /// That of their kind.
+    pub compute: Compute,
+    /// One for each feature; for the samples or mel bands, those of one sample or frame.
     pub scales: &'a [Scales],
 }
 
+/// Fills the last argument, which is padded, with a window's features, and shows the checkup each
+/// channel. The words to work in are exactly as many as [`FeatureKind::work`] says.
+pub type Compute =
+    fn(&Features<'_>, Window<'_>, &mut Checkup<'_>, &mut [i32], &mut [i8]) -> Option<()>;
+
+/// The [`Compute`] for samples and for levels.
+pub fn compute_plain(
+    features: &Features<'_>,
+    window: Window<'_>,
+    checkup: &mut Checkup<'_>,
+    work: &mut [i32],
+    output: &mut [i8],
+) -> Option<()> {
+    if let FeatureKind::Samples = features.kind {
+        return features.scale_samples(window, checkup, output);
+    }
+    extract_levels(window, checkup, work).map(|()| features.scale(work, output))
+}
+
+/// The [`Compute`] for spectral features.
+pub fn compute_spectral(
+    features: &Features<'_>,
+    window: Window<'_>,
+    checkup: &mut Checkup<'_>,
+    work: &mut [i32],
+    output: &mut [i8],
+) -> Option<()> {
+    extract_spectral(&features.kind, window, checkup, work).map(|()| features.scale(work, output))
+}
+
+/// The [`Compute`] for mel bands.
+pub fn compute_mel(
+    features: &Features<'_>,
+    window: Window<'_>,
+    checkup: &mut Checkup<'_>,
+    work: &mut [i32],
+    output: &mut [i8],
+) -> Option<()> {
+    let FeatureKind::Mel(mel) = features.kind else {
+        return None;
+    };
+    for samples in window.channels() {
+        checkup.measure(samples);
+    }
+    let mut frames = rows_mut(output, window.channels().count() * mel.bands());
+    mel.each_frame(window, work, |powers| {
+        frames.next().map(|frame| features.scale(powers, frame))
+    })
+}
+
 impl Features<'_> {
-    /// Fills `output`, which is padded, with the window's features, and shows `checkup` each channel.
-    /// `work` is exactly [`FeatureKind::work`] long.
-    #[inline]
-    pub fn compute(
-        &self,
-        window: Window<'_>,
-        checkup: &mut Checkup<'_>,
-        work: &mut [i32],
-        output: &mut [i8],
-    ) -> Option<()> {
-        if let FeatureKind::Samples = self.kind {
-            return self.scale_samples(window, checkup, output);
-        }
-        (self.extract)(&self.kind, window, checkup, work)?;
+    #[inline(always)]
+    fn scale(&self, values: &[i32], output: &mut [i8]) {
         kernel::requantise(
-            work.as_chunks().0,
+            values.as_chunks().0,
             self.scales,
             &RANGE,
             output.as_chunks_mut().0,
         );
-        Some(())
     }
 
     fn scale_samples(

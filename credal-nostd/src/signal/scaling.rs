@@ -4,7 +4,8 @@ use crate::Error;
 use zerocopy::little_endian::F32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-/// How one channel's values, in the units of the training logs, become `i16` samples.
+/// What one channel's `i16` samples stand for, in the units of the training logs.
+/// [`Model::sample`](crate::Model::sample) converts values to them.
 ///
 /// Logs of raw counts give the identity, and such firmware can push its readings as they are.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
@@ -25,19 +26,30 @@ impl Scaling {
         self.offset.get()
     }
 
-    /// (`value` − offset) / step, rounded half away from zero. It saturates, which the classifier
-    /// takes for bad input; NaN and infinity are errors.
-    pub fn sample(&self, value: f32) -> Result<i16, Error> {
-        if !value.is_finite() {
-            return Err(Error::NotFinite);
-        }
-        Ok(libm::roundf((value - self.offset()) / self.step()) as i16)
-    }
-
     /// A positive, finite step and a finite offset; tested on the bits, to link no floating point.
     pub(crate) fn is_valid(&self) -> bool {
         const INFINITY: u32 = f32::INFINITY.to_bits();
         (1..INFINITY).contains(&self.step().to_bits())
             && self.offset().to_bits() & INFINITY != INFINITY
     }
+}
+
+/// (`value` − offset) / step, rounded half away from zero; or the sum of that over `steps`.
+///
+/// Rounding to a common step and then to each member's would not give what the member was built
+/// for. The sum rises whenever any member's input does, so it keeps them all exactly.
+pub fn sample(scaling: &Scaling, steps: &[F32], value: f32) -> Result<i16, Error> {
+    if !value.is_finite() {
+        return Err(Error::NotFinite);
+    }
+    let rounded = |step: &F32| libm::roundf((value - scaling.offset()) / step.get()) as i16;
+    if steps.is_empty() {
+        return Ok(rounded(&scaling.step));
+    }
+    // Each takes a share of the range, so that a fine step cannot crowd a coarse one out.
+    let most = (i16::MAX as usize / steps.len()) as i16;
+    Ok(steps
+        .iter()
+        .map(|step| rounded(step).min(most).max(-most))
+        .sum())
 }

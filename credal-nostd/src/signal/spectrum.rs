@@ -42,6 +42,20 @@ impl Spectrum<'_> {
         data: &mut [Pair],
         powers: &mut [i32],
     ) -> Option<()> {
+        let log_gain = self.bins(samples, levels, data)?;
+        let mut start = 1;
+        for (power, end) in powers.iter_mut().zip(self.band_ends) {
+            let end = usize::from(end.get());
+            let parts: &[i16] = transmute_ref!(data.get(start..end)?);
+            *power = (log2(kernel::dot(parts, parts) as u64) as i32 + log_gain).max(0);
+            start = end;
+        }
+        Some(())
+    }
+
+    /// Fills `data` with the bins from 1 on, and gives what log₂ of their power lacks, in Q20.
+    #[inline(always)]
+    pub(super) fn bins(&self, samples: &[i16], levels: Levels, data: &mut [Pair]) -> Option<i32> {
         let size = levels
             .sum
             .unsigned_abs()
@@ -55,15 +69,7 @@ impl Spectrum<'_> {
 
         // The bins are 2^(14 − peak_bits) / (N / 2) times the DFT's.
         let half_bits = (data.len() | 1).ilog2();
-        let log_gain = (2 * (half_bits + peak_bits) as i32 - 2 * PEAK_BITS as i32) << LOG_BITS;
-        let mut start = 1;
-        for (power, end) in powers.iter_mut().zip(self.band_ends) {
-            let end = usize::from(end.get());
-            let parts: &[i16] = transmute_ref!(data.get(start..end)?);
-            *power = (log2(kernel::dot(parts, parts) as u64) as i32 + log_gain).max(0);
-            start = end;
-        }
-        Some(())
+        Some((2 * (half_bits + peak_bits) as i32 - 2 * PEAK_BITS as i32) << LOG_BITS)
     }
 
     /// Decimation in time over bit-reversed input, halving at each stage.

@@ -21,10 +21,14 @@ pub struct Description<'a> {
     pub features: FeatureKind<'a>,
     /// How many.
     pub feature_count: usize,
-    /// The ensemble.
+    /// The ensemble; empty if an outside runtime has it.
     pub members: Vec<MemberDescription>,
     /// Its part of the file.
     pub member_bytes: usize,
+    /// In that case, the values that the guard needs of the runtime's hidden layer.
+    pub outside_hidden: Option<usize>,
+    /// The steps of imported members' inputs, if they differ.
+    pub steps: Vec<f32>,
     /// What the guard looks at.
     pub guard_input: GuardInput,
     /// The guard's centres.
@@ -55,6 +59,10 @@ pub enum LayerDescription {
     MaxPool(Sweep),
     /// The means.
     AveragePool(Sweep),
+    /// The mean of all pixels, with its inputs and outputs.
+    Mean(usize, usize),
+    /// An imported member's input, of so many values.
+    Lookup(usize),
 }
 
 impl LayerDescription {
@@ -68,6 +76,11 @@ impl LayerDescription {
             format::DEPTHWISE => Self::Depthwise(layers::depthwise(reader)?.sweep),
             format::MAX_POOL => Self::MaxPool(layers::pool(reader)?),
             format::AVERAGE_POOL => Self::AveragePool(layers::pool(reader)?),
+            format::MEAN => {
+                let layer = layers::mean(reader)?;
+                Self::Mean(layer.pixels * layer.channels, layer.channels)
+            }
+            format::LOOKUP => Self::Lookup(layers::lookup(reader)?.values),
             _ => {
                 let weights = layers::dense(reader)?.weights;
                 Self::Dense(weights.columns(), weights.rows())
@@ -86,9 +99,15 @@ impl<'a> Description<'a> {
             LayerDescription::Depthwise(_) => Some("DEPTHWISE"),
             LayerDescription::MaxPool(_) => Some("MAX_POOL"),
             LayerDescription::AveragePool(_) => Some("AVERAGE_POOL"),
+            LayerDescription::Mean(..) => Some("MEAN"),
+            LayerDescription::Lookup(_) => Some("LOOKUP"),
         };
         let others = [
-            matches!(self.features, FeatureKind::Spectral { .. }).then_some("SPECTRUM"),
+            Some(match self.features {
+                FeatureKind::Samples | FeatureKind::Levels => "SAMPLES",
+                FeatureKind::Spectral { .. } => "SPECTRUM",
+                FeatureKind::Mel(_) => "MEL",
+            }),
             (!self.is_zero_one).then_some("LOSSES"),
         ];
         layers.map(name).chain(others).flatten().collect()
@@ -97,7 +116,8 @@ impl<'a> Description<'a> {
     /// Describes `model`.
     pub fn of(model: &Model<'a>) -> Self {
         let mut columns = model.names.texts().skip(model.classes() + model.channels());
-        let members = model.networks().map(|member| {
+        let networks = || model.networks().filter(|_| model.has_networks());
+        let members = networks().map(|member| {
             let layers = member.layers.records().filter_map(LayerDescription::read);
             MemberDescription {
                 layers: layers.collect(),
@@ -112,10 +132,11 @@ impl<'a> Description<'a> {
             features: model.features.kind,
             feature_count: model.feature_count(),
             members: members.collect(),
-            member_bytes: model
-                .networks()
+            member_bytes: networks()
                 .map(|member| headers + member.layers.0.0.len())
                 .sum(),
+            outside_hidden: model.outside().map(|outside| outside.hidden),
+            steps: model.input.steps.iter().map(|step| step.get()).collect(),
             guard_input: model.guard.input,
             guard_centres: model.guard.centres.rows(),
             scratch: model.plan(),

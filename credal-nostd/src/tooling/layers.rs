@@ -4,8 +4,10 @@ use crate::LogitScale;
 use crate::fixed::Rescale;
 use crate::kernel::{LANES, Matrix, OutputRange, Scales, Tile, padded};
 use crate::net::{
-    Arena, AveragePool, Convolution, Dense, Depthwise, Layer, MaxPool, Requantiser, Sweep,
+    Arena, AveragePool, Convolution, Dense, Depthwise, Layer, Lookup, MaxPool, Mean, Requantiser,
+    Sweep,
 };
+use crate::signal::Window;
 use alloc::{vec, vec::Vec};
 use core::array;
 use zerocopy::IntoBytes;
@@ -55,6 +57,11 @@ pub(super) fn pack(scales: &[Rescale]) -> Vec<Scales> {
     scales.chunks(LANES).map(four).collect()
 }
 
+/// The first `count` of `scales`.
+pub(super) fn unpack(scales: &[Scales], count: usize) -> Vec<Rescale> {
+    scales.iter().flat_map(Scales::lanes).take(count).collect()
+}
+
 /// A dense layer.
 #[derive(Clone, Debug)]
 pub struct DensePart {
@@ -71,6 +78,34 @@ impl DensePart {
             scales: pack(&scales),
             range,
         }
+    }
+
+    /// The weights: a row for each output.
+    pub fn rows(&self) -> Vec<Vec<i8>> {
+        let Packed {
+            tiles,
+            rows,
+            columns,
+        } = &self.weights;
+        let strips = tiles.chunks(columns.div_ceil(LANES).max(1));
+        let row = |strip: &[Tile], lane: usize| {
+            let quads = strip.iter().filter_map(|tile| tile.get(lane));
+            quads.flatten().copied().take(*columns).collect()
+        };
+        strips
+            .flat_map(|strip| (0..LANES).map(move |lane| row(strip, lane)))
+            .take(*rows)
+            .collect()
+    }
+
+    /// Each output's scale.
+    pub fn scales(&self) -> Vec<Rescale> {
+        unpack(&self.scales, self.weights.rows)
+    }
+
+    /// The outputs' range.
+    pub fn range(&self) -> OutputRange {
+        self.range
     }
 
     /// The device's outputs.
@@ -118,6 +153,8 @@ pub enum LayerPart {
     MaxPool(Sweep),
     /// Each channel's mean over a patch.
     AveragePool(Sweep),
+    /// Each channel's mean over all pixels, rescaled.
+    Mean(Mean),
 }
 
 impl LayerPart {
@@ -149,6 +186,7 @@ impl LayerPart {
             }
             Self::MaxPool(sweep) => run(&MaxPool(sweep), input),
             Self::AveragePool(sweep) => run(&AveragePool(sweep), input),
+            Self::Mean(mean) => run(&mean, input),
         };
         outputs.unwrap_or_default()
     }
@@ -162,10 +200,38 @@ fn run(layer: &impl Layer, input: &[i8]) -> Option<Vec<i8>> {
     Some(arena.outputs()?.get(..sizes.outputs)?.to_vec())
 }
 
+/// An imported member's input for each sample.
+#[derive(Clone, Debug)]
+pub struct LookupPart {
+    /// Those in a window.
+    pub values: usize,
+    /// The sample of the first entry.
+    pub first: i16,
+    /// At least one entry. Samples beyond it take the entry at that end.
+    pub table: Vec<i8>,
+}
+
+impl LookupPart {
+    /// The device's input of the member.
+    pub fn run(&self, window: Window<'_>) -> Vec<i8> {
+        let (values, first, table) = (self.values, self.first, &self.table);
+        let mut output = vec![0; values];
+        Lookup {
+            values,
+            first,
+            table,
+        }
+        .fill(window, &mut output);
+        output
+    }
+}
+
 /// One network of the ensemble.
 #[derive(Clone, Debug)]
 pub struct MemberPart {
-    /// From the features on.
+    /// What it takes in place of the features, if it was imported.
+    pub lookup: Option<LookupPart>,
+    /// From that input on.
     pub hidden: Vec<LayerPart>,
     /// The layer that gives the logits.
     pub last: DensePart,
@@ -185,7 +251,9 @@ impl MemberPart {
             LayerPart::Dense(filters) | LayerPart::Convolution { filters, .. } => {
                 Some(filters.range)
             }
-            LayerPart::Depthwise { range, .. } => Some(*range),
+            LayerPart::Depthwise { range, .. } | LayerPart::Mean(Mean { range, .. }) => {
+                Some(*range)
+            }
             LayerPart::MaxPool(_) | LayerPart::AveragePool(_) => None,
         });
         range?.zero_point.get().try_into().ok()

@@ -5,6 +5,7 @@
 mod describe;
 mod layers;
 mod parts;
+mod read;
 mod write;
 
 pub use crate::decide::{GuardInput, direction};
@@ -12,9 +13,10 @@ pub use crate::fixed::Rescale;
 pub use crate::kernel::{OutputRange, padded};
 pub use crate::model::Plan;
 pub use crate::model::format::limits;
-pub use crate::net::{Axis, Patch, Run, Sweep};
-pub use crate::signal::{FeatureKind, HealthLimits, MAX_CORRELATED, SAMPLE_SHIFT, Window};
+pub use crate::net::{Axis, Mean, Patch, Run, Sweep};
+pub use crate::signal::{FeatureKind, HealthLimits, MAX_CORRELATED, Mel, SAMPLE_SHIFT, Window};
 pub use describe::{Description, LayerDescription, MemberDescription};
-pub use layers::{DensePart, LayerPart, MemberPart};
-pub use parts::{FeaturePart, GuardPart, rescale, scaling};
-pub use write::{Draft, records, reseal, with_policy};
+pub use layers::{DensePart, LayerPart, LookupPart, MemberPart};
+pub use parts::{FeaturePart, GuardPart, rescale, sample, scaling};
+pub use read::{feature_scales, members};
+pub use write::{Draft, records, reseal, with_members, with_policy, without_networks};

@@ -7,10 +7,10 @@ use crate::kernel::{LANES, Tile, Twiddle, padded};
 use crate::net::Arena;
 use crate::rows::rows;
 use crate::signal::{
-    Checkup, Extract, FeatureKind, Features, SAMPLE_SHIFT, Spectrum, Window, extract_levels,
-    extract_spectral,
+    self, Checkup, Compute, FeatureKind, Features, Mel, SAMPLE_SHIFT, Spectrum, Window,
+    compute_mel, compute_plain, compute_spectral, extract_levels, extract_spectral,
 };
-use crate::{Scaling, Score};
+use crate::{Error, Scaling, Score};
 use alloc::{vec, vec::Vec};
 use core::f64::consts::TAU;
 use zerocopy::little_endian::{I32, U16};
@@ -39,6 +39,23 @@ pub fn scaling(step: f32, offset: f32) -> Scaling {
     }
 }
 
+/// What [`Model::sample`](crate::Model::sample) gives with `scaling` and the members' `steps`.
+pub fn sample(scaling: &Scaling, steps: &[f32], value: f32) -> Result<i16, Error> {
+    signal::sample(
+        scaling,
+        &Vec::from_iter(steps.iter().map(|&step| step.into())),
+        value,
+    )
+}
+
+fn twiddles(points: usize) -> Vec<Twiddle> {
+    let twiddle = |k: usize| {
+        let (sin, cos) = libm::sincos(TAU * k as f64 / points as f64);
+        [cos, sin].map(|value| (libm::round(value * 32768.0) as i16).into())
+    };
+    (0..points / 2).map(twiddle).collect()
+}
+
 /// An owned [`FeatureKind`].
 #[derive(Clone, Debug)]
 pub enum FeaturePart {
@@ -53,6 +70,14 @@ pub enum FeaturePart {
         band_ends: Vec<U16>,
         correlations: bool,
     },
+    /// Made by [`FeaturePart::mel`].
+    #[non_exhaustive]
+    Mel {
+        twiddles: Vec<Twiddle>,
+        corners: Vec<U16>,
+        frames: u16,
+        stride: u16,
+    },
 }
 
 impl FeaturePart {
@@ -60,19 +85,45 @@ impl FeaturePart {
     /// bands, as far as it has the bins.
     pub fn spectral(window: usize, per_octave: usize, correlations: bool) -> Self {
         let points = window.next_power_of_two();
-        let twiddle = |k: usize| {
-            let (sin, cos) = libm::sincos(TAU * k as f64 / points as f64);
-            [cos, sin].map(|value| (libm::round(value * 32768.0) as i16).into())
-        };
         let steps = 1..=per_octave * (points.ilog2() as usize).saturating_sub(1);
         let ends =
             steps.map(|step| libm::round(libm::exp2(step as f64 / per_octave as f64)) as u16);
         let mut band_ends: Vec<U16> = ends.filter(|&end| end > 1).map(U16::new).collect();
         band_ends.dedup();
         Self::Spectral {
-            twiddles: (0..points / 2).map(twiddle).collect(),
+            twiddles: twiddles(points),
             band_ends,
             correlations,
+        }
+    }
+
+    /// So many `bands`, evenly spaced in mels up to half of `hertz`, of frames that start `stride`
+    /// apart. `frame` is a power of two, within the window and at least four times the bands.
+    pub fn mel(window: usize, [frame, stride, bands]: [usize; 3], hertz: f64) -> Self {
+        // The mel scale is the logarithm of 700 Hz more than the frequency.
+        let knee = 700.0 * frame as f64 / hertz;
+        let (lowest, highest) = (1.0 + knee, (frame / 2) as f64 + knee);
+        let mut last = 1;
+        let corners = (1..=bands + 1).map(|corner| {
+            let share = corner as f64 / (bands + 1) as f64;
+            let bin = libm::round(lowest * libm::pow(highest / lowest, share) - knee);
+            last = (bin as u16).max(last + 1);
+            U16::new(last)
+        });
+        Self::Mel {
+            twiddles: twiddles(frame),
+            corners: corners.collect(),
+            frames: ((window - frame) / stride + 1) as u16,
+            stride: stride as u16,
+        }
+    }
+
+    /// The scales that it needs. They repeat for each sample, or each frame of mel bands.
+    pub fn scales(&self, channels: usize, window: usize) -> usize {
+        match self.kind() {
+            FeatureKind::Samples => channels,
+            FeatureKind::Mel(mel) => channels * mel.bands(),
+            kind => kind.count(channels, window),
         }
     }
 
@@ -89,7 +140,19 @@ impl FeaturePart {
             return samples.map(|&x| i32::from(x) << SAMPLE_SHIFT).collect();
         }
         let mut work = vec![0; kind.work(channels, window.length)];
-        self.extract()(&kind, window, &mut Checkup::new(&[]), &mut work);
+        let checkup = &mut Checkup::new(&[]);
+        match kind {
+            FeatureKind::Mel(mel) => {
+                let mut frames = Vec::new();
+                mel.each_frame(window, &mut work, |powers| {
+                    frames.extend(powers);
+                    Some(())
+                });
+                return frames;
+            }
+            FeatureKind::Spectral { .. } => extract_spectral(&kind, window, checkup, &mut work),
+            _ => extract_levels(window, checkup, &mut work),
+        };
         work.truncate(kind.count(channels, window.length));
         work
     }
@@ -99,21 +162,28 @@ impl FeaturePart {
         let (kind, channels) = (self.kind(), window.channels().count());
         let features = Features {
             kind,
-            extract: self.extract(),
+            compute: self.compute(),
             scales: &pack(scales),
         };
         let count = kind.count(channels, window.length);
         let mut work = vec![0; kind.work(channels, window.length)];
         let mut output = vec![0; padded(count)];
-        features.compute(window, &mut Checkup::new(&[]), &mut work, &mut output);
+        (features.compute)(
+            &features,
+            window,
+            &mut Checkup::new(&[]),
+            &mut work,
+            &mut output,
+        );
         output.truncate(count);
         output
     }
 
-    fn extract(&self) -> Extract {
+    fn compute(&self) -> Compute {
         match self {
-            Self::Spectral { .. } => extract_spectral,
-            Self::Samples | Self::Levels => extract_levels,
+            Self::Spectral { .. } => compute_spectral,
+            Self::Mel { .. } => compute_mel,
+            Self::Samples | Self::Levels => compute_plain,
         }
     }
 
@@ -133,6 +203,19 @@ impl FeaturePart {
                 },
                 correlations: *correlations,
             },
+            &Self::Mel {
+                ref twiddles,
+                corners: ref band_ends,
+                frames,
+                stride,
+            } => FeatureKind::Mel(Mel {
+                spectrum: Spectrum {
+                    twiddles,
+                    band_ends,
+                },
+                frames,
+                stride,
+            }),
         }
     }
 }

@@ -6,10 +6,10 @@ use crate::decide::GuardInput;
 use crate::fixed::Rescale;
 use crate::model::format::{self, FileHeader, PolicyRecord, Tag};
 use crate::net::{Axis, Sweep};
-use crate::signal::{FeatureKind, HealthLimits};
-use crate::{Loss, Model, ModelError, Policy, Scaling};
+use crate::signal::{FeatureKind, HealthLimits, Spectrum};
+use crate::{LogitScale, Loss, Model, ModelError, Policy, Scaling};
 use alloc::{string::String, vec::Vec};
-use zerocopy::little_endian::{U16, U32};
+use zerocopy::little_endian::{F32, U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 /// All that goes into a model file.
@@ -29,6 +29,8 @@ pub struct Draft {
     pub channel_names: Vec<String>,
     /// Each channel's scaling.
     pub scalings: Vec<Scaling>,
+    /// The steps of imported members' inputs, if they differ.
+    pub steps: Vec<f32>,
     /// Each channel's health limits.
     pub health: Vec<HealthLimits>,
     /// Each class's label.
@@ -67,10 +69,8 @@ impl Draft {
             });
         }
         file.record(format::NAMES, |out| self.names(out));
-        file.record(format::FEATURES, |out| self.features(out));
-        for member in &self.members {
-            file.record(format::MEMBER, |out| out.member(member));
-        }
+        self.features(&mut file);
+        file.members(&self.members);
         file.record(format::GUARD, |out| out.guard(&self.guard));
         file.record(format::POLICY, |out| out.put(&policy_record(self.policy)));
         reseal(&mut file.0);
@@ -88,6 +88,7 @@ impl Draft {
         });
         out.put(self.scalings.as_slice());
         out.put(self.health.as_slice());
+        self.steps.iter().for_each(|&step| out.put(&F32::new(step)));
     }
 
     fn names(&self, out: &mut Writer) {
@@ -102,25 +103,43 @@ impl Draft {
         }
     }
 
-    fn features(&self, out: &mut Writer) {
-        let (kind, spectrum) = match self.features.kind() {
-            FeatureKind::Samples => (format::FEATURE_SAMPLES, None),
-            FeatureKind::Levels => (format::FEATURE_LEVELS, None),
-            FeatureKind::Spectral {
-                spectrum,
-                correlations: false,
-            } => (format::FEATURE_SPECTRAL, Some(spectrum)),
-            FeatureKind::Spectral { spectrum, .. } => (format::FEATURE_CORRELATED, Some(spectrum)),
+    fn features(&self, file: &mut Writer) {
+        let kind = self.features.kind();
+        let tag = match kind {
+            FeatureKind::Samples | FeatureKind::Levels => format::FEATURES,
+            FeatureKind::Spectral { .. } => format::SPECTRUM,
+            FeatureKind::Mel(_) => format::MEL,
         };
-        out.put(&format::FeaturesHeader {
+        let plain = |kind: u16| format::FeaturesHeader {
             kind: kind.into(),
-            bands: spectrum.map_or(0, |s| s.band_ends.len() as u16).into(),
+            reserved: U16::ZERO,
+        };
+        file.record(tag, |out| {
+            match kind {
+                FeatureKind::Samples => out.put(&plain(format::FEATURE_SAMPLES)),
+                FeatureKind::Levels => out.put(&plain(format::FEATURE_LEVELS)),
+                FeatureKind::Spectral {
+                    spectrum,
+                    correlations,
+                } => {
+                    out.put(&format::SpectrumHeader {
+                        correlations: u16::from(correlations).into(),
+                        bands: short(spectrum.band_ends.len()),
+                    });
+                    out.spectrum(spectrum);
+                }
+                FeatureKind::Mel(mel) => {
+                    out.put(&format::MelHeader {
+                        frame: short(mel.frame()),
+                        frames: mel.frames.into(),
+                        stride: mel.stride.into(),
+                        bands: short(mel.bands()),
+                    });
+                    out.spectrum(mel.spectrum);
+                }
+            }
+            out.put(pack(&self.feature_scales).as_slice());
         });
-        if let Some(spectrum) = spectrum {
-            out.put(spectrum.twiddles);
-            out.put(spectrum.band_ends);
-        }
-        out.put(pack(&self.feature_scales).as_slice());
     }
 }
 
@@ -139,6 +158,41 @@ pub fn with_policy(file: &[u8], policy: Policy) -> Result<Vec<u8>, ModelError> {
     let mut file = Writer(kept.copied().collect());
     file.put(&policy_record(policy));
     reseal(&mut file.0);
+    Ok(file.0)
+}
+
+/// The same model file with other members.
+pub fn with_members(file: &[u8], members: &[MemberPart]) -> Result<Vec<u8>, ModelError> {
+    in_place_of_members(file, |out| out.members(members))
+}
+
+/// The same model file for a [`Seam`](crate::Seam), whose runtime's logits all have `logit_scale`.
+pub fn without_networks(file: &[u8], logit_scale: LogitScale) -> Result<Vec<u8>, ModelError> {
+    let model = Model::parse(file)?;
+    let is_hidden = model.guard.input != GuardInput::Features;
+    let record = format::OutsideRecord {
+        members: size(model.members()),
+        hidden: size(usize::from(is_hidden) * model.guard.whitening.width),
+        logit_scale: logit_scale.to_bits().into(),
+    };
+    in_place_of_members(file, |out| {
+        out.record(format::OUTSIDE, |out| out.put(&record))
+    })
+}
+
+fn in_place_of_members(
+    file: &[u8],
+    write: impl FnOnce(&mut Writer),
+) -> Result<Vec<u8>, ModelError> {
+    let model = Model::parse(file)?;
+    let mut rest = model.members;
+    let before = file.iter().take(model.file_bytes() - rest.0.len());
+    while rest.peek_tag() != Some(format::GUARD) && rest.any_record().is_some() {}
+    let mut file = Writer(before.copied().collect());
+    write(&mut file);
+    file.put(rest.0);
+    reseal(&mut file.0);
+    Model::parse(&file.0)?;
     Ok(file.0)
 }
 
@@ -167,6 +221,10 @@ fn size(value: usize) -> U32 {
     u32::try_from(value).unwrap_or(u32::MAX).into()
 }
 
+fn short(value: usize) -> U16 {
+    u16::try_from(value).unwrap_or(u16::MAX).into()
+}
+
 #[derive(Default)]
 struct Writer(Vec<u8>);
 
@@ -185,10 +243,31 @@ impl Writer {
             .resize(self.0.len().next_multiple_of(format::ALIGNMENT), 0);
     }
 
+    fn spectrum(&mut self, spectrum: Spectrum<'_>) {
+        self.put(spectrum.twiddles);
+        self.put(spectrum.band_ends);
+    }
+
+    fn members(&mut self, members: &[MemberPart]) {
+        for member in members {
+            self.record(format::MEMBER, |out| out.member(member));
+        }
+    }
+
     fn member(&mut self, member: &MemberPart) {
         self.put(&format::MemberHeader {
             logit_scale: member.logit_scale.to_bits().into(),
         });
+        if let Some(lookup) = &member.lookup {
+            self.record(format::LOOKUP, |out| {
+                out.put(&format::LookupHeader {
+                    values: size(lookup.values),
+                    first: lookup.first.into(),
+                    entries: short(lookup.table.len()),
+                });
+                out.put(lookup.table.as_slice());
+            });
+        }
         for layer in &member.hidden {
             self.layer(layer);
         }
@@ -223,11 +302,21 @@ impl Writer {
             LayerPart::AveragePool(sweep) => {
                 self.record(format::AVERAGE_POOL, |out| out.sweep(sweep, 0))
             }
+            LayerPart::Mean(mean) => self.record(format::MEAN, |out| {
+                out.put(&format::MeanRecord {
+                    pixels: size(mean.pixels),
+                    channels: size(mean.channels),
+                    range: mean.range,
+                    shift: mean.scale.shift,
+                    reserved: 0,
+                    bias: mean.scale.bias.into(),
+                    multiplier: mean.scale.multiplier.into(),
+                })
+            }),
         }
     }
 
     fn sweep(&mut self, sweep: &Sweep, fill: i8) {
-        let short = |value: usize| U16::new(value.try_into().unwrap_or(u16::MAX));
         let axis = |axis: Axis| format::AxisHeader {
             inputs: short(axis.inputs),
             outputs: short(axis.outputs),

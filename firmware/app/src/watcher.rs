@@ -46,8 +46,8 @@ impl<'a, const N: usize> Watcher<'a, N> {
         let order = self.order;
         let arrange = |sample: [i16; N]| order.map(|place| sample.get(place).copied().unwrap_or(0));
         let mut sample = arrange(sample);
-        for (value, scaling) in sample.iter_mut().zip(self.model.scalings()) {
-            *value = scaling.sample(f32::from(*value)).ok()?;
+        for (channel, value) in sample.iter_mut().enumerate() {
+            *value = self.model.sample(channel, f32::from(*value)).ok()?;
         }
         let decision = self.classifier.push(&sample).ok()??;
         log!(info, "sample {=u32}: {}", number, decision);

@@ -16,10 +16,18 @@ const OPERATORS: &[Operator] = &[
     Operator::CONVOLUTION,
     #[cfg(feature = "depthwise")]
     Operator::DEPTHWISE,
+    #[cfg(feature = "lookup")]
+    Operator::LOOKUP,
     #[cfg(feature = "losses")]
     Operator::LOSSES,
     #[cfg(feature = "max_pool")]
     Operator::MAX_POOL,
+    #[cfg(feature = "mean")]
+    Operator::MEAN,
+    #[cfg(feature = "mel")]
+    Operator::MEL,
+    #[cfg(feature = "samples")]
+    Operator::SAMPLES,
     #[cfg(feature = "spectrum")]
     Operator::SPECTRUM,
 ];

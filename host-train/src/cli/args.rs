@@ -2,6 +2,7 @@
 
 use crate::calibrate::{Bound, Promise, Target};
 use crate::data::Columns;
+use crate::job::{Recalibration, Settings};
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use credal_nostd::tooling::limits;
 use credal_nostd::{LogitScale, Loss};
@@ -78,6 +79,28 @@ pub struct LimitArgs {
 }
 
 impl LimitArgs {
+    /// The usual settings of a new model, with these limits.
+    pub fn settings(&self) -> Settings {
+        let usual = Settings::default();
+        Settings {
+            target: self.target(),
+            eu_loss: self.eu_loss.unwrap_or_default(),
+            au_loss: self.au_loss.unwrap_or_default(),
+            false_alarms: self.false_alarms.unwrap_or(usual.false_alarms),
+            ..usual
+        }
+    }
+
+    /// The change to a finished model's limits.
+    pub fn recalibration(&self) -> Recalibration {
+        Recalibration {
+            target: self.target(),
+            eu_loss: self.eu_loss,
+            au_loss: self.au_loss,
+            false_alarms: self.false_alarms,
+        }
+    }
+
     pub fn target(&self) -> Target {
         match self.max_error {
             None => self.coverage.map_or(Target::default(), Target::Coverage),

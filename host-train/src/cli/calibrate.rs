@@ -4,7 +4,6 @@ use super::args::{self, ColumnArgs, LimitArgs};
 use super::output;
 use crate::calibrate::Family;
 use crate::data::Grouped;
-use crate::job::Recalibration;
 use crate::outputs::{self, Reader, Values};
 use crate::report::{ASSUMPTION, Calibration};
 use crate::train::store::{self, Stored};
@@ -12,6 +11,7 @@ use crate::ui::Ui;
 use crate::{export, files, infer};
 use anyhow::Result;
 use credal_nostd::{LogitScale, Model, Score, tooling};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -84,20 +84,7 @@ fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Resul
     let bytes = files::read_model(path)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
-    let stored = Stored::beside(path, &bytes).inspect_err(|error| {
-        if path.with_file_name(store::FILE_NAME).exists() {
-            ui.warn(format_args!(
-                "cannot tell what the model learnt from by {error:#}"
-            ));
-        }
-    });
-    let seen = stored.ok().map(|stored| stored.seen);
-    let change = Recalibration {
-        target: args.limits.target(),
-        eu_loss: args.limits.eu_loss,
-        au_loss: args.limits.au_loss,
-        false_alarms: args.limits.false_alarms,
-    };
+    let (seen, change) = (seen(path, &bytes, ui), args.limits.recalibration());
     let (policy, cases) = change.run(&bytes, Grouped::new(data), seen.as_ref(), ui)?;
     let file = tooling::with_policy(&bytes, policy)?;
     let operators = |model: &Model<'_>| tooling::Description::of(model).operators();
@@ -111,9 +98,25 @@ fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Resul
 
     let report = Calibration::new(&cases, policy, model.classes(), Some(change.target));
     report.check(ui);
-    if args.json {
-        return output::print_json(&report);
+    match args.json {
+        true => output::print_json(&report),
+        false => print(&report),
     }
+}
+
+/// The fingerprints of what the model `bytes` at `path` learnt from, if its float members tell.
+pub fn seen(path: &Path, bytes: &[u8], ui: &Ui) -> Option<BTreeSet<u64>> {
+    let stored = Stored::beside(path, bytes).inspect_err(|error| {
+        if path.with_file_name(store::FILE_NAME).exists() {
+            ui.warn(format_args!(
+                "cannot tell what the model learnt from by {error:#}"
+            ));
+        }
+    });
+    stored.ok().map(|stored| stored.seen)
+}
+
+pub fn print(report: &Calibration) -> Result<()> {
     let mut table = report.table();
     report.limits.extend(&mut table);
     output::print(format_args!(

@@ -1,7 +1,7 @@
 //! `demo`: the whole job on the built-in smartwatch data.
 
 use super::verify::Device;
-use super::{output, train};
+use super::{output, trained};
 use crate::data::{Dataset, Grouped, watch};
 use crate::device::Board;
 use crate::device::parity::Parity;
@@ -38,7 +38,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let report = TrainingReport::new(&trained, &settings, Some(&test), ui.warnings())?;
     if let Some(out) = &args.out {
         let mut outputs = logs(out, &all);
-        outputs.extend(train::outputs(out, &trained, &report)?);
+        outputs.extend(trained::outputs(out, &trained, &report)?);
         files::write_all(&outputs)?;
         ui.say(format_args!("Wrote {}", out.join("model.credal").display()));
     }

@@ -1,12 +1,20 @@
 //! `export`.
 
+use super::args::{ColumnArgs, LimitArgs};
+use super::calibrate;
+use crate::data::Grouped;
+use crate::report::Calibration;
+use crate::tflite::Export;
 use crate::ui::Ui;
-use crate::{export, files};
-use anyhow::Result;
+use crate::{export, files, infer};
+use anyhow::{Context, Result, bail};
 use credal_nostd::Model;
-use std::path::PathBuf;
+use credal_nostd::tooling::{self, Description, GuardInput};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
+#[command(mut_group("LimitArgs", |flags| flags.requires("data")))]
+#[command(mut_group("ColumnArgs", |flags| flags.requires("data")))]
 pub struct Args {
     /// A .credal file
     model: PathBuf,
@@ -19,6 +27,13 @@ pub struct Args {
     /// The files' name, and in C the start of every symbol
     #[arg(long, default_value = "model", value_parser = identifier)]
     name: String,
+    /// For tflite: labelled data that the model was not trained on, to set the graph's limits
+    #[arg(long, value_name = "DATA")]
+    data: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    columns: ColumnArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -27,6 +42,9 @@ enum Format {
     Rust,
     /// model.h and model.c, with the same for the C API
     C,
+    /// model.tflite with all the members, model-seam.credal with the rest, and model-twin.credal
+    /// to predict and verify with
+    Tflite,
 }
 
 fn identifier(text: &str) -> Result<String, &'static str> {
@@ -46,22 +64,55 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     files::check_folder(&args.out)?;
-    let file = |extension, text: String| {
-        (
-            args.out.join(&args.name).with_extension(extension),
-            text.into(),
-        )
-    };
-    let sources = match args.format {
-        Format::Rust => vec![file("rs", export::rust::source(&model, &bytes))],
-        Format::C => vec![
-            file("h", export::c::header(&model, &args.name)),
-            file("c", export::c::source(&model, &bytes, &args.name)),
+    let file = |end: &str, bytes: Vec<u8>| (args.out.join(format!("{}{end}", args.name)), bytes);
+    let mut report = None;
+    let outputs = match (args.format, &args.data) {
+        (Format::Rust, None) => vec![file(".rs", export::rust::source(&model, &bytes).into())],
+        (Format::C, None) => vec![
+            file(".h", export::c::header(&model, &args.name).into()),
+            file(".c", export::c::source(&model, &bytes, &args.name).into()),
         ],
+        (Format::Tflite, Some(data)) => {
+            let (export, calibration) = calibrated(args, &bytes, data, ui)?;
+            report = Some(calibration);
+            let seam = tooling::without_networks(&export.twin, export.logit_scale)?;
+            vec![
+                file(".tflite", export.graph),
+                file("-twin.credal", export.twin),
+                file("-seam.credal", seam),
+            ]
+        }
+        (Format::Tflite, None) => bail!(
+            "--format tflite needs --data, labelled and new to the model: the graph's int8 logits \
+             need limits of their own"
+        ),
+        (_, Some(_)) => bail!("--data is for --format tflite; `calibrate` sets a model's limits"),
     };
-    files::write_all(&sources)?;
-    for (path, _) in sources {
+    for (path, _) in &outputs {
+        files::check_not_input(path, &[&args.model])?;
+    }
+    files::write_all(&outputs)?;
+    for (path, _) in outputs {
         ui.say(format_args!("Wrote {}", path.display()));
     }
-    Ok(())
+    report.as_ref().map_or(Ok(()), calibrate::print)
+}
+
+/// The export of the model `bytes`, whose twin has limits from its own integers on `data`.
+fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export, Calibration)> {
+    let model = Model::parse(bytes)?;
+    let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
+    let mut export = Export::of(bytes).with_context(|| args.model.display().to_string())?;
+    let mut change = args.limits.recalibration();
+    // A guard on the features sees nothing of the graph, so its limit holds.
+    if Description::of(&model).guard_input != GuardInput::Features {
+        change.false_alarms = Some(args.limits.settings().false_alarms);
+    }
+    ui.say("Setting new limits on the graph's own integers; no earlier bound or certificate carries over");
+    let seen = calibrate::seen(&args.model, bytes, ui);
+    let (policy, cases) = change.run(&export.twin, Grouped::new(data), seen.as_ref(), ui)?;
+    export.twin = tooling::with_policy(&export.twin, policy)?;
+    let report = Calibration::new(&cases, policy, model.classes(), Some(change.target));
+    report.check(ui);
+    Ok((export, report))
 }

@@ -6,6 +6,7 @@ mod demo;
 mod emulate;
 mod evaluate;
 mod export;
+mod import;
 mod inspect;
 mod labelling;
 mod output;
@@ -17,6 +18,7 @@ mod record;
 mod score;
 mod select;
 mod train;
+mod trained;
 mod verdicts;
 mod verify;
 
@@ -39,6 +41,8 @@ enum Command {
     Demo(demo::Args),
     /// Train, quantise and calibrate a model on logs, tables or images
     Train(train::Args),
+    /// Make a model of int8 TensorFlow Lite networks, and calibrate it
+    Import(import::Args),
     /// Set new limits for a model, or for any ensemble's outputs, without training
     Calibrate(calibrate::Args),
     /// Print the measures of any ensemble's outputs, as CSV
@@ -49,7 +53,7 @@ enum Command {
     Evaluate(evaluate::Args),
     /// Describe a model file
     Inspect(inspect::Args),
-    /// Write a model as source code for firmware
+    /// Write a model as source code for firmware, or as TensorFlow Lite for an accelerator
     Export(export::Args),
     /// Check that a board, real or emulated, computes exactly what the host does
     Verify(verify::Args),
@@ -75,6 +79,7 @@ pub fn run() -> ExitCode {
     {
         Command::Demo(args) => demo::run(&args, ui),
         Command::Train(args) => train::run(&args, ui),
+        Command::Import(args) => import::run(&args, ui),
         Command::Calibrate(args) => calibrate::run(&args, ui),
         Command::Score(args) => score::run(&args, ui),
         Command::Predict(args) => predict::run(&args, ui),

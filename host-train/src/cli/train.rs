@@ -1,18 +1,14 @@
 //! `train`.
 
 use super::args::{self, ColumnArgs, LimitArgs, up_to};
-use super::output;
-use crate::calibrate::Target;
+use super::trained;
 use crate::data::{self, Columns, Dataset, Form, Grouped, Layout};
 use crate::device::Board;
 use crate::files;
-use crate::job::{self, Arch, Budget, Settings, Trained};
+use crate::job::{self, Arch, Budget, Settings};
 use crate::nn::{Backend, Layer};
-use crate::report::{ASSUMPTION, TrainingReport};
-use crate::train::store;
 use crate::ui::Ui;
-use anyhow::{Context, Result, bail};
-use credal_nostd::Model;
+use anyhow::{Context, Result};
 use credal_nostd::measure::Pooling;
 use credal_nostd::tooling::limits;
 use std::path::{Path, PathBuf};
@@ -128,13 +124,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
             Likelihood::PerSample => Pooling::PerSample,
             Likelihood::Product => Pooling::Product,
         },
-        target: args.limits.target(),
-        eu_loss: args.limits.eu_loss.unwrap_or_default(),
-        au_loss: args.limits.au_loss.unwrap_or_default(),
-        false_alarms: args
-            .limits
-            .false_alarms
-            .unwrap_or(Settings::default().false_alarms),
+        ..args.limits.settings()
     };
     // All that can be refused is, before the training starts.
     files::check_folder(&args.out)?;
@@ -156,62 +146,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 
     let trained =
         job::run(&data, &settings, ui).with_context(|| args.data.display().to_string())?;
-    let report = TrainingReport::new(&trained, &settings, test.as_ref(), ui.warnings())?;
-    if let Some(unmet) = &trained.unmet {
-        let kept = args.out.join("unmet");
-        files::write_all(&outputs(&kept, &trained, &report)?)?;
-        bail!(
-            "{unmet:#}. Only {} of the {} groups calibrate. The trained model, without limits on \
-             uncertainty, is in {}, for `calibrate` on new data",
-            trained.calibration.count(),
-            trained.calibration.count() + trained.training.count(),
-            kept.display()
-        );
-    }
-    files::write_all(&outputs(&args.out, &trained, &report)?)?;
-
-    print(&Model::parse(&trained.model)?, &report)?;
-    report.calibration.check(ui);
-    if matches!(settings.target, Target::Coverage(..1.0))
-        && report.calibration.summary.accuracy == 1.0
-    {
-        ui.say("No best guess was wrong, so a higher --coverage may cost nothing.");
-    }
-    ui.say(format_args!(
-        "Wrote {}",
-        args.out.join("model.credal").display()
-    ));
-    Ok(())
-}
-
-fn print(model: &Model<'_>, report: &TrainingReport) -> Result<()> {
-    let table = report.calibration.table();
-    output::print(format_args!(
-        "On the calibration groups, which the members have not seen:\n{table}"
-    ))?;
-    if let Some(test) = &report.test {
-        output::print(format_args!("On the test data:\n{}", test.table()))?;
-    }
-    let (flash, ram) = (model.file_bytes(), model.scratch_bytes());
-    output::print(format_args!(
-        "{ASSUMPTION}\nThe model takes {flash} bytes of flash and {ram} of scratch memory.\n"
-    ))
-}
-
-/// The files of a training run. The model is last, so that it lands last.
-pub fn outputs(
-    out: &Path,
-    trained: &Trained,
-    report: &TrainingReport,
-) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    Ok(vec![
-        (
-            out.join(store::FILE_NAME),
-            trained.float.to_bytes(&trained.model)?,
-        ),
-        (out.join("report.json"), output::json(report)?.into()),
-        (out.join("model.credal"), trained.model.clone()),
-    ])
+    trained::deliver(&args.out, &trained, &settings, test.as_ref(), ui)
 }
 
 /// The labelled data at `path`, read as `training` was.

@@ -9,6 +9,15 @@ const BYTES_PER_LINE: usize = 16;
 pub fn header(model: &Model<'_>, name: &str) -> String {
     let upper = name.to_uppercase();
     let mut optional = String::new();
+    let (mut runner, description) = ("classifier", Description::of(model));
+    if let Some(hidden) = description.outside_hidden {
+        runner = "seam";
+        optional += &format!(
+            "\n// The lengths of the graph's input and outputs.\n#define {upper}_INPUT_BYTES {}\n#define {upper}_LOGIT_BYTES {}\n#define {upper}_HIDDEN_BYTES {hidden}\n",
+            description.feature_count,
+            model.members() * model.classes(),
+        );
+    }
     if let Some(hertz) = model.rate_hz() {
         optional +=
             &format!("\n// The training data's sample rate.\n#define {upper}_RATE_HZ {hertz:?}f\n");
@@ -25,8 +34,8 @@ pub fn header(model: &Model<'_>, name: &str) -> String {
 
 #include "credal.h"
 
-// The memory that credal_classifier_init needs.
-#define {upper}_CLASSIFIER_BYTES CREDAL_CLASSIFIER_BYTES({scratch})
+// The memory that credal_{runner}_init needs.
+#define {upper}_{kind}_BYTES CREDAL_CLASSIFIER_BYTES({scratch})
 // The values in a sample, the samples in a window, and those from one decision to the next.
 #define {upper}_CHANNELS {channels}
 #define {upper}_WINDOW {window}
@@ -50,6 +59,7 @@ extern const char *const {name}_channel_names[{upper}_CHANNELS];
 #endif
 "#,
         notice = notice(model),
+        kind = runner.to_uppercase(),
         scratch = model.scratch_bytes(),
         channels = model.channels(),
         window = model.window(),

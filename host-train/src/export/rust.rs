@@ -27,7 +27,7 @@ pub fn parse() -> Result<credal_nostd::Model<'static>, credal_nostd::ModelError>
     credal_nostd::Model::parse_with(BYTES, &[{operators}])
 }}
 
-/// The scratch memory that `Classifier::new` needs.
+/// The scratch memory that `Classifier::new` or `Seam::new` needs.
 #[allow(dead_code)]
 pub const SCRATCH_BYTES: usize = {scratch};
 

@@ -3,6 +3,7 @@
 //! The features themselves come from `credal-nostd`, so training sees what the device will.
 
 mod health;
+mod lookup;
 mod outliers;
 mod scaling;
 
@@ -10,7 +11,7 @@ use crate::data::{Dataset, Windowing};
 use crate::grid::Grid;
 use crate::ui::Ui;
 use credal_nostd::Scaling;
-use credal_nostd::tooling::{self, FeaturePart, HealthLimits, Rescale, Window};
+use credal_nostd::tooling::{self, FeaturePart, HealthLimits, MemberPart, Rescale, Window};
 use rayon::prelude::*;
 
 /// All that turns the user's values into the members' input.
@@ -18,6 +19,8 @@ use rayon::prelude::*;
 pub struct FrontEnd {
     pub window: usize,
     pub scalings: Vec<Scaling>,
+    /// The steps of imported members' inputs, if they differ.
+    pub steps: Vec<f32>,
     pub health: Vec<HealthLimits>,
     pub features: FeaturePart,
     pub feature_scales: Vec<Rescale>,
@@ -26,10 +29,39 @@ pub struct FrontEnd {
 impl FrontEnd {
     /// `data` has at least one window.
     pub fn fit(data: &Dataset, windowing: Windowing, features: FeaturePart, ui: &Ui) -> Self {
-        let (channels, window) = (data.channels.len(), windowing.window);
+        Self::scaled(
+            data,
+            windowing,
+            features,
+            scaling::fit(data, ui),
+            Vec::new(),
+        )
+    }
+
+    /// For imported members, whose inputs have these `steps`.
+    pub fn of_steps(data: &Dataset, windowing: Windowing, mut steps: Vec<f32>) -> Self {
+        steps.sort_by(f32::total_cmp);
+        steps.dedup();
+        let step = match steps[..] {
+            [_] => steps.remove(0),
+            _ => steps.iter().map(|step| step.recip()).sum::<f32>().recip(),
+        };
+        let scalings = vec![tooling::scaling(step, 0.0); data.channels.len()];
+        Self::scaled(data, windowing, FeaturePart::Samples, scalings, steps)
+    }
+
+    fn scaled(
+        data: &Dataset,
+        windowing: Windowing,
+        features: FeaturePart,
+        scalings: Vec<Scaling>,
+        steps: Vec<f32>,
+    ) -> Self {
+        let window = windowing.window;
         let mut front = Self {
             window,
-            scalings: scaling::fit(data, ui),
+            scalings,
+            steps,
             health: Vec::new(),
             features,
             feature_scales: Vec::new(),
@@ -43,10 +75,7 @@ impl FrontEnd {
             .par_iter()
             .flat_map_iter(|w| front.features.unscaled(front.view(w)))
             .collect();
-        let scales = match front.features {
-            FeaturePart::Samples => channels,
-            _ => front.width(),
-        };
+        let scales = front.features.scales(data.channels.len(), window);
         front.feature_scales = (0..scales)
             .map(|index| standardise(unscaled.iter().skip(index).step_by(scales)))
             .collect();
@@ -77,13 +106,21 @@ impl FrontEnd {
         (self.features).scaled(self.view(&samples), &self.feature_scales)
     }
 
+    /// What `member` takes of them: the features, or its own input if it was imported.
+    pub fn input(&self, member: &MemberPart, values: &[f32]) -> Vec<i8> {
+        match &member.lookup {
+            Some(lookup) => lookup.run(self.view(&self.samples(values))),
+            None => self.features(values),
+        }
+    }
+
     /// `values` as the device holds them: scaled, channel after channel.
     fn samples(&self, values: &[f32]) -> Vec<i16> {
         let channels = self.scalings.iter().enumerate();
         let samples = channels.flat_map(|(channel, scaling)| {
             let values = values.iter().skip(channel).step_by(self.scalings.len());
             // Augmentation can carry a value past the largest float.
-            values.map(|&value| scaling.sample(value).unwrap_or(i16::MAX))
+            values.map(|&value| tooling::sample(scaling, &self.steps, value).unwrap_or(i16::MAX))
         });
         samples.collect()
     }

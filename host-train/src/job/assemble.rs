@@ -11,7 +11,7 @@ use crate::infer;
 use crate::train::store::Stored;
 use crate::ui::Ui;
 use anyhow::Result;
-use credal_nostd::tooling::{self, Draft, GuardPart, MemberPart};
+use credal_nostd::tooling::{self, Draft, GuardInput, GuardPart, MemberPart};
 use credal_nostd::{Limit, Model, Policy, Score};
 
 /// What the job made.
@@ -19,8 +19,9 @@ use credal_nostd::{Limit, Model, Policy, Score};
 pub struct Trained {
     /// The model file.
     pub model: Vec<u8>,
-    /// The members before quantisation, and what they and the guard learnt from.
-    pub float: Stored,
+    /// The members before quantisation, and what they and the guard learnt from; none for
+    /// imported ones.
+    pub float: Option<Stored>,
     /// The members that the α-cut dropped, by their numbers before it.
     pub dropped: Vec<usize>,
     /// The groups that the members learnt from.
@@ -35,31 +36,59 @@ pub struct Trained {
     pub unmet: Option<anyhow::Error>,
 }
 
-pub fn model(
+/// The model of an `ensemble` that has its float members.
+pub fn trained(
     ensemble: Ensemble,
     front: FrontEnd,
     sides: Sides,
     settings: &Settings,
     ui: &Ui,
 ) -> Result<Trained> {
+    let (form, zero_point) = (
+        sides.training.data.form,
+        ensemble.parts[0].hidden_zero_point(),
+    );
+    let input = guarding::input(ensemble.members[0].architecture(), form, zero_point);
+    let learnt_from = spare(&sides, settings).into_iter().chain([&sides.training]);
+    let seen = (learnt_from.flat_map(|side| &side.data.recordings))
+        .map(|recording| sides.training.data.fingerprint(recording))
+        .collect();
+    Ok(Trained {
+        float: Some(Stored {
+            members: ensemble.members,
+            input: ensemble.input,
+            seen,
+        }),
+        dropped: ensemble.dropped,
+        ..model(ensemble.parts, input, front, sides, settings, ui)?
+    })
+}
+
+/// The guard may learn from the calibration groups too, since it can still be measured by leaving
+/// groups out. But all but the threshold must be fixed without the groups that certify it.
+fn spare<'a>(sides: &'a Sides, settings: &Settings) -> Option<&'a Grouped> {
+    (!settings.target.certifies()).then_some(&sides.calibration)
+}
+
+/// The model of `members`, with a guard on `input`.
+pub fn model(
+    members: Vec<MemberPart>,
+    input: GuardInput,
+    front: FrontEnd,
+    sides: Sides,
+    settings: &Settings,
+    ui: &Ui,
+) -> Result<Trained> {
     let (training, calibration) = (&sides.training, &sides.calibration);
-    // The guard may learn from the calibration groups too, since it can still be measured by leaving
-    // groups out. But all but the threshold must be fixed without the groups that certify it.
-    let spare = (!settings.target.certifies()).then_some(calibration);
     let source = Source::new(&front, &sides, settings.seed);
     let (guard, held_out) = guarding::fit(
-        &sides.plan.architecture,
+        input,
         &source,
-        &ensemble.parts[0],
+        &members[0],
         training,
-        spare,
+        spare(&sides, settings),
     );
-    let learnt_from = spare.into_iter().chain([training]);
-    let seen = (learnt_from.flat_map(|side| &side.data.recordings))
-        .map(|recording| training.data.fingerprint(recording))
-        .collect();
-
-    let unlimited = draft(ensemble.parts, guard, front, &sides, settings).to_bytes()?;
+    let unlimited = draft(members, guard, front, &sides, settings).to_bytes()?;
     let model = Model::parse(&unlimited)?;
     let outcomes = infer::run(&model, &calibration.data)?;
     let mut cases = calibrate::cases(&model, calibration, &outcomes);
@@ -74,12 +103,8 @@ pub fn model(
     };
     Ok(Trained {
         model: tooling::with_policy(&unlimited, policy)?,
-        float: Stored {
-            members: ensemble.members,
-            input: ensemble.input,
-            seen,
-        },
-        dropped: ensemble.dropped,
+        float: None,
+        dropped: Vec::new(),
         training: sides.training,
         calibration: sides.calibration,
         cases,
@@ -109,6 +134,7 @@ pub fn draft(
         image: data.form.image_size(),
         channel_names: data.channels.clone(),
         scalings: front.scalings,
+        steps: front.steps,
         health: front.health,
         labels: sides.labels.clone(),
         label_column: data.label_column.clone().unwrap_or_default(),

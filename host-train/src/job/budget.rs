@@ -19,12 +19,13 @@ const FEWEST_MEMBERS: usize = 2;
 
 /// The most members that fit, each as wide as it then can be.
 pub fn fit(
+    usual: &Architecture,
     sides: &Sides,
     front: &FrontEnd,
     settings: &Settings,
     ui: &Ui,
 ) -> Result<(usize, Architecture)> {
-    let (budget, usual) = (settings.budget, &sides.plan.architecture);
+    let budget = settings.budget;
     if budget.flash.is_none() && budget.ram.is_none() {
         return Ok((settings.members, usual.clone()));
     }

@@ -1,11 +1,10 @@
 //! From the training groups to members, float and int8.
 
-use super::plan::Plan;
 use super::source::Source;
 use super::{Settings, alpha};
 use crate::data::{Form, Grouped};
 use crate::grid::Grid;
-use crate::nn::Network;
+use crate::nn::{Architecture, Network};
 use crate::quantize;
 use crate::train::{self, Examples, Features, Recipe, Task, Variation};
 use crate::ui::Ui;
@@ -35,7 +34,7 @@ impl Ensemble {
     pub fn fit(
         source: &Source<'_>,
         training: &Grouped,
-        plan: &Plan,
+        architecture: &Architecture,
         settings: &Settings,
         ui: &Ui,
     ) -> Result<Self> {
@@ -44,7 +43,7 @@ impl Ensemble {
         let examples = source.with_copies(training, &real, copies, VARIATION);
         let recipe = Recipe {
             members: settings.members,
-            architecture: &plan.architecture,
+            architecture,
             epochs: settings.epochs,
             task: match training.data.form {
                 Form::Table => Task::Table,

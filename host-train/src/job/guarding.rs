@@ -36,7 +36,7 @@ fn takes_features(architecture: &Architecture) -> bool {
 }
 
 /// What the guard looks at, given the `zero_point` of the last hidden layer.
-fn input(architecture: &Architecture, form: Form, zero_point: Option<i8>) -> GuardInput {
+pub fn input(architecture: &Architecture, form: Form, zero_point: Option<i8>) -> GuardInput {
     match zero_point {
         _ if takes_features(architecture) => GuardInput::Features,
         Some(zero_point) if form.is_image() => GuardInput::Direction(zero_point),
@@ -67,15 +67,15 @@ pub fn blank(architecture: &Architecture, sides: &Sides) -> Result<GuardPart> {
     Ok(guard::blank(input, width, examples, architecture.classes))
 }
 
-/// `first` is the first member, which has learnt from `training` and not from `spare`.
+/// `first` is the first member, which has not learnt from `spare`. For imported members, that may
+/// be all the data.
 pub fn fit(
-    architecture: &Architecture,
+    input: GuardInput,
     source: &Source<'_>,
     first: &MemberPart,
     training: &Grouped,
     spare: Option<&Grouped>,
 ) -> (GuardPart, HeldOut) {
-    let input = input(architecture, training.data.form, first.hidden_zero_point());
     let hidden = |mut examples: Examples| {
         examples.features.par_iter_mut().for_each(|x| {
             *x = first.hidden(x);
@@ -85,24 +85,25 @@ pub fn fit(
         });
         examples
     };
+    let all = || spare.map_or_else(|| training.clone(), |spare| training.joined(spare));
+    let first_spare = training.data.places(source.windowing).len();
     match (input, spare) {
         (GuardInput::Features, _) => {
-            let all = spare.map_or_else(|| training.clone(), |spare| training.joined(spare));
+            let all = all();
             let real = &source.real(&all);
             let varied = &source.with_copies(&all, real, COPIES, VARIATION);
-            let first_spare = training.data.places(source.windowing).len();
             leaving_groups_out(Familiar { real, varied }, input, first_spare, source.seed)
         }
         // Only groups that the member has not seen score as new ones will.
-        (_, Some(spare)) => {
+        (_, Some(spare)) if first_spare > 0 => {
             let (
                 real,
                 Examples {
                     features, groups, ..
                 },
             ) = (
-                &hidden(guard::thinned(&source.real(training))),
-                hidden(source.real(spare)),
+                &hidden(guard::thinned(&source.inputs(training, first))),
+                hidden(source.inputs(spare, first)),
             );
             let guard = guard::fit(Familiar { real, varied: real }, input, source.seed);
             let scores = features
@@ -118,12 +119,12 @@ pub fn fit(
                 },
             )
         }
-        (_, None) => {
-            let real = &hidden(source.real(training));
+        _ => {
+            let real = &hidden(source.inputs(&all(), first));
             leaving_groups_out(
                 Familiar { real, varied: real },
                 input,
-                real.groups.len(),
+                first_spare,
                 source.seed,
             )
         }

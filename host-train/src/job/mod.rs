@@ -5,6 +5,7 @@ mod assemble;
 mod budget;
 mod ensemble;
 mod guarding;
+mod import;
 mod layers;
 mod plan;
 mod recalibrate;
@@ -13,6 +14,7 @@ mod sides;
 mod source;
 
 pub use assemble::Trained;
+pub use import::Import;
 pub use recalibrate::Recalibration;
 pub use settings::{Arch, Budget, Settings};
 
@@ -21,7 +23,6 @@ use crate::front::FrontEnd;
 use crate::nn::Network;
 use crate::ui::Ui;
 use anyhow::Result;
-use credal_nostd::tooling::FeaturePart;
 use ensemble::Ensemble;
 use plan::Plan;
 use sides::Sides;
@@ -30,25 +31,24 @@ use source::Source;
 /// Splits `data`, which is all labelled, then trains, quantises and calibrates.
 pub fn run(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
     data.check_for_training(ui);
-    let mut sides = sides::split(data, settings, ui)?;
+    let (sides, usual) = sides::split(data, settings, ui)?;
     let plan = &sides.plan;
     // Refused now rather than after the training.
-    guarding::check(&plan.architecture)?;
+    guarding::check(&usual)?;
     let front = FrontEnd::fit(
         &sides.training.data,
         plan.windowing,
         plan.features.clone(),
         ui,
     );
-    let members;
-    (members, sides.plan.architecture) = budget::fit(&sides, &front, settings, ui)?;
+    let (members, architecture) = budget::fit(&usual, &sides, &front, settings, ui)?;
     let settings = &Settings {
         members,
         ..settings.clone()
     };
     let source = Source::new(&front, &sides, settings.seed);
-    let ensemble = Ensemble::fit(&source, &sides.training, &sides.plan, settings, ui)?;
-    assemble::model(ensemble, front, sides, settings, ui)
+    let ensemble = Ensemble::fit(&source, &sides.training, &architecture, settings, ui)?;
+    assemble::trained(ensemble, front, sides, settings, ui)
 }
 
 /// Quantises and calibrates `members`, which have learnt from images like those of `training`, as
@@ -61,16 +61,10 @@ pub fn adopt(
 ) -> Result<Trained> {
     let settings = Settings::default();
     let window = settings.window_for(&training);
-    let plan = Plan {
-        windowing: Windowing {
-            window,
-            hop: window,
-        },
-        features: FeaturePart::Samples,
-        architecture: members[0].architecture().clone(),
-        bands_per_octave: 1,
-        augment: false,
-    };
+    let plan = Plan::of_samples(Windowing {
+        window,
+        hop: window,
+    });
     let (front, input) = FrontEnd::of_bytes(&training, plan.windowing, ui);
     let sides = Sides {
         plan,
@@ -80,5 +74,5 @@ pub fn adopt(
     };
     let examples = Source::new(&front, &sides, settings.seed).real(&sides.training);
     let ensemble = Ensemble::quantised(members, input, &examples)?;
-    assemble::model(ensemble, front, sides, &settings, ui)
+    assemble::trained(ensemble, front, sides, &settings, ui)
 }

@@ -32,13 +32,28 @@ impl Settings {
 pub struct Plan {
     pub windowing: Windowing,
     pub features: FeaturePart,
-    pub architecture: Architecture,
     pub bands_per_octave: usize,
     pub augment: bool,
 }
 
 impl Plan {
-    pub fn new(data: &Dataset, classes: usize, settings: &Settings, ui: &Ui) -> Result<Self> {
+    /// For finished members, which take the samples as they are.
+    pub fn of_samples(windowing: Windowing) -> Self {
+        Self {
+            windowing,
+            features: FeaturePart::Samples,
+            bands_per_octave: 1,
+            augment: false,
+        }
+    }
+
+    /// With the members' architecture.
+    pub fn new(
+        data: &Dataset,
+        classes: usize,
+        settings: &Settings,
+        ui: &Ui,
+    ) -> Result<(Self, Architecture)> {
         match data.form {
             Form::Stream | Form::Windows(_) => {}
             Form::Table => ensure!(
@@ -128,13 +143,13 @@ impl Plan {
             classes,
         };
         architecture.stages()?;
-        Ok(Self {
+        let plan = Self {
             windowing: Windowing { window, hop },
             features,
-            architecture,
             bands_per_octave,
             augment: settings.augment && window >= SHORTEST_SPECTRAL && !data.form.is_image(),
-        })
+        };
+        Ok((plan, architecture))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Settings;
 use super::plan::Plan;
 use crate::data::{Dataset, Form, Grouped, Windowing};
+use crate::nn::Architecture;
 use crate::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
@@ -12,7 +13,7 @@ const SHARE: f64 = 0.25;
 /// More groups than this would hardly move the limits, and serve the members better.
 const MOST_GROUPS: usize = 5000;
 /// A certificate needs more. The share ignores the error asked for, so that advice on that holds.
-const CERTIFYING_SHARE: f64 = 0.5;
+pub const CERTIFYING_SHARE: f64 = 0.5;
 
 /// The data, split, and what will be made of it. Every recording holds a window.
 pub struct Sides {
@@ -22,8 +23,9 @@ pub struct Sides {
     pub calibration: Grouped,
 }
 
-pub fn split(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Sides> {
-    let (plan, training, calibration) = match settings.target.certifies() {
+/// With the architecture that suits the data.
+pub fn split(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Sides, Architecture)> {
+    let ((plan, architecture), training, calibration) = match settings.target.certifies() {
         // A certificate needs whole groups, drawn blind, that have no say even in the classes or
         // the window.
         true => {
@@ -31,7 +33,7 @@ pub fn split(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Sides> {
                 Grouped::new(data.clone()).split_blind(CERTIFYING_SHARE, settings.seed)?;
             let plan = planned(&training.data, settings, ui)
                 .context("in the groups drawn for training")?;
-            let window = plan.windowing.window;
+            let window = plan.0.windowing.window;
             calibration.data.check_lengths(window, ui)?;
             let usable =
                 |side: Grouped| side.filter(|recording, _| data.length(recording) >= window);
@@ -39,8 +41,8 @@ pub fn split(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Sides> {
         }
         false => {
             let plan = planned(data, settings, ui)?;
-            let usable = data.filter(|recording| data.length(recording) >= plan.windowing.window);
-            let grouped = Grouped::for_training(usable, plan.windowing, ui);
+            let usable = data.filter(|recording| data.length(recording) >= plan.0.windowing.window);
+            let grouped = Grouped::for_training(usable, plan.0.windowing, ui);
             let share = SHARE.min(MOST_GROUPS as f64 / grouped.count() as f64);
             let (training, calibration) = grouped.split_by_class(share, settings.seed)?;
             (plan, training, calibration)
@@ -58,23 +60,26 @@ pub fn split(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Sides> {
     let labels = training.data.labels();
     calibration.data.check_covers(&labels, ui);
     calibration.data.check_labels(&labels, ui);
-    Ok(Sides {
-        plan,
-        labels,
-        training,
-        calibration,
-    })
+    Ok((
+        Sides {
+            plan,
+            labels,
+            training,
+            calibration,
+        },
+        architecture,
+    ))
 }
 
 /// The plan for `data`, in which every class has a window.
-fn planned(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Plan> {
+fn planned(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Plan, Architecture)> {
     let labels = data.labels();
     ensure!(
         labels.len() >= 2,
         "every row has the label {}, and a classifier needs at least two",
         list(&labels)
     );
-    let plan = Plan::new(data, labels.len(), settings, ui)?;
+    let (plan, architecture) = Plan::new(data, labels.len(), settings, ui)?;
     let window = plan.windowing.window;
     data.check_lengths(window, ui)?;
     let usable = data
@@ -94,7 +99,7 @@ fn planned(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Plan> {
         );
     }
     describe(data, plan.windowing, ui);
-    Ok(plan)
+    Ok((plan, architecture))
 }
 
 fn describe(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {

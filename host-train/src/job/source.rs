@@ -5,6 +5,7 @@ use crate::data::{Grouped, Place, Windowing};
 use crate::front::FrontEnd;
 use crate::seed::{self, Purpose};
 use crate::train::{self, Examples, Variation};
+use credal_nostd::tooling::MemberPart;
 use rayon::prelude::*;
 
 /// Makes examples through one front end.
@@ -36,6 +37,14 @@ impl<'a> Source<'a> {
         let window = self.windowing.window;
         self.examples(side, 1, |_, place| {
             self.front.features(side.data.values(place, window))
+        })
+    }
+
+    /// The same, as `member` takes them.
+    pub fn inputs(&self, side: &Grouped, member: &MemberPart) -> Examples {
+        let window = self.windowing.window;
+        self.examples(side, 1, |_, place| {
+            self.front.input(member, side.data.values(place, window))
         })
     }
 

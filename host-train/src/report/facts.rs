@@ -1,7 +1,7 @@
 //! What a model file holds.
 
 use super::{Limits, Table};
-use crate::nn::{self, Kernel, Shape};
+use crate::nn::{self, Kernel};
 use credal_nostd::Model;
 use credal_nostd::tooling::{Description, FeatureKind, GuardInput, LayerDescription, Sweep};
 use serde::Serialize;
@@ -13,6 +13,8 @@ pub struct Facts {
     checksum: String,
     classes: Vec<String>,
     channels: Vec<Channel>,
+    /// Those of imported members, if they differ.
+    input_steps: Vec<f32>,
     window: usize,
     hop: usize,
     rate_hz: Option<f32>,
@@ -53,7 +55,7 @@ struct Layer {
     kind: &'static str,
     inputs: usize,
     outputs: usize,
-    /// As `--layers` takes it, unless it is dense.
+    /// As `--layers` takes it, for a convolution or a pool.
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
 }
@@ -68,13 +70,16 @@ impl Layer {
         let pool = |sweep: Sweep| {
             (sweep.patch_len() != sweep.inputs() || sweep.positions() > 1).then(|| kernel(sweep))
         };
+        let plain = |kind, inputs, outputs| Self {
+            kind,
+            inputs,
+            outputs,
+            text: None,
+        };
         let (kind, sweep, channels, layer) = match *layer {
-            LayerDescription::Dense(inputs, outputs) => (
-                "dense",
-                Shape::flat(inputs).whole(),
-                outputs,
-                nn::Layer::Dense(outputs),
-            ),
+            LayerDescription::Mean(inputs, outputs) => return plain("mean", inputs, outputs),
+            LayerDescription::Lookup(values) => return plain("lookup", values, values),
+            LayerDescription::Dense(inputs, outputs) => return plain("dense", inputs, outputs),
             LayerDescription::Convolution(sweep, filters) => (
                 "conv",
                 sweep,
@@ -104,7 +109,7 @@ impl Layer {
             kind,
             inputs: sweep.inputs(),
             outputs: sweep.positions() * channels,
-            text: (kind != "dense").then(|| layer.to_string()),
+            text: Some(layer.to_string()),
         }
     }
 }
@@ -132,6 +137,7 @@ impl Facts {
             checksum: format!("{:08x}", model.checksum()),
             classes: model.labels().map(String::from).collect(),
             channels: channels.collect(),
+            input_steps: inside.steps.clone(),
             window: model.window(),
             hop: model.hop(),
             rate_hz: model.rate_hz(),
@@ -141,6 +147,7 @@ impl Facts {
                 FeatureKind::Samples => "samples",
                 FeatureKind::Levels => "levels",
                 FeatureKind::Spectral { .. } => "spectral",
+                FeatureKind::Mel(_) => "mel",
             },
             members: model.members(),
             layers: (inside.members.iter())
@@ -180,6 +187,10 @@ impl Facts {
         for Channel { name, step, offset } in &self.channels {
             let rule = match (step, offset) {
                 (1.0, 0.0) => "raw counts".into(),
+                _ if self.input_steps.len() > 1 => format!(
+                    "sample = the sum of round(value / step) over {:?}",
+                    self.input_steps
+                ),
                 _ => format!("sample = (value - {offset}) / {step}"),
             };
             table.row(format_args!("channel {name:?}"), rule);
@@ -200,6 +211,12 @@ impl Facts {
             "features",
             format_args!("{} ({})", self.features, self.feature_kind),
         );
+        if self.layers.is_empty() {
+            table.row(
+                "members",
+                format_args!("{}, in an outside runtime", self.members),
+            );
+        }
         for alike in self.layers.chunk_by(|a, b| a == b) {
             let layers = alike[0].iter().map(|l| {
                 let name = l.text.as_deref().unwrap_or(l.kind);

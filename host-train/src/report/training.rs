@@ -23,8 +23,9 @@ pub struct TrainingReport {
     pub calibration: Calibration,
     /// On the test data, which nothing has seen.
     pub test: Option<Summary>,
-    /// On the test data if there is any, and otherwise on the calibration groups.
-    pub quantisation: Quantisation,
+    /// On the test data if there is any, and otherwise on the calibration groups. Imported members
+    /// have no float form.
+    pub quantisation: Option<Quantisation>,
     warnings: Vec<String>,
 }
 
@@ -53,7 +54,9 @@ impl TrainingReport {
             dropped_members: trained.dropped.clone(),
             calibration: Calibration::new(&trained.cases, model.policy(), model.classes(), met),
             test: test.map(|test| Summary::of(&model, test, &outcomes)),
-            quantisation: Quantisation::new(&model, &trained.float, &unseen.data, &outcomes)?,
+            quantisation: (trained.float.as_ref())
+                .map(|float| Quantisation::new(&model, float, &unseen.data, &outcomes))
+                .transpose()?,
             warnings,
         })
     }

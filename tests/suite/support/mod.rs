@@ -1,10 +1,12 @@
 //! Running the command, and models that several tests share.
 
 pub mod bench;
+pub mod c;
 pub mod elf;
 pub mod gestures;
 pub mod images;
 pub mod logs;
+pub mod micro;
 pub mod models;
 pub mod npy;
 pub mod plain;

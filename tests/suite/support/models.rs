@@ -30,6 +30,7 @@ fn draft(input: Shape, window: usize, channels: usize, random: &mut ChaCha8Rng) 
             image = output;
         }
         MemberPart {
+            lookup: None,
             hidden,
             last: dense(
                 &matrix(classes, image.values.len(), random),
@@ -58,6 +59,7 @@ fn draft(input: Shape, window: usize, channels: usize, random: &mut ChaCha8Rng) 
         image: None,
         channel_names: (0..channels).map(|channel| format!("c{channel}")).collect(),
         scalings: vec![tooling::scaling(1.0, 0.0); channels],
+        steps: Vec::new(),
         health: vec![health; channels],
         labels: (0..classes).map(|class| class.to_string()).collect(),
         label_column: String::new(),

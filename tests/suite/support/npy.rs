@@ -1,4 +1,4 @@
-//! Writes `.npy` files by NumPy's specification.
+//! Writes `.npy` files by NumPy's specification, and reads them.
 
 /// The type of the values, as NumPy spells it, and their order.
 #[derive(Clone, Copy)]
@@ -48,4 +48,9 @@ pub fn bytes<const N: usize>(
         bytes.extend(little);
     }
     bytes
+}
+
+pub fn read(path: &std::path::Path) -> Vec<f32> {
+    let file = npyz::NpyFile::new(std::fs::File::open(path).unwrap());
+    file.unwrap().into_vec().unwrap()
 }

@@ -1,0 +1,117 @@
+//! The pipeline around an outside runtime, such as an NPU's.
+
+use crate::decide::GuardInput;
+use crate::kernel::LANES;
+use crate::net::Arena;
+use crate::rows::rows;
+use crate::signal::Stream;
+use crate::{CredalSlice, Decision, Error, Model, Score};
+use core::fmt;
+
+/// Prepares the int8 input of a graph that something else runs, and decides from its outputs.
+///
+/// `host-train export --format tflite` writes the graph, and the model without networks for this.
+///
+/// ```no_run
+/// # use credal_nostd::{Model, Seam};
+/// # fn run_on_npu(_: &[i8]) -> ([i8; 35], [i8; 0]) { ([0; 35], []) }
+/// # let (bytes, sample) = (&[], [0; 6]);
+/// let model = Model::parse(bytes)?;
+/// let mut scratch = [0; 4096]; // at least `model.scratch_bytes()`
+/// let mut seam = Seam::new(&model, &mut scratch)?;
+/// if let Some(input) = seam.push(&sample)? {
+///     let (logits, hidden) = run_on_npu(input);
+///     let decision = seam.decide(&logits, &hidden)?;
+/// }
+/// # Ok::<(), credal_nostd::Error>(())
+/// ```
+pub struct Seam<'a> {
+    model: &'a Model<'a>,
+    stream: Stream<'a>,
+    features: &'a mut [i8],
+    arena: &'a mut [i32],
+    set: CredalSlice<'a>,
+    /// Whether the sensor was healthy in the window that waits for its outputs, if one does.
+    waiting: Option<bool>,
+}
+
+impl<'a> Seam<'a> {
+    /// `scratch` needs [`Model::scratch_bytes`] bytes, with any alignment and any contents.
+    pub fn new(model: &'a Model<'a>, scratch: &'a mut [u8]) -> Result<Self, Error> {
+        if model.has_networks() {
+            return Err(Error::WrongKindOfModel);
+        }
+        let buffers = model.plan().divide(scratch)?;
+        Ok(Self {
+            model,
+            stream: Stream::new(buffers.window, model.window(), model.hop()),
+            features: buffers.features,
+            arena: buffers.arena,
+            set: CredalSlice::new(model.classes(), buffers.set),
+            waiting: None,
+        })
+    }
+
+    /// Takes one sample, and gives the graph's input if it completes a window.
+    ///
+    /// Samples may go on coming while the graph runs, but [`decide`](Self::decide) must come before
+    /// the next input does. The only error is a sample of the wrong length.
+    pub fn push(&mut self, sample: &[i16]) -> Result<Option<&[i8]>, Error> {
+        let model = self.model;
+        Error::check_length(model.channels(), sample.len())?;
+        let Some(window) = self.stream.push(sample) else {
+            return Ok(None);
+        };
+        self.waiting = model.extract(window, self.arena, self.features);
+        Ok(self.features.get(..model.feature_count()))
+    }
+
+    /// Decides on the latest input, once, from the graph's two outputs. `hidden` is empty for a
+    /// graph that has only `logits`.
+    pub fn decide(&mut self, logits: &[i8], hidden: &[i8]) -> Result<Decision, Error> {
+        let (model, policy) = (self.model, self.model.policy());
+        let outside = model.outside().ok_or(Error::WrongKindOfModel)?;
+        Error::check_length(model.members() * model.classes(), logits.len())?;
+        Error::check_length(outside.hidden, hidden.len())?;
+        let healthy = self.waiting.take().ok_or(Error::NoInput)?;
+        self.set.clear();
+        for member in rows(logits, model.classes()) {
+            self.set.push_i8_logits(member, outside.logit_scale)?;
+        }
+        let mut scores = (model.scorer)(&policy, &self.set)?;
+        // Parsing has planned the memory, so there always is a novelty.
+        scores.novelty = self.novelty(hidden).unwrap_or(Score::INFINITY);
+        scores.healthy = healthy;
+        Ok(policy.judge(scores))
+    }
+
+    /// Forgets the samples so far. Call it after a gap, so that no window spans it.
+    pub fn reset(&mut self) {
+        self.stream.reset();
+    }
+
+    /// The latest decision's credal set, for further measures. Empty before the first.
+    pub fn set(&self) -> &CredalSlice<'a> {
+        &self.set
+    }
+
+    fn novelty(&mut self, hidden: &[i8]) -> Option<Score> {
+        let mut arena = Arena::new(self.features, self.arena);
+        if self.model.guard.input != GuardInput::Features {
+            let places = arena.step(hidden.len().div_ceil(LANES))?.output;
+            places
+                .iter_mut()
+                .zip(hidden)
+                .for_each(|(place, &value)| *place = value);
+        }
+        self.model.guard.measure(&mut arena)
+    }
+}
+
+impl fmt::Debug for Seam<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Seam")
+            .field("model", self.model)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,134 @@
+//! From a file's bytes to its first graph.
+
+use super::graph::{Graph, Operator, Options, Tensor};
+use super::schema::{self, Activation, Code, Field, Type};
+use super::schema::{buffer, code, graph, model, operator, quantisation, tensor};
+use super::table::{self, Table};
+use anyhow::{Context, Result, ensure};
+
+const INCONSISTENT: &str = "the file is damaged: its parts do not fit together; convert it again";
+
+pub fn read(bytes: &[u8]) -> Result<Graph> {
+    ensure!(
+        bytes.get(4..8) == Some(schema::IDENTIFIER.as_bytes()),
+        "it is not a TensorFlow Lite file; convert the model with tf.lite.TFLiteConverter"
+    );
+    table::with_root(bytes, |root| {
+        let version = root.get(model::VERSION, 0)?;
+        ensure!(
+            version == schema::VERSION,
+            "its schema has version {version}, and only 3 is read"
+        );
+        let (buffers, codes) = (root.tables(model::BUFFERS)?, root.tables(model::CODES)?);
+        let main = *root
+            .tables(model::GRAPHS)?
+            .first()
+            .context("it holds no graph")?;
+        let tensors = main.tables(graph::TENSORS)?.into_iter();
+        let tensors: Vec<_> = tensors
+            .map(|own| read_tensor(own, &buffers))
+            .collect::<Result<_>>()?;
+        let operators = main.tables(graph::OPERATORS)?.into_iter();
+        Ok(Graph {
+            operators: operators
+                .map(|own| read_operator(own, &codes, tensors.len()))
+                .collect::<Result<_>>()?,
+            inputs: indices(main, graph::INPUTS, tensors.len())?
+                .into_iter()
+                .flatten()
+                .collect(),
+            outputs: indices(main, graph::OUTPUTS, tensors.len())?
+                .into_iter()
+                .flatten()
+                .collect(),
+            tensors,
+        })
+    })
+}
+
+/// Indices below `count`; −1 stands for none.
+fn indices(table: Table<'_, '_>, field: Field, count: usize) -> Result<Vec<Option<usize>>> {
+    let index = |index: i32| match usize::try_from(index) {
+        Ok(index) => (index < count).then_some(Some(index)).context(INCONSISTENT),
+        Err(_) => Ok(None),
+    };
+    table.vector(field)?.into_iter().map(index).collect()
+}
+
+fn read_tensor(table: Table<'_, '_>, buffers: &[Table<'_, '_>]) -> Result<Tensor> {
+    let sides = table.vector::<i32>(tensor::SHAPE)?.into_iter();
+    let buffer = buffers.get(table.get(tensor::BUFFER, 0_u32)? as usize);
+    let mut tensor = Tensor {
+        name: table.text(tensor::NAME)?,
+        shape: sides
+            .map(|side| side.try_into().ok())
+            .collect::<Option<_>>()
+            .context(INCONSISTENT)?,
+        kind: Type(table.get(tensor::TYPE, 0)?),
+        scales: Vec::new(),
+        zero_points: Vec::new(),
+        axis: 0,
+        data: buffer.context(INCONSISTENT)?.vector(buffer::DATA)?,
+    };
+    if let Some(table) = table.table(tensor::QUANTISATION)? {
+        tensor.scales = table.vector(quantisation::SCALES)?;
+        tensor.zero_points = table.vector(quantisation::ZERO_POINTS)?;
+        tensor.axis = table.get(quantisation::AXIS, 0)?;
+    }
+    Ok(tensor)
+}
+
+fn read_operator(
+    table: Table<'_, '_>,
+    codes: &[Table<'_, '_>],
+    tensors: usize,
+) -> Result<Operator> {
+    let entry = codes
+        .get(table.get(operator::CODE, 0_u32)? as usize)
+        .context(INCONSISTENT)?;
+    // Older files have only the short field, and newer codes do not fit it.
+    let code = Code(
+        entry
+            .get(code::BUILTIN, 0_i32)?
+            .max(entry.get(code::SHORT, 0_u8)?.into()),
+    );
+    let options = match (code.layout().kind, table.table(operator::OPTIONS)?) {
+        (1.., Some(options)) => {
+            ensure!(
+                table.get(operator::OPTIONS_TYPE, 0)? == code.layout().kind,
+                INCONSISTENT
+            );
+            read_options(options, code)?
+        }
+        _ => Options::default(),
+    };
+    Ok(Operator {
+        code,
+        custom: entry.text(code::CUSTOM)?,
+        inputs: indices(table, operator::INPUTS, tensors)?,
+        outputs: indices(table, operator::OUTPUTS, tensors)?
+            .into_iter()
+            .flatten()
+            .collect(),
+        options,
+    })
+}
+
+fn read_options(table: Table<'_, '_>, code: Code) -> Result<Options> {
+    let layout = code.layout();
+    let byte = |field: Option<Field>| field.map_or(Ok(0_u8), |field| table.get(field, 0));
+    let pair = |fields: Option<[Field; 2]>, default: u32| match fields {
+        Some([a, b]) => {
+            anyhow::Ok([table.get(a, default)?, table.get(b, default)?].map(|n| n as usize))
+        }
+        None => Ok([default as usize; 2]),
+    };
+    Ok(Options {
+        is_same: byte(layout.padding)? == 0,
+        strides: pair(layout.strides, 0)?,
+        size: pair(layout.size, 0)?,
+        is_dilated: pair(layout.dilation, 1)? != [1, 1],
+        activation: Activation(byte(layout.activation)?),
+        beta: layout.beta.map_or(Ok(0.0), |field| table.get(field, 0.0))?,
+    })
+}

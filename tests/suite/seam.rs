@@ -1,0 +1,181 @@
+//! `export --format tflite`: the graph under TensorFlow Lite Micro and Vela, and the seam around it.
+
+use crate::support::{DEMO, Run, WAVES, c, folder, images, micro, number, run};
+use credal_nostd::{Classifier, Error, Model, Seam};
+use host_train::data::Columns;
+use host_train::infer;
+use host_train::ui::Ui;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+/// Decides on `data` through the seam, with Micro running the graph in `folder`, and holds all
+/// that against the twin. Gives the graph's inputs.
+fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
+    let [twin, seam] =
+        ["twin", "seam"].map(|name| fs::read(folder.join(format!("model-{name}.credal"))).unwrap());
+    let [twin, model] = [&twin, &seam].map(|file| Model::parse(file).unwrap());
+    let dataset = infer::load(&twin, data, &Columns::default(), &Ui::default()).unwrap();
+    let mut scratch = vec![0xA5; model.scratch_bytes()];
+    assert_eq!(
+        Classifier::new(&model, &mut scratch).err(),
+        Some(Error::WrongKindOfModel)
+    );
+    let mut seam = Seam::new(&model, &mut scratch).unwrap();
+    let mut each_input = |take: &mut dyn FnMut(&mut Seam<'_>, Vec<i8>)| {
+        for recording in &dataset.recordings {
+            seam.reset();
+            for sample in infer::samples(&model, &recording.values)
+                .unwrap()
+                .chunks(model.channels())
+            {
+                if let Some(input) = seam.push(sample).unwrap().map(Vec::from) {
+                    take(&mut seam, input);
+                }
+            }
+        }
+    };
+    let mut inputs = Vec::new();
+    each_input(&mut |_, input| inputs.extend(input.iter().map(|&value| value as u8)));
+
+    let expected = infer::run(&twin, &dataset).unwrap();
+    let outputs = micro::run("outputs", "model.tflite".as_ref(), &inputs, folder);
+    let outputs = Vec::from_iter(outputs.iter().map(|&byte| byte as i8));
+    let mut pairs = outputs
+        .chunks(outputs.len() / expected.len())
+        .zip(&expected);
+    each_input(&mut |seam, _| {
+        let (outputs, expected) = pairs.next().unwrap();
+        let (logits, hidden) = outputs.split_at(model.members() * model.classes());
+        assert!(
+            logits
+                .iter()
+                .copied()
+                .map(i16::from)
+                .eq(expected.trace.logits.iter().copied()),
+            "{folder:?}"
+        );
+        assert_eq!(seam.decide(logits, hidden), Ok(expected.trace.decision));
+        assert_eq!(seam.decide(logits, hidden), Err(Error::NoInput));
+    });
+    assert!(pairs.next().is_none());
+    let verdicts = expected
+        .iter()
+        .map(|outcome| outcome.trace.decision.verdict.name());
+    assert!(BTreeSet::from_iter(verdicts).len() > 1, "{folder:?}");
+    inputs
+}
+
+fn check_vela(folder: &Path) {
+    let flags = "model.tflite --accelerator-config ethos-u55-128 --output-dir vela";
+    let log = Run::of(micro::tool("vela", folder).args(flags.split(' ')))
+        .succeeds()
+        .out;
+    assert!(
+        log.contains("CPU operators = 0 ") && !log.contains("NPU operators = 0 "),
+        "{log}"
+    );
+}
+
+/// Exports `model` for `data`, both below `folder`, and checks it all. The twin stays as accurate.
+fn check_export(folder: &Path, model: &str, data: &str, flags: &str) -> Vec<u8> {
+    let line = format!("export {model} --format tflite --data {data} {flags} --out npu");
+    run(folder, &line)
+        .succeeds()
+        .says(&["no earlier bound or certificate"]);
+    let [before, after] = [model, "npu/model-twin.credal"]
+        .map(|model| run(folder, &format!("evaluate {model} {data} {flags} --json")).json());
+    assert!(
+        (number(&before["accuracy"]) - number(&after["accuracy"])).abs() < 0.04,
+        "{before} {after}"
+    );
+    assert!(number(&after["coverage"]) >= 0.8, "{after}");
+    check_vela(&folder.join("npu"));
+    check_seam(&folder.join("npu"), &folder.join(data))
+}
+
+#[test]
+fn the_sensor_ensemble_gives_the_twins_verdicts_through_rust_and_c() {
+    let inputs = check_export(&DEMO.0, "model.credal", "test", "");
+    let report = run(&DEMO.0, "verify npu/model-twin.credal test --json").json();
+    assert_eq!([&report["inputs"], &report["mismatches"]], [773, 0]);
+
+    let folder = DEMO.0.join("npu");
+    c::export(&folder.join("model-seam.credal"), &folder, "");
+    fs::write(folder.join("samples.txt"), c::demo_samples()).unwrap();
+    c::build(&folder, &["-DMAIN=seam.c".into()]);
+    let rows = run(&folder, "predict model-twin.credal ../test").rows();
+    c::check_decisions(&c::emulate(&folder), &rows);
+    assert!(fs::read(folder.join("inputs.bin")).unwrap() == inputs);
+}
+
+#[test]
+fn image_ensembles_give_the_twins_verdicts() {
+    let folder = folder("npu-images");
+    images::split(&folder, "train", 300, &[0, 1, 2], [28, 28]);
+    images::split(
+        &folder,
+        "t10k",
+        100,
+        &[0, 1, 2, 0, 1, 2, 0, 1, 2, 3],
+        [28, 28],
+    );
+    for flags in [
+        "",
+        "--arch separable --members 1",
+        "--layers conv:4:k3:p2,max:k3:s2:p1 --members 2",
+    ] {
+        let line = format!("train train-images-idx3-ubyte {flags} --epochs 8 --out out");
+        run(&folder, &line).succeeds();
+        check_export(&folder, "out/model.credal", "t10k-images-idx3-ubyte", "");
+    }
+}
+
+#[test]
+fn convolutions_on_a_stream_give_the_twins_verdicts() {
+    run(
+        &WAVES,
+        "train train --arch cnn --window 64 --members 2 --epochs 1 --out npu-cnn",
+    )
+    .succeeds();
+    check_export(&WAVES, "npu-cnn/model.credal", "test", "");
+}
+
+#[test]
+fn imported_members_go_out_again() {
+    for name in ["reference/fashion-cnn", "reference/watch-conv1d"] {
+        let folder = micro::beside(name, "npu");
+        let line =
+            "import member0.tflite member2.tflite --data inputs.npy --labels labels.npy --out out";
+        run(&folder, line).succeeds();
+        check_export(
+            &folder,
+            "out/model.credal",
+            "inputs.npy",
+            "--labels labels.npy",
+        );
+    }
+}
+
+#[test]
+fn an_export_needs_new_limits_and_its_seam_predicts_nothing() {
+    let export = |flags: &str| {
+        run(
+            &WAVES,
+            &format!("export out/model.credal {flags} --out refused"),
+        )
+    };
+    export("--format tflite").fails(&["--data", "limits of their own"]);
+    export("--format c --data test").fails(&["--data is for"]);
+    export("--format c --coverage 0.5").fails(&["--data"]);
+    export("--format tflite --data test --max-error 0.01 --certify")
+        .fails(&["cannot be certified"]);
+    assert!(!WAVES.join("refused").exists());
+    run(
+        &WAVES,
+        "export out/model.credal --format tflite --data train --name own --out own",
+    )
+    .succeeds()
+    .says(&["has learnt from"]);
+    run(&WAVES, "predict own/own-seam.credal test").fails(&["no networks", "twin"]);
+}

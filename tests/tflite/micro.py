@@ -1,0 +1,53 @@
+"""Runs a .tflite file with TensorFlow Lite Micro, on each input in a file of raw values.
+
+micro.py logits MODEL IN OUT    float32 inputs; writes the float32 values that feed any softmax
+micro.py outputs MODEL IN OUT   int8 inputs; writes every int8 output
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from tflite_micro.python.tflite_micro import runtime
+from tflite_micro.tensorflow.lite.micro.python.schema_py_generated import BuiltinOperator
+
+mode, model_path, input_path, output_path = sys.argv[1:]
+model = runtime.convert_bytearray_to_object(Path(model_path).read_bytes())
+graph = model.subgraphs[0]
+micro = runtime.Interpreter.from_file(
+    model_path,
+    arena_size=1 << 24,
+    intrepreter_config=runtime.InterpreterConfig.kPreserveAllTensors,
+)
+shape, dtype = (micro.get_input_details(0)[key] for key in ("shape", "dtype"))
+
+
+def quantum(tensor):
+    own = graph.tensors[tensor].quantization
+    return own.scale[0], int(own.zeroPoint[0])
+
+
+def quantised(x):
+    """As Micro's own QUANTIZE does it."""
+    scale, zero_point = quantum(graph.inputs[0])
+    steps = (x / scale).astype(np.float64)
+    rounded = np.trunc(steps + np.copysign(0.5, steps)) + zero_point
+    return rounded.clip(np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
+
+
+def logits():
+    tensor = graph.outputs[0]
+    for operator in graph.operators:
+        if model.operatorCodes[operator.opcodeIndex].builtinCode == BuiltinOperator.SOFTMAX:
+            tensor = operator.inputs[0]
+    scale, zero_point = quantum(tensor)
+    return (micro.GetTensor(tensor, 0)["tensor_data"].astype(np.float32) - zero_point) * scale
+
+
+inputs = np.fromfile(input_path, np.float32 if mode == "logits" else np.int8).reshape(-1, *shape)
+with open(output_path, "wb") as out:
+    for x in inputs:
+        micro.set_input(x if x.dtype == dtype else quantised(x), 0)
+        micro.invoke()
+        results = [logits()] if mode == "logits" else map(micro.get_output, range(len(graph.outputs)))
+        out.writelines(result.tobytes() for result in results)
