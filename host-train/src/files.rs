@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 /// The largest file that is read whole.
-const LARGEST_FILE: u64 = 2 << 30;
+pub const LARGEST_FILE: u64 = 2 << 30;
 
 /// Fails if the file at `path` is too large to read.
 pub fn check_size(path: &Path) -> Result<()> {
@@ -99,10 +99,10 @@ fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
     Ok(file.into_temp_path())
 }
 
-/// Fails if writing `output` would replace one of `inputs`, or a CSV file or picture in a folder among them.
+/// Fails if writing `output` would replace one of `inputs`, or a file of data in a folder among them.
 pub fn check_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
     if let Ok(real) = output.canonicalize() {
-        let is_data = ["csv", "png", "jpg", "jpeg"]
+        let is_data = ["csv", "tsv", "wav", "ts", "png", "jpg", "jpeg"]
             .iter()
             .any(|kind| has_extension(&real, kind));
         let mut inputs = inputs.iter().filter_map(|input| input.canonicalize().ok());
@@ -119,4 +119,9 @@ pub fn check_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// This program's folder in the user's cache.
+pub fn cache() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("credal"))
 }

@@ -1,7 +1,7 @@
 //! Flags and value parsers that several commands share.
 
 use crate::calibrate::{Bound, Promise, Target};
-use crate::data::Columns;
+use crate::data::{Columns, Decimal, LabelSource};
 use crate::job::{Recalibration, Settings};
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use credal_nostd::tooling::limits;
@@ -14,6 +14,9 @@ pub struct ColumnArgs {
     /// The column of labels [default: the model's, or one named label or class]
     #[arg(long, value_name = "COL")]
     label: Option<String>,
+    /// Take the labels of files without such a column from a name [default: the model's, or a guess]
+    #[arg(long, value_name = "NAME", conflicts_with = "label")]
+    label_from: Option<LabelSource>,
     /// The column that says which rows belong together, such as a wearer or a session
     /// [default: the model's, or one named group]
     #[arg(long, value_name = "COL")]
@@ -21,6 +24,9 @@ pub struct ColumnArgs {
     /// Columns that are not channels, separated by commas
     #[arg(long, value_name = "COL", value_delimiter = ',')]
     ignore: Vec<String>,
+    /// The decimal mark, for a file whose cells leave it open
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
     /// The labels of a .npy or IDX array, one for each input: .npy, IDX or lines of text
     /// [default: for IDX, the file with `labels` in place of `images` in its name]
     #[arg(long, value_name = "FILE")]
@@ -43,6 +49,8 @@ impl ColumnArgs {
     pub fn columns(&self) -> Columns {
         Columns {
             label: self.label.clone(),
+            label_source: self.label_from,
+            decimal: self.decimal,
             group: self.group.clone(),
             ignore: self.ignore.clone(),
             label_file: self.labels.clone(),

@@ -38,9 +38,18 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let report = TrainingReport::new(&trained, &settings, Some(&test), ui.warnings())?;
     if let Some(out) = &args.out {
         let mut outputs = logs(out, &all);
-        outputs.extend(trained::outputs(out, &trained, &report)?);
+        outputs.extend(trained::outputs(
+            out,
+            &trained,
+            &settings,
+            Some(&test),
+            &report,
+        )?);
         files::write_all(&outputs)?;
-        ui.say(format_args!("Wrote {}", out.join("model.credal").display()));
+        ui.say(format_args!(
+            "Wrote {} and report.html",
+            out.join("model.credal").display()
+        ));
     }
     if let Some(summary) = &report.test {
         let table = summary.table();

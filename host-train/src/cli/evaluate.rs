@@ -48,6 +48,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         // It needs neither labels nor groups.
         let columns = Columns {
             ignore: columns.ignore,
+            decimal: columns.decimal,
             ..Columns::default()
         };
         let unfamiliar = infer::run(&model, &infer::load(&model, path, &columns, ui)?)?;

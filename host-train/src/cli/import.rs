@@ -115,6 +115,7 @@ fn members(paths: &[PathBuf], ui: &Ui) -> Result<Vec<Member>> {
 
 /// The data at `path`, as inputs of `shape` if it can be read so.
 fn load(path: &Path, mut columns: Columns, shape: &[usize], ui: &Ui) -> Result<Dataset> {
+    columns.needs_labels = true;
     let found = data::load(path, &columns, Layout::Detect, &Ui::default())?;
     let is_row = found.channels.len() == shape.iter().product::<usize>();
     let layout = match (found.form, shape) {

@@ -1,6 +1,6 @@
 //! Windows for the user to label, as `pull` and `select` save them.
 
-use crate::data::LogFormat;
+use crate::data::{LabelSource, LogFormat};
 use crate::files;
 use crate::ui::{Ui, count};
 use anyhow::Result;
@@ -13,7 +13,10 @@ use std::path::Path;
 /// comes last, where it is easiest to fill in.
 pub fn format(model: &Model<'_>, label: &str, group: Option<&str>) -> LogFormat {
     let description = Description::of(model);
-    let named = |own: &str, usual: &str| if own.is_empty() { usual } else { own }.to_owned();
+    let named = |own: &str, usual: &str| {
+        let is_column = !own.is_empty() && LabelSource::of_column(own).is_none();
+        if is_column { own } else { usual }.to_owned()
+    };
     let group = group.or((!description.group_column.is_empty()).then_some("field"));
     let group = group.map(|text| (named(description.group_column, "group"), text.to_owned()));
     LogFormat {

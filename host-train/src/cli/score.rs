@@ -1,6 +1,7 @@
 //! `score`.
 
 use super::{args, output};
+use crate::data::text::inert;
 use crate::outputs::{Reader, Values};
 use crate::score::{Group, Scorer};
 use crate::ui::Ui;
@@ -30,7 +31,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     output::print_csv(|out| {
         let mut header = Some(vec!["input".to_owned()]);
         reader.for_each(ui, |input, set| {
-            let mut row = vec![input.to_owned()];
+            let mut row = vec![inert(input).into_owned()];
             scorer.columns(set, &mut |name, value| {
                 header
                     .iter_mut()

@@ -7,7 +7,7 @@ use crate::device::Board;
 use crate::files;
 use crate::job::{self, Arch, Budget, Settings};
 use crate::nn::{Backend, Layer};
-use crate::ui::Ui;
+use crate::ui::{Ui, list};
 use anyhow::{Context, Result};
 use credal_nostd::measure::Pooling;
 use credal_nostd::tooling::limits;
@@ -16,13 +16,13 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("budget").multiple(true))]
 pub struct Args {
-    /// A CSV file or a folder of them, a .npy or IDX array, or a folder with a folder of pictures for
-    /// each class
+    /// A file or a folder of them: CSV or TSV, Edge Impulse JSON, WAV, UEA .ts or pictures; or a .npy
+    /// or IDX array
     data: PathBuf,
-    /// The folder for model.credal, members.safetensors and report.json
+    /// The folder for model.credal, members.safetensors, report.html and report.json
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Data to measure the finished model on
+    /// Data to measure the finished model on [default: DATA's own test split, if it has one]
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
     /// The labels of --test, if that is an array
@@ -31,13 +31,13 @@ pub struct Args {
     /// Scale pictures to this side, or to HEIGHTxWIDTH [default: their own if small, otherwise 32]
     #[arg(long, value_name = "PIXELS", value_parser = args::size, conflicts_with = "window")]
     size: Option<[usize; 2]>,
-    /// Samples in a window; says that rows are a stream [default: about 2.5 s, if time shows one]
+    /// Samples in a window; says that rows are a stream [default: about 2.5 s, if time shows one; 1 s of WAV]
     #[arg(long, value_name = "N", value_parser = up_to(limits::WINDOW))]
     window: Option<usize>,
     /// Samples from one window to the next [default: half a window]
     #[arg(long, value_name = "N", value_parser = up_to(limits::HOP))]
     hop: Option<usize>,
-    /// What the members see [default: features for a stream, mlp for a table, cnn for images]
+    /// What the members see [default: features for a stream, mel for WAV, mlp for a table, cnn for images]
     #[arg(long)]
     arch: Option<Arch>,
     /// Frequency bands in each octave [default: 1, and up to 4 for long windows of few channels]
@@ -128,20 +128,32 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     };
     // All that can be refused is, before the training starts.
     files::check_folder(&args.out)?;
-    let columns = args.columns.columns();
+    let columns = Columns {
+        needs_labels: true,
+        ..args.columns.columns()
+    };
     let layout = match (args.size, args.window) {
         (Some(size), _) => Layout::Images(size),
         (_, Some(_)) => Layout::Stream(None),
         _ => Layout::Detect,
     };
-    let data = data::load(&args.data, &columns, layout, ui)?;
+    let (path, test) = match data::own_split(&args.data) {
+        Some([training, test]) => {
+            let test = args.test.clone().unwrap_or(test);
+            ui.say(format_args!(
+                "Learning from {}, and testing on {}",
+                training.display(),
+                test.display()
+            ));
+            (training, Some(test))
+        }
+        None => (args.data.clone(), args.test.clone()),
+    };
+    let data = data::load(&path, &columns, layout, ui)?;
     let data = data
         .labelled(ui)
-        .with_context(|| args.data.display().to_string())?;
-    let test = args
-        .test
-        .as_ref()
-        .map(|path| load_test(path, &data, &settings, args, ui));
+        .with_context(|| path.display().to_string())?;
+    let test = test.map(|path| load_test(&path, &data, &settings, args, ui));
     let test = test.transpose()?;
 
     let trained =
@@ -161,9 +173,12 @@ fn load_test(
         usual_label: training.label_column.clone(),
         usual_group: training.group_column.clone(),
         channels: Some(training.channels.clone()),
-        ignore: args.columns.columns().ignore,
         label_file: args.test_labels.clone(),
-        ..Columns::default()
+        label: None,
+        group: None,
+        group_file: None,
+        needs_labels: true,
+        ..args.columns.columns()
     };
     let layout = match training.form {
         Form::Table => Layout::Table,
@@ -173,10 +188,36 @@ fn load_test(
     let test = data::load(path, &columns, layout, ui)?
         .labelled(ui)
         .and_then(|test| {
+            let test = if args.test.is_none() {
+                known_only(&test, training, ui)
+            } else {
+                test
+            };
             test.check_lengths(settings.window_for(training), ui)?;
             test.check_labels(&training.labels(), ui);
-            test.check_apart_from(training, ui);
+            test.check_apart_from(training, "test", ui);
             Ok(Grouped::new(test))
         });
-    test.with_context(|| format!("--test {}", path.display()))
+    test.with_context(|| format!("the test data {}", path.display()))
+}
+
+/// Edge Impulse's test splits keep mixed recordings under labels of their own.
+fn known_only(test: &Dataset, training: &Dataset, ui: &Ui) -> Dataset {
+    let classes = training.labels();
+    let (known, others): (Vec<_>, Vec<_>) = test
+        .labels()
+        .into_iter()
+        .partition(|own| classes.contains(own));
+    if known.is_empty() || others.is_empty() {
+        return test.clone();
+    }
+    ui.warn(format_args!(
+        "leaving {} out of the test, since training has no such class; `evaluate --unfamiliar` takes those files",
+        list(&others)
+    ));
+    test.filter(|recording| {
+        !others
+            .iter()
+            .any(|other| recording.label.as_deref() == Some(other))
+    })
 }

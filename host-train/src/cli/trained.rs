@@ -5,7 +5,7 @@ use crate::calibrate::Target;
 use crate::data::Grouped;
 use crate::files;
 use crate::job::{Settings, Trained};
-use crate::report::{ASSUMPTION, TrainingReport};
+use crate::report::{ASSUMPTION, Page, TrainingReport};
 use crate::train::store;
 use crate::ui::Ui;
 use anyhow::{Result, bail};
@@ -20,10 +20,13 @@ pub fn deliver(
     test: Option<&Grouped>,
     ui: &Ui,
 ) -> Result<()> {
-    let report = TrainingReport::new(trained, settings, test, ui.warnings())?;
+    let mut report = TrainingReport::new(trained, settings, test, ui.warnings())?;
+    report.calibration.check(ui);
+    report.warnings = ui.warnings();
+    let kept = out.join("unmet");
+    let outputs = |out| outputs(out, trained, settings, test, &report);
     if let Some(unmet) = &trained.unmet {
-        let kept = out.join("unmet");
-        files::write_all(&outputs(&kept, trained, &report)?)?;
+        files::write_all(&outputs(&kept)?)?;
         bail!(
             "{unmet:#}. Only {} of the {} groups calibrate. The model, without limits on \
              uncertainty, is in {}, for `calibrate` on new data",
@@ -32,16 +35,18 @@ pub fn deliver(
             kept.display()
         );
     }
-    files::write_all(&outputs(out, trained, &report)?)?;
+    files::write_all(&outputs(out)?)?;
 
     print(&Model::parse(&trained.model)?, &report)?;
-    report.calibration.check(ui);
     if matches!(settings.target, Target::Coverage(..1.0))
         && report.calibration.summary.accuracy == 1.0
     {
         ui.say("No best guess was wrong, so a higher --coverage may cost nothing.");
     }
-    ui.say(format_args!("Wrote {}", out.join("model.credal").display()));
+    ui.say(format_args!(
+        "Wrote {} and report.html",
+        out.join("model.credal").display()
+    ));
     Ok(())
 }
 
@@ -63,9 +68,17 @@ fn print(model: &Model<'_>, report: &TrainingReport) -> Result<()> {
 pub fn outputs(
     out: &Path,
     trained: &Trained,
+    settings: &Settings,
+    test: Option<&Grouped>,
     report: &TrainingReport,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut files = vec![(out.join("report.json"), output::json(report)?.into())];
+    let mut files = vec![
+        (out.join("report.json"), output::json(report)?.into()),
+        (
+            out.join("report.html"),
+            Page::new(trained, settings, test, report)?.render().into(),
+        ),
+    ];
     if let Some(float) = &trained.float {
         files.push((out.join(store::FILE_NAME), float.to_bytes(&trained.model)?));
     }

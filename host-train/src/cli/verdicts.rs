@@ -2,6 +2,7 @@
 
 use super::output;
 use crate::data::Dataset;
+use crate::data::text::inert;
 use crate::infer::Outcome;
 use anyhow::Result;
 use credal_nostd::{Decision, Model};
@@ -38,10 +39,10 @@ pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = Row<'a>>) -> 
                 verdict, scores, ..
             } = row.decision;
             out.write_record([
-                &row.source,
+                &*inert(&row.source),
                 &row.index.to_string(),
-                row.label.unwrap_or_default(),
-                labels[scores.class],
+                &inert(row.label.unwrap_or_default()),
+                &inert(labels[scores.class]),
                 verdict.name(),
                 &scores.epistemic.to_string(),
                 &scores.aleatoric.to_string(),

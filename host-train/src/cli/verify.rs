@@ -110,7 +110,7 @@ impl Device<'_> {
             None => {
                 self.board.check_tools()?;
                 ui.say("Building the firmware");
-                let firmware = Firmware::new(self.board);
+                let firmware = Firmware::matching(self.board)?;
                 (firmware.link()?, Some(firmware.code_bytes(model)?))
             }
         };

@@ -63,7 +63,8 @@ impl Dataset {
         if self.label_column.is_none() {
             ensure!(
                 self.recordings.iter().any(|r| r.is_item),
-                "no column holds the labels; call one \"label\", or name it with --label"
+                "no column holds the labels; call one \"label\" or name it with --label, or take \
+                 them from the names of folders or files with --label-from"
             );
             bail!(
                 "there are no labels; give an array's in a file, with --labels or --test-labels, \
@@ -86,8 +87,8 @@ impl Dataset {
         Ok(self)
     }
 
-    /// Warns of arrays whose axes look mixed up, of channels that look like counters, and of labels
-    /// that differ only in letter case.
+    /// Warns of arrays whose axes look mixed up, of channels that are constant or look like
+    /// counters, and of labels that differ only in letter case.
     pub fn check_for_training(&self, ui: &Ui) {
         let channels = self.channels.len();
         match self.form {
@@ -100,6 +101,24 @@ impl Dataset {
                  axis, and grey images need the shape (images, height, width, 1)"
             )),
             _ => {}
+        }
+        let is_constant = |&channel: &usize| {
+            let mut values = self.column(channel).map(|(.., value)| value);
+            values
+                .next()
+                .is_some_and(|first| values.all(|value| value == first))
+        };
+        let constant = Vec::from_iter(
+            (0..channels)
+                .filter(is_constant)
+                .map(|channel| &self.channels[channel]),
+        );
+        if !constant.is_empty() {
+            ui.warn(format_args!(
+                "these channels never change: {}. They teach nothing, and any change in the field \
+                 will count as a fault or as unfamiliar; check the sensor, or --ignore them",
+                list(constant)
+            ));
         }
         let has_rows = matches!(self.form, Form::Stream | Form::Table);
         for (channel, name) in self.channels.iter().enumerate().filter(|_| has_rows) {
@@ -128,8 +147,8 @@ impl Dataset {
         }
     }
 
-    /// Warns if this test data shares groups or whole recordings with `training`.
-    pub fn check_apart_from(&self, training: &Self, ui: &Ui) {
+    /// Warns if this data, for `purpose`, shares groups or whole recordings with `training`.
+    pub fn check_apart_from(&self, training: &Self, purpose: &str, ui: &Ui) {
         let groups = |data: &Self| {
             BTreeSet::from_iter(data.recordings.iter().filter_map(|r| r.group.clone()))
         };
@@ -155,7 +174,8 @@ impl Dataset {
             (false, _) => format!("the groups {}", list(shared)),
         };
         ui.warn(format_args!(
-            "the test data shares {what} with the training data, so its figures are optimistic"
+            "the {purpose} data shares {what} with the training data, so its figures are \
+             optimistic; remove duplicates, or keep them in one group"
         ));
     }
 }

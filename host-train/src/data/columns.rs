@@ -1,21 +1,32 @@
 //! Which column of a header is which.
 
+use super::LabelSource;
+use super::text::{Decimal, Kind};
 use crate::ui::list;
 use anyhow::{Result, anyhow, bail, ensure};
+use credal_nostd::tooling::limits;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 const LABEL_NAMES: [&str; 2] = ["label", "class"];
 const GROUP_NAMES: [&str; 1] = ["group"];
-const TIME_NAMES: [&str; 8] = [
+const TIME_NAMES: [&str; 16] = [
     "time",
     "timestamp",
     "t",
+    "ts",
     "uptime",
     "elapsed",
+    "elapsedtime",
+    "secondselapsed",
     "seconds",
+    "ms",
     "millis",
     "micros",
+    "datetime",
+    "epoch",
+    "unixtime",
+    "zeit",
 ];
 
 /// What the user, or a model, says of the columns. Names match whatever their letter case.
@@ -29,6 +40,12 @@ pub struct Columns {
     pub usual_label: Option<String>,
     /// The group column to use if it is there; otherwise one named `group`.
     pub usual_group: Option<String>,
+    /// The names that hold the labels of files without such a column.
+    pub label_source: Option<LabelSource>,
+    /// Whether to guess those names, if neither the user nor the model says.
+    pub needs_labels: bool,
+    /// What a cell such as 1,234 has, if the user says.
+    pub decimal: Option<Decimal>,
     /// Columns to pass over.
     pub ignore: Vec<String>,
     /// The channels to read, in this order; otherwise every remaining column.
@@ -49,8 +66,81 @@ pub struct Roles {
 }
 
 impl Columns {
-    pub(super) fn roles(&self, header: &[String]) -> Result<Roles> {
-        self.check_header(header)?;
+    /// Whether `cell` is a name that shows its row to be a header. A number does not.
+    pub(super) fn knows(&self, cell: &str) -> bool {
+        let named = [&self.label, &self.usual_label]
+            .into_iter()
+            .flatten()
+            .map(String::as_str);
+        named.chain(LABEL_NAMES).any(|name| is_same(name, cell)) && cell.parse::<f64>().is_err()
+    }
+
+    /// Names for the columns of a file that has none. The flags name them by number, from 1.
+    pub(super) fn invent_header(&self, kinds: &[Kind]) -> Result<Vec<String>> {
+        let mut header = Vec::from_iter((1..=kinds.len()).map(|number| number.to_string()));
+        let mut free = Vec::from_iter(0..kinds.len());
+        let claim =
+            |free: &mut Vec<usize>, name: &String| free.retain(|&column| header[column] != *name);
+        (self.ignore.iter().chain(&self.label).chain(&self.group))
+            .for_each(|name| claim(&mut free, name));
+        let has_spare = |free: &[usize]| {
+            self.channels
+                .as_ref()
+                .is_none_or(|own| free.len() > own.len())
+        };
+        for name in self.usual_label.iter().chain(&self.usual_group) {
+            if has_spare(&free) {
+                claim(&mut free, name);
+            }
+        }
+        free.retain(|&column| !matches!(kinds[column], Kind::Clock | Kind::Date));
+        let texts = Vec::from_iter(
+            free.iter()
+                .copied()
+                .filter(|&column| kinds[column] == Kind::Text),
+        );
+        if let ([label], None) = (&texts[..], &self.label) {
+            header[*label] = LABEL_NAMES[0].into();
+            free.retain(|column| column != label);
+        }
+        if free.len() > 1 && free[0] == 0 && kinds[0] == Kind::Counter && has_spare(&free) {
+            header[free.remove(0)] = TIME_NAMES[0].into();
+        }
+        let names = (self.channels.clone())
+            .unwrap_or_else(|| free.iter().map(|&column| header[column].clone()).collect());
+        ensure!(
+            free.len() == names.len() && free.iter().all(|&column| kinds[column] != Kind::Text),
+            "the file has no header, and it is not clear which of its {} columns are the channels{}; add \
+             a header, or give the others' numbers to --label, --group and --ignore",
+            kinds.len(),
+            self.channels
+                .as_ref()
+                .map_or(String::new(), |own| format!(" {}", list(own))),
+        );
+        for (column, name) in free.into_iter().zip(names) {
+            header[column] = if self.channels.is_some() {
+                name
+            } else {
+                format!("column{name}")
+            };
+        }
+        Ok(header)
+    }
+
+    /// The columns that would be channels if none were named.
+    pub(super) fn own_channels(&self, header: &[String], kinds: &[Kind]) -> Vec<usize> {
+        let any = Self {
+            channels: None,
+            ..self.clone()
+        };
+        any.roles(header, kinds)
+            .map(|roles| roles.channels)
+            .unwrap_or_default()
+    }
+
+    /// The roles of the columns in `header`, which hold `kinds`.
+    pub(super) fn roles(&self, header: &[String], kinds: &[Kind]) -> Result<Roles> {
+        check_header(header)?;
         let require = |name: &String, what: &str| {
             find(header, name)
                 .ok_or_else(|| anyhow!("no column {name:?} {what}; it has {}", list(header)))
@@ -95,9 +185,11 @@ impl Columns {
         let label = label.or_else(|| guess(&self.usual_label, &LABEL_NAMES));
         let group = group.or_else(|| guess(&self.usual_group, &GROUP_NAMES));
 
+        // pandas and R write the rows' numbers first, without a name.
+        free[0] &= !["", "Unnamed: 0"].contains(&header[0].as_str()) || kinds[0] == Kind::Clock;
         let (times, others): (Vec<_>, Vec<_>) = (0..header.len())
-            .filter(|&column| free[column])
-            .partition(|&column| is_time(&header[column]));
+            .filter(|&column| free[column] && kinds[column] != Kind::Date)
+            .partition(|&column| kinds[column] == Kind::Clock || is_time(&header[column]));
         let channels = if self.channels.is_some() {
             named_channels
         } else {
@@ -110,6 +202,12 @@ impl Columns {
             );
         }
         ensure!(!channels.is_empty(), "no column is left to be a channel");
+        ensure!(
+            channels.len() <= limits::CHANNELS,
+            "a model takes up to {} channels, but there are {}; save windows as a .npy array",
+            limits::CHANNELS,
+            channels.len()
+        );
         Ok(Roles {
             channels,
             label,
@@ -117,71 +215,60 @@ impl Columns {
             time: times.first().copied(),
         })
     }
+}
 
-    fn check_header(&self, header: &[String]) -> Result<()> {
-        if let [only] = header
-            && only.contains([';', '\t'])
-        {
-            bail!("columns are separated by semicolons or tabs; save the file with commas");
-        }
-        // Channels may be named 0, 1, 2, but then some other column shows that these are names.
-        let numbers = header
-            .iter()
-            .filter(|name| name.parse::<f64>().is_ok())
-            .count();
-        let named = [&self.label, &self.usual_label]
-            .into_iter()
-            .flatten()
-            .chain(self.channels.iter().flatten());
-        let mut known = named.map(String::as_str).chain(LABEL_NAMES);
-        let is_data =
-            2 * numbers >= header.len() && !known.any(|name| find(header, name).is_some());
-        let is_title = header.iter().skip(1).all(String::is_empty)
-            && (header.len() > 2 || header[0].starts_with('#'));
-        ensure!(
-            !is_data && !is_title,
-            "the first line must name the columns; add a header, or remove what is above it"
-        );
-        let mut seen = HashSet::new();
-        match header.iter().find(|name| !seen.insert(name.as_str())) {
-            Some(name) => bail!("two columns are named {name:?}; rename one"),
-            None => Ok(()),
-        }
+fn check_header(header: &[String]) -> Result<()> {
+    let mut seen = HashSet::new();
+    match header.iter().find(|name| !seen.insert(name.as_str())) {
+        Some(name) => bail!("two columns are named {name:?}; rename one"),
+        None => Ok(()),
     }
+}
+
+/// Whether two names are the same in any letter case.
+pub fn is_same(a: &str, b: &str) -> bool {
+    a.chars()
+        .flat_map(char::to_lowercase)
+        .eq(b.chars().flat_map(char::to_lowercase))
 }
 
 /// An exact match, or else one in another letter case.
 fn find(header: &[String], name: &str) -> Option<usize> {
     let exact = header.iter().position(|column| column == name);
-    exact.or_else(|| header.iter().position(|c| c.eq_ignore_ascii_case(name)))
-}
-
-/// The lower-case words of a column's name: `Time (ms)` has `time` and `ms`.
-fn words(name: &str) -> Vec<String> {
-    let words = name.split(|c: char| !c.is_alphanumeric());
-    words
-        .filter(|w| !w.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    exact.or_else(|| header.iter().position(|c| is_same(c, name)))
 }
 
 fn is_time(name: &str) -> bool {
     // A capital T alone is a temperature.
-    name != "T"
-        && match words(name).as_slice() {
-            [word] => TIME_NAMES.contains(&word.as_str()),
-            [word, _] => TIME_NAMES.contains(&word.as_str()) && time_unit(name).is_some(),
-            _ => false,
-        }
+    name != "T" && time_name(name).is_some()
 }
 
 /// The seconds in one unit of a time column, if its name says.
 pub fn time_unit(name: &str) -> Option<f64> {
-    match words(name).last()?.as_str() {
-        "s" | "sec" | "seconds" => Some(1.0),
-        "ms" | "millis" | "milliseconds" => Some(1e-3),
-        "us" | "µs" | "micros" | "microseconds" => Some(1e-6),
-        "ns" | "nanoseconds" => Some(1e-9),
+    time_name(name).flatten()
+}
+
+/// Any unit of a name such as `Time (ms)`, `time_stamp` or `timeUs`.
+fn time_name(name: &str) -> Option<Option<f64>> {
+    let unit = |word: &str| match word {
+        "s" | "sec" | "secs" | "seconds" | "secondselapsed" => Some(1.0),
+        "ms" | "msec" | "millis" | "milliseconds" => Some(1e-3),
+        "us" | "µs" | "μs" | "usec" | "micros" | "microseconds" => Some(1e-6),
+        "ns" | "nanos" | "nanoseconds" => Some(1e-9),
         _ => None,
+    };
+    let letters = String::from_iter(name.to_lowercase().chars().filter(|c| c.is_alphanumeric()));
+    // `ts` and `timestamps` do not say seconds, but `t_s` and `timestamp (s)` do.
+    if letters == name.to_lowercase()
+        && TIME_NAMES.contains(&letters.strip_suffix('s').unwrap_or_default())
+    {
+        return Some(None);
     }
+    let mut rests = TIME_NAMES
+        .iter()
+        .filter_map(|start| letters.strip_prefix(start));
+    rests.find_map(|rest| match rest {
+        "" | "utc" => Some(unit(&letters)),
+        _ => unit(rest).map(Some),
+    })
 }

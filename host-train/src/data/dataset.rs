@@ -125,7 +125,9 @@ pub struct Dataset {
     pub form: Form,
     /// The sample rate, if there was a time column.
     pub rate: Option<Rate>,
-    /// The name of the label column, if there was one.
+    /// Whether it came from WAV files.
+    pub is_sound: bool,
+    /// The name of the label column, or what stands for the names that held the labels.
     pub label_column: Option<String>,
     /// The name of the group column, if there was one.
     pub group_column: Option<String>,
@@ -273,6 +275,7 @@ impl Dataset {
             recordings,
             form: self.form,
             rate: self.rate,
+            is_sound: self.is_sound,
             label_column: self.label_column.clone(),
             group_column: self.group_column.clone(),
         }

@@ -1,5 +1,6 @@
 //! IDX, the format of MNIST, plain or gzipped.
 
+use crate::files::LARGEST_FILE;
 use anyhow::{Context, Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
 use std::fs::File;
@@ -83,6 +84,10 @@ impl Idx {
             width(kind).and_then(|one| shape.iter().try_fold(one, |all, &n| all.checked_mul(n)));
         let bytes = bytes.context(DAMAGED)?;
         ensure!(bytes > 0, "the array of shape {shape:?} is empty");
+        ensure!(
+            bytes as u64 <= LARGEST_FILE,
+            "its header gives the shape {shape:?}; the file is damaged, or unpacks to more than 2 GiB"
+        );
         // Memory grows with what the file holds, not with what its header claims.
         let mut data = Vec::new();
         (file

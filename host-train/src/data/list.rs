@@ -1,11 +1,9 @@
 //! One label or group for each input, from a `.npy`, IDX or text file.
 
 use super::idx::{Idx, is_idx};
-use super::lines::Lines;
 use super::npy::{Array, is_npy};
+use super::text::{Lines, plain};
 use anyhow::{Context, Result, ensure};
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 
 /// One `name` for each of `inputs`.
@@ -71,29 +69,22 @@ fn from_array(path: &Path) -> Result<Vec<String>> {
 
 /// The only column, with or without a header, or else the column called `name`.
 fn from_text(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
-    let mut lines = Lines::new(BufReader::new(File::open(path)?));
+    let is_name = |cell: &str| cell.eq_ignore_ascii_case(name);
+    let mut lines = Lines::open(path, &is_name)?;
     let mut read = || {
-        let first = lines.header()?;
-        ensure!(
-            first.len() > 1 || !first[0].contains([';', '\t']),
-            "separate the columns with commas"
-        );
-        let named = first
-            .iter()
-            .position(|cell| cell.eq_ignore_ascii_case(name));
-        let column = named.or((first.len() == 1).then_some(0));
+        let first = lines.header()?.unwrap_or_default();
+        let named = first.iter().position(|cell| is_name(cell));
+        let column = named.or((lines.kinds().len() == 1).then_some(0));
         let column = column.with_context(|| format!("give one column, or name one {name:?}"))?;
         let mut values = Vec::new();
-        while let Some(record) = lines.row(first.len())? {
-            ensure!(!record[column].trim().is_empty(), "the {name} is empty");
-            values.push(record[column].trim().to_owned());
+        while let Some(record) = lines.row()? {
+            ensure!(!plain(&record[column]).is_empty(), "the {name} is empty");
+            values.push(plain(&record[column]).to_owned());
         }
-        let is_header =
-            named.is_some() || (values.len() == inputs && first[0].parse::<f64>().is_err());
-        Ok(if is_header {
-            values
-        } else {
-            [first, values].concat()
+        // Only their number tells a first word from a header.
+        Ok(match named.is_some() || values.len() == inputs {
+            true => values,
+            false => [first, values].concat(),
         })
     };
     let values: Result<_> = read();

@@ -1,31 +1,71 @@
 //! The way in for every command: a path, and which reader takes it.
 
 use super::arrays::{self, is_array};
-use super::{Columns, Dataset, Layout, folder, logs, picture, pictures};
-use crate::files::has_extension;
-use crate::ui::Ui;
+use super::folder::{self, SPLITS};
+use super::{Columns, Dataset, Layout, impulse, logs, picture, pictures, series};
+use crate::files::{self, has_extension};
+use crate::ui::{Ui, count};
 use anyhow::{Context, Result, bail, ensure};
 use std::path::{Path, PathBuf};
 
-/// Reads a `.npy` or IDX array, or the CSV files or pictures at or below `path`.
+/// Files that can be read together. A folder is read as the kind that it has most of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Pictures,
+    Series,
+    Sounds,
+    Logs,
+}
+
+impl Kind {
+    const ALL: [Self; 4] = [Self::Pictures, Self::Series, Self::Sounds, Self::Logs];
+
+    fn of(file: &Path) -> Option<Self> {
+        let is = |extension| has_extension(file, extension);
+        match () {
+            () if picture::is_picture(file) => Some(Self::Pictures),
+            () if is("ts") => Some(Self::Series),
+            () if is("wav") => Some(Self::Sounds),
+            () => (is("csv") || is("tsv") || impulse::is_sample(file)).then_some(Self::Logs),
+        }
+    }
+
+    fn suits(self, layout: Layout) -> bool {
+        layout == Layout::Detect || matches!(layout, Layout::Images(_)) == (self == Self::Pictures)
+    }
+}
+
+/// Reads a `.npy` or IDX array, or the logs, sounds, series or pictures at or below `path`.
 pub fn load(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<Dataset> {
     let name = || path.display().to_string();
     let no_columns = || {
         ensure!(
-            columns.label.is_none() && columns.group.is_none() && columns.ignore.is_empty(),
-            "it has no named columns for --label, --group or --ignore; an array's labels come from \
-             --labels FILE, and a picture's from its folder's name"
+            columns.label.is_none()
+                && columns.group.is_none()
+                && columns.ignore.is_empty()
+                && columns.label_source.is_none(),
+            "{}: it has no named columns for --label, --label-from, --group or --ignore; an array's labels come \
+             from --labels FILE, and a picture's from its folder's name",
+            name()
         );
         Ok(())
     };
-    ensure!(
-        !has_extension(path, "npz"),
-        "{}: a .npz archive is not read; save each array with numpy.save",
-        name()
-    );
+    for (extension, cure) in [
+        ("npz", "save each array with numpy.save"),
+        ("zip", "unpack it, and name the folder"),
+        ("xlsx", "save the sheet as CSV"),
+        ("cbor", "export the data as JSON or CSV"),
+    ] {
+        ensure!(
+            !has_extension(path, extension) || path.is_dir(),
+            "{}: a .{extension} file is not read; {cure}",
+            name()
+        );
+    }
+    files::check_size(path)?;
     if is_array(path) {
-        let data = no_columns().and_then(|()| arrays::load(path, columns, layout));
-        return data.with_context(name);
+        no_columns()?;
+        return arrays::load(path, columns, layout).with_context(name);
     }
     ensure!(
         columns.label_file.is_none() && columns.group_file.is_none(),
@@ -34,38 +74,86 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<D
         name()
     );
 
-    let files = folder::files(path)?;
-    let those = |keep: &dyn Fn(&Path) -> bool| {
-        Vec::<PathBuf>::from_iter(files.iter().filter(|file| keep(file)).cloned())
-    };
-    let photos = those(&picture::is_picture);
-    let tables = those(&|file| has_extension(file, "csv") || (file == path && photos.is_empty()));
-    match layout {
-        _ if tables.is_empty() && photos.is_empty() => bail!(
-            "{}: there is no .csv file in this folder, nor a .png or .jpg one; convert other \
-             pictures, and name a .npy or IDX file itself",
-            name()
-        ),
-        Layout::Images(_) if photos.is_empty() => {
-            std::fs::metadata(path).with_context(|| format!("cannot read {}", name()))?;
-            bail!(
-                "{}: images are needed, as pictures or a .npy or IDX file",
-                name()
-            )
+    let all = folder::files(path)?;
+    let (kind, chosen) = choose(path, &all, layout, ui).with_context(name)?;
+    chosen.iter().try_for_each(|file| files::check_size(file))?;
+    match kind {
+        Kind::Pictures => {
+            no_columns().and_then(|()| pictures::load(path, &all, columns, layout, ui))
         }
-        Layout::Table | Layout::Stream(_) if tables.is_empty() => {
-            bail!(
-                "{}: it holds pictures, but rows or samples are needed",
-                name()
-            )
-        }
-        Layout::Table | Layout::Stream(_) => logs::load(path, &tables, columns, layout, ui),
-        Layout::Detect if tables.len() >= photos.len() => {
-            logs::load(path, &tables, columns, layout, ui)
-        }
-        Layout::Detect | Layout::Images(_) => {
-            no_columns().with_context(name)?;
-            pictures::load(path, &files, columns, layout, ui)
-        }
+        Kind::Series => no_columns().and_then(|()| series::load(path, &chosen, columns)),
+        Kind::Sounds | Kind::Logs => logs::load(path, &chosen, columns, layout, ui),
     }
+}
+
+/// The kind to read among `files`, and those of it.
+fn choose(path: &Path, files: &[PathBuf], layout: Layout, ui: &Ui) -> Result<(Kind, Vec<PathBuf>)> {
+    let mut kinds = Vec::from_iter(files.iter().map(|file| Kind::of(file)));
+    if kinds.iter().all(Option::is_none) {
+        // Beside other data, these would be notes.
+        let is_text = |file: &PathBuf| file == path || has_extension(file, "txt");
+        kinds = Vec::from_iter(files.iter().map(|file| is_text(file).then_some(Kind::Logs)));
+    }
+    let those = |kind| {
+        let own = files
+            .iter()
+            .zip(&kinds)
+            .filter(|(_, own)| **own == Some(kind));
+        (kind, Vec::from_iter(own.map(|(file, _)| file.clone())))
+    };
+    let suitable = Kind::ALL
+        .into_iter()
+        .filter(|kind| kind.suits(layout))
+        .map(those);
+    let known = kinds.iter().flatten().count();
+    let Some((kind, chosen)) = suitable
+        .max_by_key(|(_, own)| own.len())
+        .filter(|(_, own)| !own.is_empty())
+    else {
+        bail!(match (known, layout) {
+            (0, _) =>
+                "there is no .csv, .tsv, .wav, .ts, .png or .jpg file in this folder, nor JSON from \
+                       Edge Impulse; convert other formats, and name a .npy or IDX file itself",
+            (_, Layout::Images(_)) => "images are needed, as pictures or a .npy or IDX file",
+            _ => "it holds pictures, but rows or samples are needed",
+        });
+    };
+    if let Some((other, _)) = files
+        .iter()
+        .zip(&kinds)
+        .find(|(_, own)| own.is_some_and(|own| own != kind))
+    {
+        let others = count(known - chosen.len(), "file");
+        ui.warn(format_args!(
+            "passing over {others} of another kind, such as {}",
+            other.display()
+        ));
+    }
+    Ok((kind, chosen))
+}
+
+/// The parts for training and for testing, if the folder `path` holds just those: two folders, or
+/// a `_TRAIN.ts` and a `_TEST.ts` file.
+pub fn own_split(path: &Path) -> Option<[PathBuf; 2]> {
+    let mut files = folder::files(path).ok()?;
+    files.retain(|file| Kind::of(file).is_some());
+    let ending = |end: &str| {
+        files
+            .iter()
+            .find(|file| file.to_string_lossy().ends_with(end))
+            .cloned()
+    };
+    let series = ending("_TRAIN.ts")
+        .zip(ending("_TEST.ts"))
+        .map(<[_; 2]>::from);
+    let mut splits = SPLITS
+        .iter()
+        .map(|names| names.map(|name| path.join(name)))
+        .chain(series);
+    splits.find(|parts| {
+        let sizes = parts
+            .each_ref()
+            .map(|part| files.iter().filter(|file| file.starts_with(part)).count());
+        !sizes.contains(&0) && sizes[0] + sizes[1] == files.len()
+    })
 }

@@ -1,10 +1,8 @@
-//! One CSV file, read into columns.
+//! One file's samples, whatever its format.
 
-use super::columns::{Columns, Roles, time_unit};
-use super::lines::{Lines, number};
-use anyhow::{Context, Result, anyhow};
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+use super::Columns;
+use super::text::Kind;
+use anyhow::{Result, ensure};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,7 +18,10 @@ pub struct Run {
 #[derive(Default)]
 pub struct Log {
     pub path: PathBuf,
+    /// The names of all its columns.
     pub header: Vec<String>,
+    /// Those that would be channels if no others were asked for.
+    pub own_channels: Vec<String>,
     pub channels: Vec<String>,
     pub label_column: Option<String>,
     pub group_column: Option<String>,
@@ -30,79 +31,66 @@ pub struct Log {
     pub times: Vec<f64>,
     /// Seconds in one unit of `times`, if the column's name says.
     pub time_unit: Option<f64>,
-    /// Each row's line.
+    /// The sample rate, if the file states it.
+    pub hertz: Option<f64>,
+    /// Each row's line, in a text file.
     pub lines: Vec<usize>,
     pub runs: Vec<Run>,
+    /// What was made of an unusual file.
+    pub remark: Option<String>,
 }
 
 impl Log {
-    pub fn read(path: &Path, columns: &Columns) -> Result<Self> {
-        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let mut lines = Lines::new(BufReader::new(file));
-        let mut log = Self {
+    /// The samples `values` of the channels `names`, of which `columns` may choose some.
+    pub fn of_samples(
+        path: &Path,
+        names: Vec<String>,
+        values: &[f32],
+        hertz: f64,
+        columns: &Columns,
+    ) -> Result<Self> {
+        ensure!(
+            hertz.is_normal() && hertz > 0.0,
+            "its sample rate is {hertz} Hz"
+        );
+        ensure!(!names.is_empty(), "it has no channels");
+        let kinds = vec![Kind::Number; names.len()];
+        let name_all =
+            |chosen: &[usize]| Vec::from_iter(chosen.iter().map(|&column| names[column].clone()));
+        let chosen = columns.roles(&names, &kinds)?.channels;
+        let samples = values.chunks_exact(names.len());
+        let run = Run {
+            rows: 0..samples.len(),
+            label: None,
+            group: None,
+        };
+        Ok(Self {
             path: path.into(),
+            own_channels: name_all(&columns.own_channels(&names, &kinds)),
+            channels: name_all(&chosen),
+            values: samples
+                .flat_map(|sample| chosen.iter().map(|&column| sample[column]))
+                .collect(),
+            hertz: Some(hertz),
+            runs: Vec::from_iter((!run.rows.is_empty()).then_some(run)),
+            header: names,
             ..Self::default()
-        };
-        log.fill(&mut lines, columns)
-            .with_context(|| format!("{}, line {}", path.display(), lines.line()))?;
-        Ok(log)
+        })
     }
 
-    /// The file and line of `row`, for a message.
+    /// Gives every row `label`.
+    pub fn label_all(&mut self, label: &str) {
+        let label = Some(Arc::from(label)).filter(|_| !label.is_empty());
+        self.runs
+            .iter_mut()
+            .for_each(|run| run.label.clone_from(&label));
+    }
+
+    /// The file and any line of `row`, for a message.
     pub fn locate(&self, row: usize) -> String {
-        format!("{}, line {}", self.path.display(), self.lines[row])
-    }
-
-    fn fill(&mut self, lines: &mut Lines<impl BufRead>, columns: &Columns) -> Result<()> {
-        self.header = lines.header()?;
-        let roles = columns.roles(&self.header)?;
-        let name = |column: usize| self.header[column].clone();
-        self.channels = roles.channels.iter().copied().map(name).collect();
-        self.label_column = roles.label.map(name);
-        self.group_column = roles.group.map(name);
-        self.time_unit = roles
-            .time
-            .and_then(|column| time_unit(&self.header[column]));
-        while let Some(record) = lines.row(self.header.len())? {
-            self.push(record, &roles)?;
-            self.lines.push(lines.line());
+        match self.lines.get(row) {
+            Some(line) => format!("{}, line {line}", self.path.display()),
+            None => self.path.display().to_string(),
         }
-        Ok(())
-    }
-
-    fn push(&mut self, record: &csv::StringRecord, roles: &Roles) -> Result<()> {
-        let row = self.lines.len();
-        let value = |column: usize| {
-            let name = &self.header[column];
-            number(&record[column], name).map_err(|error| match row {
-                0 => anyhow!(
-                    "{error}; if it is not sensor data, pass --label, --group or --ignore {name:?}"
-                ),
-                _ => error,
-            })
-        };
-        for &column in &roles.channels {
-            self.values.push(value(column)? as f32);
-        }
-        self.times.extend(roles.time.map(value).transpose()?);
-
-        let text = |column: Option<usize>| Some(record[column?].trim()).filter(|t| !t.is_empty());
-        let (label, group) = (text(roles.label), text(roles.group));
-        if let (Some(column), None, Some(_)) = (&self.group_column, group, label) {
-            return Err(anyhow!(
-                "the group column {column:?} is empty; fill the cell"
-            ));
-        }
-        match self.runs.last_mut() {
-            Some(run) if run.label.as_deref() == label && run.group.as_deref() == group => {
-                run.rows.end += 1;
-            }
-            _ => self.runs.push(Run {
-                rows: row..row + 1,
-                label: label.map(Arc::from),
-                group: group.map(Arc::from),
-            }),
-        }
-        Ok(())
     }
 }

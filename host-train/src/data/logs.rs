@@ -1,9 +1,10 @@
-//! CSV files as one data set.
+//! CSV, JSON or WAV files as one data set.
 
 use super::folder::source_name;
 use super::log::{Log, Run};
-use super::time::{self, Clock};
-use super::{Columns, Dataset, Form, Layout, Recording};
+use super::time::{self, Clock, Stretch};
+use super::{Columns, Dataset, Form, Layout, Recording, columns, csv_log, impulse, naming, wav};
+use crate::files::has_extension;
 use crate::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
@@ -19,11 +20,13 @@ pub fn load(
     layout: Layout,
     ui: &Ui,
 ) -> Result<Dataset> {
-    let logs = read_logs(path, files, columns, ui)?;
+    let mut logs = read_logs(path, files, columns, ui)?;
+    naming::apply(path, &mut logs, columns, ui)?;
     let mut data = Dataset {
         channels: logs[0].channels.clone(),
         label_column: logs.iter().find_map(|log| log.label_column.clone()),
         group_column: logs.iter().find_map(|log| log.group_column.clone()),
+        is_sound: has_extension(&logs[0].path, "wav"),
         form: match layout {
             Layout::Detect if !time::shows_stream(&logs) => Form::Table,
             Layout::Table => Form::Table,
@@ -53,14 +56,23 @@ pub fn load(
     Ok(data)
 }
 
+fn read(path: &Path, columns: &Columns) -> Result<Log> {
+    let log = match () {
+        () if has_extension(path, "wav") => wav::read(path, columns),
+        () if has_extension(path, "json") => impulse::read(path, columns),
+        () => return csv_log::read(path, columns),
+    };
+    log.with_context(|| path.display().to_string())
+}
+
 /// At least one file, each with rows, and all with the same channels in the same order.
 fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Log>> {
-    let first = Log::read(&files[0], columns)?;
+    let first = read(&files[0], columns)?;
     if let Some(name) = columns.ignore.iter().find(|name| {
         !first
             .header
             .iter()
-            .any(|column| column.eq_ignore_ascii_case(name))
+            .any(|column| columns::is_same(column, name))
     }) {
         ui.warn(format_args!(
             "{} has no column {name:?} to ignore",
@@ -73,22 +85,22 @@ fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Resu
     };
     let others: Vec<_> = files[1..]
         .par_iter()
-        .map(|file| Log::read(file, &like_first))
+        .map(|file| read(file, &like_first))
         .collect();
 
     let mut logs = vec![first];
     for log in others {
         let log = log?;
-        let own = columns
-            .roles(&log.header)
-            .with_context(|| format!("{}", log.path.display()))?;
-        if own.channels.len() > log.channels.len() {
-            let names = own.channels.iter().map(|&column| &log.header[column]);
+        if columns.channels.is_none() && log.own_channels.len() > log.channels.len() {
             bail!(
-                "{}, line 1: {} lacks its columns {}; pass over them with --ignore",
+                "{}: {} lacks its channels {}; pass over them with --ignore",
                 log.path.display(),
                 files[0].display(),
-                list(names.filter(|name| !log.channels.contains(name))),
+                list(
+                    log.own_channels
+                        .iter()
+                        .filter(|name| !log.channels.contains(name))
+                ),
             );
         }
         logs.push(log);
@@ -99,6 +111,16 @@ fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Resu
         "{}: there are no rows below the header",
         path.display()
     );
+    let mut unusual = logs
+        .iter()
+        .filter_map(|log| Some((log, log.remark.as_ref()?)));
+    if let Some((log, remark)) = unusual.next() {
+        let others = match unusual.count() {
+            0 => String::new(),
+            others => format!(" (and the like in {})", count(others, "more file")),
+        };
+        ui.say(format_args!("{}: {remark}{others}", log.path.display()));
+    }
     for log in empty {
         ui.warn(format_args!("{} has no rows", log.path.display()));
     }
@@ -110,6 +132,7 @@ fn cut_streams(root: &Path, logs: &[Log], data: &mut Dataset, ui: &Ui) -> Result
     let clocks: Vec<_> = logs.iter().map(Clock::of).collect();
     let (mut rates, mut gaps, mut reversals) = (Vec::new(), Vec::new(), Vec::new());
     for ((log, clock), take) in logs.iter().zip(&clocks).zip(time::takes(&clocks)) {
+        rates.extend(log.hertz.map(|hertz| (log, Stretch::stated(hertz))));
         data.recordings.extend(recordings(root, log, take, |run| {
             let Some(clock) = clock else {
                 return vec![run.rows.clone()];

@@ -7,6 +7,9 @@ use std::ops::Range;
 
 /// Rates that differ by a larger factor are different rates.
 const RATE_TOLERANCE: f64 = 1.15;
+/// From this rate up, clocks are crystals, and 44.1 kHz is not 48.
+const SOUND_HERTZ: f64 = 4000.0;
+const SOUND_TOLERANCE: f64 = 1.02;
 /// Rates are compared over stretches of this many ticks of the clock, to average jitter out.
 const STRETCH: usize = 32;
 /// Rows are a stream's if label and group stay the same for this many, typically.
@@ -26,8 +29,11 @@ fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
     Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
-/// Whether time mostly runs forwards, through long runs of one label.
+/// Whether a file states a rate, or time mostly runs forwards through long runs of one label.
 pub fn shows_stream(logs: &[Log]) -> bool {
+    if logs.iter().any(|log| log.hertz.is_some()) {
+        return true;
+    }
     let runs = || {
         logs.iter()
             .flat_map(|log| &log.runs)
@@ -110,6 +116,17 @@ pub struct Stretch {
     reliable: bool,
 }
 
+impl Stretch {
+    /// The rate that a whole file states.
+    pub fn stated(hertz: f64) -> Self {
+        Self {
+            hertz,
+            row: 0,
+            reliable: true,
+        }
+    }
+}
+
 /// The one rate of all `rates`, to four digits.
 pub fn common_rate(mut rates: Vec<(&Log, Stretch)>) -> Result<Option<Rate>> {
     rates.sort_by(|a, b| a.1.hertz.total_cmp(&b.1.hertz));
@@ -117,7 +134,7 @@ pub fn common_rate(mut rates: Vec<(&Log, Stretch)>) -> Result<Option<Rate>> {
         return Ok(None);
     };
     let mut reliable = rates.iter().filter(|(_, rate)| rate.reliable);
-    if let Some((log, rate)) = reliable.find(|(_, rate)| !close(rate.hertz / usual.hertz)) {
+    if let Some((log, rate)) = reliable.find(|(_, rate)| !close(rate.hertz, usual.hertz)) {
         bail!(
             "{}: the sample rate is {} Hz, but {} Hz at {}; resample the data to one rate",
             log.locate(rate.row),
@@ -127,21 +144,27 @@ pub fn common_rate(mut rates: Vec<(&Log, Stretch)>) -> Result<Option<Rate>> {
         );
     }
     let rate = Rate {
-        hertz: rounded(usual.hertz),
-        guessed: usual_log.time_unit.is_none(),
+        hertz: usual_log
+            .hertz
+            .map_or(rounded(usual.hertz), |hertz| hertz as f32),
+        guessed: usual_log.time_unit.or(usual_log.hertz).is_none(),
     };
     Ok(rate.hertz.is_normal().then_some(rate))
 }
 
 /// Whether two rates agree, or could if a guessed unit is wrong.
 pub fn same_rate(a: Rate, b: Rate) -> bool {
-    let ratio = f64::from(a.hertz) / f64::from(b.hertz);
-    close(ratio)
-        || ((a.guessed || b.guessed) && close(ratio / 1000_f64.powf(ratio.log(1000.0).round())))
+    let (guessed, [a, b]) = (a.guessed || b.guessed, [a.hertz, b.hertz].map(f64::from));
+    close(a, b) || (guessed && close(a / 1000_f64.powf((a / b).log(1000.0).round()), b))
 }
 
-fn close(ratio: f64) -> bool {
-    (1.0 / RATE_TOLERANCE..=RATE_TOLERANCE).contains(&ratio)
+fn close(a: f64, b: f64) -> bool {
+    let tolerance = if a.min(b) >= SOUND_HERTZ {
+        SOUND_TOLERANCE
+    } else {
+        RATE_TOLERANCE
+    };
+    a.max(b) <= tolerance * a.min(b)
 }
 
 fn rounded(hertz: f64) -> f32 {

@@ -1,5 +1,6 @@
 //! Writes samples as a log that [`load`](super::load) reads.
 
+use super::text::inert;
 use anyhow::Result;
 use std::fmt::Display;
 
@@ -22,7 +23,10 @@ impl LogFormat {
             .channels
             .iter()
             .chain(self.constants.iter().map(|(name, _)| name));
-        lines([time.into_iter().chain(names.map(String::as_str))])
+        lines([time
+            .into_iter()
+            .chain(names.map(String::as_str))
+            .map(|name| inert(name).into_owned())])
     }
 
     /// The lines of `values`, whose first sample comes `start` periods after the time 0.
@@ -33,7 +37,10 @@ impl LogFormat {
                 .map(|(index, sample)| {
                     let time = (self.period_us)
                         .map(|period| ((index as f64 * period).round() / 1000.0).to_string());
-                    let constants = self.constants.iter().map(|(_, text)| text.clone());
+                    let constants = self
+                        .constants
+                        .iter()
+                        .map(|(_, text)| inert(text).into_owned());
                     (time
                         .into_iter()
                         .chain(sample.iter().map(ToString::to_string)))

@@ -1,6 +1,6 @@
 //! Builds the firmware, and reads what the programs say of themselves.
 
-use super::Board;
+use super::{Board, sources};
 use anyhow::{Context, Result, bail, ensure};
 use credal_nostd::Model;
 use credal_nostd::tooling::Description;
@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The firmware's package, in the checkout that this program was built from.
+/// A build of the firmware's package.
 #[derive(Clone, Debug)]
 pub struct Firmware {
     /// The board to build for.
@@ -25,17 +25,29 @@ pub struct Firmware {
     pub built_in: Option<PathBuf>,
     /// Cargo's target folder.
     pub target_dir: PathBuf,
+    /// The package's folder.
+    pub sources: PathBuf,
 }
 
 impl Firmware {
-    /// The firmware for `board`, without a model.
+    /// The checkout's firmware for `board`, without a model.
     pub fn new(board: Board) -> Self {
+        Self::at(sources::checkout(), board)
+    }
+
+    /// The same from the sources that go with this program, wherever that is installed.
+    pub fn matching(board: Board) -> Result<Self> {
+        Ok(Self::at(sources::matching()?, board))
+    }
+
+    fn at(sources: PathBuf, board: Board) -> Self {
         Self {
             board,
             profile: "release",
             features: "",
             built_in: None,
-            target_dir: Self::sources().join("target"),
+            target_dir: sources.join("target"),
+            sources,
         }
     }
 
@@ -105,20 +117,10 @@ impl Firmware {
         }
     }
 
-    fn sources() -> PathBuf {
-        Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("firmware")
-    }
-
     fn cargo(&self, selection: &[&str]) -> Result<PathBuf> {
-        let sources = Self::sources();
-        ensure!(
-            sources.is_dir(),
-            "the firmware's sources are no longer at {}; build host-train again from a checkout",
-            sources.display()
-        );
         let mut cargo = Command::new("cargo");
         cargo
-            .current_dir(sources)
+            .current_dir(&self.sources)
             .args([
                 "build",
                 "--quiet",

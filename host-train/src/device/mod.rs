@@ -11,6 +11,7 @@ pub mod parity;
 mod port;
 pub mod qemu;
 pub mod remote;
+mod sources;
 
 pub use answers::Answers;
 pub use board::Board;

@@ -15,7 +15,7 @@ pub fn convolutions(arch: Arch, input: Shape) -> Vec<Layer> {
     match (arch, input.height) {
         (Arch::Features | Arch::Mlp, _) => Vec::new(),
         // A window may start anywhere in a movement, so its end is a mean over time.
-        (Arch::Cnn, 1) => vec![
+        (Arch::Cnn, 1) | (Arch::Mel, _) => vec![
             Convolution(16, Kernel::padded(7, 2)),
             Convolution(24, Kernel::padded(5, 2)),
             Convolution(32, Kernel::padded(5, 2)),

@@ -7,6 +7,7 @@ mod ensemble;
 mod guarding;
 mod import;
 mod layers;
+mod overview;
 mod plan;
 mod recalibrate;
 mod settings;

@@ -4,8 +4,8 @@ use super::{Arch, Settings, layers};
 use crate::data::{Dataset, Form, Windowing};
 use crate::nn::{Architecture, Layer, Shape};
 use crate::ui::Ui;
-use anyhow::{Result, ensure};
-use credal_nostd::tooling::{FeaturePart, limits};
+use anyhow::{Context, Result, ensure};
+use credal_nostd::tooling::{FeaturePart, Mel, limits};
 use std::collections::BTreeMap;
 
 /// The default window lasts about this long, within these lengths.
@@ -20,6 +20,13 @@ const MOST_CORRELATED: usize = 9;
 /// come from fast sensors, such as those for vibration, whose classes lie close in frequency.
 const FINE_WINDOW: usize = 256;
 const FINE_FEATURES: usize = 96;
+
+/// Frames of sound last about this long, and their starts are five eighths of it apart.
+const FRAME_SECONDS: f64 = 0.032;
+const SHORTEST_FRAME: usize = 128;
+const MEL_BANDS: usize = 32;
+/// About as fine as mel bands are.
+const MEL_PER_OCTAVE: usize = 4;
 
 impl Settings {
     /// The window that a model of `data` will have.
@@ -66,13 +73,20 @@ impl Plan {
             ),
         }
         let window = settings.window_for(data);
-        if data.form == Form::Stream && settings.window.is_none() && window < usual_window(data) {
+        if data.form == Form::Stream
+            && !data.is_sound
+            && settings.window.is_none()
+            && window < usual_window(data)
+        {
             ui.warn(format_args!(
                 "the window is cut from {} to {window} samples to fit the recordings; if gaps in \
                  time that do not matter keep them short, --ignore the time column and pass \
                  --window",
                 usual_window(data)
             ));
+        }
+        if data.is_sound && settings.window.is_none() && window == limits::WINDOW {
+            ui.warn(format_args!("a window holds at most {window} samples, which is under a second here; resample the sound to 16 kHz"));
         }
         let hop = match data.form {
             Form::Images { .. } => window,
@@ -86,10 +100,12 @@ impl Plan {
         };
         let bands_per_octave = settings
             .bands_per_octave
+            .or((arch == Arch::Mel).then_some(MEL_PER_OCTAVE))
             .or([4, 2].into_iter().find(affordable))
             .unwrap_or(1);
         let features = match arch {
             Arch::Mlp | Arch::Cnn | Arch::Separable => FeaturePart::Samples,
+            Arch::Mel => mel(data, window)?,
             Arch::Features if window < SHORTEST_SPECTRAL => FeaturePart::Levels,
             Arch::Features => spectral(bands_per_octave),
         };
@@ -114,7 +130,7 @@ impl Plan {
             ),
             (
                 inputs,
-                if matches!(arch, Arch::Cnn | Arch::Separable) {
+                if !matches!(arch, Arch::Features | Arch::Mlp) {
                     limits::ACTIVATIONS
                 } else {
                     limits::WIDTH
@@ -128,6 +144,7 @@ impl Plan {
             );
         }
         let input = match (data.form, arch) {
+            (_, Arch::Mel) => Shape::new(1, inputs / (channels * MEL_BANDS), channels * MEL_BANDS),
             (_, Arch::Features | Arch::Mlp) => Shape::flat(inputs),
             (Form::Images { height, width }, _) => Shape::new(height, width, channels),
             _ => Shape::new(1, window, channels),
@@ -156,12 +173,13 @@ impl Plan {
 /// The architecture that was asked for, if it suits the data, or else the usual one.
 fn arch(data: &Dataset, window: usize, settings: &Settings) -> Result<Arch> {
     let arch = settings.arch.unwrap_or(match window {
+        _ if data.is_sound => Arch::Mel,
         _ if settings.layers.is_some() || data.form.is_image() => Arch::Cnn,
         1 => Arch::Mlp,
         _ => Arch::Features,
     });
     ensure!(
-        settings.layers.is_none() || matches!(arch, Arch::Cnn | Arch::Separable),
+        settings.layers.is_none() || !matches!(arch, Arch::Features | Arch::Mlp),
         "--layers needs --arch cnn; --hidden sets the dense layers"
     );
     ensure!(
@@ -170,14 +188,36 @@ fn arch(data: &Dataset, window: usize, settings: &Settings) -> Result<Arch> {
          rows are samples of a stream, or give an array of windows the shape (n, samples, 1)"
     );
     ensure!(
-        arch != Arch::Features || !data.form.is_image(),
-        "--arch features is for signals; images take cnn, separable or mlp"
+        !matches!(arch, Arch::Features | Arch::Mel) || !data.form.is_image(),
+        "--arch features and mel are for signals; images take cnn, separable or mlp"
     );
     Ok(arch)
 }
 
-/// A power of two near [`WINDOW_SECONDS`].
+fn mel(data: &Dataset, window: usize) -> Result<FeaturePart> {
+    let hertz = data
+        .rate
+        .context("--arch mel needs a sample rate, from WAV files or a time column")?
+        .hertz
+        .into();
+    ensure!(
+        window >= SHORTEST_FRAME,
+        "--arch mel needs a window of at least {SHORTEST_FRAME} samples, not {window}"
+    );
+    let frame = f64::exp2(f64::log2(FRAME_SECONDS * hertz).round()) as usize;
+    let frame = frame.clamp(SHORTEST_FRAME, Mel::LONGEST_FRAME.min(1 << window.ilog2()));
+    Ok(FeaturePart::mel(
+        window,
+        [frame, frame * 5 / 8, MEL_BANDS],
+        hertz,
+    ))
+}
+
+/// A second of sound, and otherwise a power of two near [`WINDOW_SECONDS`].
 fn usual_window(data: &Dataset) -> usize {
+    if let Some(rate) = data.rate.filter(|_| data.is_sound) {
+        return (rate.hertz as usize).clamp(SHORTEST_FRAME, limits::WINDOW);
+    }
     let samples = data.rate.map_or(128.0, |rate| rate.hertz * WINDOW_SECONDS);
     (samples.log2().round().exp2() as usize).clamp(*WINDOW_SAMPLES.start(), *WINDOW_SAMPLES.end())
 }

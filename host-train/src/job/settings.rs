@@ -18,6 +18,8 @@ pub enum Arch {
     Cnn,
     /// The values, through depthwise-separable convolutions, which take fewer weights
     Separable,
+    /// A log-mel spectrogram, through convolutions
+    Mel,
 }
 
 /// The memory that the library and the model may take, in bytes.

@@ -1,10 +1,10 @@
 //! The training and the calibration side of the data.
 
-use super::Settings;
 use super::plan::Plan;
-use crate::data::{Dataset, Form, Grouped, Windowing};
+use super::{Settings, overview};
+use crate::data::{Dataset, Grouped};
 use crate::nn::Architecture;
-use crate::ui::{Ui, count, list};
+use crate::ui::{Ui, list};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
 
@@ -48,16 +48,11 @@ pub fn split(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Sides, Arc
             (plan, training, calibration)
         }
     };
-    let size = |side: &Grouped| {
-        let inputs = count(side.data.places(plan.windowing).len(), data.form.noun());
-        format!("{inputs} in {}", count(side.count(), "group"))
-    };
-    ui.say(format_args!(
-        "Training on {}, calibrating on {}",
-        size(&training),
-        size(&calibration)
-    ));
     let labels = training.data.labels();
+    overview::sides(&training, &calibration, plan.windowing, ui);
+    calibration
+        .data
+        .check_apart_from(&training.data, "calibration", ui);
     calibration.data.check_covers(&labels, ui);
     calibration.data.check_labels(&labels, ui);
     Ok((
@@ -98,45 +93,6 @@ fn planned(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Plan, Archit
             recording.locate(0)
         );
     }
-    describe(data, plan.windowing, ui);
+    overview::data(data, plan.windowing, ui);
     Ok((plan, architecture))
-}
-
-fn describe(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {
-    let channels = format!(
-        "{} ({})",
-        count(data.channels.len(), "channel"),
-        list(&data.channels)
-    );
-    let classes = count(data.labels().len(), "class");
-    if let Form::Images { height, width } = data.form {
-        return ui.say(format_args!(
-            "Images {height} high and {width} wide, of {channels} and {classes} ({})",
-            list(data.labels())
-        ));
-    }
-    if data.form == Form::Table {
-        return ui.say(format_args!(
-            "A table of {channels} and {classes}; if its rows are samples in time, pass --window"
-        ));
-    }
-    if let Form::Windows(length) = data.form {
-        return ui.say(format_args!(
-            "Entries of {length} samples, of {channels} and {classes}; window {window}, hop {hop}"
-        ));
-    }
-    let rate = data.rate.map_or(String::new(), |rate| {
-        format!(
-            " at {} Hz{}",
-            rate.hertz,
-            if rate.guessed {
-                ", by a guess at the unit of time,"
-            } else {
-                ""
-            }
-        )
-    });
-    ui.say(format_args!(
-        "A stream of {channels}{rate} and {classes}; window {window}, hop {hop}"
-    ));
 }

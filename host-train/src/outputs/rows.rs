@@ -1,11 +1,9 @@
 //! Outputs as CSV: `input,member,p0,p1,...`, with each input's rows together.
 
-use crate::data::lines::Lines;
+use crate::data::text::{Lines, plain};
 use crate::ui::list;
 use anyhow::{Context, Result, anyhow, ensure};
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 
 /// One member's output for one input.
@@ -17,7 +15,7 @@ pub struct Row {
 }
 
 pub struct Rows {
-    lines: Lines<BufReader<File>>,
+    lines: Lines,
     header: Vec<String>,
     /// The positions of `input` and `member`.
     keys: [usize; 2],
@@ -30,10 +28,11 @@ pub struct Rows {
 
 impl Rows {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut lines = Lines::new(BufReader::new(File::open(path)?));
+        let mut lines = Lines::open(path, &|cell| cell.eq_ignore_ascii_case("member"))?;
         let header = lines
             .header()
-            .with_context(|| format!("line {}", lines.line()))?;
+            .with_context(|| format!("line {}", lines.line()))?
+            .unwrap_or_default();
         let find = |name: &str| {
             header
                 .iter()
@@ -120,16 +119,13 @@ impl Rows {
     }
 
     fn row(&mut self) -> Result<Option<Row>> {
-        let read = self.lines.row(self.header.len()).and_then(|record| {
+        let numbers = self.lines.numbers();
+        let read = self.lines.row().and_then(|record| {
             let Some(record) = record else {
                 return Ok(None);
             };
-            let value = |&column: &usize| {
-                let (cell, name) = (record[column].trim(), &self.header[column]);
-                cell.parse()
-                    .map_err(|_| anyhow!("column {name:?} holds {cell:?}, which is not a number"))
-            };
-            let [input, member] = self.keys.map(|column| record[column].trim().to_owned());
+            let value = |&column: &usize| numbers.read(&record[column], &self.header[column]);
+            let [input, member] = self.keys.map(|column| plain(&record[column]).to_owned());
             Ok(Some((
                 input,
                 member,

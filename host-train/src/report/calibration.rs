@@ -90,7 +90,7 @@ impl Calibration {
     }
 
     /// What is promised, if anything is.
-    fn promise(&self) -> Option<String> {
+    pub fn promise(&self) -> Option<String> {
         let bound = self.bound?;
         let weights = match (bound.kind, self.groups_are_even) {
             (Promise::Certified, false) => " with every group weighted equally",

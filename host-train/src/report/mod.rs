@@ -2,6 +2,7 @@
 
 mod calibration;
 mod facts;
+mod html;
 pub mod metrics;
 mod quantisation;
 mod summary;
@@ -11,6 +12,7 @@ mod verification;
 
 pub use calibration::{ASSUMPTION, Calibration, Limits};
 pub use facts::Facts;
+pub use html::Page;
 pub use quantisation::Quantisation;
 pub use summary::{Detection, Summary};
 pub use table::{Real, Table};

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 const CONFIDENCE: f64 = 0.95;
 /// The bound from fewer groups than this is too wide to be worth printing.
-const FEWEST_GROUPS: usize = 5;
+pub const FEWEST_GROUPS: usize = 5;
 
 /// Figures on labelled inputs.
 #[derive(Clone, Debug, Serialize)]

@@ -13,6 +13,11 @@ impl Table {
         self.0.push((name.to_string(), value.to_string()));
         self
     }
+
+    /// Each name with its value.
+    pub fn rows(&self) -> &[(String, String)] {
+        &self.0
+    }
 }
 
 impl Display for Table {

@@ -11,14 +11,15 @@ use serde::Serialize;
 /// The contents of `report.json`.
 #[derive(Debug, Serialize)]
 pub struct TrainingReport {
-    model: Facts,
+    /// What the model file holds.
+    pub model: Facts,
     seed: u64,
     training_inputs: usize,
     training_groups: usize,
     /// The members that `--alpha` dropped, numbered from 0.
     dropped_members: Vec<usize>,
     /// The share of familiar inputs that the guard is expected to flag.
-    false_alarms: f64,
+    pub false_alarms: f64,
     /// On the calibration groups, which the members have not seen.
     pub calibration: Calibration,
     /// On the test data, which nothing has seen.
@@ -26,7 +27,8 @@ pub struct TrainingReport {
     /// On the test data if there is any, and otherwise on the calibration groups. Imported members
     /// have no float form.
     pub quantisation: Option<Quantisation>,
-    warnings: Vec<String>,
+    /// All that may make the figures worse than they look.
+    pub warnings: Vec<String>,
 }
 
 impl TrainingReport {

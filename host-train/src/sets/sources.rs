@@ -99,7 +99,7 @@ impl Sources {
 
     /// The cache's folder `name`, and a lock that makes other jobs wait for it.
     fn lock(&self, name: &str) -> Result<(PathBuf, File)> {
-        let cache = (self.cache_dir.clone()).or_else(|| Some(dirs::cache_dir()?.join("credal")));
+        let cache = (self.cache_dir.clone()).or_else(crate::files::cache);
         let folder = cache
             .context("this user has no cache folder; pass --cache-dir")?
             .join(name);

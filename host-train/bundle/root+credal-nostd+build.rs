@@ -1,0 +1,1 @@
+../../credal-nostd/build.rs

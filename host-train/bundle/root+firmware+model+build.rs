@@ -1,0 +1,1 @@
+../../firmware/model/build.rs

@@ -1,0 +1,129 @@
+//! One CSV file as a log.
+
+use super::columns::{Columns, Roles, time_unit};
+use super::log::{Log, Run};
+use super::text::{self, Kind, Lines, Numbers};
+use crate::ui::{count, list};
+use anyhow::{Context, Result, anyhow, ensure};
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
+    let lines = Lines::open(path, &|cell| columns.knows(cell));
+    let mut lines = lines.with_context(|| format!("cannot read {}", path.display()))?;
+    let log = fill(path, &mut lines, columns);
+    log.with_context(|| format!("{}, line {}", path.display(), lines.line()))
+}
+
+fn fill(path: &Path, lines: &mut Lines, columns: &Columns) -> Result<Log> {
+    let (header, remark) = match lines.header()? {
+        Some(header) => {
+            let passed = Some(lines.passed_over()).filter(|&rows| rows > 0);
+            let remark =
+                passed.map(|rows| format!("passing over {} of title or units", count(rows, "row")));
+            (header, remark)
+        }
+        None => {
+            let header = columns.invent_header(lines.kinds())?;
+            let remark = format!(
+                "there is no header, so taking its columns as {}",
+                list(&header)
+            );
+            (header, Some(remark))
+        }
+    };
+    let roles = columns.roles(&header, lines.kinds())?;
+    let name = |column: usize| header[column].clone();
+    let has_clock = roles
+        .time
+        .is_some_and(|column| lines.kinds()[column] == Kind::Clock);
+    let log = Log {
+        path: path.into(),
+        own_channels: columns
+            .own_channels(&header, lines.kinds())
+            .into_iter()
+            .map(name)
+            .collect(),
+        channels: roles.channels.iter().copied().map(name).collect(),
+        label_column: roles.label.map(name),
+        group_column: roles.group.map(name),
+        time_unit: has_clock
+            .then_some(1.0)
+            .or_else(|| time_unit(&header[roles.time?])),
+        header,
+        remark,
+        ..Log::default()
+    };
+    let numbers = Numbers {
+        decimal: columns.decimal.or(lines.numbers().decimal),
+    };
+    let mut filler = Filler {
+        log,
+        roles,
+        numbers,
+        has_clock,
+    };
+    while let Some(record) = lines.row()? {
+        filler.push(record)?;
+        filler.log.lines.push(lines.line());
+    }
+    Ok(filler.log)
+}
+
+struct Filler {
+    log: Log,
+    roles: Roles,
+    numbers: Numbers,
+    /// Whether times are spelt as times of day.
+    has_clock: bool,
+}
+
+impl Filler {
+    fn push(&mut self, record: &csv::StringRecord) -> Result<()> {
+        let (log, roles) = (&mut self.log, &self.roles);
+        let row = log.lines.len();
+        let value = |column: usize| {
+            let (name, cell) = (&log.header[column], &record[column]);
+            self.numbers.finite(cell, name).map_err(|error| match row {
+                0 if Numbers::any(cell).is_none() => anyhow!(
+                    "{error}; if it is not sensor data, pass --label, --group or --ignore {name:?}"
+                ),
+                _ => error,
+            })
+        };
+        for &column in &roles.channels {
+            log.values.push(value(column)? as f32);
+        }
+        let time = |column: usize| match self.has_clock {
+            true => text::seconds(&record[column]).with_context(|| {
+                format!(
+                    "column {:?} holds {:?}, which is not a time; correct or remove the row",
+                    log.header[column], &record[column]
+                )
+            }),
+            false => value(column),
+        };
+        log.times.extend(roles.time.map(time).transpose()?);
+
+        let text =
+            |column: Option<usize>| Some(text::plain(&record[column?])).filter(|t| !t.is_empty());
+        let (label, group) = (text(roles.label), text(roles.group));
+        if let Some(column) = &log.group_column {
+            ensure!(
+                group.is_some() || label.is_none(),
+                "the group column {column:?} is empty; fill the cell"
+            );
+        }
+        match log.runs.last_mut() {
+            Some(run) if run.label.as_deref() == label && run.group.as_deref() == group => {
+                run.rows.end += 1
+            }
+            _ => log.runs.push(Run {
+                rows: row..row + 1,
+                label: label.map(Arc::from),
+                group: group.map(Arc::from),
+            }),
+        }
+        Ok(())
+    }
+}

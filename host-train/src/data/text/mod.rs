@@ -1,0 +1,71 @@
+//! Delimited text as people save it, and as spreadsheets must get it.
+
+mod clock;
+mod head;
+mod lines;
+mod number;
+
+pub use clock::seconds;
+pub use head::Kind;
+pub use lines::Lines;
+pub use number::{Decimal, Numbers};
+
+use anyhow::Result;
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// A spreadsheet takes a cell that starts with one of these for a formula.
+const FORMULA: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+/// The file's bytes, in UTF-8 if a byte-order mark names another encoding.
+pub fn open(path: &Path) -> Result<impl Read + use<>> {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    Ok(decoder
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(File::open(path)?))
+}
+
+/// `bytes` as UTF-8, or else as Windows-1252.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0, Cow::from)
+}
+
+/// `text` as a cell that a spreadsheet will not run: behind an apostrophe, if it could be a formula.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let is_number = text.parse().is_ok_and(f64::is_finite);
+    match text.trim_start_matches(['\'', ' ']).starts_with(FORMULA) && !is_number {
+        true => format!("'{text}").into(),
+        false => text.into(),
+    }
+}
+
+/// The text in `cell`, without space around it or what [`inert`] added.
+pub fn plain(cell: &str) -> &str {
+    let text =
+        cell.trim_matches(|c: char| c.is_whitespace() || ['\u{FEFF}', '\u{200B}'].contains(&c));
+    text.strip_prefix('\'')
+        .filter(|rest| inert(rest) == text)
+        .unwrap_or(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_formulas_are_marked_and_every_text_comes_back() {
+        for (text, cell) in [
+            ("=1+1", "'=1+1"),
+            ("-x", "'-x"),
+            ("'@a", "''@a"),
+            ("-1", "-1"),
+            ("'tis", "'tis"),
+            ("'-1", "''-1"),
+        ] {
+            assert_eq!((&*inert(text), plain(cell)), (cell, text));
+        }
+    }
+}

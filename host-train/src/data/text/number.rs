@@ -1,0 +1,140 @@
+//! Numbers with a decimal point or comma, and perhaps with their thousands marked.
+
+use anyhow::{Result, bail};
+
+/// What stands before a number's fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Decimal {
+    /// As in 1,234.5
+    Point,
+    /// As in 1.234,5
+    Comma,
+}
+
+impl Decimal {
+    fn read(self, cell: &str) -> Option<f64> {
+        let (mark, other) = if self == Self::Point {
+            ('.', ',')
+        } else {
+            (',', '.')
+        };
+        let cell = cell.replace('−', "-");
+        let (whole, fraction) = cell.split_at(cell.find(mark).unwrap_or(cell.len()));
+        let groups = Vec::from_iter(whole.split([other, ' ', '\'', '\u{A0}', '\u{202F}']));
+        let first = groups[0].trim_start_matches(['-', '+']);
+        let is_full =
+            |group: &&str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+        let is_grouped = (1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && groups[1..].iter().all(is_full);
+        (groups.len() == 1 || is_grouped).then(|| {
+            (groups.concat() + &fraction.replacen(mark, ".", 1))
+                .parse()
+                .ok()
+        })?
+    }
+}
+
+/// How one file writes numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct Numbers {
+    /// What decides a cell such as 1,234, if anything does.
+    pub decimal: Option<Decimal>,
+}
+
+impl Numbers {
+    /// By those of `cells` that can be read in only one way, if they agree.
+    pub fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let shows = |one: Decimal, other: Decimal| {
+            let mut marked = cells
+                .clone()
+                .map(str::trim)
+                .filter(|cell| cell.contains(['.', ',']));
+            marked.any(|cell| other.read(cell).is_none() && one.read(cell).is_some())
+        };
+        let decimal = match (
+            shows(Decimal::Point, Decimal::Comma),
+            shows(Decimal::Comma, Decimal::Point),
+        ) {
+            (true, false) => Some(Decimal::Point),
+            (false, true) => Some(Decimal::Comma),
+            _ => None,
+        };
+        Self { decimal }
+    }
+
+    /// The value of `cell` in some way of writing numbers, if it has one.
+    pub fn any(cell: &str) -> Option<f64> {
+        let cell = cell.trim();
+        (cell.parse().ok())
+            .or_else(|| Decimal::Comma.read(cell))
+            .or_else(|| Decimal::Point.read(cell))
+    }
+
+    /// The value of a `cell` in `column`. It may be infinite or NaN.
+    pub fn read(self, cell: &str, column: &str) -> Result<f64> {
+        let text = cell.trim();
+        if let Ok(value) = text.parse()
+            && (self.decimal == Some(Decimal::Point) || !text.contains('.'))
+        {
+            return Ok(value);
+        }
+        match (
+            Decimal::Point.read(text),
+            Decimal::Comma.read(text),
+            self.decimal,
+        ) {
+            (Some(point), Some(comma), None) if point != comma => bail!(
+                "column {column:?} holds {cell:?}, which may be {point} or {comma}; pass --decimal \
+                 point or --decimal comma"
+            ),
+            (_, Some(value), Some(Decimal::Comma)) | (Some(value), ..) | (_, Some(value), _) => {
+                Ok(value)
+            }
+            _ if text.is_empty() => {
+                bail!("column {column:?} is empty; fill the cell or remove the row")
+            }
+            _ => bail!(
+                "column {column:?} holds {cell:?}, which is not a number; correct or remove the row"
+            ),
+        }
+    }
+
+    /// The same, if it is finite as an `f32`.
+    pub fn finite(self, cell: &str, column: &str) -> Result<f64> {
+        match self.read(cell, column)? {
+            value if value.abs() <= f64::from(f32::MAX) => Ok(value),
+            _ => bail!(
+                "column {column:?} holds {cell:?}, which is not a finite number; correct or remove the row"
+            ),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn other_cells_decide_what_one_leaves_open() {
+        for (others, cell, expected) in [
+            ("0,5", "1,234", Some(1.234)),
+            ("0,5", "1.234", Some(1234.0)),
+            ("0.5", "1,234", Some(1234.0)),
+            ("12", "1,234", None),
+            ("12", "1.234", None),
+            ("12", "0,123", Some(0.123)),
+            ("12", "−1.234.567,5", Some(-1_234_567.5)),
+            ("12", "1\u{202F}234,5", Some(1234.5)),
+            ("12", "1,5E-03", Some(0.0015)),
+            ("0,5", "1,2,3", None),
+            ("0,5", "12 34", None),
+        ] {
+            assert_eq!(
+                Numbers::of([others].into_iter()).finite(cell, "").ok(),
+                expected,
+                "{cell}"
+            );
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The sentence at the top.
+
+use super::Page;
+use crate::calibrate::Promise;
+use crate::device::Footprint;
+use crate::report::summary::FEWEST_GROUPS;
+use crate::ui::{count, percent};
+
+/// Rounded up, as these are upper bounds.
+pub fn kilobytes(bytes: usize) -> String {
+    format!("{:.1} KB", (bytes as f64 / 102.4).ceil() / 10.0)
+}
+
+impl Page<'_> {
+    /// How much is accepted, how often wrongly, what stands behind that, and whether it fits.
+    pub(super) fn answer(&self) -> String {
+        let (summary, calibration) = (self.summary(), &self.report.calibration);
+        let wrong = match summary.error_accepted {
+            Some(error) => format!("{} of those are wrong", percent(error)),
+            None => "so it gives no answers".into(),
+        };
+        let standing = match (
+            calibration.bound.map(|bound| bound.kind),
+            calibration.promise(),
+        ) {
+            _ if self.trained.unmet.is_some() => {
+                "the target was not met, so it has no limits on uncertainty".into()
+            }
+            (Some(Promise::Certified), Some(promise)) => promise,
+            _ => "estimated, not certified".into(),
+        };
+        let (budget, footprint) = (
+            self.settings.budget,
+            Footprint::of(&self.model, self.settings.budget.board),
+        );
+        let (flash, ram, core) = (
+            kilobytes(footprint.flash()),
+            kilobytes(footprint.ram()),
+            budget.board.core(),
+        );
+        // Training has shrunk the ensemble until it fits any budget.
+        let within = if budget.flash.or(budget.ram).is_some() {
+            ", within the budget"
+        } else {
+            ""
+        };
+        format!(
+            "The model accepts {} of the {}s, and {wrong} ({standing}); it fits in {flash} of flash and {ram} of RAM on a {core}{within}.",
+            percent(summary.coverage),
+            self.noun(),
+        )
+    }
+
+    /// What the figures are measured on, and how sure they are.
+    pub(super) fn basis(&self) -> String {
+        let summary = self.summary();
+        let side = match self.report.test {
+            Some(_) => "test data, which had no part in the model",
+            None => "calibration data, which the members have not seen but which set the limits",
+        };
+        let bound = match summary.groups {
+            ..FEWEST_GROUPS => "So few groups cannot bound the error among accepted".into(),
+            _ => format!(
+                "At an estimated 95% confidence, the error among accepted is at most {}",
+                percent(summary.error_accepted_estimated_bound)
+            ),
+        };
+        let unmet = self
+            .trained
+            .unmet
+            .as_ref()
+            .map(|unmet| format!(" The target: {unmet:#}."));
+        format!(
+            "Measured on {} in {} of {side}. Without abstention, {} would be wrong. {bound}.{}",
+            count(summary.inputs, self.noun()),
+            count(summary.groups, "group"),
+            percent(1.0 - summary.accuracy),
+            unmet.unwrap_or_default(),
+        )
+    }
+}

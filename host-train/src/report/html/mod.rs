@@ -1,0 +1,116 @@
+//! `report.html`: one page without scripts or links. maud escapes all text that goes into it.
+
+mod advice;
+mod answer;
+mod chart;
+mod figures;
+mod tables;
+mod tally;
+
+use super::{ASSUMPTION, Summary, Table, TrainingReport};
+use crate::calibrate::{self, Case};
+use crate::data::Grouped;
+use crate::infer::{self, Outcome};
+use crate::job::{Settings, Trained};
+use anyhow::Result;
+use credal_nostd::Model;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+/// A model, and its results on the test data or else on the calibration groups.
+pub struct Page<'a> {
+    trained: &'a Trained,
+    settings: &'a Settings,
+    report: &'a TrainingReport,
+    model: Model<'a>,
+    data: &'a Grouped,
+    /// At least one, and a case for each.
+    outcomes: Vec<Outcome>,
+    cases: Vec<Case>,
+}
+
+impl<'a> Page<'a> {
+    /// `report` is that of the other three.
+    pub fn new(
+        trained: &'a Trained,
+        settings: &'a Settings,
+        test: Option<&'a Grouped>,
+        report: &'a TrainingReport,
+    ) -> Result<Self> {
+        let (model, data) = (
+            Model::parse(&trained.model)?,
+            test.unwrap_or(&trained.calibration),
+        );
+        let outcomes = infer::run(&model, &data.data)?;
+        let cases = match test {
+            Some(test) => calibrate::cases(&model, test, &outcomes),
+            None => trained.cases.clone(),
+        };
+        Ok(Self {
+            trained,
+            settings,
+            report,
+            model,
+            data,
+            outcomes,
+            cases,
+        })
+    }
+
+    /// The whole file.
+    pub fn render(&self) -> String {
+        let (report, mut limits) = (self.report, self.report.calibration.table());
+        report.calibration.limits.extend(&mut limits);
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { "Model " (format!("{:08x}", self.model.checksum())) }
+                    style { (PreEscaped(include_str!("style.css"))) }
+                }
+                body {
+                    h1 { (self.answer()) }
+                    p.note { (self.basis()) " " (ASSUMPTION) }
+                    @if !report.warnings.is_empty() {
+                        ul.warnings { @for warning in &report.warnings { li { "Warning: " (warning) } } }
+                    }
+                    div.pair {
+                        (section("Accuracy as inputs are rejected", self.rejection_curves()))
+                        (section("Why it abstains", self.uncertainties()))
+                    }
+                    (section("Answers and abstentions", self.confusion()))
+                    (section("By class", self.by_class()))
+                    (section("By group", self.by_group()))
+                    (section("False alarms", self.alarms()))
+                    (section("What quantisation changed", self.quantisation()))
+                    (section("Memory", self.memory()))
+                    (section("What to collect next", html! { ul { @for line in self.advice() { li { (line) } } } }))
+                    (section("The limits, on the calibration groups", pairs(&limits)))
+                    details { summary { "The model" } (pairs(&report.model.table())) }
+                }
+            }
+        };
+        page.into_string()
+    }
+
+    fn summary(&self) -> &Summary {
+        self.report
+            .test
+            .as_ref()
+            .unwrap_or(&self.report.calibration.summary)
+    }
+
+    /// What one input is called.
+    fn noun(&self) -> &'static str {
+        self.data.data.form.noun()
+    }
+}
+
+fn section(title: &str, contents: Markup) -> Markup {
+    html! { section { h2 { (title) } (contents) } }
+}
+
+fn pairs(table: &Table) -> Markup {
+    html! { table.pairs { @for (name, value) in table.rows() { tr { th { (name) } td { (value) } } } } }
+}

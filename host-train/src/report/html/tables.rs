@@ -1,0 +1,173 @@
+//! The tables.
+
+use super::answer::kilobytes;
+use super::tally::Tally;
+use super::{Page, pairs};
+use crate::calibrate::Case;
+use crate::device::{Board, Footprint};
+use crate::report::Table;
+use crate::ui::percent;
+use credal_nostd::Reason;
+use maud::{Markup, html};
+
+/// A table has up to this many classes or groups.
+const MOST_ROWS: usize = 40;
+
+/// A row of `names`, and then the `rows`, whose first cells are their names.
+fn grid(names: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Markup {
+    html! {
+        div.wide { table {
+            tr { @for name in names { th { (name) } } }
+            @for row in rows { tr { th { (row[0]) } @for cell in &row[1..] { td { (cell) } } } }
+        } }
+    }
+}
+
+impl Page<'_> {
+    pub(super) fn confusion(&self) -> Markup {
+        let (classes, labels) = (self.classes(), Vec::from_iter(self.model.labels()));
+        if classes.len().max(labels.len()) > MOST_ROWS {
+            return html! { p { "There are too many classes for a matrix. " code { "host-train predict" } " gives every answer." } };
+        }
+        let cell = |tally: &Tally, count: usize, kind: &str| {
+            let shade = format!("--share:{:.0}%", 8.0 + 52.0 * tally.share(count));
+            html! { @if count == 0 { td.none { "·" } } @else { td class=(kind) style=(shade) { (count) } } }
+        };
+        html! {
+            div.wide { table.matrix {
+                tr { th {} th colspan=(labels.len()) { "accepted as" } th.apart colspan=(Reason::ALL.len()) { "abstained" } }
+                tr {
+                    th { "true class" }
+                    @for label in &labels { th { (label) } }
+                    @for reason in Reason::ALL { th { (reason) } }
+                }
+                @for tally in &classes {
+                    tr {
+                        th { (tally.name) }
+                        @for (class, label) in labels.iter().enumerate() {
+                            (cell(tally, tally.answers.get(&class).copied().unwrap_or(0), if *label == tally.name { "right" } else { "wrong" }))
+                        }
+                        @for &reason in Reason::ALL { (cell(tally, tally.abstained(reason), "chance")) }
+                    }
+                }
+            } }
+        }
+    }
+
+    pub(super) fn by_class(&self) -> Markup {
+        self.results("class", self.classes())
+    }
+
+    pub(super) fn by_group(&self) -> Markup {
+        match self.summary().groups == self.cases.len() {
+            true => {
+                html! { p { "Each " (self.noun()) " counts as a group of its own. If some share a source, such as a person or a machine, name it with " code { "--group" } "." } }
+            }
+            false => self.results("group", self.groups()),
+        }
+    }
+
+    fn results(&self, kind: &str, mut tallies: Vec<Tally>) -> Markup {
+        let all = tallies.len();
+        if all > MOST_ROWS {
+            tallies.sort_by(|a, b| b.trouble().total_cmp(&a.trouble()));
+            tallies.truncate(MOST_ROWS);
+        }
+        let row = |tally: &Tally| {
+            vec![
+                tally.name.clone(),
+                tally.inputs.to_string(),
+                percent(tally.share(tally.mistakes.values().sum())),
+                percent(tally.share(tally.accepted())),
+                match tally.accepted() {
+                    0 => "–".into(),
+                    accepted => percent(tally.wrong as f64 / accepted as f64),
+                },
+                percent(tally.share(tally.abstained(Reason::Unfamiliar))),
+            ]
+        };
+        let inputs = format!("{}s", self.noun());
+        html! {
+            (grid(&[kind, &inputs, "wrong without abstention", "accepted", "wrong among accepted", "unfamiliar"], tallies.iter().map(row)))
+            @if all > MOST_ROWS { p.note { "These are the worst " (MOST_ROWS) " of " (all) "." } }
+        }
+    }
+
+    pub(super) fn alarms(&self) -> Markup {
+        let (noun, policy) = (self.noun(), self.model.policy());
+        let (period, inputs) = match self.model.rate_hz() {
+            Some(hertz) => (
+                "an hour".to_owned(),
+                3600.0 * f64::from(hertz) / self.model.hop() as f64,
+            ),
+            None => (format!("in 1,000 {noun}s"), 1000.0),
+        };
+        let rate = |count: usize| format!("{:.1}", count as f64 / self.cases.len() as f64 * inputs);
+        let row = |name: &str, is_alarm: &dyn Fn(&Case) -> bool| {
+            let marks = self
+                .cases
+                .iter()
+                .zip(&self.outcomes)
+                .map(|(case, own)| (is_alarm(case), own.place.recording));
+            let marks = Vec::from_iter(marks);
+            let runs = marks.chunk_by(PartialEq::eq).filter(|run| run[0].0);
+            let (alarms, bursts) = runs.fold((0, 0), |(alarms, bursts), run| {
+                (alarms + run.len(), bursts + 1)
+            });
+            vec![name.into(), alarms.to_string(), rate(alarms), rate(bursts)]
+        };
+        let abstains = |case: &Case, reason: Reason| {
+            case.truth.is_some() && policy.judge(case.scores).verdict.name() == reason.name()
+        };
+        let rows = [
+            row("a known class called unfamiliar", &|case| {
+                abstains(case, Reason::Unfamiliar)
+            }),
+            row("a known class called bad input", &|case| {
+                abstains(case, Reason::BadInput)
+            }),
+            row("a wrong answer accepted", &|case| {
+                case.is_wrong() && case.is_accepted(&policy)
+            }),
+        ];
+        html! {
+            (grid(&["", "seen", &period, &format!("bursts {period}")], rows))
+            p.note {
+                "A burst is an unbroken run of them. On new groups the guard is set to call " (percent(self.report.false_alarms))
+                " of familiar " (noun) "s unfamiliar, which is " (format!("{:.1}", self.report.false_alarms * inputs)) " " (period) "; "
+                code { "--false-alarms" } " changes that. The rates hold for this data's mix of classes."
+            }
+        }
+    }
+
+    pub(super) fn quantisation(&self) -> Markup {
+        let Some(quantisation) = &self.report.quantisation else {
+            return html! { p { "The members came as int8, and give TensorFlow Lite Micro's logits." } };
+        };
+        let mut table = Table::default();
+        quantisation.extend(&mut table);
+        pairs(&table)
+    }
+
+    pub(super) fn memory(&self) -> Markup {
+        let row = |board: Board| {
+            let own = Footprint::of(&self.model, board);
+            let sizes = [
+                own.flash(),
+                own.model,
+                own.code,
+                own.ram(),
+                own.scratch,
+                own.stack,
+            ];
+            [board.core().to_owned()]
+                .into_iter()
+                .chain(sizes.map(kilobytes))
+                .collect()
+        };
+        html! {
+            (grid(&["core", "flash", "model", "code", "RAM", "scratch", "stack"], Board::ALL.map(row)))
+            p.note { "Code and stack are upper bounds for a build for size, without your own application. " code { "host-train verify" } " measures them." }
+        }
+    }
+}

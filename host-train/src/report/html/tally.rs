@@ -1,0 +1,88 @@
+//! What became of the inputs of each class or group.
+
+use super::Page;
+use crate::calibrate::Case;
+use crate::data::Recording;
+use credal_nostd::{Reason, Verdict};
+use std::collections::{BTreeMap, HashMap};
+
+/// The inputs that have something in common.
+#[derive(Default)]
+pub struct Tally {
+    pub name: String,
+    pub inputs: usize,
+    /// Those accepted as each class.
+    pub answers: BTreeMap<usize, usize>,
+    /// Those accepted wrongly.
+    pub wrong: usize,
+    /// Those whose best guess is wrong, by that guess.
+    pub mistakes: BTreeMap<usize, usize>,
+    reasons: HashMap<Reason, usize>,
+}
+
+impl Tally {
+    pub fn accepted(&self) -> usize {
+        self.answers.values().sum()
+    }
+
+    pub fn abstained(&self, reason: Reason) -> usize {
+        self.reasons.get(&reason).copied().unwrap_or(0)
+    }
+
+    /// `count` as a share of all.
+    pub fn share(&self, count: usize) -> f64 {
+        count as f64 / self.inputs as f64
+    }
+
+    /// The share that got no right answer, where a wrong one counts double.
+    pub fn trouble(&self) -> f64 {
+        self.share(self.inputs - self.accepted() + 2 * self.wrong)
+    }
+}
+
+impl Page<'_> {
+    /// In the model's order, and then those that it lacks.
+    pub(super) fn classes(&self) -> Vec<Tally> {
+        let label =
+            |recording: &Recording| recording.label.as_deref().unwrap_or_default().to_owned();
+        self.tallies(|case, recording| {
+            (
+                (case.truth.unwrap_or(usize::MAX), label(recording)),
+                label(recording),
+            )
+        })
+    }
+
+    /// Each has its own name, or that of its first file.
+    pub(super) fn groups(&self) -> Vec<Tally> {
+        self.tallies(|case, own| {
+            (
+                case.group,
+                own.group.as_deref().unwrap_or(&own.source).to_owned(),
+            )
+        })
+    }
+
+    fn tallies<K: Ord>(&self, key: impl Fn(&Case, &Recording) -> (K, String)) -> Vec<Tally> {
+        let mut tallies = BTreeMap::new();
+        for (case, outcome) in self.cases.iter().zip(&self.outcomes) {
+            let (key, name) = key(case, &self.data.data.recordings[outcome.place.recording]);
+            let tally = tallies.entry(key).or_insert(Tally {
+                name,
+                ..Tally::default()
+            });
+            tally.inputs += 1;
+            if case.is_wrong() {
+                *tally.mistakes.entry(case.scores.class).or_default() += 1;
+            }
+            match self.model.policy().judge(case.scores).verdict {
+                Verdict::Abstain { reason, .. } => *tally.reasons.entry(reason).or_default() += 1,
+                _ => {
+                    *tally.answers.entry(case.scores.class).or_default() += 1;
+                    tally.wrong += usize::from(case.is_wrong());
+                }
+            }
+        }
+        tallies.into_values().collect()
+    }
+}
