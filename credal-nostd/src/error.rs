@@ -41,6 +41,8 @@ pub enum Error {
     WrongKindOfModel,
     /// A [`Seam`](crate::Seam) has no input that waits for its outputs.
     NoInput,
+    /// A [`Seam`](crate::Seam)'s next window would be full while its last input still waits.
+    Overrun,
     /// The model file was refused.
     Model(ModelError),
 }
@@ -114,6 +116,7 @@ impl fmt::Display for Error {
                 f.write_str("a classifier takes a model with networks, and a seam one without")
             }
             Self::NoInput => f.write_str("no input waits for its outputs"),
+            Self::Overrun => f.write_str("the last input still waits for its outputs"),
             Self::Model(error) => error.fmt(f),
         }
     }

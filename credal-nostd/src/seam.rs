@@ -54,11 +54,16 @@ impl<'a> Seam<'a> {
 
     /// Takes one sample, and gives the graph's input if it completes a window.
     ///
-    /// Samples may go on coming while the graph runs, but [`decide`](Self::decide) must come before
-    /// the next input does. The only error is a sample of the wrong length.
+    /// Samples may go on coming while the graph runs. But the one that would complete the next window
+    /// is refused with [`Error::Overrun`] until [`decide`](Self::decide) or [`reset`](Self::reset)
+    /// is called, so that no outputs meet another window. The only other error is a sample of the
+    /// wrong length.
     pub fn push(&mut self, sample: &[i16]) -> Result<Option<&[i8]>, Error> {
         let model = self.model;
         Error::check_length(model.channels(), sample.len())?;
+        if self.remaining() == 1 && self.waiting.is_some() {
+            return Err(Error::Overrun);
+        }
         let Some(window) = self.stream.push(sample) else {
             return Ok(None);
         };
@@ -85,9 +90,16 @@ impl<'a> Seam<'a> {
         Ok(policy.judge(scores))
     }
 
-    /// Forgets the samples so far. Call it after a gap, so that no window spans it.
+    /// Forgets the samples so far, and any input that waits. Call it after a gap, so that no window
+    /// spans it, or if the graph fails.
     pub fn reset(&mut self) {
         self.stream.reset();
+        self.waiting = None;
+    }
+
+    /// How many more samples bring the next input.
+    pub fn remaining(&self) -> usize {
+        self.stream.remaining()
     }
 
     /// The latest decision's credal set, for further measures. Empty before the first.

@@ -2,7 +2,7 @@
 
 mod common;
 
-use credal_nostd::tooling::reseal;
+use credal_nostd::tooling::{self, reseal};
 use credal_nostd::{Classifier, Decision, Error, Model, ModelError, Operator, Verdict};
 use proptest::prelude::*;
 use std::collections::BTreeSet;
@@ -86,8 +86,10 @@ fn model_and_scratch_work_at_any_alignment_and_one_byte_less_does_not() {
 }
 
 #[test]
-fn a_window_repeats_after_another_and_after_a_refused_sample() {
-    let (model, samples) = (Model::parse(V1).unwrap(), signal(160));
+fn identical_members_have_no_eu_and_a_window_repeats_after_another() {
+    let members = tooling::members(&Model::parse(V1).unwrap()).unwrap();
+    let file = tooling::with_members(V1, &vec![members[0].clone(); 3]).unwrap();
+    let (model, samples) = (Model::parse(&file).unwrap(), signal(160));
     let mut scratch = [0x7F; 1024];
     let mut classifier = Classifier::new(&model, &mut scratch).unwrap();
     assert!(classifier.features().is_empty() && classifier.logits().is_empty());
@@ -106,7 +108,9 @@ fn a_window_repeats_after_another_and_after_a_refused_sample() {
             .map(|sample| classifier.push(sample));
         (Vec::from_iter(pushes), classifier.logits().to_vec())
     });
-    assert!(matches!(a.0[..], [.., Ok(None), Ok(Some(_))]));
+    assert!(
+        matches!(a.0[..], [.., Ok(None), Ok(Some(own))] if own.scores.epistemic.to_bits() == 0)
+    );
     assert_eq!(a, a_again);
     assert_ne!(a, b);
 }

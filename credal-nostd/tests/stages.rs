@@ -17,21 +17,28 @@ fn features(part: &FeaturePart, samples: &[i16], length: usize) -> Vec<f64> {
     found.into_iter().map(f64::from).collect()
 }
 
+/// |DFT|² in `bin`, with zeros up to a power of two.
+fn power(values: &[f64], bin: usize) -> f64 {
+    let points = values.len().next_power_of_two() as f64;
+    let terms = values
+        .iter()
+        .enumerate()
+        .map(|(t, x)| (x, TAU * (bin * t) as f64 / points));
+    let (re, im) = terms.fold((0.0, 0.0), |(re, im), (x, angle)| {
+        (re + x * angle.cos(), im + x * angle.sin())
+    });
+    re * re + im * im
+}
+
 /// Σ|DFT|² in each octave.
 fn band_powers(centred: &[f64]) -> Vec<f64> {
-    let points = centred.len().next_power_of_two();
-    let power = |bin: usize| {
-        let terms = centred
-            .iter()
-            .enumerate()
-            .map(|(t, x)| (x, TAU * (bin * t) as f64 / points as f64));
-        let (re, im) = terms.fold((0.0, 0.0), |(re, im), (x, angle)| {
-            (re + x * angle.cos(), im + x * angle.sin())
-        });
-        re * re + im * im
-    };
-    (0..points.ilog2() - 1)
-        .map(|octave| (1 << octave..2 << octave).map(power).sum())
+    let octaves = 0..centred.len().next_power_of_two().ilog2() - 1;
+    octaves
+        .map(|octave| {
+            (1 << octave..2 << octave)
+                .map(|bin| power(centred, bin))
+                .sum()
+        })
         .collect()
 }
 
@@ -109,6 +116,32 @@ proptest! {
         let deviations = ((covariance(a, a) + 0.25) * (covariance(b, b) + 0.25)).sqrt();
         let correlation = found[found.len() - 1] / f64::from(1 << 29);
         prop_assert!((correlation - covariance(a, b) / deviations).abs() < 1e-4);
+    }
+
+    #[test]
+    fn mel_bands_match_their_definition(samples in two_channels()) {
+        const FRAME: usize = 128;
+        let (length, stride) = (samples.len() / 2, 50);
+        prop_assume!(length >= FRAME);
+        let part = FeaturePart::mel(length, [FRAME, stride, 12], 8000.0);
+        // Evenly spaced in mels from bin 1 to 4 kHz.
+        let mel = |bin: f64| 2595.0 * (1.0 + bin * 62.5 / 700.0).log10();
+        let corner = |index: usize| {
+            let target = mel(1.0) + (mel(64.0) - mel(1.0)) * index as f64 / 13.0;
+            (700.0 * (10_f64.powf(target / 2595.0) - 1.0) / 62.5).round()
+        };
+        for (index, found) in features(&part, &samples, length).chunks(12).enumerate() {
+            let own = &samples[index % 2 * length + index / 2 * stride..][..FRAME];
+            let taper = |(t, &x): (usize, &i16)| f64::from(x) * (1.0 - (TAU * t as f64 / FRAME as f64).cos()) / 2.0;
+            let tapered = Vec::from_iter(own.iter().enumerate().map(taper));
+            let noise = 2e-3 * (FRAME as f64 * tapered.iter().map(|x| x * x).sum::<f64>()).sqrt() + 20.0;
+            for (band, found) in found.iter().enumerate() {
+                let [low, peak, high] = [band, band + 1, band + 2].map(corner);
+                let weight = |bin: f64| ((bin - low) / (peak - low)).min((high - bin) / (high - peak)).max(0.0);
+                let sum: f64 = (0..FRAME / 2).map(|bin| weight(bin as f64) * power(&tapered, bin)).sum();
+                prop_assert!(((found / Q20 / 2.0).exp2() - sum.sqrt()).abs() < noise, "{index} {band}");
+            }
+        }
     }
 
     #[test]

@@ -98,6 +98,7 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
         })),
     };
     let data = crate::data::load(path, &columns, layout, ui)?;
+    let data = data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui);
     check_counts(model, &data, ui);
     Ok(data)
 }

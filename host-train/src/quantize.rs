@@ -141,7 +141,11 @@ mod tests {
     fn every_kind_of_layer_stays_close_to_its_float_form() -> Result<()> {
         let layers =
             "avg:k2:s1:p1,conv:6:k3:s2:p1,depthwise:k3:p2,max:k3:s2:p1,conv:5:k2:p1,dense:9";
-        for input in [Shape::new(9, 8, 2), Shape::new(1, 21, 3)] {
+        for input in [
+            Shape::new(9, 8, 2),
+            Shape::new(1, 21, 3),
+            Shape::new(3, 5, 1),
+        ] {
             let architecture = Architecture {
                 input,
                 hidden: layers.split(',').map(str::parse).collect::<Result<_>>()?,

@@ -108,6 +108,9 @@ static void seams(void) {
     CHECK(input == NULL);
     EXPECT(CREDAL_OK, credal_seam_push(seam, sample, 2, &input));
     CHECK(input != NULL);
+    EXPECT(CREDAL_ERROR_OVERRUN, credal_seam_push(seam, sample, 2, &input));
+    EXPECT(CREDAL_OK, credal_seam_reset(seam));
+    EXPECT(CREDAL_OK, credal_seam_push(seam, sample, 2, &input));
     EXPECT(CREDAL_ERROR_SHORT, credal_seam_decide(seam, logits, 3, NULL, 0, &decision));
     EXPECT(CREDAL_ERROR_ARGUMENT, credal_seam_decide(seam, logits, sizeof logits, logits, 1, &decision));
     EXPECT(CREDAL_ERROR_NULL, credal_seam_decide(seam, NULL, sizeof logits, NULL, 0, &decision));

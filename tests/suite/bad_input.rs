@@ -1,7 +1,8 @@
 //! Refusals name the file, the line and the cause, and damage nothing.
 
-use crate::support::{WAVES, beside_waves_model, folder, logs, run};
+use crate::support::{HOST_TRAIN, Run, WAVES, beside_waves_model, folder, logs, run};
 use std::fs;
+use std::process::Command;
 
 #[test]
 fn a_bad_table_is_refused_with_its_line() {
@@ -9,22 +10,13 @@ fn a_bad_table_is_refused_with_its_line() {
     let cases: [(&[u8], &[&str]); _] = [
         (b"", &["line 1", "empty"]),
         (b"a,b,label\n", &["no rows"]),
-        (
-            b"1,2,idle\n4,5,walk\n",
-            &["line 1", "must name the columns"],
-        ),
-        (
-            b"# logger\na,b,label\n",
-            &["line 1", "must name the columns"],
-        ),
         (b"a,b,label\n1,2,\"x\n1,2,x\n1,2,y\n", &["line 2", "quote"]),
-        (b"1,2,3\n4,5,6\n", &["line 1", "must name the columns"]),
+        (b"1,2,3\n4,5,6\n", &["no header", "--label"]),
         (
             b"a,a,label\n1,2,x\n",
             &["line 1", "two columns are named \"a\""],
         ),
-        (b"a;b;label\n0,5;1,2;x\n", &["line 1", "semicolons"]),
-        (b"a,b,label\n0,5;1,2;3,5;x\n", &["line 2", "point"]),
+        (b"a,b,label\n0,5;1,2;3,5;x\n", &["line 2", "this row has"]),
         (
             b"a,b,label\n1,2,x\n\n\n3,oops,y\n",
             &["line 5", "\"b\"", "\"oops\""],
@@ -43,13 +35,17 @@ fn a_bad_table_is_refused_with_its_line() {
         ),
         (
             b"a,b,label\n1,2,x\n1,2\n",
-            &["line 3", "3 cells but this row has 2"],
+            &["line 3", "3 columns but this row has 2"],
         ),
         (
             b"a,b,label\n1,2,x\n1,2,x\x00\n",
             &["line 3", "control character"],
         ),
-        (b"a,b,label\n1,2,x\n1,2,caf\xe9\n", &["line 3", "UTF-8"]),
+        (
+            b"a,b,label\n1,2,x\n1,\x022,y\n",
+            &["line 3", "control character"],
+        ),
+        (b"a,b,label\n,,x\n1,2,y\n3,4,x\n", &["line 2", "is empty"]),
         (
             b"a,side,label\n1,left,x\n",
             &["line 2", "--ignore \"side\""],
@@ -84,7 +80,7 @@ fn bad_flags_and_paths_are_refused_and_the_earlier_model_stays() {
         run(&WAVES, &format!("train train --out out {flags}")).fails(words);
     }
     run(&WAVES, "train train --out out/model.credal").fails(&["not a folder"]);
-    run(&WAVES, "train out --out out").fails(&["no .csv file"]);
+    run(&WAVES, "train out --out out").fails(&["no .csv"]);
     run(
         &WAVES,
         "predict out/model.credal test --logits-out out/model.credal",
@@ -110,6 +106,79 @@ fn a_write_that_fails_part_way_replaces_nothing() {
         "earlier"
     );
     assert_eq!(fs::read_dir(folder.join("out")).unwrap().count(), 2);
+}
+
+/// A limit on a file's size kills the process part-way, or with that signal ignored fails the write
+/// as a full disk does.
+#[test]
+fn a_kill_or_a_full_disk_leaves_the_earlier_outputs_whole() {
+    let folder = folder("full-disk");
+    fs::write(folder.join("t.csv"), logs::table(&["a", "b"], 80, 0.5, 0)).unwrap();
+    run(&folder, "train t.csv --epochs 1 --out out").succeeds();
+    let names = [
+        "members.safetensors",
+        "report.json",
+        "report.html",
+        "model.credal",
+    ];
+    let outputs = || names.map(|name| fs::read(folder.join("out").join(name)).unwrap());
+    let before = outputs();
+    for (trap, code) in [("trap '' XFSZ;", Some(1)), ("", None)] {
+        // The first two files fit, and the page does not.
+        let script = format!(
+            "{trap} ulimit -f 16; exec \"$0\" train t.csv --epochs 1 --members 1 --hidden 4 --out out"
+        );
+        let failed = Run::of(
+            Command::new("sh")
+                .args(["-c", &script, HOST_TRAIN])
+                .current_dir(&folder),
+        );
+        assert_eq!(failed.code, code, "{failed:?}");
+        if code.is_some() {
+            failed.says(&["cannot write out/report.html"]);
+            assert_eq!(
+                fs::read_dir(folder.join("out")).unwrap().count(),
+                names.len()
+            );
+        }
+        assert!(outputs() == before);
+    }
+}
+
+#[test]
+fn each_limit_is_refused_before_any_training() {
+    let folder = folder("limits");
+    let line = |cell: fn(usize) -> String| Vec::from_iter((0..4097).map(cell)).join(",");
+    fs::write(
+        folder.join("wide.csv"),
+        format!(
+            "{},label\n{},a\n",
+            line(|n| format!("c{n}")),
+            line(|n| n.to_string())
+        ),
+    )
+    .unwrap();
+    let rows = String::from_iter((0..4097).map(|n| format!("{},c{n}\n", n % 9)));
+    fs::write(folder.join("classes.csv"), format!("a,label\n{rows}")).unwrap();
+    fs::File::create(folder.join("huge.csv"))
+        .unwrap()
+        .set_len((2 << 30) + 1)
+        .unwrap();
+    for (flags, words) in [
+        ("wide.csv", ["4096 channels", "4097"]),
+        ("classes.csv", ["4096", "4097 classes"]),
+        ("huge.csv", ["huge.csv", "2 GiB"]),
+        ("wide.csv --window 16385", ["--window", "16384"]),
+        ("wide.csv --members 65", ["--members", "64"]),
+    ] {
+        assert!(
+            !run(&folder, &format!("train {flags} --out out"))
+                .fails(&words)
+                .err
+                .contains("Training")
+        );
+    }
+    fs::remove_file(folder.join("huge.csv")).unwrap();
 }
 
 #[test]
@@ -202,7 +271,14 @@ fn what_would_flatter_or_mislead_gets_a_warning() {
     )
     .unwrap();
     let train = run(&folder, "train t.csv --test t.csv --epochs 1 --out out").succeeds();
-    train.says(&["\"seq\" rises", "\"Walk\" and \"walk\"", "shares 90 rows"]);
+    train.says(&[
+        "\"seq\" rises",
+        "\"Walk\" and \"walk\"",
+        "test data shares 90 rows",
+    ]);
+    run(&folder, "train t.csv --ignore seq --epochs 1 --out twice")
+        .succeeds()
+        .says(&["calibration data shares 24 rows"]);
     fs::write(folder.join("new.csv"), "seq,u\n1,1\n1,1.5\n").unwrap();
     run(&folder, "predict out/model.credal new.csv")
         .succeeds()

@@ -88,10 +88,12 @@ fn a_budget_is_kept_on_every_core_with_little_to_spare() {
             ("features", ""),
             ("losses", "--eu-loss spherical --au-loss log"),
             ("layers", every_operator),
+            ("mel", "--arch mel"),
         ] {
             let out = format!("budget-{board}-{name}");
+            let window = if name == "mel" { 128 } else { 64 };
             let line = format!(
-                "train train --window 64 --epochs 1 --members 2 {flags} --flash 1M --board {board} --out {out}"
+                "train train --window {window} --epochs 1 --members 2 {flags} --flash 1M --board {board} --out {out}"
             );
             let promised = announced(&run(&WAVES, &line).succeeds().err);
             let line = format!("verify {out}/model.credal test --first 5 --board {board} --json");

@@ -3,7 +3,7 @@
 use crate::support::plain::{self, Image, Kind};
 use crate::support::{folder, logs, models, npy, run};
 use benches::device::probe::{self, Case};
-use credal_nostd::tooling::FeaturePart;
+use credal_nostd::tooling::{self, DensePart, FeaturePart, LayerPart, OutputRange};
 use host_train::device::Board;
 use host_train::nn::Shape;
 use rand::RngExt;
@@ -60,6 +60,32 @@ fn every_layer_follows_its_definition_on_the_host_and_on_every_core() {
         for ((answer, case), expected) in answers.iter().zip(&cases).zip(&expected) {
             assert_eq!(&answer.outputs, expected, "{board:?}: {case:?}");
         }
+    }
+}
+
+#[test]
+fn a_quarter_rounds_as_the_format_says_on_every_core() {
+    let rows = Vec::from_iter((-7..=7).map(|weight| vec![weight]));
+    let range = OutputRange {
+        zero_point: 0.into(),
+        min: (-128).into(),
+        max: 127.into(),
+    };
+    let layers = vec![LayerPart::Dense(DensePart::new(
+        &rows,
+        vec![tooling::rescale(0, 0.25); 15],
+        range,
+    ))];
+    let cases = [Case {
+        layers,
+        input: vec![1],
+        misalignment: 0,
+    }];
+    for board in Board::ALL {
+        assert_eq!(
+            probe::layers(board, &cases).unwrap()[0].outputs,
+            [-2, -2, -1, -1, -1, -1, 0, 0, 1, 1, 1, 1, 2, 2, 2]
+        );
     }
 }
 
@@ -131,9 +157,11 @@ fn features_and_health_give_the_hosts_bits_on_every_core() {
         (64, 64, 2),
         (129, 50, 3),
         (512, 171, 1),
+        (700, 300, 2),
     ] {
         let features = match window {
             ..8 => FeaturePart::Levels,
+            700 => FeaturePart::mel(window, [128, 190, 12], 8000.0),
             _ => FeaturePart::spectral(window, 2, true),
         };
         let file = models::stream(features, [window, hop, channels], random);

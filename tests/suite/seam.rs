@@ -1,6 +1,7 @@
 //! `export --format tflite`: the graph under TensorFlow Lite Micro and Vela, and the seam around it.
 
-use crate::support::{DEMO, Run, WAVES, c, folder, images, micro, number, run};
+use crate::support::{DEMO, Run, WAVES, c, folder, images, micro, npy, number, run};
+use credal_nostd::tooling::Description;
 use credal_nostd::{Classifier, Error, Model, Seam};
 use host_train::data::Columns;
 use host_train::infer;
@@ -35,12 +36,21 @@ fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
             }
         }
     };
-    let mut inputs = Vec::new();
-    each_input(&mut |_, input| inputs.extend(input.iter().map(|&value| value as u8)));
+    let (mut inputs, hidden) = (Vec::new(), Description::of(&model).outside_hidden.unwrap());
+    each_input(&mut |seam, input| {
+        inputs.extend(input.iter().map(|&value| value as u8));
+        // Any outputs end the wait.
+        seam.decide(
+            &vec![0; model.members() * model.classes()],
+            &vec![0; hidden],
+        )
+        .unwrap();
+    });
 
     let expected = infer::run(&twin, &dataset).unwrap();
     let outputs = micro::run("outputs", "model.tflite".as_ref(), &inputs, folder);
     let outputs = Vec::from_iter(outputs.iter().map(|&byte| byte as i8));
+    let mut zero_point = None;
     let mut pairs = outputs
         .chunks(outputs.len() / expected.len())
         .zip(&expected);
@@ -50,9 +60,11 @@ fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
         assert!(
             logits
                 .iter()
-                .copied()
-                .map(i16::from)
-                .eq(expected.trace.logits.iter().copied()),
+                .zip(&expected.trace.logits)
+                .all(|(&q, centred)| {
+                    let offset = i16::from(q) - centred;
+                    *zero_point.get_or_insert(offset) == offset
+                }),
             "{folder:?}"
         );
         assert_eq!(seam.decide(logits, hidden), Ok(expected.trace.decision));
@@ -155,6 +167,47 @@ fn imported_members_go_out_again() {
             "--labels labels.npy",
         );
     }
+}
+
+#[test]
+fn rare_spikes_survive_the_export_and_the_imports_data_certifies_nothing() {
+    let folder = micro::beside("keras", "spikes");
+    let value = |[n, time, channel]: [usize; 3]| match time == n % 30 {
+        true => ((n * 7 + channel * 3) % 11) as f64 - 5.0,
+        false => ((n + time * channel) % 5) as f64 / 100.0,
+    };
+    fs::write(
+        folder.join("x.npy"),
+        npy::bytes(npy::F64, [200, 30, 3], value),
+    )
+    .unwrap();
+    fs::write(
+        folder.join("y.npy"),
+        npy::bytes(npy::I64, [200], |[n]| (n % 4) as f64),
+    )
+    .unwrap();
+    let data = "--data x.npy --labels y.npy";
+    run(
+        &folder,
+        &format!("import stream-steps.tflite {data} --classes d,c,b,a --out out"),
+    )
+    .succeeds();
+    let export = format!("export out/model.credal --format tflite {data} --out out");
+    run(&folder, &format!("{export} --max-error 0.9 --certify")).fails(&["certify nothing"]);
+    run(&folder, &export).succeeds().says(&["as \"d\", \"c\""]);
+    let [model, twin] = ["model", "model-twin"].map(|name| {
+        run(
+            &folder,
+            &format!("predict out/{name}.credal x.npy --logits-out l.npy"),
+        )
+        .succeeds();
+        npy::read(&folder.join("l.npy"))
+    });
+    let gap = model
+        .iter()
+        .zip(twin)
+        .fold(0.0_f32, |most, (a, b)| most.max((a - b).abs()));
+    assert!(gap < 0.05, "{gap}");
 }
 
 #[test]

@@ -35,11 +35,15 @@ def quantised(x):
     return rounded.clip(np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
 
 
+ENDS = (BuiltinOperator.SOFTMAX, BuiltinOperator.DEQUANTIZE)
+
+
 def logits():
     tensor = graph.outputs[0]
     for operator in graph.operators:
-        if model.operatorCodes[operator.opcodeIndex].builtinCode == BuiltinOperator.SOFTMAX:
+        if model.operatorCodes[operator.opcodeIndex].builtinCode in ENDS:
             tensor = operator.inputs[0]
+            break
     scale, zero_point = quantum(tensor)
     return (micro.GetTensor(tensor, 0)["tensor_data"].astype(np.float32) - zero_point) * scale
 

@@ -70,8 +70,8 @@ fn unseen_wearers(all: &Dataset, wearers: &[u8], settings: &Settings) -> Result<
     let test = Grouped::new(all.filter(|recording| watch::worn_by(recording, wearers)));
     let outcomes = infer::run(&model, &test.data)?;
     let summary = Summary::of(&model, &test, &outcomes);
-    let float = trained.float.as_ref().context("no float members")?;
-    let float = Quantisation::new(&model, float, &test.data, &outcomes)?;
+    let float = Quantisation::new(&model, &trained.float, &test.data, &outcomes)?
+        .context("no float members")?;
     let share = |verdict| summary.verdicts[verdict] as f64 / summary.inputs as f64;
     Ok([
         summary.accuracy,

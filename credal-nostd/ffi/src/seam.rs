@@ -35,7 +35,7 @@ pub unsafe extern "C" fn credal_seam_init(
 }
 
 /// Takes one sample of `channels` values. If that completes a window, `*input` points at the
-/// graph's input, of the exported INPUT_BYTES, until the seam's next call. Otherwise it is null.
+/// graph's input, of the exported INPUT_BYTES, until its decision or a reset. Otherwise it is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_seam_push(
     seam: *mut credal_seam,
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn credal_seam_decide(
     })
 }
 
-/// Forgets the samples so far. Call it after a gap, so that no window spans it.
+/// Forgets the samples so far, and any input that waits. Call it after a gap, or if the graph fails.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_seam_reset(seam: *mut credal_seam) -> credal_status {
     // SAFETY: the caller's pointer is what it claims.

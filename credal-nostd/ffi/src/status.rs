@@ -28,6 +28,8 @@ pub const CREDAL_ERROR_OPERATOR: credal_status = -8;
 pub const CREDAL_ERROR_MODEL_KIND: credal_status = -9;
 /// A seam has no input that waits for its outputs.
 pub const CREDAL_ERROR_NO_INPUT: credal_status = -10;
+/// A seam's next window would be full while its last input still waits. The sample was not taken.
+pub const CREDAL_ERROR_OVERRUN: credal_status = -11;
 
 /// Runs the body of a function.
 #[inline]
@@ -40,6 +42,7 @@ pub(crate) fn code(error: impl Into<Error>) -> credal_status {
         Error::ScratchTooSmall { .. } | Error::Full => CREDAL_ERROR_SHORT,
         Error::WrongLength { expected, found } if found < expected => CREDAL_ERROR_SHORT,
         Error::WrongKindOfModel => CREDAL_ERROR_MODEL_KIND,
+        Error::Overrun => CREDAL_ERROR_OVERRUN,
         Error::NoInput => CREDAL_ERROR_NO_INPUT,
         Error::NotFinite | Error::Negative | Error::NotNormalised => CREDAL_ERROR_VALUE,
         Error::Model(ModelError::Newer { .. } | ModelError::Unsupported { .. }) => {
@@ -66,6 +69,7 @@ pub extern "C" fn credal_status_text(status: credal_status) -> *const c_char {
         CREDAL_ERROR_OPERATOR => c"the model needs an operator that is not listed",
         CREDAL_ERROR_MODEL_KIND => c"a classifier needs networks, and a seam none",
         CREDAL_ERROR_NO_INPUT => c"no input waits for its outputs",
+        CREDAL_ERROR_OVERRUN => c"the last input still waits for its outputs",
         _ => c"unknown status",
     };
     text.as_ptr()

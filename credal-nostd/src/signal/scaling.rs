@@ -7,7 +7,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 /// What one channel's `i16` samples stand for, in the units of the training logs.
 /// [`Model::sample`](crate::Model::sample) converts values to them.
 ///
-/// Logs of raw counts give the identity, and such firmware can push its readings as they are.
+/// Training on raw counts gives the identity, and such firmware can push its readings as they are.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
 pub struct Scaling {

@@ -2,15 +2,20 @@
 
 use super::args::{ColumnArgs, LimitArgs};
 use super::calibrate;
-use crate::data::Grouped;
+use crate::data::{Dataset, Grouped};
 use crate::report::Calibration;
 use crate::tflite::Export;
-use crate::ui::Ui;
+use crate::ui::{Ui, percent};
 use crate::{export, files, infer};
 use anyhow::{Context, Result, bail};
 use credal_nostd::Model;
 use credal_nostd::tooling::{self, Description, GuardInput};
 use std::path::{Path, PathBuf};
+
+/// The longest that an Ethos-U55 takes in every layer.
+const ETHOS_STRIDE: usize = 3;
+/// Narrower logits alone change far fewer best guesses than this.
+const MANY_CHANGED: f64 = 0.05;
 
 #[derive(clap::Args)]
 #[command(mut_group("LimitArgs", |flags| flags.requires("data")))]
@@ -103,10 +108,22 @@ fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export
     let model = Model::parse(bytes)?;
     let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
     let mut export = Export::of(bytes).with_context(|| args.model.display().to_string())?;
+    if export.stride > ETHOS_STRIDE {
+        ui.warn(format_args!(
+            "a layer has a stride of {}; above {ETHOS_STRIDE}, Vela may leave it to the CPU or fail",
+            export.stride
+        ));
+    }
+    compare(&model, &Model::parse(&export.twin)?, &data, ui)?;
     let mut change = args.limits.recalibration();
     // A guard on the features sees nothing of the graph, so its limit holds.
     if Description::of(&model).guard_input != GuardInput::Features {
-        change.false_alarms = Some(args.limits.settings().false_alarms);
+        let rate = *change
+            .false_alarms
+            .insert(args.limits.settings().false_alarms);
+        ui.say(format_args!(
+            "The guard looks into the graph, so its limit is set anew, for --false-alarms {rate}"
+        ));
     }
     ui.say("Setting new limits on the graph's own integers; no earlier bound or certificate carries over");
     let seen = calibrate::seen(&args.model, bytes, ui);
@@ -115,4 +132,25 @@ fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export
     let report = Calibration::new(&cases, policy, model.classes(), Some(change.target));
     report.check(ui);
     Ok((export, report))
+}
+
+fn compare(model: &Model<'_>, twin: &Model<'_>, data: &Dataset, ui: &Ui) -> Result<()> {
+    let (before, after) = (infer::run(model, data)?, infer::run(twin, data)?);
+    let class = |outcome: &infer::Outcome| outcome.trace.decision.scores.class;
+    let changed = before
+        .iter()
+        .zip(&after)
+        .filter(|(a, b)| class(a) != class(b));
+    let share = changed.count() as f64 / before.len() as f64;
+    let message = format!(
+        "graph's best guess differs from the model's on {} of the data",
+        percent(share)
+    );
+    match share > MANY_CHANGED {
+        true => ui.warn(format_args!(
+            "the {message}; if it was imported, give its members like input ranges"
+        )),
+        false => ui.say(format_args!("The {message}")),
+    }
+    Ok(())
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use credal_nostd::tooling::limits;
 use std::path::{Path, PathBuf};
 
-/// An array of (inputs, height, width) with more columns than this holds grey images.
+/// An array of (inputs, height, width) that is square, or has more columns than this, holds grey images.
 const MOST_SENSOR_CHANNELS: usize = 16;
 
 #[derive(clap::Args)]
@@ -124,7 +124,9 @@ fn load(path: &Path, mut columns: Columns, shape: &[usize], ui: &Ui) -> Result<D
             columns.channels = Some(like.channels);
             Layout::Images([height, width])
         }
-        (Form::Windows(_), &[height, width, 1]) if width > MOST_SENSOR_CHANNELS => {
+        (Form::Windows(_), &[height, width, 1])
+            if width > MOST_SENSOR_CHANNELS || width == height =>
+        {
             Layout::Images([height, width])
         }
         (Form::Table | Form::Stream, _) if is_row => Layout::Table,

@@ -72,16 +72,14 @@ pub fn outputs(
     test: Option<&Grouped>,
     report: &TrainingReport,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut files = vec![
-        (out.join("report.json"), output::json(report)?.into()),
+    let page = Page::new(trained, settings, test, report)?;
+    Ok(vec![
         (
-            out.join("report.html"),
-            Page::new(trained, settings, test, report)?.render().into(),
+            out.join(store::FILE_NAME),
+            trained.float.to_bytes(&trained.model)?,
         ),
-    ];
-    if let Some(float) = &trained.float {
-        files.push((out.join(store::FILE_NAME), float.to_bytes(&trained.model)?));
-    }
-    files.push((out.join("model.credal"), trained.model.clone()));
-    Ok(files)
+        (out.join("report.json"), output::json(report)?.into()),
+        (out.join("report.html"), page.render().into()),
+        (out.join("model.credal"), trained.model.clone()),
+    ])
 }

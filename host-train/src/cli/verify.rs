@@ -83,7 +83,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     };
     match Stored::beside(&args.model, &bytes) {
         Ok(stored) => {
-            verification.quantisation = Some(Quantisation::new(&model, &stored, &data, &outcomes)?)
+            verification.quantisation = Quantisation::new(&model, &stored, &data, &outcomes)?
         }
         Err(error) => ui.say(format_args!(
             "Not comparing with the float members in {error:#}"

@@ -45,6 +45,30 @@ impl Dataset {
         }
     }
 
+    /// With the names of `classes` in place of labels that are all their indices, unless some name
+    /// is a number itself.
+    pub fn with_classes_named(mut self, classes: &[String], ui: &Ui) -> Self {
+        let named = |label: &str| classes.get(label.parse::<usize>().ok()?);
+        let labels = self.labels();
+        if !labels.is_empty()
+            && labels.iter().all(|label| named(label).is_some())
+            && classes.iter().all(|class| class.parse::<f64>().is_err())
+        {
+            ui.say(format_args!(
+                "Taking the labels 0, 1 and so on as {}",
+                list(classes)
+            ));
+            for recording in &mut self.recordings {
+                recording.label = recording
+                    .label
+                    .as_deref()
+                    .and_then(named)
+                    .map(|name| name.as_str().into());
+            }
+        }
+        self
+    }
+
     /// Warns of `classes` that this calibration data lacks.
     pub fn check_covers(&self, classes: &[String], ui: &Ui) {
         let present = BTreeSet::from_iter(self.labels());

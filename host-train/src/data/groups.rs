@@ -39,7 +39,9 @@ impl Grouped {
     /// until every class is in two groups.
     pub fn for_training(data: Dataset, windowing: Windowing, ui: &Ui) -> Self {
         let mut grouped = Self::new(data);
-        if grouped.data.form != Form::Stream || grouped.data.group_column.is_some() {
+        if grouped.data.form != Form::Stream
+            || grouped.data.recordings.iter().any(|r| r.group.is_some())
+        {
             return grouped;
         }
         let lonely = grouped.lonely_classes();
@@ -54,8 +56,8 @@ impl Grouped {
             return grouped;
         }
         ui.warn(format_args!(
-            "{} come from a single file or unbroken run each, so training and calibration share \
-             it and the figures are optimistic; record each class in separate files, or \
+            "{} come from a single file or unbroken run each, so it is cut up and \
+             the figures are optimistic; record each class in separate files, or \
              pass --group",
             list(&lonely)
         ));

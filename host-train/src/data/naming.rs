@@ -1,14 +1,18 @@
-//! Labels from the names of files and folders.
+//! Labels and groups from the names of files and folders.
 
 use super::folder::{SPLITS, source_name};
 use super::log::Log;
 use super::{Columns, impulse};
 use crate::ui::{Ui, list};
 use anyhow::Result;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
 const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
+
+/// Fewer would leave half the data to calibrate.
+const FEWEST_GROUPS: usize = 3;
 
 /// The name that holds a file's label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -40,15 +44,10 @@ impl LabelSource {
 
     /// The label of the file at `path`, below the data's folder.
     fn label(self, path: &str) -> Option<&str> {
-        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let name = path.rsplit('/').next()?;
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let label = match self {
-            Self::Folder => {
-                let mut folders = folders.split('/');
-                let is_split = |name: &&str| SPLITS.as_flattened().contains(name);
-                let first = folders.next()?;
-                folders.next().filter(|_| is_split(&first)).unwrap_or(first)
-            }
+            Self::Folder => folders(path).next()?,
             Self::FirstWord => stem.split(SEPARATORS).next()?,
             Self::Prefix => {
                 let is_end = |&(at, separator): &(usize, &str)| {
@@ -131,8 +130,51 @@ pub fn apply(root: &Path, logs: &mut [Log], columns: &Columns, ui: &Ui) -> Resul
             log.label_column = Some(source.column().into());
             log.label_all(source.label(path).unwrap_or_default());
         }
+        group_by_folder(root, logs, usize::from(source == LabelSource::Folder), ui);
     }
     Ok(())
+}
+
+/// Makes the folders at `depth` the groups, if there are a few and no class is in just one. A place
+/// or a person shapes every class, so a model must be measured on one that is wholly new.
+fn group_by_folder(root: &Path, logs: &mut [Log], depth: usize, ui: &Ui) {
+    let name = |log: &Log| {
+        folders(&source_name(root, &log.path))
+            .nth(depth)
+            .map(Arc::<str>::from)
+    };
+    let names = logs
+        .iter()
+        .map(|log| name(log).filter(|_| log.group_column.is_none()));
+    let Some(names) = names.collect::<Option<Vec<_>>>() else {
+        return;
+    };
+    let mut homes = HashMap::<_, BTreeSet<_>>::new();
+    for (log, name) in logs.iter().zip(&names) {
+        log.runs
+            .iter()
+            .for_each(|run| _ = homes.entry(run.label.clone()).or_default().insert(name));
+    }
+    let all = BTreeSet::from_iter(&names);
+    if all.len() >= FEWEST_GROUPS && homes.values().all(|own| own.len() > 1) {
+        ui.say(format_args!("The folders {} are the groups", list(all)));
+        for (log, name) in logs.iter_mut().zip(names) {
+            log.runs
+                .iter_mut()
+                .for_each(|run| run.group = Some(name.clone()));
+        }
+    }
+}
+
+/// The folders in `path`, but for a first one that only says training or testing.
+fn folders(path: &str) -> impl Iterator<Item = &str> {
+    let mut folders = path
+        .rsplit_once('/')
+        .into_iter()
+        .flat_map(|(folders, _)| folders.split('/'))
+        .peekable();
+    folders.next_if(|name| SPLITS.as_flattened().contains(name) && path.matches('/').count() > 1);
+    folders
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
 //! From samples to exactly the input that an imported member was built for.
 
 use super::FrontEnd;
+use crate::data::Dataset;
 use anyhow::Result;
-use credal_nostd::tooling::{self, LookupPart};
+use credal_nostd::tooling::{self, LookupPart, SAMPLE_SHIFT};
 
 impl FrontEnd {
     /// The table for an input of round(value / `step`) + `zero_point`. The step is one of ours.
@@ -26,6 +27,38 @@ impl FrontEnd {
             first,
             table: (first..=starts[starts.len() - 1]).map(entry).collect(),
         })
+    }
+
+    /// Makes the features span the samples that any of `lookups` tells apart, since an exported
+    /// graph has only the features. For a guard on them they stay standardised, as far as that
+    /// clips nothing in `guarded`.
+    pub fn cover(&mut self, lookups: &[LookupPart], guarded: Option<&Dataset>) {
+        let ends = lookups
+            .iter()
+            .map(|own| [1, own.table.len() - 1].map(|entry| f64::from(own.first) + entry as f64));
+        let [low, high] = ends.fold([f64::MAX, f64::MIN], |all, own| {
+            [all[0].min(own[0]), all[1].max(own[1])]
+        });
+        let unit = f64::from(1 << SAMPLE_SHIFT);
+        for (channel, scale) in self.feature_scales.iter_mut().enumerate() {
+            let mut span = [low, high];
+            if let Some(data) = guarded {
+                let own = [-127.0, 127.0]
+                    .map(|end| (end / scale.factor() - f64::from(scale.bias)) / unit);
+                let values = data
+                    .column(channel)
+                    .map(|(.., value)| f64::from(value / self.scalings[channel].step()));
+                let samples = values.map(|sample| sample.clamp(low, high));
+                span = samples.fold(own, |span, sample| {
+                    [span[0].min(sample), span[1].max(sample)]
+                });
+            }
+            let centre = span[0].midpoint(span[1]) * unit;
+            *scale = tooling::rescale(
+                -centre.round() as i32,
+                254.0 / ((span[1] - span[0]).max(0.5) * unit),
+            );
+        }
     }
 }
 

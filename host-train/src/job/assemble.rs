@@ -7,6 +7,7 @@ use super::{Settings, guarding};
 use crate::calibrate::{self, Case, Family};
 use crate::data::Grouped;
 use crate::front::FrontEnd;
+use crate::grid::Grid;
 use crate::infer;
 use crate::train::store::Stored;
 use crate::ui::Ui;
@@ -19,9 +20,8 @@ use credal_nostd::{Limit, Model, Policy, Score};
 pub struct Trained {
     /// The model file.
     pub model: Vec<u8>,
-    /// The members before quantisation, and what they and the guard learnt from; none for
-    /// imported ones.
-    pub float: Option<Stored>,
+    /// The members before quantisation, and what the model learnt from.
+    pub float: Stored,
     /// The members that the α-cut dropped, by their numbers before it.
     pub dropped: Vec<usize>,
     /// The groups that the members learnt from.
@@ -49,25 +49,12 @@ pub fn trained(
         ensemble.parts[0].hidden_zero_point(),
     );
     let input = guarding::input(ensemble.members[0].architecture(), form, zero_point);
-    let learnt_from = spare(&sides, settings).into_iter().chain([&sides.training]);
-    let seen = (learnt_from.flat_map(|side| &side.data.recordings))
-        .map(|recording| sides.training.data.fingerprint(recording))
-        .collect();
+    let mut trained = model(ensemble.parts, input, front, sides, settings, ui)?;
+    (trained.float.members, trained.float.input) = (ensemble.members, ensemble.input);
     Ok(Trained {
-        float: Some(Stored {
-            members: ensemble.members,
-            input: ensemble.input,
-            seen,
-        }),
         dropped: ensemble.dropped,
-        ..model(ensemble.parts, input, front, sides, settings, ui)?
+        ..trained
     })
-}
-
-/// The guard may learn from the calibration groups too, since it can still be measured by leaving
-/// groups out. But all but the threshold must be fixed without the groups that certify it.
-fn spare<'a>(sides: &'a Sides, settings: &Settings) -> Option<&'a Grouped> {
-    (!settings.target.certifies()).then_some(&sides.calibration)
 }
 
 /// The model of `members`, with a guard on `input`.
@@ -81,13 +68,15 @@ pub fn model(
 ) -> Result<Trained> {
     let (training, calibration) = (&sides.training, &sides.calibration);
     let source = Source::new(&front, &sides, settings.seed);
-    let (guard, held_out) = guarding::fit(
-        input,
-        &source,
-        &members[0],
-        training,
-        spare(&sides, settings),
-    );
+    // The guard may learn from the calibration groups too, since it can still be measured by leaving
+    // groups out. But all but the threshold must be fixed without the groups that certify it.
+    let spare = (!settings.target.certifies()).then_some(calibration);
+    let (guard, held_out) = guarding::fit(input, &source, &members[0], training, spare);
+    let learnt_from = spare.into_iter().chain([training]);
+    let seen = (learnt_from.flat_map(|side| &side.data.recordings))
+        .map(|recording| training.data.fingerprint(recording))
+        .collect();
+
     let unlimited = draft(members, guard, front, &sides, settings).to_bytes()?;
     let model = Model::parse(&unlimited)?;
     let outcomes = infer::run(&model, &calibration.data)?;
@@ -103,7 +92,11 @@ pub fn model(
     };
     Ok(Trained {
         model: tooling::with_policy(&unlimited, policy)?,
-        float: None,
+        float: Stored {
+            members: Vec::new(),
+            input: Grid::STANDARDISED,
+            seen,
+        },
         dropped: Vec::new(),
         training: sides.training,
         calibration: sides.calibration,

@@ -31,6 +31,7 @@ impl Import {
     /// Fits the front end and the guard to `data`, which is all labelled, and calibrates on it.
     pub fn run(&self, data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
         let (labels, windowing) = (self.labels(data, ui)?, self.windowing(data, settings)?);
+        let data = &data.clone().with_classes_named(&labels, ui);
         data.check_lengths(windowing.window, ui)?;
         data.check_labels(&labels, ui);
         self.check_units(data, ui);
@@ -65,13 +66,18 @@ impl Import {
             steps.iter().all(|step| step.is_normal()),
             "--divide is out of range"
         );
-        let front = FrontEnd::of_steps(&fitting.data, windowing, steps.clone());
+        let mut front = FrontEnd::of_steps(&fitting.data, windowing, steps.clone());
         let (input, first) = self.guarded(front.width(), data.form);
         let mut parts = vec![first];
         parts.extend(self.members[1..].iter().map(|member| member.part(false)));
         for ((part, member), step) in parts.iter_mut().zip(&self.members).zip(steps) {
             part.lookup = Some(front.lookup(step, member.input.zero_point)?);
         }
+        let lookups = Vec::from_iter(parts.iter().filter_map(|part| part.lookup.clone()));
+        front.cover(
+            &lookups,
+            (input == GuardInput::Features).then_some(&fitting.data),
+        );
         let sides = Sides {
             plan: Plan::of_samples(windowing),
             labels,
@@ -108,7 +114,8 @@ impl Import {
                     "--classes must name each of the members' {classes} outputs once, in order"
                 );
                 ensure!(
-                    own.iter().any(|label| named.contains(label)),
+                    own.iter()
+                        .any(|label| named.contains(label) || numbers.contains(label)),
                     "--classes names none of the data's labels, which are {}",
                     list(&own)
                 );
@@ -132,21 +139,27 @@ impl Import {
     }
 
     fn windowing(&self, data: &Dataset, settings: &Settings) -> Result<Windowing> {
-        let (shape, channels) = (&self.members[0].shape, data.channels.len());
-        let values: usize = shape.iter().product();
+        let (values, channels) = (
+            self.members[0].shape.iter().product::<usize>(),
+            data.channels.len(),
+        );
         let window = data.form.item_length().unwrap_or(values / channels);
         let own = match data.form {
             Form::Images { height, width } => vec![height, width, channels],
             _ => vec![window, channels],
         };
         // A flat input takes any shape of its size, and the other way about.
-        let [theirs, ours] =
-            [shape, &own].map(|sides| Vec::from_iter(sides.iter().filter(|&&side| side > 1)));
-        ensure!(
-            window * channels == values && (theirs == ours || theirs.len() <= 1 || ours.len() <= 1),
-            "the members take inputs of the shape {shape:?}, but the data gives {own:?}; put the \
-             channels last, and --ignore any columns that the members do not take"
-        );
+        let long = |sides: &[usize]| Vec::from_iter(sides.iter().copied().filter(|&side| side > 1));
+        let ours = long(&own);
+        for (index, Member { shape, .. }) in self.members.iter().enumerate() {
+            let theirs = long(shape);
+            ensure!(
+                window * channels == values
+                    && (theirs == ours || theirs.len() <= 1 || ours.len() <= 1),
+                "member {index} takes inputs of the shape {shape:?}, but the data gives {own:?}; put the \
+                 channels last, and --ignore any columns that the members do not take"
+            );
+        }
         ensure!(
             window <= limits::WINDOW && channels <= limits::CHANNELS,
             "a model takes up to {} samples or pixels of up to {} channels, not {own:?}",
@@ -177,9 +190,10 @@ impl Import {
         let [least, most] = [f32::min, f32::max].map(|pick| values().reduce(pick).unwrap_or(0.0));
         if clipped > MOST_CLIPPED || most - least < FEWEST_STEPS * step {
             ui.warn(format_args!(
-                "the members take values from {low:.4} to {high:.4}, but the data's run from {least} \
-                 to {most}, and {} are clipped; if they were trained on scaled values, such as \
-                 pixels / 255, pass --divide",
+                "with --divide {}, the members take values from {low:.4} to {high:.4}, but the data's run \
+                 from {least} to {most}, and {} are clipped; --divide must give the units that \
+                 they were trained on, such as pixels / 255",
+                self.divisor,
                 percent(clipped)
             ));
         }

@@ -227,9 +227,8 @@ impl Trained {
             images.dataset(&indices[..indices.len().min(EXPORT_IMAGES[side])])
         };
         let trained = job::adopt(chains?, labels, [side(0)?, side(1)?], ui)?;
-        let float = trained.float.context("the members have no float form")?;
         files::write_all(&[
-            (float_path, float.to_bytes(&trained.model)?),
+            (float_path, trained.float.to_bytes(&trained.model)?),
             (folder.join("model.credal"), trained.model),
         ])
     }

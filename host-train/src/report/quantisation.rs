@@ -30,13 +30,17 @@ pub struct Quantisation {
 }
 
 impl Quantisation {
-    /// Runs the `float` members on the features of `outcomes`, which is not empty.
+    /// Runs the `float` members on the features of `outcomes`, which is not empty. Imported
+    /// members have no float form.
     pub fn new(
         model: &Model<'_>,
         float: &Stored,
         data: &Dataset,
         outcomes: &[Outcome],
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
+        if float.members.is_empty() {
+            return Ok(None);
+        }
         let features = Vec::from_iter(
             outcomes
                 .iter()
@@ -77,14 +81,14 @@ impl Quantisation {
             }
         }
         let accuracy = |right: usize| (labelled > 0).then(|| right as f64 / f64::from(labelled));
-        Ok(Self {
+        Ok(Some(Self {
             accuracy_float: accuracy(float_right),
             accuracy_int8: accuracy(int8_right),
             classes_changed,
             verdicts_changed,
             eu_mean_change: Real(eu / outcomes.len() as f64),
             au_upper_mean_change: Real(au / outcomes.len() as f64),
-        })
+        }))
     }
 
     /// Adds its figures to `table`.

@@ -56,9 +56,7 @@ impl TrainingReport {
             dropped_members: trained.dropped.clone(),
             calibration: Calibration::new(&trained.cases, model.policy(), model.classes(), met),
             test: test.map(|test| Summary::of(&model, test, &outcomes)),
-            quantisation: (trained.float.as_ref())
-                .map(|float| Quantisation::new(&model, float, &unseen.data, &outcomes))
-                .transpose()?,
+            quantisation: Quantisation::new(&model, &trained.float, &unseen.data, &outcomes)?,
             warnings,
         })
     }

@@ -108,6 +108,11 @@ impl Builder {
                 scale,
                 range,
             }) => {
+                ensure!(
+                    pixels * channels <= limits::WIDTH && pixels <= limits::WINDOW,
+                    "a MEAN is exported for up to {} values, not {pixels} pixels of {channels} channels; pool before it",
+                    limits::WIDTH
+                );
                 let whole = |side| graph::axis(side, side, 1, false);
                 let sums = LayerPart::Depthwise {
                     sweep: Sweep {

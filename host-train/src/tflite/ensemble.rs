@@ -2,6 +2,7 @@
 
 use super::builder::{Builder, NOMINAL_SCALE};
 use super::graph::{self, Options, Quantum};
+use super::lower::{centred, range};
 use super::schema::Code;
 use super::write;
 use crate::quantize::LOGIT_HEADROOM;
@@ -20,6 +21,8 @@ pub struct Export {
     pub twin: Vec<u8>,
     /// That of all the graph's logits.
     pub logit_scale: LogitScale,
+    /// The longest stride of any operator.
+    pub stride: usize,
 }
 
 impl Export {
@@ -55,6 +58,7 @@ impl Export {
             hidden.push(tensor);
             (member.last, member.logit_scale) = (narrowed(member, logits), logit_scale);
             outputs.push(builder.dense(tensor, &mut member.last, Some(logits.scale))?);
+            member.last = centred(&member.last);
         }
         let all = match outputs[..] {
             [only] => only,
@@ -87,6 +91,12 @@ impl Export {
             twin: tooling::with_members(file, &members)
                 .context("its twin is larger than a model may be")?,
             logit_scale,
+            stride: graph
+                .operators
+                .iter()
+                .flat_map(|own| own.options.strides)
+                .max()
+                .unwrap_or(1),
         })
     }
 }
@@ -139,16 +149,7 @@ fn from_features(lookup: &LookupPart, model: &Model<'_>) -> LayerPart {
             .into_iter()
             .map(undo)
             .collect(),
-        range: range(zero_point, i8::MIN),
-    }
-}
-
-fn range(zero_point: i8, min: i8) -> OutputRange {
-    let [zero_point, min, max] = [zero_point, min, i8::MAX].map(|value| i16::from(value).into());
-    OutputRange {
-        zero_point,
-        min,
-        max,
+        range: range(zero_point, i8::MIN, i8::MAX),
     }
 }
 
@@ -196,6 +197,6 @@ fn narrowed(member: &MemberPart, logits: Quantum) -> DensePart {
     DensePart::new(
         &last.rows(),
         scales.collect(),
-        range(logits.zero_point, min),
+        range(logits.zero_point, min, i8::MAX),
     )
 }

@@ -164,12 +164,7 @@ impl Step<'_> {
             Activation::RELU6 => (zero_point, at(6.0)),
             _ => bail!("its fused activation is not supported; train with ReLU or ReLU6"),
         };
-        let [zero_point, min, max] = [zero_point, min, max].map(|value| i16::from(value).into());
-        Ok(OutputRange {
-            zero_point,
-            min,
-            max,
-        })
+        Ok(range(zero_point, min, max))
     }
 
     fn dense(&self) -> Result<LayerPart> {
@@ -177,6 +172,12 @@ impl Step<'_> {
         ensure!(
             tensor.shape == [self.output.len(), self.input.len()],
             "a dense layer must take its whole input; flatten that first, or use Conv1D(n, 1)"
+        );
+        ensure!(
+            tensor.shape.iter().all(|&side| side <= limits::WIDTH),
+            "a dense layer takes and gives up to {} values, not {:?}; pool before it",
+            limits::WIDTH,
+            tensor.shape
         );
         let rows = Vec::from_iter(weights.chunks(self.input.len()).map(Vec::from));
         Ok(LayerPart::Dense(DensePart::new(
@@ -351,6 +352,11 @@ impl Step<'_> {
         );
         let (input, output) = (self.input.quantum()?, self.output.quantum()?);
         let pixels = self.input.len() / channels;
+        ensure!(
+            channels <= limits::WIDTH,
+            "it takes up to {} channels",
+            limits::WIDTH
+        );
         if self.operator.code == Code::REDUCE_MAX {
             ensure!(
                 input == output && pixels <= limits::WINDOW,
@@ -400,4 +406,28 @@ fn absorb(sweep: &mut Sweep, padding: Vec<[usize; 2]>) -> Result<()> {
         "the PAD before it adds channels; pad only rows and columns"
     );
     Ok(())
+}
+
+/// A last layer whose logits are less their zero point, so that the scale alone makes them real.
+pub fn centred(last: &DensePart) -> DensePart {
+    let OutputRange {
+        zero_point,
+        min,
+        max,
+    } = last.range();
+    let range = OutputRange {
+        zero_point: 0.into(),
+        min: min - zero_point,
+        max: max - zero_point,
+    };
+    DensePart::new(&last.rows(), last.scales(), range)
+}
+
+pub fn range(zero_point: i8, min: i8, max: i8) -> OutputRange {
+    let [zero_point, min, max] = [zero_point, min, max].map(|value| i16::from(value).into());
+    OutputRange {
+        zero_point,
+        min,
+        max,
+    }
 }

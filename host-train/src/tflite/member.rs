@@ -1,12 +1,12 @@
 //! A file's network as a member: the chain of operators from its input to its logits.
 
 use super::graph::{Graph, Operator, Quantum, Tensor};
-use super::lower::{Layers, Step};
+use super::lower::{Layers, Step, centred, range};
 use super::read;
 use super::schema::{Code, Type};
 use anyhow::{Context, Result, bail, ensure};
 use credal_nostd::LogitScale;
-use credal_nostd::tooling::{self, DensePart, LayerPart, MemberPart, OutputRange, limits};
+use credal_nostd::tooling::{self, DensePart, LayerPart, MemberPart, limits};
 use std::collections::HashMap;
 
 const FULL_INTEGER: &str = "convert it with a representative_dataset and \
@@ -98,29 +98,20 @@ impl Member {
     /// Its layers, whose logits are TensorFlow Lite's less their zero point. If they are to be its
     /// last hidden layer, or do not come from a dense one, a layer that copies them follows.
     pub fn part(&self, hides_logits: bool) -> MemberPart {
-        let less = |value: i16| (value - i16::from(self.zero_point)).into();
-        let shifted = |min, max| OutputRange {
-            zero_point: 0.into(),
-            min: less(min),
-            max: less(max),
-        };
         let mut hidden = self.layers.clone();
         let last = match hidden
             .pop_if(|layer| !hides_logits && matches!(layer, LayerPart::Dense(_)))
         {
-            Some(LayerPart::Dense(last)) => {
-                let OutputRange { min, max, .. } = last.range();
-                DensePart::new(&last.rows(), last.scales(), shifted(min.get(), max.get()))
-            }
+            Some(LayerPart::Dense(last)) => centred(&last),
             _ => {
                 let row =
                     |class| Vec::from_iter((0..self.classes).map(|other| i8::from(other == class)));
                 let copy = tooling::rescale(-i32::from(self.zero_point), 1.0);
-                DensePart::new(
-                    &Vec::from_iter((0..self.classes).map(row)),
-                    vec![copy; self.classes],
-                    shifted(-128, 127),
-                )
+                let (rows, range) = (
+                    Vec::from_iter((0..self.classes).map(row)),
+                    range(self.zero_point, i8::MIN, i8::MAX),
+                );
+                centred(&DensePart::new(&rows, vec![copy; self.classes], range))
             }
         };
         MemberPart {
@@ -221,6 +212,8 @@ fn refusal(operator: &Operator) -> String {
             "rescale and normalise outside the model, put batch normalisation before the activation, \
              use Conv1D(n, 1) for a dense layer on each step, and do without skip connections"
         }
+        "\"ethos-u\"" => "import the file that went into Vela",
+        "CONCATENATION" => "import each member as a file of its own, built as one chain of layers",
         "SPACE_TO_BATCH_ND" => "use strides or a larger kernel in place of dilation",
         _ => "build the network as one chain of dense layers, convolutions, pools and reshapes",
     };

@@ -17,7 +17,8 @@ pub const FILE_NAME: &str = "members.safetensors";
 struct Metadata {
     /// The [`fingerprint`] of the model made from these members.
     model: u32,
-    architecture: Architecture,
+    /// `None` for imported members.
+    architecture: Option<Architecture>,
     input: Grid,
     seen: BTreeSet<u64>,
 }
@@ -29,7 +30,7 @@ impl Versioned for Metadata {
 /// What the file holds.
 #[derive(Debug)]
 pub struct Stored {
-    /// The members before quantisation; at least one, and all alike in architecture.
+    /// The members before quantisation, all alike in architecture; none if they were imported.
     pub members: Vec<Network>,
     /// The values that they take in place of the device's features.
     pub input: Grid,
@@ -42,7 +43,10 @@ impl Stored {
     pub fn to_bytes(&self, model: &[u8]) -> Result<Vec<u8>> {
         let metadata = Metadata {
             model: fingerprint(model)?,
-            architecture: self.members[0].architecture().clone(),
+            architecture: self
+                .members
+                .first()
+                .map(|first| first.architecture().clone()),
             input: self.input,
             seen: self.seen.clone(),
         };
@@ -61,13 +65,13 @@ impl Stored {
             metadata.model == fingerprint(model)?,
             "it belongs to another model"
         );
-        let network = |member| {
+        let network = |architecture, member| {
             let find = |part: &str| tensors.get(&name(member, part)).cloned();
-            Network::load(&metadata.architecture, find).with_context(|| format!("member {member}"))
+            Network::load(architecture, find).with_context(|| format!("member {member}"))
         };
         Ok(Self {
             members: (0..Model::parse(model)?.members())
-                .map(network)
+                .filter_map(|member| Some(network(metadata.architecture.as_ref()?, member)))
                 .collect::<Result<_>>()?,
             input: metadata.input,
             seen: metadata.seen,

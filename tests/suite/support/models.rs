@@ -95,7 +95,7 @@ pub fn stream(
     let count = features.kind().count(channels, window);
     // Some show a feature's whole range, and others a part of it more finely.
     let scale = |_| tooling::rescale(0, random.random_range(-22.0..-14.0_f64).exp2());
-    let feature_scales = (0..count).map(scale).collect();
+    let feature_scales = (0..features.scales(channels, window)).map(scale).collect();
     let draft = Draft {
         hop,
         features,

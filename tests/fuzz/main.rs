@@ -1,0 +1,14 @@
+//! Hands libFuzzer's inputs to the target that `FUZZ` names. `./run` builds and starts it.
+
+#![no_main]
+
+use std::sync::LazyLock;
+use targets::{TARGETS, Target};
+
+static TARGET: LazyLock<&Target> = LazyLock::new(|| {
+    let name = std::env::var("FUZZ").unwrap_or_default();
+    let found = TARGETS.iter().find(|target| target.name == name);
+    found.expect("FUZZ names a target")
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = (TARGET.run)(bytes));

@@ -1,0 +1,185 @@
+//! Each of our parsers with what follows it. None may panic, hang or swell on any bytes.
+
+use credal_app::{Server, Unmetered};
+use credal_nostd::link::{self, Decoder, MAX_FRAME, Packet, Request, Response};
+use credal_nostd::{Classifier, Model, Seam, tooling};
+use host_train::data::{self, Columns, Grouped, Layout};
+use host_train::outputs::{Reader, Values};
+use host_train::report::Facts;
+use host_train::tflite::{Export, Member};
+use host_train::ui::Ui;
+use std::fs;
+use std::path::Path;
+
+/// A valid model may ask for far more, which only slows the search.
+const MOST_SCRATCH: usize = 1 << 17;
+
+/// A parser, whose good inputs are in `seeds/NAME`.
+pub struct Target {
+    /// Its name.
+    pub name: &'static str,
+    /// `None` if it refuses the bytes.
+    pub run: fn(&[u8]) -> Option<()>,
+}
+
+macro_rules! targets {
+    ($($name:literal => $run:expr,)*) => { [$(Target { name: $name, run: $run }),*] };
+}
+
+/// All of them.
+pub static TARGETS: [Target; 11] = targets! {
+    "model" => model,
+    "link" => link,
+    "tflite" => tflite,
+    "csv" => |bytes| load("a.csv", bytes),
+    "json" => |bytes| load("a.json", bytes),
+    "wav" => |bytes| load("a.wav", bytes),
+    "ts" => |bytes| load("a.ts", bytes),
+    "npy" => |bytes| load("a.npy", bytes),
+    "idx" => |bytes| load("a.idx", bytes),
+    "labels" => labels,
+    "outputs" => outputs,
+};
+
+/// As it is, and then behind a valid checksum.
+fn model(bytes: &[u8]) -> Option<()> {
+    _ = Model::parse(bytes);
+    let mut file = bytes.to_vec();
+    tooling::reseal(&mut file);
+    let model = Model::parse(&file)
+        .ok()
+        .filter(|model| model.scratch_bytes() <= MOST_SCRATCH)?;
+    assert!(!Facts::new(&model).table().to_string().is_empty());
+    _ = (model.sample(0, 1e30), Export::of(&file));
+
+    let mut scratch = vec![0x80; model.scratch_bytes()];
+    let mut values = [i16::MIN, 3, i16::MAX, -70, 0].into_iter().cycle();
+    let samples =
+        (0..model.window()).map(|_| Vec::from_iter(values.by_ref().take(model.channels())));
+    let decision = match tooling::Description::of(&model).outside_hidden {
+        None => {
+            let mut classifier = Classifier::new(&model, &mut scratch).unwrap();
+            samples
+                .filter_map(|sample| classifier.push(&sample).unwrap())
+                .last()
+        }
+        Some(hidden) => {
+            let mut seam = Seam::new(&model, &mut scratch).unwrap();
+            samples.for_each(|sample| _ = seam.push(&sample).unwrap());
+            seam.decide(
+                &vec![-128; model.members() * model.classes()],
+                &vec![127; hidden],
+            )
+            .ok()
+        }
+    };
+    assert!(decision.expect("a valid model decides").scores.class < model.classes());
+    Some(())
+}
+
+/// At both ends of the line; and then as one message behind a valid checksum.
+fn link(bytes: &[u8]) -> Option<()> {
+    let model = Model::parse(include_bytes!("../../credal-nostd/tests/data/v1.credal")).unwrap();
+    let (mut memory, mut decoder, mut answers) = ([0; 1024], Decoder::new(), 0);
+    let mut server = Server::new(Some(&model), Unmetered, &mut memory, 0);
+    let hello = Packet {
+        exchange: 9,
+        index: 0,
+        message: Request::Hello,
+    };
+    let mut line = [
+        link::encode(&hello, &mut [0; MAX_FRAME]).unwrap(),
+        bytes,
+        &[0],
+    ]
+    .concat();
+    for message in bytes.split(|&byte| byte == b'\n') {
+        line.extend(link::encode(&Raw(message), &mut [0; MAX_FRAME]).unwrap_or_default());
+    }
+    for byte in line {
+        answers += usize::from(matches!(
+            decoder.push::<Packet<Response>>(byte),
+            Some(Ok(_))
+        ));
+        server.push(byte, None, &mut |_| answers += 1);
+    }
+    (answers > 0).then_some(())
+}
+
+/// Bytes that go into a frame as they are.
+struct Raw<'a>(&'a [u8]);
+
+impl serde::Serialize for Raw<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeTuple;
+        let mut tuple = serializer.serialize_tuple(self.0.len())?;
+        self.0
+            .iter()
+            .try_for_each(|byte| tuple.serialize_element(byte))?;
+        tuple.end()
+    }
+}
+
+fn tflite(bytes: &[u8]) -> Option<()> {
+    let member = Member::read(bytes).ok()?;
+    let input = vec![-128; member.shape.iter().product()];
+    assert_eq!(member.part(false).logits(&input).len(), member.classes);
+    Some(())
+}
+
+fn with_file(name: &str, bytes: &[u8], read: impl FnOnce(&Path) -> Option<()>) -> Option<()> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join(name), bytes).unwrap();
+    read(&folder.path().join(name))
+}
+
+fn load(name: &str, bytes: &[u8]) -> Option<()> {
+    with_file(name, bytes, check)
+}
+
+fn check(path: &Path) -> Option<()> {
+    let (ui, columns) = (
+        &Ui::default(),
+        Columns {
+            needs_labels: true,
+            ..Columns::default()
+        },
+    );
+    let data = data::load(path, &columns, Layout::Detect, ui).ok()?;
+    for recording in &data.recordings {
+        assert!(
+            data.length(recording) > 0
+                && recording.values.len().is_multiple_of(data.channels.len())
+        );
+        assert!(recording.values.iter().all(|value| value.is_finite()));
+    }
+    data.check_for_training(ui);
+    let again = Columns {
+        channels: Some(data.channels.clone()),
+        ..columns
+    };
+    _ = data::load(path, &again, Layout::Stream(data.rate), ui);
+    (Grouped::new(data).count() > 0).then_some(())
+}
+
+/// As an export's list of labels, and as an array's.
+fn labels(bytes: &[u8]) -> Option<()> {
+    with_file("info.labels", bytes, |path| {
+        let [sample, array] = ["a.json", "a.npy"].map(|name| path.with_file_name(name));
+        fs::write(&sample, include_bytes!("seeds/json/a.json")).unwrap();
+        fs::write(&array, include_bytes!("seeds/npy/a.npy")).unwrap();
+        let columns = Columns {
+            label_file: Some(path.into()),
+            ..Columns::default()
+        };
+        let listed = data::load(&array, &columns, Layout::Detect, &Ui::default());
+        check(&sample).or(listed.ok().map(drop))
+    })
+}
+
+fn outputs(bytes: &[u8]) -> Option<()> {
+    with_file("outputs", bytes, |path| {
+        let reader = Reader::open(path, Values::new(true, &[])).ok()?;
+        reader.for_each(&Ui::default(), |_, _| Ok(())).ok()
+    })
+}
