@@ -170,6 +170,9 @@ typedef struct credal_ensemble {
 // A seam has no input that waits for its outputs.
 #define CREDAL_ERROR_NO_INPUT -10
 
+// A seam's next window would be full while its last input still waits. The sample was not taken.
+#define CREDAL_ERROR_OVERRUN -11
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -250,7 +253,7 @@ credal_status credal_seam_init(const struct credal_model *model,
                                struct credal_seam **seam);
 
 // Takes one sample of `channels` values. If that completes a window, `*input` points at the
-// graph's input, of the exported INPUT_BYTES, until the seam's next call. Otherwise it is null.
+// graph's input, of the exported INPUT_BYTES, until its decision or a reset. Otherwise it is null.
 credal_status credal_seam_push(struct credal_seam *seam,
                                const int16_t *sample,
                                size_t channels,
@@ -265,7 +268,7 @@ credal_status credal_seam_decide(struct credal_seam *seam,
                                  size_t hidden_count,
                                  struct credal_decision *decision);
 
-// Forgets the samples so far. Call it after a gap, so that no window spans it.
+// Forgets the samples so far, and any input that waits. Call it after a gap, or if the graph fails.
 credal_status credal_seam_reset(struct credal_seam *seam);
 
 // As credal_classifier_scale.

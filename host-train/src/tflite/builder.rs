@@ -6,7 +6,9 @@
 use super::graph::{self, Graph, Operator, Options, Quantum, Tensor};
 use super::schema::{Activation, Code, Type};
 use anyhow::{Result, bail, ensure};
-use credal_nostd::tooling::{self, Axis, DensePart, LayerPart, Mean, OutputRange, Rescale, Sweep};
+use credal_nostd::tooling::{
+    self, Axis, DensePart, LayerPart, Mean, OutputRange, Rescale, Sweep, limits,
+};
 
 /// The scale of an activation whose real one the model file does not know. With a power of two,
 /// every runtime derives the same multipliers, in whatever precision it works.
