@@ -102,7 +102,8 @@ fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
 /// Fails if writing `output` would replace one of `inputs`, or a file of data in a folder among them.
 pub fn check_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
     if let Ok(real) = output.canonicalize() {
-        let is_data = ["csv", "tsv", "wav", "ts", "png", "jpg", "jpeg"]
+        // Beside other data, these are never read.
+        let is_data = !["npy", "credal"]
             .iter()
             .any(|kind| has_extension(&real, kind));
         let mut inputs = inputs.iter().filter_map(|input| input.canonicalize().ok());

@@ -54,7 +54,7 @@ pub fn load_labelled(
     columns: &Columns,
     ui: &Ui,
 ) -> Result<Dataset> {
-    if crate::data::own_split(path).is_some() {
+    if crate::data::OwnSplit::of(path).is_some() {
         ui.warn(format_args!("{} has a part for training and one for testing, and both are read; name the one that the model has not seen", path.display()));
     }
     let columns = &Columns {

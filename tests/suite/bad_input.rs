@@ -50,6 +50,21 @@ fn a_bad_table_is_refused_with_its_line() {
             b"a,side,label\n1,left,x\n",
             &["line 2", "--ignore \"side\""],
         ),
+        (b"a,b\nNA,NA\n1,2\n3,4\n5,6\n", &["line 2", "\"NA\""]),
+        (b"0.5,,x\n1,2,y\n3,4,x\n5,6,y\n", &["line 1", "is empty"]),
+        (
+            b"Druck\n3,25\n3,5\n4,75\n",
+            &["one column", "--decimal comma"],
+        ),
+        (b"a b label\n1 2 x\n3 4 y\n", &["line 2", "commas between"]),
+        (
+            b"time,a,label\n9,1,x\n8,2,x\n7,1,x\n6,3,x\n5,1,x\n",
+            &["oldest row first"],
+        ),
+        (
+            b"time,a,label\n9,1,x\n9,2,x\n9,1,x\n9,3,x\n9,1,x\n",
+            &["stands still"],
+        ),
         (b"a,b,kind\n1,2,3\n", &["--label"]),
         (b"a,b,label\n1,2,x\n3,4,x\n", &["at least two"]),
         (b"a,group,label\n1,me,x\n3,me,y\n", &["one group"]),
@@ -283,4 +298,48 @@ fn what_would_flatter_or_mislead_gets_a_warning() {
     run(&folder, "predict out/model.credal new.csv")
         .succeeds()
         .says(&["rounds 1.5 at data row 2"]);
+}
+
+#[test]
+fn a_test_log_that_overlaps_a_training_log_gets_a_warning() {
+    let folder = folder("overlap");
+    logs::waves(&folder.join("data"), 3, 0);
+    logs::waves(&folder.join("new"), 1, 1);
+    let train = || run(&folder, "train data --test new --epochs 1 --out out").succeeds();
+    assert!(!train().err.contains("shares"));
+    let text = fs::read_to_string(folder.join("data/slow-1.csv")).unwrap();
+    let later = Vec::from_iter(text.lines().skip(78)).join("\n");
+    fs::write(
+        folder.join("new/cut.csv"),
+        format!("{}\n{later}", logs::HEADER),
+    )
+    .unwrap();
+    train().says(&["test data shares rows of 1 recording"]);
+}
+
+#[test]
+fn columns_that_are_no_sensors_and_an_unlikely_rate_get_a_warning() {
+    let folder = folder("no-sensors");
+    let row = |row: u64| {
+        let (take, stamp) = (row / 100, 1_700_000_000_000 + 20 * row);
+        format!(
+            "{},{stamp},{take},{},{}\n",
+            20_000 * row,
+            row * row % 101,
+            take % 2
+        )
+    };
+    let rows = String::from_iter((0..800).map(row));
+    fs::write(
+        folder.join("t.csv"),
+        format!("time,epoc,subject,u,label\n{rows}"),
+    )
+    .unwrap();
+    run(&folder, "train t.csv --epochs 1 --out out")
+        .succeeds()
+        .says(&[
+            "\"epoc\" rises",
+            "between recordings: \"subject\"",
+            "0.05 Hz rests on a guess",
+        ]);
 }

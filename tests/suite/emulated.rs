@@ -210,7 +210,8 @@ fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
         }
         // The pools' kernels are inlined on some cores, and leave no name.
         let pooling = firmware.minimal(["MAX_POOL"]).unwrap();
-        let [without, with] = [&bare, &pooling].map(|elf| Firmware::flash_bytes(elf).unwrap());
+        let [without, with] =
+            [&bare, &pooling].map(|elf| host_train::device::elf::flash_bytes(elf).unwrap());
         assert!(with > without + 1000, "{board:?}");
         let verdict = fs::read(firmware.example("verdict").unwrap()).unwrap();
         for elf in [&full, &verdict] {

@@ -291,3 +291,83 @@ fn ts_files_of_even_or_uneven_series_train_with_their_own_split() {
         }
     }
 }
+
+#[test]
+fn only_parts_that_are_all_named_as_such_make_a_split() {
+    for (parts, says) in [
+        (
+            ["train", "val", "test"],
+            &[
+                "testing on data/test\n",
+                "data/val is not read",
+                "3 classes",
+            ][..],
+        ),
+        (
+            ["Training", "Training", "valid"],
+            &["testing on data/valid\n", "3 classes"],
+        ),
+        (
+            ["bus", "train", "walk"],
+            &["its folder: \"bus\", \"train\", \"walk\""],
+        ),
+    ] {
+        let folder = folder("parts");
+        for (label, take, wave) in waves(0) {
+            let path = folder.join(format!("data/{}/{label}/{take}.csv", parts[take % 3]));
+            write(
+                &path,
+                logs::log(&wave, "")
+                    .replace(",label", "")
+                    .replace(",\n", "\n"),
+            );
+        }
+        run(&folder, &format!("train data {QUICK}"))
+            .succeeds()
+            .says(says);
+        let rows = run(&folder, "predict out/model.credal data").rows();
+        assert!(
+            rows.iter()
+                .all(|row| !["val", "valid", ""].contains(&&*row["label"]))
+        );
+    }
+    let folder = folder("parts");
+    for (name, seed) in [("data/train.csv", 0), ("data/test.csv", 1)] {
+        write(&folder.join(name), logs::table(&["a", "b"], 80, 0.5, seed));
+    }
+    run(&folder, &format!("train data {QUICK}"))
+        .succeeds()
+        .says(&["testing on data/test.csv"]);
+}
+
+#[test]
+fn folders_stay_the_groups_however_few_and_silence_makes_no_recording_known() {
+    let folder = folder("few-folders");
+    for (part, seed) in [("old", 0), ("new", 1)] {
+        for (label, take, wave) in waves(seed) {
+            let rows = [vec![0.0; 40], wave]
+                .concat()
+                .into_iter()
+                .map(|x| format!("{x}\n"));
+            let path = format!("{part}/{label}/{part}{}/{take}.csv", take % 2);
+            write(
+                &folder.join(path),
+                "x\n".to_owned() + &String::from_iter(rows),
+            );
+        }
+    }
+    run(
+        &folder,
+        &format!("train old --group-by-folder --window 64 {QUICK}"),
+    )
+    .succeeds();
+    let again = run(
+        &folder,
+        "calibrate out/model.credal new --out new.credal --json",
+    );
+    assert!(!again.err.contains("learnt"), "{}", again.err);
+    assert_eq!(again.json()["groups"], 2);
+    run(&folder, "evaluate out/model.credal new/slow")
+        .succeeds()
+        .says(&["lie in none", "--label-from"]);
+}

@@ -22,7 +22,7 @@ fn the_page_opens_with_the_answer_and_agrees_with_predict() {
     let test = &read_json(DEMO.0.join("report.json"))["test"];
     let [coverage, error] = ["coverage", "error_accepted"].map(|key| 100.0 * number(&test[key]));
     let answer = format!(
-        "<body><h1>The model accepts {coverage:.1}% of the windows, and {error:.1}% of those are wrong (estimated, not certified); it fits in"
+        "<body><h1>The model accepts {coverage:.1}% of the windows, and {error:.1}% of those are wrong (estimated, not certified); it takes"
     );
     assert!(page.contains(&answer), "{answer}");
     assert_eq!(page.matches("<svg").count(), 2);
@@ -85,11 +85,21 @@ fn the_answer_says_what_is_certified_unmet_or_within_a_budget() {
     let certified = page("--max-error 0.1 --certify --flash 64K", "out");
     assert!(
         certified.contains("certified at 95% confidence)")
-            && certified.contains("within the budget")
+            && certified.contains("it fits the budget")
     );
     assert!(
         certified.contains("<th>2</th><th>7</th><th>10</th><th>30</th>")
             && certified.contains("in 1,000 rows")
+    );
+    fs::write(
+        folder.join("turned.csv"),
+        logs::table(&["30", "7", "10", "2"], 200, 1.1, 1),
+    )
+    .unwrap();
+    let refuted = page("--max-error 0.1 --certify --test turned.csv", "out");
+    assert!(
+        refuted.contains("(above the calibration's bound of at most 10%")
+            && refuted.contains("Warning: on the test data")
     );
     assert!(page("--max-error 0.0001 --certify", "out/unmet").contains("the target was not met"));
 }

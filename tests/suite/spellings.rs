@@ -148,3 +148,46 @@ fn what_is_ambiguous_is_refused_and_a_flag_settles_it() {
     fs::write(folder.join("t.csv"), "1,2,3,4\n5,6,7,8\n").unwrap();
     run(&folder, "predict out/model.credal t.csv").fails(&["no header", "4 columns", "--ignore"]);
 }
+
+#[test]
+fn no_column_or_row_is_lost_without_a_word() {
+    let folder = folder("lost-columns");
+    let table = String::from_utf8(logs::table(&["a", "b"], 80, 0.5, 0)).unwrap();
+    let write = |text: &str| fs::write(folder.join("t.csv"), text).unwrap();
+    let train = |flags| {
+        run(
+            &folder,
+            &format!("train t.csv --epochs 1 --out out {flags}"),
+        )
+        .succeeds()
+    };
+    write(&format!(
+        "{}# paused, battery low, resumed\n1,1,NaN\n",
+        table.replace("u,v", "t,rh")
+    ));
+    train("").says(&["1 channel", "\"t\" hold times", "1 row without a label"]);
+    train("--channels t,rh").says(&["2 channels", "2 classes"]);
+
+    // Channels that numbers name, in another order.
+    write(&table.replace("u,v", "410,435"));
+    train("");
+    let predict = |text| {
+        write(text);
+        run(&folder, "predict out/model.credal t.csv").rows()
+    };
+    let rows = predict("435,410\n0.1,1.1\n0.2,0.1\n");
+    assert!(rows.len() == 2 && rows == predict("1.1,0.1\n0.1,0.2\n"));
+
+    for (label, whole) in [("low", 3), ("high", 9)] {
+        let rows = String::from_iter((0..40).map(|row| format!("{whole},{}\n", row * 37 % 100)));
+        fs::create_dir_all(folder.join("one")).unwrap();
+        fs::write(
+            folder.join(format!("one/{label}.csv")),
+            format!("Druck\n{rows}"),
+        )
+        .unwrap();
+    }
+    run(&folder, "train one --decimal comma --epochs 1 --out out")
+        .succeeds()
+        .says(&["1 channel (\"Druck\")"]);
+}

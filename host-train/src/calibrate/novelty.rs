@@ -37,7 +37,7 @@ pub fn novelty_limit(mut scores: Vec<(Score, usize)>, rate: f64, ui: &Ui) -> Res
     let largest = limits.next().context(
         "no group can be spared to set the guard's limit; record each class in more groups",
     )?;
-    if largest.false_alarms > rate {
+    if largest.false_alarms > rate && percent(largest.false_alarms) != percent(rate) {
         ui.warn(format_args!(
             "there is too little data for {} false alarms; the guard's limit is the largest score \
              seen, which supports {}",

@@ -21,6 +21,9 @@ pub struct ColumnArgs {
     /// [default: the model's, or one named group]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
+    /// The folders in DATA, or in each label's folder, are the groups [default: the model's, or a guess]
+    #[arg(long, conflicts_with = "group")]
+    group_by_folder: bool,
     /// Columns that are not channels, separated by commas
     #[arg(long, value_name = "COL", value_delimiter = ',')]
     ignore: Vec<String>,
@@ -52,6 +55,7 @@ impl ColumnArgs {
             label_source: self.label_from,
             decimal: self.decimal,
             group: self.group.clone(),
+            group_by_folder: self.group_by_folder,
             ignore: self.ignore.clone(),
             label_file: self.labels.clone(),
             group_file: self.groups.clone(),

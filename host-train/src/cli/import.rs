@@ -2,7 +2,7 @@
 
 use super::args::{ColumnArgs, LimitArgs, up_to};
 use super::trained;
-use crate::data::{self, Columns, Dataset, Form, Layout};
+use crate::data::{self, Columns, Dataset, Form, Layout, OwnSplit};
 use crate::files;
 use crate::job::{Import, Settings};
 use crate::tflite::Member;
@@ -64,16 +64,19 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         seed: args.seed,
         ..args.limits.settings()
     };
-    let data = load(
-        &args.data,
-        args.columns.columns(),
-        &import.members[0].shape,
-        ui,
-    )?;
+    let path = OwnSplit::of(&args.data).map_or(args.data.clone(), |split| {
+        let unseen = split.spare.unwrap_or(split.test);
+        ui.say(format_args!(
+            "Reading only {}, since the members may know the part for training",
+            unseen.display()
+        ));
+        unseen
+    });
+    let data = load(&path, args.columns.columns(), &import.members[0].shape, ui)?;
     let trained = data
         .labelled(ui)
         .and_then(|data| import.run(&data, &settings, ui));
-    let trained = trained.with_context(|| args.data.display().to_string())?;
+    let trained = trained.with_context(|| path.display().to_string())?;
     trained::deliver(&args.out, &trained, &settings, None, ui)
 }
 

@@ -2,7 +2,7 @@
 
 use super::args::{self, ColumnArgs, LimitArgs, up_to};
 use super::trained;
-use crate::data::{self, Columns, Dataset, Form, Grouped, Layout};
+use crate::data::{self, Columns, Dataset, Form, Grouped, Layout, OwnSplit};
 use crate::device::Board;
 use crate::files;
 use crate::job::{self, Arch, Budget, Settings};
@@ -90,6 +90,9 @@ pub struct Args {
     limits: LimitArgs,
     #[command(flatten)]
     columns: ColumnArgs,
+    /// The columns that are channels, separated by commas [default: all that are nothing else]
+    #[arg(long, value_name = "COL", value_delimiter = ',')]
+    channels: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -130,6 +133,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     files::check_folder(&args.out)?;
     let columns = Columns {
         needs_labels: true,
+        channels: args.channels.clone(),
         ..args.columns.columns()
     };
     let layout = match (args.size, args.window) {
@@ -137,14 +141,24 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         (_, Some(_)) => Layout::Stream(None),
         _ => Layout::Detect,
     };
-    let (path, test) = match data::own_split(&args.data) {
-        Some([training, test]) => {
+    let (path, test) = match OwnSplit::of(&args.data) {
+        Some(OwnSplit {
+            training,
+            test,
+            spare,
+        }) => {
             let test = args.test.clone().unwrap_or(test);
             ui.say(format_args!(
                 "Learning from {}, and testing on {}",
                 training.display(),
                 test.display()
             ));
+            if let Some(spare) = spare {
+                ui.say(format_args!(
+                    "{} is not read; `calibrate` can set new limits on it",
+                    spare.display()
+                ));
+            }
             (training, Some(test))
         }
         None => (args.data.clone(), args.test.clone()),
@@ -212,7 +226,7 @@ fn known_only(test: &Dataset, training: &Dataset, ui: &Ui) -> Dataset {
         return test.clone();
     }
     ui.warn(format_args!(
-        "leaving {} out of the test, since training has no such class; `evaluate --unfamiliar` takes those files",
+        "leaving {} out of the test, since training has no such class; `evaluate --unfamiliar` takes a folder of such files",
         list(&others)
     ));
     test.filter(|recording| {

@@ -21,8 +21,7 @@ pub fn deliver(
     ui: &Ui,
 ) -> Result<()> {
     let mut report = TrainingReport::new(trained, settings, test, ui.warnings())?;
-    report.calibration.check(ui);
-    report.warnings = ui.warnings();
+    report.check(ui);
     let kept = out.join("unmet");
     let outputs = |out| outputs(out, trained, settings, test, &report);
     if let Some(unmet) = &trained.unmet {

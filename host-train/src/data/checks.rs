@@ -1,12 +1,15 @@
 //! What may be wrong with data that could be read.
 
-use super::{Dataset, Form, Recording};
+use super::{Dataset, Form, Rate};
 use crate::ui::{Ui, count, list};
-use anyhow::{Result, bail, ensure};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use anyhow::{Result, ensure};
+use std::collections::HashMap;
+use std::ops::Range;
 
 /// A channel that rises through fewer rows than this may do so by chance.
 const COUNTER_ROWS: usize = 30;
+/// Outside these rates, a guess at the unit of time may well be off by a factor of 1000.
+const LIKELY_HERTZ: Range<f32> = 2.0..900.0;
 
 impl Dataset {
     /// Fails if no recording holds a `window`, and warns if some do not.
@@ -17,6 +20,10 @@ impl Dataset {
             .map(|r| self.length(r))
             .max()
             .unwrap_or(0);
+        ensure!(
+            longest >= window || !self.is_sound,
+            "a window is {window} samples, but the longest sound has {longest}; pad it with background noise"
+        );
         ensure!(
             longest >= window,
             "a window is {window} samples, but the longest run without a change of file, label \
@@ -33,86 +40,8 @@ impl Dataset {
         Ok(())
     }
 
-    /// Warns of labels that are not among the `known`.
-    pub fn check_labels(&self, known: &[String], ui: &Ui) {
-        let mut unknown = self.labels();
-        unknown.retain(|label| !known.contains(label));
-        if !unknown.is_empty() {
-            ui.warn(format_args!(
-                "the model has no class {}; its guesses there count as wrong",
-                list(unknown)
-            ));
-        }
-    }
-
-    /// With the names of `classes` in place of labels that are all their indices, unless some name
-    /// is a number itself.
-    pub fn with_classes_named(mut self, classes: &[String], ui: &Ui) -> Self {
-        let named = |label: &str| classes.get(label.parse::<usize>().ok()?);
-        let labels = self.labels();
-        if !labels.is_empty()
-            && labels.iter().all(|label| named(label).is_some())
-            && classes.iter().all(|class| class.parse::<f64>().is_err())
-        {
-            ui.say(format_args!(
-                "Taking the labels 0, 1 and so on as {}",
-                list(classes)
-            ));
-            for recording in &mut self.recordings {
-                recording.label = recording
-                    .label
-                    .as_deref()
-                    .and_then(named)
-                    .map(|name| name.as_str().into());
-            }
-        }
-        self
-    }
-
-    /// Warns of `classes` that this calibration data lacks.
-    pub fn check_covers(&self, classes: &[String], ui: &Ui) {
-        let present = BTreeSet::from_iter(self.labels());
-        let missing = Vec::from_iter(classes.iter().filter(|class| !present.contains(*class)));
-        if !missing.is_empty() {
-            ui.warn(format_args!(
-                "the calibration groups lack {}, so the limits and figures do not cover that; \
-                 record each class in more groups",
-                list(missing)
-            ));
-        }
-    }
-
-    /// The recordings that have a label; at least one.
-    pub fn labelled(mut self, ui: &Ui) -> Result<Self> {
-        if self.label_column.is_none() {
-            ensure!(
-                self.recordings.iter().any(|r| r.is_item),
-                "no column holds the labels; call one \"label\" or name it with --label, or take \
-                 them from the names of folders or files with --label-from"
-            );
-            bail!(
-                "there are no labels; give an array's in a file, with --labels or --test-labels, \
-                 and put pictures in a folder for each class"
-            );
-        }
-        let blank = self.recordings.iter().filter(|r| r.label.is_none());
-        if let Some(first) = blank.clone().next() {
-            ui.warn(format_args!(
-                "passing over {} without a label, the first at {}",
-                match first.is_item {
-                    true => count(blank.count(), self.form.noun()),
-                    false => count(blank.map(|r| self.length(r)).sum(), "row"),
-                },
-                first.locate(0),
-            ));
-        }
-        self.recordings.retain(|r| r.label.is_some());
-        ensure!(!self.recordings.is_empty(), "every label is empty");
-        Ok(self)
-    }
-
-    /// Warns of arrays whose axes look mixed up, of channels that are constant or look like
-    /// counters, and of labels that differ only in letter case.
+    /// Warns of arrays whose axes look mixed up, of channels that look like no sensor's, of an
+    /// unlikely rate, and of labels that differ only in letter case.
     pub fn check_for_training(&self, ui: &Ui) {
         let channels = self.channels.len();
         match self.form {
@@ -154,12 +83,44 @@ impl Dataset {
                 steps.clone().count(),
                 steps.filter(|&step| step > 0.0).count(),
             );
-            if all >= COUNTER_ROWS && rising * 100 >= all * 98 {
+            // As an f32, a count since 1970 hardly moves.
+            let is_date = self.column(channel).all(|(.., value)| value > 1e9);
+            if all >= COUNTER_ROWS && (rising * 100 >= all * 98 || is_date) {
                 ui.warn(format_args!(
-                    "the channel {name:?} rises with nearly every row; if it is a clock, rename \
+                    "the channel {name:?} rises like a clock; if it is one, rename \
                      it \"time_ms\" or \"time_s\", and if it is a counter, pass --ignore {name:?}"
                 ));
             }
+        }
+        let is_fixed = |&channel: &usize| {
+            let steps = self.column(channel).zip(self.column(channel).skip(1));
+            !is_constant(&channel)
+                && steps
+                    .filter(|(_, next)| next.1 > 0)
+                    .all(|(a, b)| a.2 == b.2)
+        };
+        let fixed = Vec::from_iter(
+            (0..channels)
+                .filter(is_fixed)
+                .map(|channel| &self.channels[channel]),
+        );
+        if self.form == Form::Stream && !fixed.is_empty() {
+            ui.warn(format_args!(
+                "these channels change only between recordings: {}. If one is no sensor's, give it to \
+                 --label, --group or --ignore",
+                list(fixed)
+            ));
+        }
+        if let Some(Rate {
+            hertz,
+            guessed: true,
+        }) = self.rate
+            && !LIKELY_HERTZ.contains(&hertz)
+        {
+            ui.warn(format_args!(
+                "the rate of {hertz} Hz rests on a guess at the unit of time; if it is wrong, name the \
+                 column \"time_s\", \"time_ms\" or \"time_us\""
+            ));
         }
         let mut spellings = HashMap::new();
         for label in self.labels() {
@@ -169,37 +130,5 @@ impl Dataset {
                 ));
             }
         }
-    }
-
-    /// Warns if this data, for `purpose`, shares groups or whole recordings with `training`.
-    pub fn check_apart_from(&self, training: &Self, purpose: &str, ui: &Ui) {
-        let groups = |data: &Self| {
-            BTreeSet::from_iter(data.recordings.iter().filter_map(|r| r.group.clone()))
-        };
-        let shared = &groups(self) & &groups(training);
-        let bits =
-            |recording: &Recording| Vec::from_iter(recording.values.iter().map(|v| v.to_bits()));
-        let seen: HashSet<_> = training.recordings.iter().map(bits).collect();
-        let copies = self
-            .recordings
-            .iter()
-            .filter(|r| seen.contains(&bits(r)))
-            .count();
-        let what = match (shared.is_empty(), copies) {
-            (true, 0) => return,
-            (true, _) => count(
-                copies,
-                if self.form == Form::Stream {
-                    "recording"
-                } else {
-                    self.form.noun()
-                },
-            ),
-            (false, _) => format!("the groups {}", list(shared)),
-        };
-        ui.warn(format_args!(
-            "the {purpose} data shares {what} with the training data, so its figures are \
-             optimistic; remove duplicates, or keep them in one group"
-        ));
     }
 }

@@ -42,7 +42,9 @@ pub struct Columns {
     pub usual_group: Option<String>,
     /// The names that hold the labels of files without such a column.
     pub label_source: Option<LabelSource>,
-    /// Whether to guess those names, if neither the user nor the model says.
+    /// Whether folders are the groups, however few they are.
+    pub group_by_folder: bool,
+    /// Whether to guess the labels' names, if neither the user nor the model says.
     pub needs_labels: bool,
     /// What a cell such as 1,234 has, if the user says.
     pub decimal: Option<Decimal>,
@@ -63,16 +65,24 @@ pub struct Roles {
     pub label: Option<usize>,
     pub group: Option<usize>,
     pub time: Option<usize>,
+    /// Those of numbers that only their names keep from being channels.
+    pub time_like: Vec<usize>,
 }
 
 impl Columns {
-    /// Whether `cell` is a name that shows its row to be a header. A number does not.
-    pub(super) fn knows(&self, cell: &str) -> bool {
-        let named = [&self.label, &self.usual_label]
-            .into_iter()
-            .flatten()
+    /// Whether `row` names the labels, or all the channels, which may be called by numbers.
+    pub(super) fn is_header(&self, row: &[String]) -> bool {
+        let has = |name: &str| find(row, name).is_some();
+        let labels = self
+            .label
+            .iter()
+            .chain(&self.usual_label)
             .map(String::as_str);
-        named.chain(LABEL_NAMES).any(|name| is_same(name, cell)) && cell.parse::<f64>().is_err()
+        let mut words = labels
+            .chain(LABEL_NAMES)
+            .filter(|name| name.parse::<f64>().is_err());
+        let channels = self.channels.as_ref().filter(|names| names.len() > 1);
+        words.any(has) || channels.is_some_and(|names| names.iter().all(|name| has(name)))
     }
 
     /// Names for the columns of a file that has none. The flags name them by number, from 1.
@@ -212,7 +222,14 @@ impl Columns {
             channels,
             label,
             group,
-            time: times.first().copied(),
+            time: times
+                .iter()
+                .min_by_key(|&&column| kinds[column] == Kind::Number)
+                .copied(),
+            time_like: times
+                .into_iter()
+                .filter(|&column| kinds[column] != Kind::Clock)
+                .collect(),
         })
     }
 }

@@ -8,28 +8,30 @@ use anyhow::{Context, Result, anyhow, ensure};
 use std::path::Path;
 use std::sync::Arc;
 
+/// As a label, each of these says that there is none.
+const NOT_A_NUMBER: [&str; 3] = ["NaN", "nan", "#N/A"];
+
 pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
-    let lines = Lines::open(path, &|cell| columns.knows(cell));
+    let lines = Lines::open(path, columns.decimal, &|row| columns.is_header(row));
     let mut lines = lines.with_context(|| format!("cannot read {}", path.display()))?;
     let log = fill(path, &mut lines, columns);
     log.with_context(|| format!("{}, line {}", path.display(), lines.line()))
 }
 
 fn fill(path: &Path, lines: &mut Lines, columns: &Columns) -> Result<Log> {
-    let (header, remark) = match lines.header()? {
-        Some(header) => {
-            let passed = Some(lines.passed_over()).filter(|&rows| rows > 0);
-            let remark =
-                passed.map(|rows| format!("passing over {} of title or units", count(rows, "row")));
-            (header, remark)
-        }
+    let passed = Some(lines.passed_over()).filter(|&rows| rows > 0);
+    let mut remarks = Vec::from_iter(
+        passed.map(|rows| format!("passing over {} of title or units", count(rows, "row"))),
+    );
+    let header = match lines.header()? {
+        Some(header) => header,
         None => {
             let header = columns.invent_header(lines.kinds())?;
-            let remark = format!(
+            remarks.push(format!(
                 "there is no header, so taking its columns as {}",
                 list(&header)
-            );
-            (header, Some(remark))
+            ));
+            header
         }
     };
     let roles = columns.roles(&header, lines.kinds())?;
@@ -45,18 +47,17 @@ fn fill(path: &Path, lines: &mut Lines, columns: &Columns) -> Result<Log> {
             .map(name)
             .collect(),
         channels: roles.channels.iter().copied().map(name).collect(),
+        time_like: roles.time_like.iter().copied().map(name).collect(),
         label_column: roles.label.map(name),
         group_column: roles.group.map(name),
         time_unit: has_clock
             .then_some(1.0)
             .or_else(|| time_unit(&header[roles.time?])),
         header,
-        remark,
+        remark: (!remarks.is_empty()).then(|| remarks.join("; ")),
         ..Log::default()
     };
-    let numbers = Numbers {
-        decimal: columns.decimal.or(lines.numbers().decimal),
-    };
+    let numbers = lines.numbers();
     let mut filler = Filler {
         log,
         roles,
@@ -107,7 +108,8 @@ impl Filler {
 
         let text =
             |column: Option<usize>| Some(text::plain(&record[column?])).filter(|t| !t.is_empty());
-        let (label, group) = (text(roles.label), text(roles.group));
+        let label = text(roles.label).filter(|label| !NOT_A_NUMBER.contains(&&**label));
+        let group = text(roles.group);
         if let Some(column) = &log.group_column {
             ensure!(
                 group.is_some() || label.is_none(),
@@ -115,7 +117,10 @@ impl Filler {
             );
         }
         match log.runs.last_mut() {
-            Some(run) if run.label.as_deref() == label && run.group.as_deref() == group => {
+            Some(run)
+                if run.label.as_deref() == label.as_deref()
+                    && run.group.as_deref() == group.as_deref() =>
+            {
                 run.rows.end += 1
             }
             _ => log.runs.push(Run {

@@ -229,9 +229,13 @@ impl Dataset {
         static CRC: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
         let mut digest = CRC.digest();
         digest.update(&(recording.first_row as u64).to_le_bytes());
-        // A stream may have grown or been cut since; the first pixels of images are often alike.
-        let samples = self.form.item_length().unwrap_or(16);
-        for value in recording.values.iter().take(samples * self.channels.len()) {
+        // A stream may have grown or been cut since, and may start with silence.
+        let mut samples = Vec::from_iter(recording.values.chunks(self.channels.len()));
+        if self.form == Form::Stream {
+            samples.dedup();
+            samples.truncate(64);
+        }
+        for value in samples.into_iter().flatten() {
             digest.update(&value.to_le_bytes());
         }
         digest.finalize()

@@ -4,9 +4,6 @@ use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
-/// The folders of data that comes split for training and testing.
-pub const SPLITS: [[&str; 2]; 2] = [["training", "testing"], ["train", "test"]];
-
 /// The files in and below the folder `path`, sorted, but for hidden ones; or `path` itself.
 pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {

@@ -69,17 +69,17 @@ fn from_array(path: &Path) -> Result<Vec<String>> {
 
 /// The only column, with or without a header, or else the column called `name`.
 fn from_text(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
-    let is_name = |cell: &str| cell.eq_ignore_ascii_case(name);
-    let mut lines = Lines::open(path, &is_name)?;
+    let is_name = |cell: &String| cell.eq_ignore_ascii_case(name);
+    let mut lines = Lines::open(path, None, &|row| row.iter().any(is_name))?;
     let mut read = || {
         let first = lines.header()?.unwrap_or_default();
-        let named = first.iter().position(|cell| is_name(cell));
+        let named = first.iter().position(is_name);
         let column = named.or((lines.kinds().len() == 1).then_some(0));
         let column = column.with_context(|| format!("give one column, or name one {name:?}"))?;
         let mut values = Vec::new();
         while let Some(record) = lines.row()? {
             ensure!(!plain(&record[column]).is_empty(), "the {name} is empty");
-            values.push(plain(&record[column]).to_owned());
+            values.push(plain(&record[column]).into_owned());
         }
         // Only their number tells a first word from a header.
         Ok(match named.is_some() || values.len() == inputs {

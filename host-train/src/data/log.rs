@@ -23,6 +23,8 @@ pub struct Log {
     /// Those that would be channels if no others were asked for.
     pub own_channels: Vec<String>,
     pub channels: Vec<String>,
+    /// The columns of numbers that count as times by their names.
+    pub time_like: Vec<String>,
     pub label_column: Option<String>,
     pub group_column: Option<String>,
     /// Row after row.

@@ -28,12 +28,21 @@ pub fn load(
         group_column: logs.iter().find_map(|log| log.group_column.clone()),
         is_sound: has_extension(&logs[0].path, "wav"),
         form: match layout {
-            Layout::Detect if !time::shows_stream(&logs) => Form::Table,
+            Layout::Detect if !time::shows_stream(&logs)? => Form::Table,
             Layout::Table => Form::Table,
             _ => Form::Stream,
         },
         ..Dataset::default()
     };
+    // A stream's one clock is no surprise.
+    if columns.channels.is_none()
+        && logs[0].time_like.len() > usize::from(data.form == Form::Stream)
+    {
+        ui.warn(format_args!(
+            "by name, {} hold times and are not channels; --channels or --ignore says otherwise",
+            list(&logs[0].time_like)
+        ));
+    }
     if data.form == Form::Table {
         for (take, log) in logs.iter().enumerate() {
             let rows = |run: &Run| run.rows.clone().map(|row| row..row + 1).collect();
@@ -46,11 +55,14 @@ pub fn load(
     if let (Layout::Stream(Some(expected)), Some(found)) = (layout, data.rate) {
         ensure!(
             time::same_rate(expected, found),
-            "{}: the sample rate is {} Hz, but the model's is {} Hz; resample the data, or \
-             --ignore the time column if its stamps are wrong",
+            "{}: the sample rate is {} Hz, but the model's is {} Hz; resample the data{}",
             path.display(),
             found.hertz,
-            expected.hertz
+            expected.hertz,
+            match logs[0].hertz {
+                None => ", or --ignore the time column if its stamps are wrong",
+                Some(_) => "",
+            }
         );
     }
     Ok(data)
@@ -129,6 +141,7 @@ fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Resu
 
 /// Cuts the files at each change of label or group and each break in time, and finds their rate.
 fn cut_streams(root: &Path, logs: &[Log], data: &mut Dataset, ui: &Ui) -> Result<()> {
+    time::check_advances(logs)?;
     let clocks: Vec<_> = logs.iter().map(Clock::of).collect();
     let (mut rates, mut gaps, mut reversals) = (Vec::new(), Vec::new(), Vec::new());
     for ((log, clock), take) in logs.iter().zip(&clocks).zip(time::takes(&clocks)) {
@@ -157,7 +170,7 @@ fn cut_streams(root: &Path, logs: &[Log], data: &mut Dataset, ui: &Ui) -> Result
         if let Some((log, row)) = breaks.first() {
             let places = count(breaks.len(), "such place");
             ui.warn(format_args!(
-                "{}: {what} ({places}); no window spans one",
+                "{}: {what} ({places}); no window spans one, unless you --ignore the time column",
                 log.locate(*row)
             ));
         }

@@ -2,7 +2,7 @@
 
 use super::Rate;
 use super::log::Log;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use std::ops::Range;
 
 /// Rates that differ by a larger factor are different rates.
@@ -30,9 +30,10 @@ fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
 }
 
 /// Whether a file states a rate, or time mostly runs forwards through long runs of one label.
-pub fn shows_stream(logs: &[Log]) -> bool {
+/// Fails for what looks like a stream, but for its times.
+pub fn shows_stream(logs: &[Log]) -> Result<bool> {
     if logs.iter().any(|log| log.hertz.is_some()) {
-        return true;
+        return Ok(true);
     }
     let runs = || {
         logs.iter()
@@ -40,8 +41,40 @@ pub fn shows_stream(logs: &[Log]) -> bool {
             .map(|run| run.rows.len())
     };
     let in_long_runs: usize = runs().filter(|&rows| rows >= STREAM_ROWS).sum();
-    let count = |test: fn(&f64) -> bool| logs.iter().flat_map(steps).filter(test).count();
-    4 * in_long_runs > 3 * runs().sum::<usize>() && count(|s| *s > 0.0) > 3 * count(|s| *s < 0.0)
+    if 4 * in_long_runs <= 3 * runs().sum::<usize>() {
+        return Ok(false);
+    }
+    check_advances(logs)?;
+    let [forwards, backwards] = directions(logs);
+    Ok(forwards > 3 * backwards)
+}
+
+/// Fails if there are times, but they stand still or mostly run backwards.
+pub fn check_advances(logs: &[Log]) -> Result<()> {
+    let Some(timed) = logs.iter().find(|log| steps(log).count() >= STREAM_ROWS) else {
+        return Ok(());
+    };
+    let (name, [forwards, backwards]) = (timed.path.display(), directions(logs));
+    ensure!(
+        backwards <= 3 * forwards,
+        "{name}: time runs backwards; put the oldest row first"
+    );
+    ensure!(
+        forwards > 0,
+        "{name}: time stands still, as when a spreadsheet has rounded it; --ignore that column, and \
+         pass --window if the rows are samples in time"
+    );
+    Ok(())
+}
+
+/// The steps forwards, and those backwards.
+fn directions(logs: &[Log]) -> [usize; 2] {
+    [1.0, -1.0].map(|sign| {
+        logs.iter()
+            .flat_map(steps)
+            .filter(|step| sign * step > 0.0)
+            .count()
+    })
 }
 
 /// A file's clock.
@@ -136,11 +169,15 @@ pub fn common_rate(mut rates: Vec<(&Log, Stretch)>) -> Result<Option<Rate>> {
     let mut reliable = rates.iter().filter(|(_, rate)| rate.reliable);
     if let Some((log, rate)) = reliable.find(|(_, rate)| !close(rate.hertz, usual.hertz)) {
         bail!(
-            "{}: the sample rate is {} Hz, but {} Hz at {}; resample the data to one rate",
+            "{}: the sample rate is {} Hz, but {} Hz at {}; resample the data to one rate{}",
             log.locate(rate.row),
             rounded(rate.hertz),
             rounded(usual.hertz),
             usual_log.locate(usual.row),
+            match log.time_unit.or(log.hertz) {
+                None => ", or if the unit was misjudged, name the column \"time_ms\" or \"time_s\"",
+                Some(_) => "",
+            }
         );
     }
     let rate = Rate {

@@ -6,6 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use hound::{SampleFormat, WavReader};
 use std::path::Path;
 
+/// Float samples may overshoot full scale, and up to this are clipped.
+const LOUDEST: f32 = 2.0;
+
 pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
     const CURE: &str =
         "it is not a whole WAV file of PCM or float samples; copy or convert it again";
@@ -36,8 +39,8 @@ pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
     let mut values = values.context(CURE)?;
     for (index, value) in values.iter_mut().enumerate() {
         ensure!(
-            value.is_finite(),
-            "sample {} is {value}",
+            value.abs() <= LOUDEST,
+            "sample {} is {value}, but full scale is 1; scale the sound, or save it as integers",
             index / names.len()
         );
         *value = f32::from((*value * 32768.0).round() as i16);

@@ -1,15 +1,12 @@
-//! Builds the firmware, and reads what the programs say of themselves.
+//! Builds the firmware.
 
-use super::{Board, sources};
-use anyhow::{Context, Result, bail, ensure};
+use super::{Board, elf, sources};
+use anyhow::{Context, Result, ensure};
 use credal_nostd::Model;
 use credal_nostd::tooling::Description;
-use object::elf::SHF_ALLOC;
-use object::{Object, ObjectSection, ObjectSymbol, Section, SectionFlags};
 use std::env;
 use std::fs::{self, File};
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 /// A build of the firmware's package.
@@ -81,40 +78,7 @@ impl Firmware {
 
     /// The flash of the least program that can run `model`, without the model.
     pub fn code_bytes(&self, model: &Model<'_>) -> Result<u64> {
-        Self::flash_bytes(&self.minimal(Description::of(model).operators())?)
-    }
-
-    /// The flash that the program `elf` takes.
-    pub fn flash_bytes(elf: &[u8]) -> Result<u64> {
-        let is_loaded = |section: &Section<'_, '_>| matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(SHF_ALLOC));
-        let file = object::File::parse(elf)?;
-        let ranges = file
-            .sections()
-            .filter(is_loaded)
-            .filter_map(|section| section.file_range());
-        Ok(ranges.map(|(_, size)| size).sum())
-    }
-
-    /// The addresses where the program `elf` looks for a model.
-    pub(super) fn model_slot(elf: &Path, board: Board) -> Result<Range<u64>> {
-        let bytes = fs::read(elf).with_context(|| format!("cannot read {}", elf.display()))?;
-        let (name, machine) = (elf.display(), board.machine());
-        let file = object::File::parse(&*bytes).ok();
-        let address = |symbol: &str| Some(file.as_ref()?.symbol_by_name(symbol)?.address());
-        let is_for =
-            |machine: &&str| address(&format!("__is_for_{}", machine.replace('-', "_"))).is_some();
-        let own = Board::ALL.map(Board::machine).into_iter().find(is_for);
-        match (
-            own,
-            address("__model_slot_start"),
-            address("__model_slot_end"),
-        ) {
-            (Some(own), Some(start), Some(end)) if own == machine => Ok(start..end),
-            (Some(own), ..) if own != machine => {
-                bail!("{name} was built for {own}, not {machine}; pass --board {own}")
-            }
-            _ => bail!("{name} is not a build of this firmware"),
-        }
+        elf::flash_bytes(&self.minimal(Description::of(model).operators())?)
     }
 
     fn cargo(&self, selection: &[&str]) -> Result<PathBuf> {

@@ -1,6 +1,6 @@
 //! Runs the sensor application under QEMU, with a sensor, a serial port and a log that goes on.
 
-use super::{Board, Firmware};
+use super::{Board, elf};
 use anyhow::{Context, Result, bail};
 use defmt_decoder::{DecodeError, Table};
 use std::fs;
@@ -29,7 +29,7 @@ impl Live {
     pub fn start(elf: &Path, flags: &[&str]) -> Result<(Self, Log)> {
         let board = Board::Mps2An386;
         let mut command = super::qemu::command(board, elf)?;
-        Firmware::model_slot(elf, board)?;
+        elf::model_slot(elf, board)?;
         let mut qemu = command
             .args(["-serial", "pty", "-monitor", "pty"])
             .args(["-device", "lsm303dlhc_mag,id=sensor,address=0x1e"])

@@ -2,6 +2,7 @@
 
 mod answers;
 mod board;
+pub mod elf;
 mod emulated;
 pub mod field;
 mod firmware;

@@ -1,6 +1,6 @@
 //! Runs a program under QEMU, in a temporary folder of its own.
 
-use super::{Board, Firmware};
+use super::{Board, elf};
 use anyhow::{Context, Result, bail, ensure};
 use defmt_decoder::Table;
 use indicatif::ProgressBar;
@@ -41,7 +41,7 @@ impl Emulation<'_> {
         let mut qemu = command(self.board, self.elf)?;
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let file = |name: &str| folder.path().join(name);
-        let slot = Firmware::model_slot(self.elf, self.board)?;
+        let slot = elf::model_slot(self.elf, self.board)?;
         qemu.current_dir(folder.path())
             .args(["-monitor", "none", "-serial", "none"])
             .args(self.board.emulator_flags())

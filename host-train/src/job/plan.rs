@@ -79,9 +79,9 @@ impl Plan {
             && window < usual_window(data)
         {
             ui.warn(format_args!(
-                "the window is cut from {} to {window} samples to fit the recordings; if gaps in \
-                 time that do not matter keep them short, --ignore the time column and pass \
-                 --window",
+                "the window is cut from {} to {window} samples to fit the recordings; record \
+                 longer ones, or if harmless gaps in time cut them short, --ignore the time column \
+                 and pass --window",
                 usual_window(data)
             ));
         }

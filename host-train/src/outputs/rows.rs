@@ -28,7 +28,9 @@ pub struct Rows {
 
 impl Rows {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut lines = Lines::open(path, &|cell| cell.eq_ignore_ascii_case("member"))?;
+        let mut lines = Lines::open(path, None, &|row| {
+            row.iter().any(|cell| cell.eq_ignore_ascii_case("member"))
+        })?;
         let header = lines
             .header()
             .with_context(|| format!("line {}", lines.line()))?
@@ -125,7 +127,7 @@ impl Rows {
                 return Ok(None);
             };
             let value = |&column: &usize| numbers.read(&record[column], &self.header[column]);
-            let [input, member] = self.keys.map(|column| plain(&record[column]).to_owned());
+            let [input, member] = self.keys.map(|column| plain(&record[column]).into_owned());
             Ok(Some((
                 input,
                 member,

@@ -10,7 +10,7 @@ use serde::Serialize;
 pub const ASSUMPTION: &str = "These figures hold only where the field resembles this data.";
 
 const LITTLE_COVERAGE: f64 = 0.2;
-const MUCH_ERROR: f64 = 0.2;
+pub const MUCH_ERROR: f64 = 0.2;
 
 /// A policy, as real numbers and as the device's integers.
 #[derive(Debug, Serialize)]

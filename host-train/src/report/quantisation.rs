@@ -6,7 +6,7 @@ use crate::infer::Outcome;
 use crate::reference::Ensemble;
 use crate::train::store::Stored;
 use crate::train::{self, Features};
-use crate::ui::percent;
+use crate::ui::{count, percent};
 use anyhow::Result;
 use candle_core::Device;
 use credal_nostd::{Model, Score};
@@ -102,9 +102,9 @@ impl Quantisation {
         table.row(
             "changed by quantisation",
             format_args!(
-                "{} best guesses, {} verdicts; on average EU by {:.4}, AU by {:.4}",
-                self.classes_changed,
-                self.verdicts_changed,
+                "{}, {}; on average EU by {:.4}, AU by {:.4}",
+                count(self.classes_changed, "best guess"),
+                count(self.verdicts_changed, "verdict"),
                 self.eu_mean_change.0,
                 self.au_upper_mean_change.0
             ),

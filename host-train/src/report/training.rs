@@ -1,9 +1,11 @@
 //! The report of a training run.
 
+use super::calibration::MUCH_ERROR;
 use super::{Calibration, Facts, Quantisation, Summary};
 use crate::data::Grouped;
 use crate::infer;
 use crate::job::{Settings, Trained};
+use crate::ui::{Ui, exact_percent, percent};
 use anyhow::{Result, ensure};
 use credal_nostd::Model;
 use serde::Serialize;
@@ -59,5 +61,34 @@ impl TrainingReport {
             quantisation: Quantisation::new(&model, &trained.float, &unseen.data, &outcomes)?,
             warnings,
         })
+    }
+
+    /// Whether the test data has more error among accepted than the calibration's bound allows.
+    pub fn breaks_bound(&self) -> bool {
+        let both = self.test_error().zip(self.calibration.bound);
+        both.is_some_and(|(error, bound)| error > bound.max_error)
+    }
+
+    fn test_error(&self) -> Option<f64> {
+        self.test.as_ref()?.error_accepted
+    }
+
+    /// Warns of figures that make the model of little use, and takes in all warnings so far.
+    pub fn check(&mut self, ui: &Ui) {
+        self.calibration.check(ui);
+        match (self.test_error(), self.calibration.bound) {
+            (Some(error), Some(bound)) if self.breaks_bound() => ui.warn(format_args!(
+                "on the test data {} of the accepted answers are wrong, above the bound of {}; that \
+                 is chance, or the calibration groups do not resemble it",
+                percent(error),
+                exact_percent(bound.max_error)
+            )),
+            (Some(error @ MUCH_ERROR..), None) => ui.warn(format_args!(
+                "on the test data {} of the accepted answers are wrong; record more that is like it",
+                percent(error)
+            )),
+            _ => {}
+        }
+        self.warnings = ui.warnings();
     }
 }

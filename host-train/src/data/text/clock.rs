@@ -32,6 +32,9 @@ pub fn seconds(cell: &str) -> Option<f64> {
         .collect::<Option<Vec<_>>>()?[..]
     {
         [hours, minutes, seconds] => [hours, minutes, seconds],
+        [hours, minutes, seconds, millis] if clock.trim().rsplit(':').next()?.len() == 3 => {
+            [hours, minutes, seconds + millis / 1000.0]
+        }
         [hours, minutes] if days.is_some() || !half.is_empty() => [hours, minutes, 0.0],
         [minutes, seconds] => [0.0, minutes, seconds],
         _ => return None,
@@ -88,6 +91,7 @@ mod tests {
             "2024-02-29 14:05:06,250+01:00",
             "2024/02/29 07:35:06.25 -0530",
             "29.02.2024 13:05:06,25",
+            "2024-02-29 13:05:06:250",
             "2/29/24 1:05:06.25 PM",
             "29/02/2024 13:05:06.25 UTC",
         ] {

@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// Fewer rows may rise evenly by chance.
 const COUNTER_ROWS: usize = 8;
+/// What programs write for a missing number.
+const MISSING: [&str; 9] = ["", "?", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"];
 
 /// What a column mostly holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,9 @@ pub enum Kind {
 
 type Row = Vec<String>;
 
+/// Whether a row is known to be a header.
+pub type Known<'a> = &'a dyn Fn(&[String]) -> bool;
+
 pub struct Head {
     pub delimiter: u8,
     pub header: Option<Row>,
@@ -33,12 +38,28 @@ pub struct Head {
     /// One for each column.
     pub kinds: Vec<Kind>,
     pub numbers: Numbers,
+    /// Whether each row, such as `3,25`, may as well be one number.
+    pub may_be_one_column: bool,
 }
 
 impl Head {
-    /// That of the whole lines in `bytes`. A row with one of the `known` names is a header.
-    pub fn of(bytes: &[u8], known: &dyn Fn(&str) -> bool) -> Self {
-        let tried = DELIMITERS.map(|delimiter| (delimiter, rows(bytes, delimiter)));
+    /// That of the whole lines in `bytes`, with the `decimal` mark that the user may have named.
+    pub fn of(bytes: &[u8], decimal: Option<Decimal>, known: Known<'_>) -> Self {
+        let mut head = Self::split_at(&DELIMITERS, bytes, known);
+        if head.may_be_one_column && decimal == Some(Decimal::Comma) {
+            head = Self::split_at(b";", bytes, known);
+        }
+        head.may_be_one_column &= decimal.is_none();
+        head.numbers.decimal = decimal.or(head.numbers.decimal);
+        head
+    }
+
+    fn split_at(delimiters: &[u8], bytes: &[u8], known: Known<'_>) -> Self {
+        let tried = Vec::from_iter(
+            delimiters
+                .iter()
+                .map(|&delimiter| (delimiter, rows(bytes, delimiter))),
+        );
         let fit = |rows: &[Row]| {
             Some(usual_width(rows))
                 .filter(|&(width, _)| width > 1)
@@ -63,9 +84,7 @@ impl Head {
             let fitting = measured
                 .clone()
                 .filter(|(cell, _)| kind_of(cell) != Kind::Text);
-            row.len() >= width
-                && 2 * fitting.count() > measured.count()
-                && !row.iter().any(|cell| known(cell))
+            row.len() >= width && 2 * fitting.count() > measured.count() && !known(row)
         };
         let first = rows.iter().position(is_data);
         let header = match first {
@@ -75,7 +94,13 @@ impl Head {
         let has_units = header
             .and_then(|at| rows.get(at + 1))
             .is_some_and(|row| is_units(row, &kinds));
-        let above = header.or(first).unwrap_or(0);
+        // Without a header, a first row with holes in it must not pass for a title.
+        let has_no_word = |row: &Row| {
+            let mut cells = row.iter().zip(&kinds);
+            row.len() == width && cells.all(|(cell, kind)| *kind == Kind::Text || !is_word(cell))
+        };
+        let holed = rows[..first.unwrap_or(0)].iter().position(has_no_word);
+        let above = header.or(holed).or(first).unwrap_or(0);
         let data = &rows[above + usize::from(header.is_some()) + usize::from(has_units)..];
         let mut numbers = Numbers::of(data.iter().flatten().map(String::as_str));
         if *delimiter == b',' || width == 1 {
@@ -85,6 +110,14 @@ impl Head {
                 .any(|cell| cell.contains(',') && Numbers::any(cell).is_some());
             numbers.decimal = numbers.decimal.or((!is_quoted).then_some(Decimal::Point));
         }
+
+        let is_one_number = |row: &Row| {
+            !row[0].contains('.')
+                && Numbers::any(&row.join(",")).is_some()
+                && !row[row.len() - 1].contains('.')
+        };
+        let may_be_one_column =
+            (*delimiter, width, header) == (b',', 2, None) && data.iter().all(is_one_number);
 
         // A delimiter at the end of each line makes no column.
         let used = |row: &Row| {
@@ -111,6 +144,7 @@ impl Head {
             has_units,
             kinds,
             numbers,
+            may_be_one_column,
         }
     }
 }
@@ -179,14 +213,14 @@ fn kind(rows: &[&Row], column: usize) -> Kind {
 }
 
 /// Which of the `rows` above the data names its columns: the fullest, and of those the last.
-fn header(rows: &[Row], width: usize, known: &dyn Fn(&str) -> bool) -> Option<usize> {
+fn header(rows: &[Row], width: usize, known: Known<'_>) -> Option<usize> {
     let rank = |row: &Row| {
         let names = BTreeSet::from_iter(
             row.iter()
                 .filter(|cell| !cell.is_empty() && !is_bracketed(cell)),
         );
         let is_comment = row[0].starts_with('#') && row.len() != width;
-        let is_known = names.iter().any(|name| known(name));
+        let is_known = known(row);
         let words = names
             .iter()
             .filter(|name| is_known || kind_of(name) == Kind::Text)
@@ -204,6 +238,11 @@ fn header(rows: &[Row], width: usize, known: &dyn Fn(&str) -> bool) -> Option<us
     ranked.max().map(|(_, at)| at)
 }
 
+/// Neither a value nor the mark of a missing one.
+fn is_word(cell: &str) -> bool {
+    kind_of(cell) == Kind::Text && !MISSING.contains(&cell)
+}
+
 fn is_bracketed(cell: &str) -> bool {
     cell.starts_with(['[', '(']) && cell.ends_with([']', ')'])
 }
@@ -212,7 +251,7 @@ fn is_bracketed(cell: &str) -> bool {
 fn is_units(row: &Row, kinds: &[Kind]) -> bool {
     let fits = |(cell, kind): (&String, &Kind)| match kind {
         Kind::Text => ["", "-"].contains(&cell.as_str()) || is_bracketed(cell),
-        _ => kind_of(cell) == Kind::Text,
+        _ => cell.is_empty() || is_word(cell),
     };
     kinds.iter().any(|&kind| kind != Kind::Text) && row.iter().zip(kinds).all(fits)
 }

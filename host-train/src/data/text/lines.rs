@@ -1,7 +1,7 @@
 //! The records of a CSV file, each with its true line number.
 
-use super::head::{self, Head, Kind};
-use super::{Numbers, decode, plain};
+use super::head::{self, Head, Kind, Known};
+use super::{Decimal, Numbers, decode, plain};
 use anyhow::{Result, bail, ensure};
 use csv::{ByteRecord, StringRecord};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -18,8 +18,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// A row that has a name which is `known` is the header, even if its other names are numbers.
-    pub fn open(path: &Path, known: &dyn Fn(&str) -> bool) -> Result<Self> {
+    /// A row that is `known` is the header, even if its names are numbers.
+    pub fn open(path: &Path, decimal: Option<Decimal>, known: Known<'_>) -> Result<Self> {
         let (mut rest, mut start) = (BufReader::new(super::open(path)?), Vec::new());
         (&mut rest).take(HEAD_BYTES).read_to_end(&mut start)?;
         // A few rows, however long they are.
@@ -28,7 +28,7 @@ impl Lines {
                 .take(16 * HEAD_BYTES)
                 .read_until(b'\n', &mut start)?;
         }
-        let head = Head::of(&start, known);
+        let head = Head::of(&start, decimal, known);
         let input: Box<dyn BufRead> = Box::new(Cursor::new(start).chain(rest));
         Ok(Self {
             reader: head::reader(head.delimiter).from_reader(Counted {
@@ -63,6 +63,11 @@ impl Lines {
     /// Moves to the data, once, and gives the columns' names if they have any.
     pub fn header(&mut self) -> Result<Option<Vec<String>>> {
         ensure!(!self.head.kinds.is_empty(), "the file is empty");
+        ensure!(
+            !(self.head.may_be_one_column && self.head.above > 0),
+            "this may be one column with decimal commas, or two below a title; pass --decimal comma \
+             or --decimal point"
+        );
         for _ in 0..self.passed_over() + usize::from(self.head.header.is_some()) {
             self.advance()?;
         }
@@ -75,6 +80,7 @@ impl Lines {
         while self.advance()? {
             let found = self.record.len();
             if found >= width
+                && !self.record[0].starts_with("# ")
                 && self
                     .record
                     .iter()

@@ -33,22 +33,35 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0, Cow::from)
 }
 
-/// `text` as a cell that a spreadsheet will not run: behind an apostrophe, if it could be a formula.
+/// `text` as a cell that a spreadsheet will not run: with an apostrophe before each possible formula.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let is_number = text.parse().is_ok_and(f64::is_finite);
-    match text.trim_start_matches(['\'', ' ']).starts_with(FORMULA) && !is_number {
-        true => format!("'{text}").into(),
-        false => text.into(),
-    }
+    each_piece(text, |piece| match is_formula(piece) {
+        true => format!("'{piece}").into(),
+        false => piece.into(),
+    })
 }
 
 /// The text in `cell`, without space around it or what [`inert`] added.
-pub fn plain(cell: &str) -> &str {
+pub fn plain(cell: &str) -> Cow<'_, str> {
     let text =
         cell.trim_matches(|c: char| c.is_whitespace() || ['\u{FEFF}', '\u{200B}'].contains(&c));
-    text.strip_prefix('\'')
-        .filter(|rest| inert(rest) == text)
-        .unwrap_or(text)
+    each_piece(text, |piece| {
+        let rest = piece.strip_prefix('\'').filter(|rest| is_formula(rest));
+        rest.unwrap_or(piece).into()
+    })
+}
+
+fn is_formula(text: &str) -> bool {
+    text.trim_start_matches(['\'', ' ']).starts_with(FORMULA)
+        && !text.parse().is_ok_and(f64::is_finite)
+}
+
+/// Where commas are decimal marks, a spreadsheet starts a new cell after each semicolon.
+fn each_piece<'a>(text: &'a str, change: impl Fn(&'a str) -> Cow<'a, str>) -> Cow<'a, str> {
+    match text.contains(';') {
+        true => Vec::from_iter(text.split(';').map(change)).join(";").into(),
+        false => change(text),
+    }
 }
 
 #[cfg(test)]
@@ -62,10 +75,11 @@ mod tests {
             ("-x", "'-x"),
             ("'@a", "''@a"),
             ("-1", "-1"),
+            ("x;=1+1;", "x;'=1+1;"),
             ("'tis", "'tis"),
             ("'-1", "''-1"),
         ] {
-            assert_eq!((&*inert(text), plain(cell)), (cell, text));
+            assert_eq!((&*inert(text), &*plain(cell)), (cell, text));
         }
     }
 }

@@ -94,6 +94,9 @@ impl Numbers {
             _ if text.is_empty() => {
                 bail!("column {column:?} is empty; fill the cell or remove the row")
             }
+            _ if text.split_whitespace().filter_map(Self::any).count() > 1 => bail!(
+                "column {column:?} holds {cell:?}, which is several values; put commas between cells"
+            ),
             _ => bail!(
                 "column {column:?} holds {cell:?}, which is not a number; correct or remove the row"
             ),

@@ -76,8 +76,9 @@ impl Page<'_> {
                 percent(share), tally.name, labels[rival]
             ));
         }
-        lines.extend(by(&classes, Reason::Ambiguous).map(|names| {
-            format!("{names} often seem ambiguous. More of the same helps little there; try a longer window, another sensor, or merging classes.")
+        lines.extend(by(&classes, Reason::Ambiguous).map(|names| match self.summary().accuracy {
+            1.0 => "No best guess was wrong, so a higher --coverage may cost nothing.".into(),
+            _ => format!("{names} often seem ambiguous. More of the same helps little there; try a longer window, another sensor, or merging classes."),
         }));
         let calibration = &self.report.calibration;
         if !calibration

@@ -26,6 +26,9 @@ impl Page<'_> {
             _ if self.trained.unmet.is_some() => {
                 "the target was not met, so it has no limits on uncertainty".into()
             }
+            (_, Some(promise)) if self.report.breaks_bound() => {
+                format!("above the calibration's bound of {promise}")
+            }
             (Some(Promise::Certified), Some(promise)) => promise,
             _ => "estimated, not certified".into(),
         };
@@ -39,13 +42,12 @@ impl Page<'_> {
             budget.board.core(),
         );
         // Training has shrunk the ensemble until it fits any budget.
-        let within = if budget.flash.or(budget.ram).is_some() {
-            ", within the budget"
-        } else {
-            ""
+        let takes = match budget.flash.or(budget.ram) {
+            Some(_) => "fits the budget, with",
+            None => "takes",
         };
         format!(
-            "The model accepts {} of the {}s, and {wrong} ({standing}); it fits in {flash} of flash and {ram} of RAM on a {core}{within}.",
+            "The model accepts {} of the {}s, and {wrong} ({standing}); it {takes} {flash} of flash and {ram} of RAM on a {core}.",
             percent(summary.coverage),
             self.noun(),
         )
@@ -55,7 +57,7 @@ impl Page<'_> {
     pub(super) fn basis(&self) -> String {
         let summary = self.summary();
         let side = match self.report.test {
-            Some(_) => "test data, which had no part in the model",
+            Some(_) => "test data",
             None => "calibration data, which the members have not seen but which set the limits",
         };
         let bound = match summary.groups {

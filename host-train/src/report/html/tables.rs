@@ -61,7 +61,7 @@ impl Page<'_> {
     pub(super) fn by_group(&self) -> Markup {
         match self.summary().groups == self.cases.len() {
             true => {
-                html! { p { "Each " (self.noun()) " counts as a group of its own. If some share a source, such as a person or a machine, name it with " code { "--group" } "." } }
+                html! { p { "Each " (self.noun()) " counts as a group of its own. If some share a source, such as a person or a machine, name it with " code { "--group" } " or " code { "--group-by-folder" } "." } }
             }
             false => self.results("group", self.groups()),
         }
@@ -102,7 +102,12 @@ impl Page<'_> {
             ),
             None => (format!("in 1,000 {noun}s"), 1000.0),
         };
-        let rate = |count: usize| format!("{:.1}", count as f64 / self.cases.len() as f64 * inputs);
+        let periods = self.cases.len() as f64 / inputs;
+        let rate = |count: usize| match count {
+            // The rule of three: at a higher rate, one would have come 19 times in 20.
+            0 => format!("under {:.1}", 3.0 / periods),
+            _ => format!("{:.1}", count as f64 / periods),
+        };
         let row = |name: &str, is_alarm: &dyn Fn(&Case) -> bool| {
             let marks = self
                 .cases
@@ -133,6 +138,7 @@ impl Page<'_> {
         html! {
             (grid(&["", "seen", &period, &format!("bursts {period}")], rows))
             p.note {
+                @if self.model.rate_hz().is_some() { "These are from " (format!("{:.1}", 60.0 * periods)) " minutes of decisions. " }
                 "A burst is an unbroken run of them. On new groups the guard is set to call " (percent(self.report.false_alarms))
                 " of familiar " (noun) "s unfamiliar, which is " (format!("{:.1}", self.report.false_alarms * inputs)) " " (period) "; "
                 code { "--false-alarms" } " changes that. The rates hold for this data's mix of classes."

@@ -1,72 +1,13 @@
-//! Edge Impulse's exports: samples as JSON, and the labels of any files in `info.labels`.
+//! The labels of any files, in an export's `info.labels`.
 
-use super::log::{Log, Run};
-use super::{Columns, text};
-use crate::files::has_extension;
-use anyhow::{Context, Result, bail, ensure};
+use super::parse;
+use crate::data::log::{Log, Run};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 use std::collections::HashMap;
-use std::io::{BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const LABELS: &str = "info.labels";
-
-#[derive(Deserialize)]
-struct Sample {
-    payload: Payload,
-}
-
-#[derive(Deserialize)]
-struct Payload {
-    interval_ms: f64,
-    sensors: Vec<Sensor>,
-    /// A list for each sample, or with one sensor perhaps a bare number.
-    values: Vec<Value>,
-}
-
-#[derive(Deserialize)]
-struct Sensor {
-    name: String,
-}
-
-/// Whether `path` is a sample, and not some other JSON file such as a report.
-pub fn is_sample(path: &Path) -> bool {
-    let mut start = Vec::new();
-    has_extension(path, "json")
-        && text::open(path).is_ok_and(|file| file.take(4096).read_to_end(&mut start).is_ok())
-        && ["\"payload\"", "\"protected\""]
-            .iter()
-            .any(|key| text::decode(&start).contains(key))
-}
-
-fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_reader(BufReader::new(text::open(path)?))
-        .context("it is not JSON as Edge Impulse exports it")
-}
-
-pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
-    let Sample { payload } = parse(path)?;
-    let (width, mut values) = (payload.sensors.len(), Vec::new());
-    for (index, sample) in payload.values.iter().enumerate() {
-        let own = sample
-            .as_array()
-            .map_or(std::slice::from_ref(sample), Vec::as_slice);
-        let numbers = own.iter().filter_map(|value| Some(value.as_f64()? as f32));
-        values.extend(numbers.filter(|value| value.is_finite()));
-        ensure!(
-            own.len() == width && values.len() == (index + 1) * width,
-            "sample {index} is {sample}, but must have a finite number for each of {width} sensors"
-        );
-    }
-    let names = payload
-        .sensors
-        .into_iter()
-        .map(|sensor| sensor.name)
-        .collect();
-    Log::of_samples(path, names, &values, 1000.0 / payload.interval_ms, columns)
-}
 
 #[derive(Deserialize)]
 struct List {
