@@ -16,7 +16,7 @@ fn a_bad_table_is_refused_with_its_line() {
             b"a,a,label\n1,2,x\n",
             &["line 1", "two columns are named \"a\""],
         ),
-        (b"a,b,label\n0,5;1,2;3,5;x\n", &["line 2", "this row has"]),
+        (b"a,b,label\n0,5,1,2,x\n", &["line 2", "this row has 5"]),
         (
             b"a,b,label\n1,2,x\n\n\n3,oops,y\n",
             &["line 5", "\"b\"", "\"oops\""],

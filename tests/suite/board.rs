@@ -7,7 +7,6 @@ use crate::support::gestures::{self, HOP, WINDOW};
 use crate::support::{DEMO, Run, command, logs, run};
 use credal_app::{Debounce, Status};
 use credal_nostd::{Classifier, Model};
-use host_train::device::Firmware;
 use object::{Object, ObjectSection};
 use std::path::Path;
 use std::{fs, thread};

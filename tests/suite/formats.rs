@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 use std::fs;
 use std::path::Path;
 
-const QUICK: &str = "--epochs 2 --members 2 --out out";
+const QUICK: &str = "--members 2 --out out";
 
 fn write(path: &Path, contents: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -254,7 +254,7 @@ fn bad_arrays_and_layers_are_refused_by_their_cause() {
         ("text-ubyte", b"a,b\n1,2\n".to_vec()),
         ("bare.idx", whole),
         ("few.txt", b"1\n2\n".to_vec()),
-        ("tabs.txt", b"id\tlabel\n0\t1\n".to_vec()),
+        ("tabs.txt", b"id\tkind\n0\t1\n".to_vec()),
         (
             "nan.npy",
             npy::bytes(npy::F64, [4, 2], |[n, _]| 1.0 / (2.0 - n as f64)),
@@ -272,7 +272,7 @@ fn bad_arrays_and_layers_are_refused_by_their_cause() {
         ("text-ubyte", "does not start as an IDX"),
         ("bare.idx", "--labels"),
         ("bare.idx --labels few.txt", "2 labels for 30 inputs"),
-        ("bare.idx --labels tabs.txt", "with commas"),
+        ("bare.idx --labels tabs.txt", "name one \"label\""),
         ("nan.npy", "input 2 has the value inf"),
         ("flat.npy", "its shape is [4]"),
         ("t.csv --labels few.txt", "are for .npy and IDX"),

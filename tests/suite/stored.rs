@@ -65,6 +65,6 @@ fn a_version_1_seam_gives_its_input_and_its_decision() {
     );
     assert_eq!(
         found,
-        fs::read_to_string(stored("imported/expected-seam.txt")).unwrap_or_default()
+        fs::read_to_string(stored("imported/expected-seam.txt")).unwrap()
     );
 }

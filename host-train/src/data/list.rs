@@ -3,6 +3,7 @@
 use super::idx::{Idx, is_idx};
 use super::npy::{Array, is_npy};
 use super::text::{Lines, plain};
+use crate::ui::count;
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
@@ -20,7 +21,9 @@ pub fn read(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
     let found = values.len();
     ensure!(
         found == inputs,
-        "there are {found} {name}s for {inputs} inputs; give one for each, in order"
+        "it has {} for {}; give one for each, in order",
+        count(found, name),
+        count(inputs, "input")
     );
     Ok(values)
 }
