@@ -11,4 +11,6 @@ static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     found.expect("FUZZ names a target")
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = (TARGET.run)(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    (TARGET.run)(bytes);
+});
