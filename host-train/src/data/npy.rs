@@ -7,8 +7,12 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+const MAGIC: &[u8; 6] = b"\x93NUMPY";
 /// Blocks hold about this many values, whatever the size of the file.
 const BLOCK_VALUES: usize = 1 << 18;
+/// NumPy itself reads no longer header.
+const LONGEST_HEADER: u64 = 10_000;
+const RECORDS: &str = "it holds records; save a plain array";
 
 /// Whether `path` is to be read as `.npy`: by its name, or by its first bytes.
 pub fn is_npy(path: &Path) -> bool {
@@ -18,7 +22,27 @@ pub fn is_npy(path: &Path) -> bool {
             && File::open(path)
                 .and_then(|mut file| file.read_exact(&mut magic))
                 .is_ok()
-            && magic == *b"\x93NUMPY")
+            && magic == *MAGIC)
+}
+
+/// The header, and the offset of the data.
+fn header(file: &mut File) -> Result<(NpyHeader, u64)> {
+    let mut bytes = Vec::new();
+    file.take(LONGEST_HEADER).read_to_end(&mut bytes)?;
+    // A version, and the length of the text in two bytes or in four.
+    let text = match bytes.strip_prefix(MAGIC) {
+        Some([1, _, a, b, rest @ ..] | [2 | 3, _, a, b, 0, 0, rest @ ..]) => {
+            rest.get(..u16::from_le_bytes([*a, *b]).into())
+        }
+        _ => None,
+    };
+    let text = text.context("it is not a .npy file, or is truncated")?;
+    // The parser's time doubles with each level of brackets. A plain array has two in all.
+    let brackets = text.iter().filter(|byte| b"{[(".contains(byte));
+    ensure!(brackets.count() <= 2, RECORDS);
+    let mut rest = &bytes[..];
+    let header = NpyHeader::from_reader(&mut rest).context("it is not a .npy file")?;
+    Ok((header, (bytes.len() - rest.len()) as u64))
 }
 
 pub struct Array {
@@ -37,9 +61,9 @@ pub struct Array {
 impl Array {
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = File::open(path)?;
-        let header = NpyHeader::from_reader(&mut file).context("it is not a .npy file")?;
+        let (header, start) = header(&mut file)?;
         let DType::Plain(dtype) = header.dtype() else {
-            bail!("it holds records; save a plain array");
+            bail!(RECORDS);
         };
         let (kind, size) = (dtype.type_char(), dtype.size_field() as usize);
         ensure!(
@@ -54,7 +78,6 @@ impl Array {
             "its type is {dtype}; save values as float32, and labels or groups as integers or as \
              lines of text"
         );
-        let start = file.stream_position()?;
         let bytes = header
             .shape()
             .iter()
