@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// Fewer rows may rise evenly by chance.
 const COUNTER_ROWS: usize = 8;
+/// So many show what a column holds.
+const KIND_ROWS: usize = 128;
 /// What programs write for a missing number.
 const MISSING: [&str; 9] = ["", "?", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"];
 
@@ -55,11 +57,11 @@ impl Head {
     }
 
     fn split_at(delimiters: &[u8], bytes: &[u8], known: Known<'_>) -> Self {
-        let tried = Vec::from_iter(
-            delimiters
-                .iter()
-                .map(|&delimiter| (delimiter, rows(bytes, delimiter))),
-        );
+        // The first is also that of a file with one column.
+        let tried = delimiters
+            .iter()
+            .filter(|&delimiter| *delimiter == delimiters[0] || bytes.contains(delimiter));
+        let tried = Vec::from_iter(tried.map(|&delimiter| (delimiter, rows(bytes, delimiter))));
         let fit = |rows: &[Row]| {
             Some(usual_width(rows))
                 .filter(|&(width, _)| width > 1)
@@ -73,8 +75,8 @@ impl Head {
             .unwrap_or(&tried[0]);
         let (width, _) = usual_width(rows);
         let full = Vec::from_iter(rows.iter().filter(|row| row.len() == width));
-        let mut kinds =
-            Vec::from_iter((0..width).map(|column| kind(&full[full.len() / 2..], column)));
+        let late = &full[full.len() - full.len().div_ceil(2).min(KIND_ROWS)..];
+        let mut kinds = Vec::from_iter((0..width).map(|column| kind(late, column)));
 
         let is_data = |row: &Row| {
             let measured = row
