@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod targets;
+
 use std::sync::LazyLock;
 use targets::{TARGETS, Target};
 

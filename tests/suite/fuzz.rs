@@ -1,5 +1,8 @@
 //! The fuzzer's targets on seeded changes to their good inputs, and on all that it has found.
 
+#[path = "../fuzz/targets.rs"]
+mod targets;
+
 use crate::support::logs;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
