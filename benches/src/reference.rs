@@ -7,6 +7,11 @@ use host_train::device::Firmware;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
+const VALUES: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../credal-nostd/tests/data/measures.json"
+);
+
 /// Values by the names of `score`'s columns.
 pub type Measures = BTreeMap<String, f64>;
 
@@ -23,8 +28,7 @@ pub struct Reference {
 
 /// All the cases.
 pub fn cases() -> Result<Vec<Reference>> {
-    let cases: Vec<Value> =
-        serde_json::from_str(include_str!("../../credal-nostd/tests/data/measures.json"))?;
+    let cases: Vec<Value> = serde_json::from_str(&std::fs::read_to_string(VALUES)?)?;
     let case = |case: Value| {
         let mut expected = Measures::new();
         let number = |value: &Value| value.as_f64().unwrap_or(f64::INFINITY);
