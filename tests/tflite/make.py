@@ -102,9 +102,7 @@ def convert(name, shape, stack, ends, spread):
     ]
     converter.inference_input_type = converter.inference_output_type = ends
     # As TensorFlow wrote dense layers before version 2.16.
-    converter._experimental_disable_per_channel_quantization_for_dense_layers = (
-        "per-tensor" in name
-    )
+    converter._experimental_disable_per_channel_quantization_for_dense_layers = "per-tensor" in name
     (Path(__file__).parent / "keras" / f"{name}.tflite").write_bytes(converter.convert())
 
 

@@ -53,5 +53,7 @@ with open(output_path, "wb") as out:
     for x in inputs:
         micro.set_input(x if x.dtype == dtype else quantised(x), 0)
         micro.invoke()
-        results = [logits()] if mode == "logits" else map(micro.get_output, range(len(graph.outputs)))
+        results = (
+            [logits()] if mode == "logits" else map(micro.get_output, range(len(graph.outputs)))
+        )
         out.writelines(result.tobytes() for result in results)
