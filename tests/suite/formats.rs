@@ -27,6 +27,13 @@ fn waves(seed: u64) -> Vec<(&'static str, usize, Vec<f64>)> {
         .collect()
 }
 
+/// A log of `wave` without a column of labels.
+fn unlabelled(wave: &[f64]) -> String {
+    logs::log(wave, "")
+        .replace(",label", "")
+        .replace(",\n", "\n")
+}
+
 fn test_accuracy(folder: &Path) -> f64 {
     number(&read_json(folder.join("out/report.json"))["test"]["accuracy"])
 }
@@ -58,12 +65,7 @@ fn labels_come_from_folders_or_prefixes_and_the_other_folders_are_groups() {
                 .replace("LABEL", label)
                 .replace("TAKE", &take.to_string())
                 .replace("PLACE", &(take % 3).to_string());
-            write(
-                &folder.join("data").join(name),
-                logs::log(&wave, "")
-                    .replace(",label", "")
-                    .replace(",\n", "\n"),
-            );
+            write(&folder.join("data").join(name), unlabelled(&wave));
         }
         let words = [
             says,
@@ -315,12 +317,7 @@ fn only_parts_that_are_all_named_as_such_make_a_split() {
         let folder = folder("parts");
         for (label, take, wave) in waves(0) {
             let path = folder.join(format!("data/{}/{label}/{take}.csv", parts[take % 3]));
-            write(
-                &path,
-                logs::log(&wave, "")
-                    .replace(",label", "")
-                    .replace(",\n", "\n"),
-            );
+            write(&path, unlabelled(&wave));
         }
         run(&folder, &format!("train data {QUICK}"))
             .succeeds()

@@ -55,17 +55,7 @@ impl Dataset {
             )),
             _ => {}
         }
-        let is_constant = |&channel: &usize| {
-            let mut values = self.column(channel).map(|(.., value)| value);
-            values
-                .next()
-                .is_some_and(|first| values.all(|value| value == first))
-        };
-        let constant = Vec::from_iter(
-            (0..channels)
-                .filter(is_constant)
-                .map(|channel| &self.channels[channel]),
-        );
+        let constant = self.channels_that(|channel| self.is_constant(channel));
         if !constant.is_empty() {
             ui.warn(format_args!(
                 "these channels never change: {}. They teach nothing, and any change in the field \
@@ -92,19 +82,10 @@ impl Dataset {
                 ));
             }
         }
-        let is_fixed = |&channel: &usize| {
-            let steps = self.column(channel).zip(self.column(channel).skip(1));
-            !is_constant(&channel)
-                && steps
-                    .filter(|(_, next)| next.1 > 0)
-                    .all(|(a, b)| a.2 == b.2)
-        };
-        let fixed = Vec::from_iter(
-            (0..channels)
-                .filter(is_fixed)
-                .map(|channel| &self.channels[channel]),
-        );
-        if self.form == Form::Stream && !fixed.is_empty() {
+        let fixed = self.channels_that(|channel| {
+            self.form == Form::Stream && self.changes_only_between_recordings(channel)
+        });
+        if !fixed.is_empty() {
             ui.warn(format_args!(
                 "these channels change only between recordings: {}. If one is no sensor's, give it to \
                  --label, --group or --ignore",
@@ -130,5 +111,22 @@ impl Dataset {
                 ));
             }
         }
+    }
+
+    fn channels_that(&self, test: impl Fn(usize) -> bool) -> Vec<&String> {
+        let chosen = (0..self.channels.len()).filter(|&channel| test(channel));
+        chosen.map(|channel| &self.channels[channel]).collect()
+    }
+
+    fn is_constant(&self, channel: usize) -> bool {
+        let mut values = self.column(channel).map(|(.., value)| value);
+        values
+            .next()
+            .is_some_and(|first| values.all(|value| value == first))
+    }
+
+    fn changes_only_between_recordings(&self, channel: usize) -> bool {
+        let mut steps = self.column(channel).zip(self.column(channel).skip(1));
+        !self.is_constant(channel) && steps.all(|((.., a), (_, sample, b))| sample == 0 || a == b)
     }
 }

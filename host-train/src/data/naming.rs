@@ -5,7 +5,7 @@ use super::log::Log;
 use super::parts::Part;
 use super::{Columns, LabelSource, impulse};
 use crate::ui::{Ui, list};
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
@@ -13,11 +13,47 @@ use std::sync::Arc;
 /// Fewer would leave half the data to calibrate.
 const FEWEST_GROUPS: usize = 3;
 
-/// Labels those of `logs`, below `root`, that have no column for it.
+/// Labels and groups those of `logs`, below `root`, that have no columns for it.
 pub fn apply(root: &Path, logs: &mut [Log], columns: &Columns, ui: &Ui) -> Result<()> {
-    let (names, mut lists) = (names(root, logs), impulse::Labels::default());
+    let names = names(root, logs);
+    let (source, depth) = label(logs, &names, columns, ui)?;
+    if logs.iter().any(|log| log.group_column.is_some()) && !columns.group_by_folder {
+        return Ok(());
+    }
+
+    let folder = |name: &String| Some(name.rsplit_once('/')?.0.split('/').nth(depth)?.into());
+    let is_usual = columns.usual_group.as_deref() == Some(LabelSource::Folder.column());
+    let Some(folders) = names.iter().map(folder).collect::<Option<Vec<_>>>() else {
+        ensure!(
+            !columns.group_by_folder,
+            "{}: not every file lies in a folder for --group-by-folder",
+            root.display()
+        );
+        if is_usual && columns.needs_labels {
+            ui.warn(
+                "the model's groups were folders, but these files lie in none; each counts as \
+                 independent, which flatters any bound",
+            );
+        }
+        return Ok(());
+    };
+    if columns.group_by_folder || is_usual || (source.is_some() && look_like_groups(logs, &folders))
+    {
+        group(logs, folders, ui);
+    }
+    Ok(())
+}
+
+/// Labels the `logs` by their `names`. Gives the source of that, and the levels of folders it took.
+fn label(
+    logs: &mut [Log],
+    names: &[String],
+    columns: &Columns,
+    ui: &Ui,
+) -> Result<(Option<LabelSource>, usize)> {
+    let mut lists = impulse::Labels::default();
     let (mut bare, mut paths) = (Vec::new(), Vec::new());
-    let named = logs.iter_mut().zip(&names);
+    let named = logs.iter_mut().zip(names);
     for (log, name) in named.filter(|(log, _)| log.label_column.is_none()) {
         match columns.label_source.is_none() && lists.apply(log)? {
             true => log.label_column = Some(LabelSource::Prefix.column().into()),
@@ -53,29 +89,18 @@ pub fn apply(root: &Path, logs: &mut [Log], columns: &Columns, ui: &Ui) -> Resul
             log.label_all(source.label(path).unwrap_or_default());
         }
     }
-    if logs.iter().any(|log| log.group_column.is_some()) && !columns.group_by_folder {
-        return Ok(());
-    }
+    Ok((source, depth))
+}
 
-    let folder = |name: &String| Some(name.rsplit_once('/')?.0.split('/').nth(depth)?.into());
-    let column = LabelSource::Folder.column();
-    let is_usual = columns.usual_group.as_deref() == Some(column);
-    match names.iter().map(folder).collect::<Option<Vec<Arc<str>>>>() {
-        Some(folders) if columns.group_by_folder || is_usual || (source.is_some() && look_like_groups(logs, &folders)) => {
-            ui.say(format_args!("The folders {} are the groups", list(BTreeSet::from_iter(&folders))));
-            for (log, folder) in logs.iter_mut().zip(folders) {
-                log.group_column = Some(column.into());
-                log.runs.iter_mut().for_each(|run| run.group = Some(folder.clone()));
-            }
+fn group(logs: &mut [Log], folders: Vec<Arc<str>>, ui: &Ui) {
+    let all = list(BTreeSet::from_iter(&folders));
+    ui.say(format_args!("The folders {all} are the groups"));
+    for (log, folder) in logs.iter_mut().zip(folders) {
+        log.group_column = Some(LabelSource::Folder.column().into());
+        for run in &mut log.runs {
+            run.group = Some(folder.clone());
         }
-        None if columns.group_by_folder => bail!("{}: not every file lies in a folder for --group-by-folder", root.display()),
-        None if is_usual && columns.needs_labels => ui.warn(
-            "the model's groups were folders, but these files lie in none; each counts as independent, \
-             which flatters any bound",
-        ),
-        _ => {}
     }
-    Ok(())
 }
 
 /// Whether the `logs` lie in a few `folders`, and no class in just one. A place or a person shapes

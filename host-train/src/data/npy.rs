@@ -10,7 +10,7 @@ use std::path::Path;
 const MAGIC: &[u8; 6] = b"\x93NUMPY";
 /// Blocks hold about this many values, whatever the size of the file.
 const BLOCK_VALUES: usize = 1 << 18;
-/// NumPy itself reads no longer header.
+/// NumPy's own limit, in bytes.
 const LONGEST_HEADER: u64 = 10_000;
 const RECORDS: &str = "it holds records; save a plain array";
 

@@ -15,21 +15,14 @@ impl Dataset {
             BTreeSet::from_iter(data.recordings.iter().filter_map(|r| r.group.clone()))
         };
         let shared = &groups(self) & &groups(training);
-        let seen: HashSet<_> = training
-            .recordings
-            .iter()
-            .flat_map(|r| self.marks(r))
-            .collect();
-        let copies = self
-            .recordings
-            .iter()
-            .filter(|r| self.marks(r).any(|mark| seen.contains(&mark)));
-        let what = match (shared.is_empty(), copies.count(), self.form) {
-            (false, ..) => format!("the groups {}", list(shared)),
-            (_, 0, _) => return,
-            (_, copies, Form::Stream) => format!("rows of {}", count(copies, "recording")),
-            (_, copies, Form::Windows(_)) => format!("samples of {}", count(copies, "window")),
-            (_, copies, form) => count(copies, form.noun()),
+        let what = match shared.is_empty() {
+            false => format!("the groups {}", list(shared)),
+            true => match (self.copies_from(training), self.form) {
+                (0, _) => return,
+                (copies, Form::Stream) => format!("rows of {}", count(copies, "recording")),
+                (copies, Form::Windows(_)) => format!("samples of {}", count(copies, "window")),
+                (copies, form) => count(copies, form.noun()),
+            },
         };
         ui.warn(format_args!(
             "the {purpose} data shares {what} with the training data, so its figures are \
@@ -37,17 +30,24 @@ impl Dataset {
         ));
     }
 
+    /// How many recordings have samples that `training` has too.
+    fn copies_from(&self, training: &Self) -> usize {
+        let seen = HashSet::<_>::from_iter(training.recordings.iter().flat_map(|r| self.marks(r)));
+        let is_copy = |r: &&Recording| self.marks(r).any(|mark| seen.contains(&mark));
+        self.recordings.iter().filter(is_copy).count()
+    }
+
     /// A hash of all of `recording`, and of each stretch of time that starts with its peak. Another
     /// cut of the same samples has the same peaks.
     fn marks<'a>(&self, recording: &'a Recording) -> impl Iterator<Item = u64> + use<'a> {
         let (width, values) = (self.channels.len(), &recording.values[..]);
         let is_telling = move |stretch: &&[f32]| {
-            let (first, later) = (&stretch[..width], stretch.chunks(width).skip(1));
+            let (first, mut later) = (&stretch[..width], stretch.chunks(width).skip(1));
             let changes = stretch
                 .chunks(width)
                 .zip(later.clone())
                 .filter(|(a, b)| a != b);
-            later.into_iter().all(|sample| sample < first) && changes.count() > STRETCH / 2
+            later.all(|sample| sample < first) && changes.count() > STRETCH / 2
         };
         let in_time = if self.form.is_image() { &[] } else { values };
         let stretches = in_time.windows(STRETCH * width).step_by(width);
