@@ -78,7 +78,7 @@ fn faults_and_unknown_motion_abstain_with_the_right_reason() {
         [1.0, 0.0]
     );
     assert!(verdicts("clipped", &|_, _, x| x.clamp(-700.0, 700.0))[0] > 0.95);
-    // Ten times the rates of turn no longer fit 16 bits.
+    // Ten times the rates of turn do not fit 16 bits.
     assert_eq!(verdicts("tenfold", &|_, _, x| 10.0 * x), [1.0, 0.0]);
     assert_eq!(
         verdicts("tenfold-force", &|_, channel, x| if channel < 3 {

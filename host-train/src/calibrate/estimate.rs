@@ -6,7 +6,7 @@
 use super::Evidence;
 use statrs::distribution::{Beta, ContinuousCDF, StudentsT};
 
-/// Beyond this many degrees of freedom Student's distribution no longer changes.
+/// Beyond this many degrees of freedom Student's distribution hardly changes.
 const MOST_FREEDOM: f64 = 10_000.0;
 
 /// The one-sided upper bound on the error among accepted inputs. It is 1 unless two groups have
