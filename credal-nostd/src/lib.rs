@@ -89,7 +89,7 @@ mod signal;
 pub mod tooling;
 
 pub use classifier::Classifier;
-pub use decide::{Decision, Limit, Policy, Reason, Scores, Verdict};
+pub use decide::{Decision, Limit, Policy, Reason, Scores, StrictLimits, Verdict};
 pub use error::{Error, ModelError};
 pub use measure::{Bounds, CredalSet, CredalSlice, LogitScale, Loss, Score};
 pub use model::{Model, Operator};

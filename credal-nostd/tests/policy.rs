@@ -1,6 +1,6 @@
 //! Verdicts.
 
-use credal_nostd::{CredalSet, Error, LogitScale, Loss, Policy, Score, Verdict};
+use credal_nostd::{CredalSet, Error, LogitScale, Loss, Policy, Score, StrictLimits, Verdict};
 
 const POLICY: Policy = Policy::zero_one(Score::from_f32(0.25)).with_novelty(Score::from_f32(2.0));
 
@@ -32,6 +32,26 @@ fn reasons_are_tested_in_order_and_a_score_at_its_limit_passes() {
         POLICY.judge(scores).verdict,
         Verdict::Abstain { best_guess: 2, .. }
     ));
+}
+
+#[test]
+fn a_less_familiar_input_must_be_surer_and_strict_limits_never_loosen() {
+    let verdict = |strict: [f32; 2], novelty: f32, doubts: [f32; 2]| {
+        let policy = POLICY.with_strict(StrictLimits {
+            novelty: Score::from_f32(1.0),
+            epistemic: Score::from_f32(strict[0]),
+            aleatoric: Score::from_f32(strict[1]),
+        });
+        let mut scores = policy.scores(&set(&[[1.0, 0.0, 0.0, 0.0]])).unwrap();
+        [scores.epistemic, scores.aleatoric] = doubts.map(Score::from_f32);
+        policy.judge(scores.with_novelty(novelty)).verdict.name()
+    };
+    assert_eq!(verdict([0.0, 0.1], 1.0, [0.2, 0.2]), "accept");
+    assert_eq!(verdict([0.0, 0.1], 1.5, [0.2, 0.2]), "disagreement");
+    assert_eq!(verdict([0.0, 0.1], 1.5, [0.0, 0.2]), "ambiguous");
+    assert_eq!(verdict([0.0, 0.1], 1.5, [0.0, 0.1]), "accept");
+    assert_eq!(verdict([0.0, 0.1], 2.5, [0.0, 0.0]), "unfamiliar");
+    assert_eq!(verdict([0.9, 0.9], 1.5, [0.0, 0.3]), "ambiguous");
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod guard;
 pub mod infer;
 pub mod job;
 pub mod nn;
+pub mod notes;
 pub mod outputs;
 pub mod paper;
 mod quantize;

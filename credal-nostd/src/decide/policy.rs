@@ -14,6 +14,30 @@ pub struct Limit {
     pub max: Score,
 }
 
+/// Lower limits on uncertainty for inputs that are less familiar than most.
+///
+/// Members stay confident as their inputs drift, so such an input must be surer to be accepted.
+/// The limits are in the losses of their [`Policy`], and never loosen it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct StrictLimits {
+    /// The other two limits apply to inputs whose novelty is above this.
+    pub novelty: Score,
+    /// The most epistemic uncertainty that such an input may have.
+    pub epistemic: Score,
+    /// The most upper aleatoric uncertainty that such an input may have.
+    pub aleatoric: Score,
+}
+
+impl StrictLimits {
+    /// Limits that apply to no input.
+    pub const NONE: Self = Self {
+        novelty: Score::INFINITY,
+        epistemic: Score::INFINITY,
+        aleatoric: Score::INFINITY,
+    };
+}
+
 /// Limits on novelty and on both kinds of uncertainty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -25,6 +49,8 @@ pub struct Policy {
     pub epistemic: Limit,
     /// With upper aleatoric uncertainty above this, the reason is [`Reason::Ambiguous`].
     pub aleatoric: Limit,
+    /// The limits for less familiar inputs. They give the same two reasons.
+    pub strict: StrictLimits,
 }
 
 impl Policy {
@@ -34,10 +60,11 @@ impl Policy {
             novelty: Score::INFINITY,
             epistemic,
             aleatoric,
+            strict: StrictLimits::NONE,
         }
     }
 
-    /// The default kind of policy: one threshold for both zero-one uncertainties.
+    /// A policy with one threshold for both zero-one uncertainties.
     pub const fn zero_one(threshold: Score) -> Self {
         let limit = Limit {
             loss: Loss::ZeroOne,
@@ -50,6 +77,12 @@ impl Policy {
     #[must_use]
     pub const fn with_novelty(self, novelty: Score) -> Self {
         Self { novelty, ..self }
+    }
+
+    /// The same policy with lower limits for less familiar inputs.
+    #[must_use]
+    pub const fn with_strict(self, strict: StrictLimits) -> Self {
+        Self { strict, ..self }
     }
 
     /// The verdict on a credal set alone.
@@ -96,13 +129,18 @@ impl Policy {
             reason,
             best_guess: scores.class,
         };
+        let (mut epistemic, mut aleatoric) = (self.epistemic.max, self.aleatoric.max);
+        if scores.novelty > self.strict.novelty {
+            epistemic = epistemic.min(self.strict.epistemic);
+            aleatoric = aleatoric.min(self.strict.aleatoric);
+        }
         let verdict = if !scores.healthy {
             abstain(Reason::BadInput)
         } else if scores.novelty > self.novelty {
             abstain(Reason::Unfamiliar)
-        } else if scores.epistemic > self.epistemic.max {
+        } else if scores.epistemic > epistemic {
             abstain(Reason::Disagreement)
-        } else if scores.aleatoric > self.aleatoric.max {
+        } else if scores.aleatoric > aleatoric {
             abstain(Reason::Ambiguous)
         } else {
             Verdict::Accept {

@@ -8,8 +8,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 pub type Tag = [u8; 4];
 
 pub const MAGIC: Tag = *b"CRDL";
-/// The newest format version that this library reads, and the one that it writes.
-pub const VERSION: u32 = 1;
+/// The newest format version that this library reads. A file gets the lowest that holds its model.
+pub const VERSION: u32 = 2;
 /// Records start at multiples of this.
 pub const ALIGNMENT: usize = 4;
 
@@ -30,11 +30,14 @@ pub const MEAN: Tag = *b"MEAN";
 pub const LOOKUP: Tag = *b"LOOK";
 pub const GUARD: Tag = *b"GARD";
 pub const POLICY: Tag = *b"PLCY";
+pub const STRICT: Tag = *b"STRC";
+pub const NOTES: Tag = *b"NOTE";
 /// The layers that are linked only on request.
 pub const LAYERS: [Tag; 6] = [CONVOLUTION, DEPTHWISE, MAX_POOL, AVERAGE_POOL, MEAN, LOOKUP];
 /// Every other record.
-pub const CORE: [Tag; 11] = [
-    INPUT, IMAGE, NAMES, FEATURES, SPECTRUM, MEL, MEMBER, OUTSIDE, DENSE, GUARD, POLICY,
+pub const CORE: [Tag; 13] = [
+    INPUT, IMAGE, NAMES, FEATURES, SPECTRUM, MEL, MEMBER, OUTSIDE, DENSE, GUARD, POLICY, STRICT,
+    NOTES,
 ];
 
 /// The largest sizes that a model may have. They keep every sum and every size within 32 bits.
@@ -217,5 +220,12 @@ layouts! {
         pub aleatoric: U32,
         pub epistemic_loss: U16,
         pub aleatoric_loss: U16,
+    }
+
+    /// The limits for less familiar inputs, in the policy's losses. Since version 2.
+    pub struct StrictRecord {
+        pub novelty: U32,
+        pub epistemic: U32,
+        pub aleatoric: U32,
     }
 }

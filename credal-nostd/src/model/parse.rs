@@ -78,7 +78,16 @@ impl<'a> Model<'a> {
         }
 
         let guard = file.parse(format::GUARD, |r| records::guard(r, width, first.outputs))?;
-        let policy = file.parse(format::POLICY, records::policy)?;
+        let mut policy = file.parse(format::POLICY, records::policy)?;
+        if header.version.get() >= 2 {
+            if file.peek_tag() == Some(format::STRICT) {
+                policy.strict = file.parse(format::STRICT, records::strict_limits)?;
+            }
+            // The notes are for the host, and have no part in a decision.
+            if file.peek_tag() == Some(format::NOTES) {
+                file.record(format::NOTES)?;
+            }
+        }
         let mut scorer: Scorer = |_, set| Scores::zero_one(set);
         if !policy.is_zero_one()
             && let Code::Scores(any) = find(operators, format::POLICY)?

@@ -10,7 +10,7 @@ use crate::signal::{
     Compute, FeatureKind, Features, HealthLimits, MAX_CORRELATED, Mel, Scaling, Spectrum,
     compute_mel, compute_plain, compute_spectral,
 };
-use crate::{Limit, LogitScale, Policy, Score};
+use crate::{Limit, LogitScale, Policy, Score, StrictLimits};
 use core::iter;
 use zerocopy::little_endian::{F32, U16, U32};
 
@@ -228,4 +228,13 @@ pub fn policy(reader: &mut Reader<'_>) -> Option<Policy> {
         limit(record.aleatoric_loss, record.aleatoric)?,
     );
     Some(policy.with_novelty(Score::from_bits(record.novelty.get())))
+}
+
+pub fn strict_limits(reader: &mut Reader<'_>) -> Option<StrictLimits> {
+    let record: &format::StrictRecord = reader.value()?;
+    Some(StrictLimits {
+        novelty: Score::from_bits(record.novelty.get()),
+        epistemic: Score::from_bits(record.epistemic.get()),
+        aleatoric: Score::from_bits(record.aleatoric.get()),
+    })
 }

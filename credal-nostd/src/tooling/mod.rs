@@ -18,5 +18,7 @@ pub use crate::signal::{FeatureKind, HealthLimits, MAX_CORRELATED, Mel, SAMPLE_S
 pub use describe::{Description, LayerDescription, MemberDescription};
 pub use layers::{DensePart, LayerPart, LookupPart, MemberPart};
 pub use parts::{FeaturePart, GuardPart, rescale, sample, scaling};
-pub use read::{feature_scales, members};
-pub use write::{Draft, records, reseal, with_members, with_policy, without_networks};
+pub use read::{feature_scales, members, notes};
+pub use write::{
+    Draft, records, reseal, with_members, with_policy, with_policy_and_notes, without_networks,
+};

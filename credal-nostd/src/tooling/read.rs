@@ -15,6 +15,19 @@ pub fn feature_scales(model: &Model<'_>, count: usize) -> Vec<Rescale> {
     unpack(model.features.scales, count)
 }
 
+/// The text that the host keeps in the model; perhaps none.
+pub fn notes<'a>(model: &Model<'a>) -> &'a [u8] {
+    let record = from_record(model, format::NOTES).any_record();
+    record.map_or(&[], |contents| contents.0)
+}
+
+/// The file from the record `tag` on, which follows the members; empty if there is no such record.
+pub(super) fn from_record<'a>(model: &Model<'a>, tag: Tag) -> Reader<'a> {
+    let mut rest = model.members;
+    while rest.peek_tag() != Some(tag) && rest.any_record().is_some() {}
+    rest
+}
+
 /// The members; `None` for a model without networks, or with a lookup behind another layer.
 pub fn members(model: &Model<'_>) -> Option<Vec<MemberPart>> {
     let members = model.networks().map(|member| {

@@ -1,13 +1,14 @@
 //! Writing a model file: the mirror of `model::records`.
 
 use super::layers::pack;
+use super::read::{from_record, notes};
 use super::{DensePart, FeaturePart, GuardPart, LayerPart, MemberPart};
 use crate::decide::GuardInput;
 use crate::fixed::Rescale;
 use crate::model::format::{self, FileHeader, PolicyRecord, Tag};
 use crate::net::{Axis, Sweep};
 use crate::signal::{FeatureKind, HealthLimits, Spectrum};
-use crate::{LogitScale, Loss, Model, ModelError, Policy, Scaling};
+use crate::{LogitScale, Loss, Model, ModelError, Policy, Scaling, StrictLimits};
 use alloc::{string::String, vec::Vec};
 use zerocopy::little_endian::{F32, U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -49,6 +50,8 @@ pub struct Draft {
     pub guard: GuardPart,
     /// The limits.
     pub policy: Policy,
+    /// Text for the host, which a device passes over; perhaps none.
+    pub notes: String,
 }
 
 impl Draft {
@@ -57,7 +60,7 @@ impl Draft {
         let mut file = Writer::default();
         file.put(&FileHeader {
             magic: format::MAGIC,
-            version: format::VERSION.into(),
+            version: U32::ZERO,
             length: U32::ZERO,
             checksum: U32::ZERO,
         });
@@ -72,8 +75,7 @@ impl Draft {
         self.features(&mut file);
         file.members(&self.members);
         file.record(format::GUARD, |out| out.guard(&self.guard));
-        file.record(format::POLICY, |out| out.put(&policy_record(self.policy)));
-        reseal(&mut file.0);
+        file.finish(self.policy, self.notes.as_bytes());
         Model::parse(&file.0)?;
         Ok(file.0)
     }
@@ -152,12 +154,20 @@ pub fn records(layers: &[LayerPart]) -> Vec<u8> {
 
 /// The same model file with another policy.
 pub fn with_policy(file: &[u8], policy: Policy) -> Result<Vec<u8>, ModelError> {
-    let length = Model::parse(file)?.file_bytes();
-    // The policy is the last record.
-    let kept = file.iter().take(length - size_of::<PolicyRecord>());
+    with_policy_and_notes(file, policy, notes(&Model::parse(file)?))
+}
+
+/// The same model file with another policy and other notes.
+pub fn with_policy_and_notes(
+    file: &[u8],
+    policy: Policy,
+    notes: &[u8],
+) -> Result<Vec<u8>, ModelError> {
+    let model = Model::parse(file)?;
+    let replaced = from_record(&model, format::POLICY).0.len();
+    let kept = file.iter().take(model.file_bytes() - replaced);
     let mut file = Writer(kept.copied().collect());
-    file.put(&policy_record(policy));
-    reseal(&mut file.0);
+    file.finish(policy, notes);
     Ok(file.0)
 }
 
@@ -185,12 +195,10 @@ fn in_place_of_members(
     write: impl FnOnce(&mut Writer),
 ) -> Result<Vec<u8>, ModelError> {
     let model = Model::parse(file)?;
-    let mut rest = model.members;
-    let before = file.iter().take(model.file_bytes() - rest.0.len());
-    while rest.peek_tag() != Some(format::GUARD) && rest.any_record().is_some() {}
+    let before = file.iter().take(model.file_bytes() - model.members.0.len());
     let mut file = Writer(before.copied().collect());
     write(&mut file);
-    file.put(rest.0);
+    file.put(from_record(&model, format::GUARD).0);
     reseal(&mut file.0);
     Model::parse(&file.0)?;
     Ok(file.0)
@@ -241,6 +249,33 @@ impl Writer {
         self.put(contents.0.as_slice());
         self.0
             .resize(self.0.len().next_multiple_of(format::ALIGNMENT), 0);
+    }
+
+    /// Ends a file with the records from the policy's on, and completes its header.
+    fn finish(&mut self, policy: Policy, notes: &[u8]) {
+        self.record(format::POLICY, |out| out.put(&policy_record(policy)));
+        let end_of_version_1 = self.0.len();
+        if policy.strict != StrictLimits::NONE {
+            self.record(format::STRICT, |out| {
+                out.put(&format::StrictRecord {
+                    novelty: policy.strict.novelty.to_bits().into(),
+                    epistemic: policy.strict.epistemic.to_bits().into(),
+                    aleatoric: policy.strict.aleatoric.to_bits().into(),
+                })
+            });
+        }
+        if !notes.is_empty() {
+            self.record(format::NOTES, |out| out.put(notes));
+        }
+        let version = if self.0.len() > end_of_version_1 {
+            2
+        } else {
+            1
+        };
+        if let Ok((header, _)) = FileHeader::mut_from_prefix(&mut self.0) {
+            header.version = U32::new(version);
+        }
+        reseal(&mut self.0);
     }
 
     fn spectrum(&mut self, spectrum: Spectrum<'_>) {

@@ -1,6 +1,7 @@
 //! `calibrate`.
 
-use super::args::{self, ColumnArgs, LimitArgs};
+use super::args::{self, LimitArgs};
+use super::columns::ColumnArgs;
 use super::output;
 use crate::calibrate::Family;
 use crate::data::Grouped;

@@ -1,6 +1,6 @@
 //! `evaluate`.
 
-use super::args::ColumnArgs;
+use super::columns::ColumnArgs;
 use super::output;
 use crate::data::{Columns, Grouped};
 use crate::report::{Detection, Summary};

@@ -1,7 +1,8 @@
 //! `export`.
 
-use super::args::{ColumnArgs, LimitArgs};
+use super::args::LimitArgs;
 use super::calibrate;
+use super::columns::ColumnArgs;
 use crate::data::{Dataset, Grouped};
 use crate::report::Calibration;
 use crate::tflite::Export;

@@ -1,6 +1,7 @@
 //! `import`.
 
-use super::args::{ColumnArgs, LimitArgs, up_to};
+use super::args::{LimitArgs, up_to};
+use super::columns::ColumnArgs;
 use super::trained;
 use crate::data::{self, Columns, Dataset, Form, Layout, OwnSplit};
 use crate::files;

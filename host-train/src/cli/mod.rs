@@ -2,6 +2,7 @@
 
 mod args;
 mod calibrate;
+mod columns;
 mod demo;
 mod emulate;
 mod evaluate;

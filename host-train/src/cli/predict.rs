@@ -1,6 +1,6 @@
 //! `predict`.
 
-use super::args::ColumnArgs;
+use super::columns::ColumnArgs;
 use super::verdicts;
 use crate::infer::{self, Outcome, RealLogits};
 use crate::ui::Ui;

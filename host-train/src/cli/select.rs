@@ -1,6 +1,7 @@
 //! `select`.
 
-use super::args::{ColumnArgs, up_to};
+use super::args::up_to;
+use super::columns::ColumnArgs;
 use super::{labelling, verdicts};
 use crate::ui::{Ui, count};
 use crate::{files, infer};

@@ -1,6 +1,7 @@
 //! `train`.
 
-use super::args::{self, ColumnArgs, LimitArgs, up_to};
+use super::args::{self, LimitArgs, up_to};
+use super::columns::ColumnArgs;
 use super::trained;
 use crate::data::{self, Columns, Dataset, Form, Grouped, Layout, OwnSplit};
 use crate::device::Board;

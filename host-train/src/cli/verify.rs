@@ -1,6 +1,7 @@
 //! `verify`.
 
-use super::args::{ColumnArgs, up_to};
+use super::args::up_to;
+use super::columns::ColumnArgs;
 use super::output;
 use super::port::LineArgs;
 use crate::data::Dataset;

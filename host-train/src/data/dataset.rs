@@ -1,6 +1,6 @@
 //! Data in memory, whatever file it came from.
 
-use super::Columns;
+use super::{Columns, Reading};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -131,6 +131,8 @@ pub struct Dataset {
     pub label_column: Option<String>,
     /// The name of the group column, if there was one.
     pub group_column: Option<String>,
+    /// The other flags that it was read with.
+    pub reading: Reading,
 }
 
 /// How recordings are cut into windows.
@@ -282,6 +284,7 @@ impl Dataset {
             is_sound: self.is_sound,
             label_column: self.label_column.clone(),
             group_column: self.group_column.clone(),
+            reading: self.reading.clone(),
         }
     }
 

@@ -60,9 +60,9 @@ pub fn load() -> Result<Dataset> {
             hertz: RATE_HZ.into(),
             guessed: false,
         }),
-        is_sound: false,
         label_column: Some("label".into()),
         group_column: Some("wearer".into()),
+        ..Dataset::default()
     })
 }
 

@@ -9,6 +9,7 @@ use crate::data::Grouped;
 use crate::front::FrontEnd;
 use crate::grid::Grid;
 use crate::infer;
+use crate::notes::Notes;
 use crate::train::store::Stored;
 use crate::ui::Ui;
 use anyhow::Result;
@@ -137,5 +138,9 @@ pub fn draft(
         members,
         guard,
         policy: Policy::new(unlimited(settings.eu_loss), unlimited(settings.au_loss)),
+        notes: Notes {
+            reading: data.reading.clone(),
+        }
+        .to_text(),
     }
 }

@@ -91,8 +91,8 @@ fn name(member: usize, part: &str) -> String {
     format!("member{member}.{part}")
 }
 
-/// The model's checksum with a blank policy, which new limits therefore do not change.
+/// The model's checksum with a blank policy and no notes, which new limits therefore do not change.
 fn fingerprint(model: &[u8]) -> Result<u32> {
-    let blank = tooling::with_policy(model, Policy::zero_one(Score::ZERO))?;
+    let blank = tooling::with_policy_and_notes(model, Policy::zero_one(Score::ZERO), &[])?;
     Ok(Model::parse(&blank)?.checksum())
 }

@@ -74,6 +74,7 @@ fn draft(input: Shape, window: usize, channels: usize, random: &mut ChaCha8Rng) 
             1e-4,
         ),
         policy: Policy::zero_one(Score::from_f32(0.5)),
+        notes: String::new(),
     }
 }
 
