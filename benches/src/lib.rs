@@ -3,5 +3,6 @@
 #![cfg(feature = "host")]
 
 pub mod device;
+pub mod ensembles;
 pub mod reference;
 pub mod simulation;

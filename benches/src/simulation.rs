@@ -1,7 +1,8 @@
 //! Calibrations on made-up data whose true risk is known.
 
 use credal_nostd::{CredalSet, Policy, Score};
-use host_train::calibrate::{Bound, Case, Evidence, Family, Promise};
+use host_train::calibrate::{Bound, Case, Family, Promise, Target};
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -16,12 +17,22 @@ pub const MAX_ERROR: f64 = 0.05;
 pub struct World {
     /// Groups in one calibration.
     pub groups: usize,
-    /// If so, a group has 10 to 50 inputs, of nearly one doubt and with one draw for all their
-    /// errors. Otherwise it has one input.
-    pub clustered: bool,
+    /// What a group is.
+    pub grouping: Grouping,
     /// If so, every input is wrong a little more often than [`MAX_ERROR`], so that any policy
     /// fails: the worst case for a search. Otherwise the chance is 4 × doubt³.
     pub hopeless: bool,
+}
+
+/// How inputs depend on one another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grouping {
+    /// Each input is its own group.
+    Rows,
+    /// A group has 10 to 50 inputs, of nearly one doubt and with one draw for all their errors.
+    Clusters,
+    /// The same, but one group in ten is ten times as large.
+    UnevenClusters,
 }
 
 /// What came of many calibrations, as shares of them.
@@ -39,8 +50,7 @@ impl World {
     /// Calibrates [`TRIALS`] times at 95% confidence.
     pub fn calibrate(self, kind: Promise) -> Outcome {
         experiment(
-            MAX_ERROR,
-            kind,
+            bound(MAX_ERROR, kind),
             |random| self.sample(random),
             |policy| {
                 let threshold = policy.aleatoric.max.to_f64().min(0.5);
@@ -56,11 +66,14 @@ impl World {
         let mut cases = Vec::new();
         for group in 0..self.groups {
             let (centre, draw): (f64, f64) = random.random();
-            for _ in 0..if self.clustered {
-                random.random_range(10..=50)
-            } else {
-                1
-            } {
+            let size = match self.grouping {
+                Grouping::Rows => 1,
+                Grouping::UnevenClusters if random.random_bool(0.1) => {
+                    random.random_range(100..=500)
+                }
+                Grouping::Clusters | Grouping::UnevenClusters => random.random_range(10..=50),
+            };
+            for _ in 0..size {
                 let doubt = (centre + random.random_range(0.0..0.05)).fract() / 2.0;
                 let chance = if self.hopeless {
                     1.001 * MAX_ERROR
@@ -87,27 +100,48 @@ pub fn case(doubt: f32, wrong: bool, group: usize) -> Case {
     }
 }
 
-/// Calibrates zero-one limits on [`TRIALS`] samples. `truth` tells whether a policy's risk is too
-/// high, and its coverage.
-pub fn experiment(
-    max_error: f64,
-    kind: Promise,
-    sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
-    truth: impl Fn(&Policy) -> (bool, f64) + Sync,
-) -> Outcome {
-    let bound = Bound {
+/// Draws `count` of the groups of `cases` with replacement. The cases are sorted by group.
+pub fn resample(cases: &[Case], count: usize, random: &mut ChaCha8Rng) -> Vec<Case> {
+    let groups = Vec::from_iter(cases.chunk_by(|a, b| a.group == b.group));
+    let drawn = (0..count).filter_map(|group| Some((group, *groups.choose(random)?)));
+    drawn
+        .flat_map(|(group, cases)| cases.iter().map(move |case| Case { group, ..*case }))
+        .collect()
+}
+
+/// The target of at most `max_error` among accepted inputs, at 95% confidence.
+pub fn bound(max_error: f64, kind: Promise) -> Target {
+    Target::Error(Bound {
         max_error,
         confidence: 0.95,
         kind,
-    };
-    // Zero-one limits do not depend on the number of classes.
-    let family = Family::of(Policy::zero_one(Score::INFINITY), 2);
+    })
+}
+
+/// The zero-one policies that `target` grants on [`TRIALS`] samples.
+pub fn policies(
+    target: Target,
+    sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
+) -> Vec<Policy> {
     let trial = |seed| {
         let cases = sample(&mut ChaCha8Rng::seed_from_u64(seed));
-        let (policies, grid) = Evidence::on_grid(&cases, &family);
-        Some(truth(&policies[bound.loosest(&grid)?]))
+        let classes = cases.iter().filter_map(|case| case.truth).max()? + 1;
+        target.granted(
+            &cases,
+            &Family::of(Policy::zero_one(Score::INFINITY), classes),
+        )
     };
-    let granted: Vec<(bool, f64)> = (0..TRIALS).into_par_iter().filter_map(trial).collect();
+    (0..TRIALS).into_par_iter().filter_map(trial).collect()
+}
+
+/// Calibrates on [`TRIALS`] samples. `truth` tells whether a policy misses the target, and its
+/// coverage.
+pub fn experiment(
+    target: Target,
+    sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
+    truth: impl Fn(&Policy) -> (bool, f64),
+) -> Outcome {
+    let granted = Vec::from_iter(policies(target, sample).iter().map(truth));
     Outcome {
         granted: granted.len() as f64 / TRIALS as f64,
         failed: granted.iter().filter(|(failed, _)| *failed).count() as f64 / TRIALS as f64,

@@ -20,6 +20,7 @@ pub mod outputs;
 pub mod paper;
 mod quantize;
 pub mod reference;
+mod replace;
 pub mod report;
 pub mod score;
 pub mod seed;

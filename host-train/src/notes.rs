@@ -1,8 +1,9 @@
 //! What the host keeps in a model file for its later commands, as JSON. A device passes over it.
 
+use crate::calibrate::Target;
 use crate::data::Reading;
 use anyhow::{Context, Result};
-use credal_nostd::{Model, tooling};
+use credal_nostd::{Model, Policy, tooling};
 use serde::{Deserialize, Serialize};
 
 /// The contents of a model's `NOTE` record. Defaults are left out, since they would cost flash.
@@ -12,6 +13,9 @@ pub struct Notes {
     /// How the training data was read.
     #[serde(skip_serializing_if = "is_default")]
     pub reading: Reading,
+    /// What the limits were set for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target: Target,
 }
 
 impl Notes {
@@ -30,6 +34,19 @@ impl Notes {
             false => serde_json::to_string(self).expect("notes have only text as keys"),
         }
     }
+}
+
+/// The model `file` with `policy`, and a note of the `target` that this was set for.
+pub fn with_limits(file: &[u8], policy: Policy, target: Target) -> Result<Vec<u8>> {
+    let notes = Notes {
+        target,
+        ..Notes::of(&Model::parse(file)?)?
+    };
+    Ok(tooling::with_policy_and_notes(
+        file,
+        policy,
+        notes.to_text().as_bytes(),
+    )?)
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

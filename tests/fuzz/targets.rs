@@ -49,7 +49,9 @@ fn model(bytes: &[u8]) -> Option<()> {
     let model = Model::parse(&file)
         .ok()
         .filter(|model| model.scratch_bytes() <= MOST_SCRATCH)?;
-    assert!(!Facts::new(&model).table().to_string().is_empty());
+    if let Ok(facts) = Facts::new(&model) {
+        assert!(!facts.table().to_string().is_empty());
+    }
     _ = (model.sample(0, 1e30), Export::of(&file));
 
     let mut scratch = vec![0x80; model.scratch_bytes()];

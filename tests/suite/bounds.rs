@@ -1,31 +1,50 @@
 //! `calibrate`, and the bounds on the error among accepted inputs.
 
 use crate::support::{Run, WAVES, beside_waves_model, folder, logs, npy, number, read_json, run};
-use benches::simulation::{TRIALS, World};
-use host_train::calibrate::Promise;
+use benches::ensembles;
+use benches::simulation::{self, Grouping, TRIALS, World};
+use host_train::calibrate::{Evidence, Promise, Target};
 use serde_json::json;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 #[test]
-fn a_certificate_fails_no_more_often_than_it_says_and_is_granted() {
+fn both_kinds_of_bound_fail_no_more_often_than_they_say_and_are_granted() {
     let allowed = 0.05 + 2.0 * (0.05 * 0.95 / TRIALS as f64).sqrt();
-    for (clustered, groups) in [(false, 1000), (true, 1000)] {
+    for (kind, grouping, groups) in [
+        (Promise::Certified, Grouping::Rows, 1000),
+        (Promise::Certified, Grouping::Clusters, 1000),
+        (Promise::Estimated, Grouping::Rows, 1000),
+        (Promise::Estimated, Grouping::Clusters, 600),
+    ] {
         for hopeless in [false, true] {
-            let outcome = World {
+            let world = World {
                 groups,
-                clustered,
+                grouping,
                 hopeless,
-            }
-            .calibrate(Promise::Certified);
-            assert!(outcome.failed <= allowed, "{outcome:?}");
+            };
+            let outcome = world.calibrate(kind);
+            assert!(outcome.failed <= allowed, "{world:?}: {outcome:?}");
             assert!(
                 hopeless || (outcome.granted > 0.8 && outcome.coverage > 0.4),
-                "{outcome:?}"
+                "{world:?}: {outcome:?}"
             );
         }
     }
+}
+
+#[test]
+fn a_risk_from_28_recordings_is_always_granted_and_holds_on_average() {
+    let watch = ensembles::smartwatch().unwrap();
+    let sample = |random: &mut _| simulation::resample(&watch, 28, random);
+    let policies = simulation::policies(Target::Risk(0.05), sample);
+    assert_eq!(policies.len() as u64, TRIALS);
+    let truths = Vec::from_iter(policies.iter().map(|policy| Evidence::of(&watch, policy)));
+    let mean =
+        |figure: fn(&Evidence) -> f64| truths.iter().map(figure).sum::<f64>() / TRIALS as f64;
+    assert!(mean(Evidence::risk) <= 0.05);
+    assert!(mean(Evidence::coverage) >= 0.55);
 }
 
 #[test]

@@ -5,15 +5,22 @@ use benches::simulation::case;
 use credal_nostd::{Limit, Loss, Policy, Score};
 use host_train::calibrate::estimate::upper_bound;
 use host_train::calibrate::{Bound, Case, Evidence, Family, Promise, Tally, Target, novelty_limit};
-use host_train::report::Summary;
+use host_train::report::{Names, Summary};
 use host_train::ui::Ui;
 use rand::seq::SliceRandom;
 
-fn for_coverage(cases: &[Case], novelty: Score, coverage: f64) -> Result<Policy, String> {
+fn summary(cases: &[Case], policy: &Policy) -> Summary {
+    let numbers = |count: usize| (0..count).map(|number| number.to_string()).collect();
+    let names = Names {
+        classes: numbers(2),
+        groups: numbers(cases.len()),
+    };
+    Summary::new(cases, policy, &names)
+}
+
+fn for_coverage(cases: &[Case], novelty: Score, coverage: f64) -> Policy {
     let family = Family::of(Policy::zero_one(Score::ZERO).with_novelty(novelty), 2);
-    Target::Coverage(coverage)
-        .policy(cases, &family)
-        .map_err(|error| error.to_string())
+    Target::Coverage(coverage).policy(cases, &family).unwrap()
 }
 
 #[test]
@@ -21,8 +28,8 @@ fn tied_scores_give_one_threshold_and_one_curve_in_any_order() {
     let doubt = |index| if index < 100 { 0.125 } else { 0.25 };
     let mut cases = Vec::from_iter((0..600).map(|index| case(doubt(index), index % 7 == 0, index)));
     let figures = |cases: &[Case]| {
-        let policy = for_coverage(cases, Score::INFINITY, 0.5).unwrap();
-        (policy, Summary::new(cases, &policy, 2).aurc)
+        let policy = for_coverage(cases, Score::INFINITY, 0.5);
+        (policy, summary(cases, &policy).aurc)
     };
     let first = figures(&cases);
     assert_eq!(first.0.aleatoric.max, Score::from_f32(0.25));
@@ -39,15 +46,8 @@ fn coverage_counts_what_the_guard_turns_away() {
         .iter_mut()
         .for_each(|case| case.scores.novelty = Score::from_f32(5.0));
     let limit = Score::from_f32(1.0);
-    assert_eq!(
-        Summary::new(&cases, &for_coverage(&cases, limit, 0.7).unwrap(), 2).coverage,
-        0.7
-    );
-    assert!(
-        for_coverage(&cases, limit, 0.91)
-            .unwrap_err()
-            .contains("90.0%")
-    );
+    let coverage = |wanted| summary(&cases, &for_coverage(&cases, limit, wanted)).coverage;
+    assert_eq!([0.7, 0.95].map(coverage), [0.7, 0.9]);
 }
 
 #[test]

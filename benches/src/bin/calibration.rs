@@ -3,64 +3,65 @@
 //! Run it with `cargo run -p benches --bin calibration`.
 
 use anyhow::Result;
-use benches::simulation::{self, Outcome, World};
-use credal_nostd::{Policy, Score};
-use host_train::calibrate::{Bound, Case, Evidence, Family, Promise, Target};
-use host_train::outputs::{self, Reader, Values};
-use host_train::ui::{Ui, percent};
-use rand::seq::IndexedRandom;
-use std::path::Path;
+use benches::ensembles;
+use benches::simulation::{self, Grouping, Outcome, TRIALS, World};
+use host_train::calibrate::{Case, Evidence, Promise, Target};
+use host_train::ui::percent;
 
 const KINDS: [Promise; 2] = [Promise::Certified, Promise::Estimated];
+const WORLDS: [(&str, Grouping, usize); 5] = [
+    ("independent rows", Grouping::Rows, 1000),
+    ("clustered", Grouping::Clusters, 70),
+    ("clustered", Grouping::Clusters, 400),
+    ("clustered", Grouping::Clusters, 1000),
+    ("uneven clusters", Grouping::UnevenClusters, 400),
+];
 
 fn main() -> Result<()> {
     header("| Simulated data | Groups");
-    for hopeless in [false, true] {
-        for (clustered, groups) in [(false, 1000), (true, 400), (true, 1000)] {
+    for (hopeless, suffix) in [(false, ""), (true, ", hopeless")] {
+        for (name, grouping, groups) in WORLDS {
             let world = World {
                 groups,
-                clustered,
+                grouping,
                 hopeless,
             };
-            let name = [
-                ["independent rows", "clustered"],
-                ["independent rows, hopeless", "clustered, hopeless"],
-            ];
-            let name = name[usize::from(hopeless)][usize::from(clustered)];
-            row(
-                &format!("{name} | {groups}"),
-                KINDS.map(|kind| world.calibrate(kind)),
-            );
+            let outcomes = KINDS.map(|kind| world.calibrate(kind));
+            row(&format!("{name}{suffix} | {groups}"), outcomes);
         }
     }
 
     header("\n| Smartwatch, error asked | Recordings");
-    let watch = load(
-        "watch-probs.npy",
-        Values::Probabilities,
-        "watch-labels.npy",
-        Some("watch-recordings.npy"),
-    )?;
-    for max_error in [0.05, 0.1] {
+    let watch = ensembles::smartwatch()?;
+    for max_error in [0.05, 0.1, 0.2] {
         for recordings in [28, 140, 560] {
             let outcomes = KINDS.map(|kind| resampled(&watch, recordings, max_error, kind));
             row(&format!("{} | {recordings}", percent(max_error)), outcomes);
         }
     }
 
-    let fashion = load(
-        "fashion-logits.npy",
-        Values::Logits,
-        "fashion-labels.npy",
-        None,
-    )?;
+    println!("\n| Smartwatch, risk asked | Recordings | Granted | Mean risk | Coverage |");
+    println!("|---|---|---|---|---|");
+    for (max_risk, recordings) in [(0.05, 20), (0.05, 28), (0.05, 140), (0.02, 140)] {
+        let sample = |random: &mut _| simulation::resample(&watch, recordings, random);
+        let policies = simulation::policies(Target::Risk(max_risk), sample);
+        let truths = Vec::from_iter(policies.iter().map(|policy| Evidence::of(&watch, policy)));
+        let mean = |figure: fn(&Evidence) -> f64| {
+            percent(truths.iter().map(figure).sum::<f64>() / truths.len() as f64)
+        };
+        println!(
+            "| {} | {recordings} | {} | {} | {} |",
+            percent(max_risk),
+            percent(policies.len() as f64 / TRIALS as f64),
+            mean(Evidence::risk),
+            mean(Evidence::coverage),
+        );
+    }
+
+    let fashion = ensembles::fashion()?;
     let (seen, unseen) = fashion.split_at(5000);
-    let target = Target::Error(Bound {
-        max_error: 0.02,
-        confidence: 0.95,
-        kind: Promise::Certified,
-    });
-    let policy = target.policy(seen, &zero_one(10))?;
+    let target = simulation::bound(0.02, Promise::Certified);
+    let policy = target.policy(seen, &ensembles::zero_one(10))?;
     println!("\n| Fashion-MNIST, 2% certified | Coverage | Error among accepted |\n|---|---|---|");
     for (name, cases) in [
         ("the 5,000 that certify", seen),
@@ -79,48 +80,15 @@ fn main() -> Result<()> {
 /// Draws recordings with replacement, so that all of them together are the truth. Each kind of
 /// bound is held to its own claim: the estimate's is over windows, the certificate's over groups.
 fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -> Outcome {
-    let groups = Vec::from_iter(cases.chunk_by(|a, b| a.group == b.group));
-    let sample = |random: &mut _| {
-        let drawn = (0..recordings).filter_map(|group| Some((group, *groups.choose(random)?)));
-        drawn
-            .flat_map(|(group, cases)| cases.iter().map(move |case| Case { group, ..*case }))
-            .collect()
-    };
-    simulation::experiment(max_error, kind, sample, |policy| {
+    let sample = |random: &mut _| simulation::resample(cases, recordings, random);
+    simulation::experiment(simulation::bound(max_error, kind), sample, |policy| {
         let truth = Evidence::of(cases, policy);
-        let excess = truth.sum(|tally| {
-            let weight = if kind == Promise::Certified {
-                tally.inputs as f64
-            } else {
-                1.0
-            };
-            (tally.wrong as f64 - max_error * tally.accepted as f64) / weight
-        });
-        (excess > 0.0, truth.coverage())
+        let error = match kind {
+            Promise::Certified => truth.error_by_group(),
+            Promise::Estimated => truth.error(),
+        };
+        (error > max_error, truth.coverage())
     })
-}
-
-fn load(file: &str, values: Values, labels: &str, groups: Option<&str>) -> Result<Vec<Case>> {
-    let path = |name| {
-        Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("data")
-            .join(name)
-    };
-    let reader = Reader::open(&path(file), values)?;
-    let family = zero_one(reader.classes());
-    let mut cases = outputs::cases(
-        reader,
-        &family,
-        &path(labels),
-        groups.map(path).as_deref(),
-        &Ui::default(),
-    )?;
-    cases.sort_by_key(|case| case.group);
-    Ok(cases)
-}
-
-fn zero_one(classes: usize) -> Family {
-    Family::of(Policy::zero_one(Score::INFINITY), classes)
 }
 
 fn header(start: &str) {

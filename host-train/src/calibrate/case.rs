@@ -42,3 +42,12 @@ pub fn cases(model: &Model<'_>, data: &Grouped, outcomes: &[Outcome]) -> Vec<Cas
     };
     outcomes.iter().map(case).collect()
 }
+
+/// The inputs of each class among `cases`. Labels that the model lacks are not counted.
+pub(super) fn class_counts(cases: &[Case], classes: usize) -> Vec<usize> {
+    let mut counts = vec![0; classes];
+    for class in cases.iter().filter_map(|case| case.truth) {
+        counts[class] += 1;
+    }
+    counts
+}

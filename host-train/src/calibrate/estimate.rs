@@ -1,53 +1,61 @@
-//! The *estimated* bound on the error among accepted inputs: Korn and Graubard's interval.
+//! The *estimated* bound on the error among accepted inputs, by Gaffke's test.
 //!
-//! Errors come in runs, so a group's inputs count as fewer independent ones. How many fewer is
-//! estimated from the spread between the groups, which is why this is no guarantee.
+//! A policy meets the error E if the groups' mean of (wrong − E × accepted) is at most 0. The test
+//! gives the groups random exponential weights, and adds one group that is wholly wrong, since a few
+//! groups that all did well say little about the next. It is an estimate for two reasons: the added
+//! group is only as large as the largest seen, and the weighted sums are taken as gamma variables.
+//! Where each input is its own group, it is the exact binomial test.
 
 use super::Evidence;
-use statrs::distribution::{Beta, ContinuousCDF, StudentsT};
+use statrs::function::beta::checked_beta_reg;
 
-/// Beyond this many degrees of freedom Student's distribution hardly changes.
-const MOST_FREEDOM: f64 = 10_000.0;
-
-/// The one-sided upper bound on the error among accepted inputs. It is 1 unless two groups have
-/// an accepted input, since one group shows no spread.
-pub fn upper_bound(evidence: &Evidence, confidence: f64) -> f64 {
-    let (groups, accepted) = (
-        evidence.sum(|tally| f64::from(tally.accepted > 0)),
-        evidence.accepted(),
-    );
-    if groups < 2.0 {
+/// The p-value of the hypothesis that more than `max_error` of the accepted inputs are wrong.
+pub(super) fn p_value(evidence: &Evidence, max_error: f64) -> f64 {
+    if evidence.wrong() >= max_error * evidence.accepted() {
         return 1.0;
     }
-    let error = evidence.error();
-    let residuals =
-        evidence.sum(|tally| (tally.wrong as f64 - error * tally.accepted as f64).powi(2));
-    let variance = groups / (groups - 1.0) * residuals / accepted.powi(2);
-    let independent = match variance > 0.0 {
-        true => (error * (1.0 - error) / variance).min(accepted),
-        false => accepted,
-    };
-    // The variance itself is known only as well as there are groups.
-    let t = |count: f64| {
-        let student = StudentsT::new(0.0, 1.0, (count - 1.0).min(MOST_FREEDOM));
-        student.map_or(1.0, |student| student.inverse_cdf(confidence))
-    };
-    let effective = independent * (t(accepted) / t(groups)).powi(2).min(1.0);
-    let Ok(beta) = Beta::new(error * effective + 1.0, (1.0 - error) * effective) else {
-        return 1.0;
-    };
-    // Bisection, which ends whatever the parameters.
-    let halve = |(low, high): (f64, f64), _| match low.midpoint(high) {
-        middle if beta.cdf(middle) < confidence => (middle, high),
-        middle => (low, middle),
-    };
-    (0..30).fold((error, 1.0), halve).1
+    let (mut above, mut below) = (WeightedSum::default(), WeightedSum::default());
+    let mut largest = 0;
+    for &(tally, groups) in &evidence.0 {
+        let excess = tally.wrong as f64 - max_error * tally.accepted as f64;
+        let side = if excess > 0.0 { &mut above } else { &mut below };
+        side.add(excess.abs(), groups);
+        largest = largest.max(tally.accepted);
+    }
+    above.add((1.0 - max_error) * largest as f64, 1.0);
+    // The chance that one gamma variable exceeds another.
+    let ratio = above.scale() / (above.scale() + below.scale());
+    checked_beta_reg(below.shape(), above.shape(), ratio).unwrap_or(1.0)
 }
 
-/// The last of `grid` whose bound is at most `max_error`.
-pub fn loosest(grid: &[Evidence], max_error: f64, confidence: f64) -> Option<usize> {
-    grid.iter().rposition(|evidence| {
-        evidence.wrong() < max_error * evidence.accepted()
-            && upper_bound(evidence, confidence) <= max_error
-    })
+/// The one-sided upper bound on the error among accepted inputs, for a policy that was chosen
+/// without them.
+pub fn upper_bound(evidence: &Evidence, confidence: f64) -> f64 {
+    let halve = |(low, high): (f64, f64), _| match low.midpoint(high) {
+        middle if p_value(evidence, middle) > 1.0 - confidence => (middle, high),
+        middle => (low, middle),
+    };
+    (0..30).fold((0.0, 1.0), halve).1
+}
+
+/// A sum of values with exponential weights, as the gamma variable of the same mean and variance.
+#[derive(Default)]
+struct WeightedSum {
+    mean: f64,
+    variance: f64,
+}
+
+impl WeightedSum {
+    fn add(&mut self, value: f64, times: f64) {
+        self.mean += times * value;
+        self.variance += times * value * value;
+    }
+
+    fn scale(&self) -> f64 {
+        self.variance / self.mean
+    }
+
+    fn shape(&self) -> f64 {
+        self.mean / self.scale()
+    }
 }

@@ -1,12 +1,9 @@
 //! What the groups show about a policy.
 
-use super::{Case, Family};
-use credal_nostd::{Policy, Score};
+use super::Case;
+use super::grid::Grid;
+use credal_nostd::Policy;
 use std::collections::BTreeMap;
-
-/// The grid's thresholds are evenly spaced in log-odds over this range, and then comes 1.
-const LOG_ODDS: std::ops::Range<f64> = -12.0..6.0;
-const GRID: usize = 512;
 
 /// One group's inputs under one policy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,36 +31,14 @@ impl Evidence {
         counter.evidence()
     }
 
-    /// The policies of `family` on a fixed grid, from strict to loose, and what `cases` show about
-    /// each.
-    pub fn on_grid(cases: &[Case], family: &Family) -> (Vec<Policy>, Vec<Self>) {
-        let thresholds = (0..GRID - 1).map(|step| {
-            let log_odds =
-                LOG_ODDS.start + (LOG_ODDS.end - LOG_ODDS.start) * step as f64 / GRID as f64;
-            Score::from_f32((1.0 + (-log_odds).exp()).recip() as f32)
-        });
-        let policies = Vec::from_iter(
-            thresholds
-                .chain([Score::INFINITY])
-                .map(|t| family.policy(t)),
-        );
-        // The policies are nested, so each case is accepted from some step on, or never.
-        let mut entering = vec![Vec::new(); GRID + 1];
-        for case in cases {
-            entering[policies.partition_point(|policy| !case.is_accepted(policy))].push(case);
-        }
+    /// What `cases` show about each policy of `grid`.
+    pub(super) fn on_grid(cases: &[Case], grid: &Grid) -> Vec<Self> {
         let mut counter = Counter::new(cases);
-        let steps = entering[..GRID].iter().map(|entering| {
+        let steps = grid.entering(cases).into_iter().map(|entering| {
             entering.iter().for_each(|case| counter.accept(case));
             counter.evidence()
         });
-        (policies, steps.collect())
-    }
-
-    /// The place on the grid of the threshold with these log-odds.
-    pub(super) fn grid_index(log_odds: f64) -> usize {
-        let share = (log_odds - LOG_ODDS.start) / (LOG_ODDS.end - LOG_ODDS.start);
-        ((share * GRID as f64) as usize).min(GRID - 1)
+        steps.collect()
     }
 
     /// The error among accepted inputs when every group weighs the same, as in a certificate.
@@ -72,6 +47,11 @@ impl Evidence {
             self.sum(|tally| count(tally) as f64 / tally.inputs as f64)
         };
         mean(|tally| tally.wrong) / mean(|tally| tally.accepted)
+    }
+
+    /// The mean over groups of the share of a group's inputs that is accepted wrongly.
+    pub fn risk(&self) -> f64 {
+        self.sum(|tally| tally.wrong as f64 / tally.inputs as f64) / self.groups()
     }
 
     /// The sum of `value` over the groups.

@@ -1,15 +1,29 @@
 //! Choosing limits from scores on data that the members have not seen.
 
+mod bound;
 mod case;
-pub mod certify;
+mod certify;
+mod default_limit;
 pub mod estimate;
 mod evidence;
 mod family;
+mod grid;
+mod guessing;
+mod held_out;
 mod novelty;
+mod risk;
+mod search;
+mod strict;
 mod target;
+mod unmet;
 
+pub use bound::{Bound, Promise};
 pub use case::{Case, cases};
 pub use evidence::{Evidence, Tally};
 pub use family::Family;
+pub use guessing::check_beats_guessing;
+pub use held_out::HeldOut;
 pub use novelty::{NoveltyLimit, novelty_limit};
-pub use target::{Bound, Promise, Target};
+pub use strict::strict_limits;
+pub use target::Target;
+pub use unmet::{MoreGroups, Offer, Unmet};

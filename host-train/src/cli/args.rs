@@ -9,12 +9,20 @@ use credal_nostd::{LogitScale, Loss};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitArgs {
-    /// The share of inputs to accept [default: 0.8]
-    #[arg(long, value_name = "C", value_parser = share, conflicts_with_all = ["max_error", "certify", "confidence"])]
+    /// Accept this share of the inputs, however often they are wrong [default: no quota]
+    #[arg(long, value_name = "C", value_parser = share, group = "target", conflicts_with_all = ["certify", "confidence"])]
     coverage: Option<f64>,
     /// Accept as much as keeps the error among accepted inputs below this
-    #[arg(long, value_name = "E", value_parser = error)]
+    #[arg(long, value_name = "E", value_parser = error, group = "target")]
     max_error: Option<f64>,
+    /// Accept as much as keeps the expected share of a new group's inputs that is wrong and accepted
+    /// below this; 0.05 takes about 20 groups
+    #[arg(long, value_name = "R", value_parser = error, group = "target", conflicts_with_all = ["certify", "confidence"])]
+    max_risk: Option<f64>,
+    /// Drop the model's target, and accept the scores at which answers are mostly right, as `train`
+    /// does by default
+    #[arg(long, group = "target", conflicts_with_all = ["certify", "confidence"])]
+    no_target: bool,
     /// Guarantee --max-error rather than estimate it; this takes many groups
     #[arg(long, requires = "max_error")]
     certify: bool,
@@ -37,7 +45,7 @@ impl LimitArgs {
     pub fn settings(&self) -> Settings {
         let usual = Settings::default();
         Settings {
-            target: self.target(),
+            target: self.target().unwrap_or_default(),
             eu_loss: self.eu_loss.unwrap_or_default(),
             au_loss: self.au_loss.unwrap_or_default(),
             false_alarms: self.false_alarms.unwrap_or(usual.false_alarms),
@@ -45,30 +53,39 @@ impl LimitArgs {
         }
     }
 
-    /// The change to a finished model's limits.
-    pub fn recalibration(&self) -> Recalibration {
+    /// The change to a finished model's limits, for `target`.
+    pub fn recalibration(&self, target: Target) -> Recalibration {
         Recalibration {
-            target: self.target(),
+            target,
             eu_loss: self.eu_loss,
             au_loss: self.au_loss,
             false_alarms: self.false_alarms,
         }
     }
 
-    pub fn target(&self) -> Target {
-        match self.max_error {
-            None => self.coverage.map_or(Target::default(), Target::Coverage),
-            Some(max_error) => Target::Error(Bound {
-                max_error,
-                confidence: self.confidence.unwrap_or(0.95),
-                kind: if self.certify {
-                    Promise::Certified
-                } else {
-                    Promise::Estimated
-                },
-            }),
-        }
+    /// The target that the flags name, if they name one.
+    pub fn target(&self) -> Option<Target> {
+        let bound = |max_error| Bound {
+            max_error,
+            confidence: self.confidence.unwrap_or(0.95),
+            kind: if self.certify {
+                Promise::Certified
+            } else {
+                Promise::Estimated
+            },
+        };
+        (self.max_error.map(bound).map(Target::Error))
+            .or(self.max_risk.map(Target::Risk))
+            .or(self.coverage.map(Target::Coverage))
+            .or(self.no_target.then_some(Target::Default))
     }
+}
+
+#[derive(clap::Args, Default)]
+pub struct ForceArgs {
+    /// Replace files that host-train did not write
+    #[arg(long)]
+    pub force: bool,
 }
 
 /// A loss by its name, or as `score`'s columns spell it.

@@ -1,18 +1,21 @@
 //! `calibrate`.
 
-use super::args::{self, LimitArgs};
+use super::args::{self, ForceArgs, LimitArgs};
 use super::columns::ColumnArgs;
 use super::output;
-use crate::calibrate::Family;
+use super::reports::{self, Saved};
+use crate::calibrate::{Family, Target};
 use crate::data::Grouped;
+use crate::job::Budget;
+use crate::notes::Notes;
 use crate::outputs::{self, Reader, Values};
-use crate::report::{ASSUMPTION, Calibration};
+use crate::replace::Output;
+use crate::report::{ASSUMPTION, Calibration, Names, Page, TrainingReport};
 use crate::train::store::{self, Stored};
 use crate::ui::Ui;
 use crate::{export, files, infer};
 use anyhow::Result;
-use credal_nostd::{LogitScale, Model, Score, tooling};
-use std::collections::BTreeSet;
+use credal_nostd::{LogitScale, Model, Score, StrictLimits, tooling};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -32,6 +35,8 @@ pub struct Args {
     /// Print JSON, as --outputs does by default
     #[arg(long, conflicts_with = "format")]
     json: bool,
+    #[command(flatten)]
+    replace: ForceArgs,
     #[command(flatten)]
     bare: BareArgs,
     #[command(flatten)]
@@ -82,31 +87,64 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 
 fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Result<()> {
     files::check_not_input(out, &[args.columns.files(), vec![data]].concat())?;
+    Output::Model.check(out, args.replace.force)?;
     let bytes = files::read_model(path)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
-    let (seen, change) = (seen(path, &bytes, ui), args.limits.recalibration());
-    let (policy, cases) = change.run(&bytes, Grouped::new(data), seen.as_ref(), ui)?;
-    let file = tooling::with_policy(&bytes, policy)?;
-    let operators = |model: &Model<'_>| tooling::Description::of(model).operators();
-    let links_more = !operators(&Model::parse(&file)?).is_subset(&operators(&model));
-    files::write_all(&[(out.into(), file)])?;
-    ui.say(format_args!("Wrote {}", out.display()));
+    let change = (args.limits).recalibration(target(&args.limits, path, &model, ui)?);
+    let stored = stored(path, &bytes, ui);
+    let new = change.run(&bytes, Grouped::new(data), stored.as_ref(), ui)?;
 
-    if links_more {
+    let new_model = &Model::parse(&new.model)?;
+    let operators = |model| tooling::Description::of(model).operators();
+    if !operators(new_model).is_subset(&operators(&model)) {
         ui.warn("these losses take about 4.5 KB more flash on a device; export the model again");
     }
-
-    let report = Calibration::new(&cases, policy, model.classes(), Some(change.target));
+    if new_model.format_version() > model.format_version() {
+        ui.warn(format_args!(
+            "the model now has format version {}; build the firmware with this release's library",
+            new_model.format_version()
+        ));
+    }
+    let training = Saved::beside(path).and_then(|saved| saved.training);
+    let mut report = TrainingReport::recalibrated(&new, change.target, training, stored.as_ref())?;
     report.check(ui);
+    let page = Page {
+        model: new_model,
+        report: &report,
+        shown: &new.held_out,
+        budget: Budget::default(),
+    };
+    let mut outputs = reports::renewed(out, &page)?;
+    outputs.push((out.into(), new.model.clone()));
+    files::write_all(&outputs)?;
+    for (path, _) in outputs {
+        ui.say(format_args!("Wrote {}", path.display()));
+    }
     match args.json {
-        true => output::print_json(&report),
-        false => print(&report),
+        true => output::print_json(&report.calibration),
+        false => print(&report.calibration),
     }
 }
 
-/// The fingerprints of what the model `bytes` at `path` learnt from, if its float members tell.
-pub fn seen(path: &Path, bytes: &[u8], ui: &Ui) -> Option<BTreeSet<u64>> {
+/// The target that the flags name, or else that of `model`, which lies at `path`.
+pub fn target(flags: &LimitArgs, path: &Path, model: &Model<'_>, ui: &Ui) -> Result<Target> {
+    if let Some(target) = flags.target() {
+        return Ok(target);
+    }
+    // A model of format version 1 has no notes, so only its report knows of a bound.
+    let reported = Saved::beside(path).and_then(|saved| saved.calibration.bound);
+    let target = reported.map_or(Notes::of(model)?.target, Target::Error);
+    if let Some(flags) = target.flags() {
+        ui.say(format_args!(
+            "Keeping the model's target, {flags}; another target or --no-target replaces it"
+        ));
+    }
+    Ok(target)
+}
+
+/// The float members of the model `bytes` at `path` and what it learnt from, if they lie beside it.
+pub fn stored(path: &Path, bytes: &[u8], ui: &Ui) -> Option<Stored> {
     let stored = Stored::beside(path, bytes).inspect_err(|error| {
         if path.with_file_name(store::FILE_NAME).exists() {
             ui.warn(format_args!(
@@ -114,7 +152,7 @@ pub fn seen(path: &Path, bytes: &[u8], ui: &Ui) -> Option<BTreeSet<u64>> {
             ));
         }
     });
-    stored.ok().map(|stored| stored.seen)
+    stored.ok()
 }
 
 pub fn print(report: &Calibration) -> Result<()> {
@@ -132,10 +170,12 @@ fn of_outputs(args: &Args, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
         au_loss: args.limits.au_loss.unwrap_or_default(),
         classes: reader.classes(),
         novelty: Score::INFINITY,
+        strict: StrictLimits::NONE,
     };
-    let cases = outputs::cases(reader, &family, labels, args.columns.groups.as_deref(), ui)?;
-    let target = args.limits.target();
-    if args.columns.groups.is_none() && target.bound().is_some() {
+    let (cases, groups) =
+        outputs::cases(reader, &family, labels, args.columns.groups.as_deref(), ui)?;
+    let target = args.limits.target().unwrap_or_default();
+    if args.columns.groups.is_none() && matches!(target, Target::Error(_) | Target::Risk(_)) {
         ui.say(
             "Taking every input as independent; if some share a recording or a subject, \
              pass --groups",
@@ -143,7 +183,8 @@ fn of_outputs(args: &Args, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
     }
 
     let policy = target.policy(&cases, &family)?;
-    let report = Calibration::new(&cases, policy, family.classes, Some(target));
+    let classes = (0..family.classes).map(|class| class.to_string()).collect();
+    let report = Calibration::new(&cases, policy, &Names { classes, groups }, Some(target));
     report.check(ui);
     let note = report.note();
     match args.bare.format.unwrap_or(Format::Json) {

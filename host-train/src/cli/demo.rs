@@ -1,11 +1,13 @@
 //! `demo`: the whole job on the built-in smartwatch data.
 
+use super::args::ForceArgs;
 use super::verify::Device;
 use super::{output, trained};
 use crate::data::{Dataset, Grouped, watch};
 use crate::device::Board;
 use crate::device::parity::Parity;
 use crate::job::{self, Settings};
+use crate::replace::Output;
 use crate::report::TrainingReport;
 use crate::ui::Ui;
 use crate::{files, infer};
@@ -18,15 +20,24 @@ pub struct Args {
     /// Keep the model here, and the data as CSV in train/ and test/, to try the other commands on
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    replace: ForceArgs,
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<()> {
-    args.out.as_deref().map(files::check_folder).transpose()?;
     ui.say(format_args!(
         "Shoulder exercises from a smartwatch, by {}",
         watch::CREDIT
     ));
     let all = watch::load()?;
+    let mut outputs = Vec::new();
+    if let Some(out) = &args.out {
+        trained::check_outputs(out, args.replace.force)?;
+        outputs = logs(out, &all);
+        for (path, contents) in &outputs {
+            Output::Fixed(contents).check(path, args.replace.force)?;
+        }
+    }
     let test =
         Grouped::new(all.filter(|recording| watch::worn_by(recording, &watch::TEST_WEARERS)));
     let rest = all.filter(|recording| !watch::worn_by(recording, &watch::TEST_WEARERS));
@@ -35,9 +46,9 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let mut trained = job::run(&rest, &settings, ui)?;
     trained.unmet.take().map_or(Ok(()), Err)?;
     let model = Model::parse(&trained.model)?;
-    let report = TrainingReport::new(&trained, &settings, Some(&test), ui.warnings())?;
+    let mut report = TrainingReport::new(&trained, &settings, Some(&test))?;
+    report.check(ui);
     if let Some(out) = &args.out {
-        let mut outputs = logs(out, &all);
         outputs.extend(trained::outputs(
             out,
             &trained,

@@ -1,10 +1,10 @@
 //! `evaluate`.
 
 use super::columns::ColumnArgs;
-use super::output;
+use super::{calibrate, output};
 use crate::data::{Columns, Grouped};
 use crate::report::{Detection, Summary};
-use crate::ui::Ui;
+use crate::ui::{Ui, count};
 use crate::{files, infer};
 use anyhow::Result;
 use credal_nostd::Model;
@@ -41,7 +41,19 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let columns = args.columns.columns();
     let data = Grouped::new(infer::load_labelled(&model, &args.data, &columns, ui)?);
     let outcomes = infer::run(&model, &data.data)?;
-    let summary = Summary::of(&model, &data, &outcomes);
+    let mut summary = Summary::of(&model, &data, &outcomes);
+    if let Some(stored) = calibrate::stored(&args.model, &bytes, ui) {
+        summary = summary.knowing(&stored.seen, model.window(), &data, &outcomes);
+    }
+    if summary.seen_inputs > 0 {
+        ui.warn(format_args!(
+            "the model has learnt from {} of these {}, so the figures are optimistic and bound \
+             nothing; evaluate on new data",
+            summary.seen_inputs,
+            count(summary.inputs, data.data.form.noun())
+        ));
+    }
+    summary.check_classes("data", ui);
 
     let mut detection = Detection::default();
     if let Some(path) = &args.unfamiliar {

@@ -1,10 +1,11 @@
 //! `export`.
 
-use super::args::LimitArgs;
+use super::args::{ForceArgs, LimitArgs};
 use super::calibrate;
 use super::columns::ColumnArgs;
 use crate::data::{Dataset, Grouped};
-use crate::report::Calibration;
+use crate::replace::Output;
+use crate::report::{Calibration, Names};
 use crate::tflite::Export;
 use crate::ui::{Ui, percent};
 use crate::{export, files, infer};
@@ -37,6 +38,8 @@ pub struct Args {
     #[arg(long, value_name = "DATA")]
     data: Option<PathBuf>,
     #[command(flatten)]
+    replace: ForceArgs,
+    #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
     columns: ColumnArgs,
@@ -51,6 +54,21 @@ enum Format {
     /// model.tflite with all the members, model-seam.credal with the rest, and model-twin.credal
     /// to predict and verify with
     Tflite,
+}
+
+impl Format {
+    /// How each of its files' names ends, and what the file is.
+    fn outputs(self) -> &'static [(&'static str, Output<'static>)] {
+        match self {
+            Self::Rust => &[(".rs", Output::Source)],
+            Self::C => &[(".h", Output::Source), (".c", Output::Source)],
+            Self::Tflite => &[
+                (".tflite", Output::Graph),
+                ("-twin.credal", Output::Model),
+                ("-seam.credal", Output::Model),
+            ],
+        }
+    }
 }
 
 fn identifier(text: &str) -> Result<String, &'static str> {
@@ -70,7 +88,12 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     files::check_folder(&args.out)?;
-    let file = |end: &str, bytes: Vec<u8>| (args.out.join(format!("{}{end}", args.name)), bytes);
+    let path = |end: &str| args.out.join(format!("{}{end}", args.name));
+    for (end, output) in args.format.outputs() {
+        files::check_not_input(&path(end), &[&args.model])?;
+        output.check(&path(end), args.replace.force)?;
+    }
+    let file = |end: &str, bytes: Vec<u8>| (path(end), bytes);
     let mut report = None;
     let outputs = match (args.format, &args.data) {
         (Format::Rust, None) => vec![file(".rs", export::rust::source(&model, &bytes).into())],
@@ -94,9 +117,6 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         ),
         (_, Some(_)) => bail!("--data is for --format tflite; `calibrate` sets a model's limits"),
     };
-    for (path, _) in &outputs {
-        files::check_not_input(path, &[&args.model])?;
-    }
     files::write_all(&outputs)?;
     for (path, _) in outputs {
         ui.say(format_args!("Wrote {}", path.display()));
@@ -116,7 +136,8 @@ fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export
         ));
     }
     compare(&model, &Model::parse(&export.twin)?, &data, ui)?;
-    let mut change = args.limits.recalibration();
+    let target = calibrate::target(&args.limits, &args.model, &model, ui)?;
+    let mut change = args.limits.recalibration(target);
     // A guard on the features sees nothing of the graph, so its limit holds.
     if Description::of(&model).guard_input != GuardInput::Features {
         let rate = *change
@@ -127,10 +148,14 @@ fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export
         ));
     }
     ui.say("Setting new limits on the graph's own integers; no earlier bound or certificate carries over");
-    let seen = calibrate::seen(&args.model, bytes, ui);
-    let (policy, cases) = change.run(&export.twin, Grouped::new(data), seen.as_ref(), ui)?;
-    export.twin = tooling::with_policy(&export.twin, policy)?;
-    let report = Calibration::new(&cases, policy, model.classes(), Some(change.target));
+    let stored = calibrate::stored(&args.model, bytes, ui);
+    let new = change.run(&export.twin, Grouped::new(data), stored.as_ref(), ui)?;
+    let (policy, names) = (
+        Model::parse(&new.model)?.policy(),
+        Names::of(&model, &new.held_out.data),
+    );
+    let report = Calibration::new(&new.held_out.cases, policy, &names, Some(target));
+    export.twin = new.model;
     report.check(ui);
     Ok((export, report))
 }

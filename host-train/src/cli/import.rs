@@ -1,6 +1,6 @@
 //! `import`.
 
-use super::args::{LimitArgs, up_to};
+use super::args::{ForceArgs, LimitArgs, up_to};
 use super::columns::ColumnArgs;
 use super::trained;
 use crate::data::{self, Columns, Dataset, Form, Layout, OwnSplit};
@@ -40,6 +40,8 @@ pub struct Args {
     #[arg(long, default_value_t = Settings::default().seed)]
     seed: u64,
     #[command(flatten)]
+    replace: ForceArgs,
+    #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
     columns: ColumnArgs,
@@ -54,7 +56,7 @@ fn divisor(text: &str) -> Result<f32, &'static str> {
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<()> {
-    files::check_folder(&args.out)?;
+    trained::check_outputs(&args.out, args.replace.force)?;
     let import = Import {
         members: members(&args.files, ui)?,
         classes: args.classes.clone(),

@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let facts = Facts::new(&Model::parse(&files::read_model(&args.model)?)?);
+    let facts = Facts::new(&Model::parse(&files::read_model(&args.model)?)?)?;
     match args.json {
         true => output::print_json(&facts),
         false => output::print(facts.table()),

@@ -16,6 +16,7 @@ mod port;
 mod predict;
 mod pull;
 mod record;
+mod reports;
 mod score;
 mod select;
 mod train;

@@ -1,8 +1,10 @@
 //! `predict`.
 
+use super::args::ForceArgs;
 use super::columns::ColumnArgs;
 use super::verdicts;
 use crate::infer::{self, Outcome, RealLogits};
+use crate::replace::Output;
 use crate::ui::Ui;
 use crate::{files, outputs};
 use anyhow::Result;
@@ -19,19 +21,22 @@ pub struct Args {
     #[arg(long, value_name = "FILE.npy")]
     logits_out: Option<PathBuf>,
     #[command(flatten)]
+    replace: ForceArgs,
+    #[command(flatten)]
     columns: ColumnArgs,
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+    if let Some(path) = &args.logits_out {
+        let inputs = [args.columns.files(), vec![&args.model, &args.data]].concat();
+        files::check_not_input(path, &inputs)?;
+        Output::Logits.check(path, args.replace.force)?;
+    }
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load(&model, &args.data, &args.columns.columns(), ui)?;
     let outcomes = infer::run(&model, &data)?;
     if let Some(path) = &args.logits_out {
-        files::check_not_input(
-            path,
-            &[args.columns.files(), vec![&args.model, &args.data]].concat(),
-        )?;
         files::write_all(&[(path.clone(), logits_npy(&model, &outcomes)?)])?;
     }
 

@@ -1,11 +1,10 @@
 //! `train`.
 
-use super::args::{self, LimitArgs, up_to};
+use super::args::{self, ForceArgs, LimitArgs, up_to};
 use super::columns::ColumnArgs;
 use super::trained;
 use crate::data::{self, Columns, Dataset, Form, Grouped, Layout, OwnSplit};
 use crate::device::Board;
-use crate::files;
 use crate::job::{self, Arch, Budget, Settings};
 use crate::nn::{Backend, Layer};
 use crate::ui::{Ui, list};
@@ -88,6 +87,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t, requires = "alpha")]
     likelihood: Likelihood,
     #[command(flatten)]
+    replace: ForceArgs,
+    #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
     columns: ColumnArgs,
@@ -131,7 +132,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         ..args.limits.settings()
     };
     // All that can be refused is, before the training starts.
-    files::check_folder(&args.out)?;
+    trained::check_outputs(&args.out, args.replace.force)?;
     let columns = Columns {
         needs_labels: true,
         channels: args.channels.clone(),
@@ -210,7 +211,7 @@ fn load_test(
             };
             test.check_lengths(settings.window_for(training), ui)?;
             test.check_labels(&training.labels(), ui);
-            test.check_apart_from(training, "test", ui);
+            test.check_apart_from(training, settings.window_for(training), "test", ui);
             Ok(Grouped::new(test))
         });
     test.with_context(|| format!("the test data {}", path.display()))

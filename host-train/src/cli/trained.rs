@@ -1,16 +1,33 @@
 //! What `train`, `import` and `demo` write and print of a finished model.
 
 use super::output;
-use crate::calibrate::Target;
+use super::reports::{self, MODEL_FILE};
+use crate::calibrate::HeldOut;
 use crate::data::Grouped;
 use crate::files;
 use crate::job::{Settings, Trained};
+use crate::replace::Output;
 use crate::report::{ASSUMPTION, Page, TrainingReport};
 use crate::train::store;
 use crate::ui::Ui;
 use anyhow::{Result, bail};
 use credal_nostd::Model;
 use std::path::{Path, PathBuf};
+
+/// The folder in `--out` for a model whose target is not met.
+const UNMET: &str = "unmet";
+
+/// Fails if the files of a training run cannot, or may not, be written into `out`.
+pub fn check_outputs(out: &Path, force: bool) -> Result<()> {
+    files::check_folder(out)?;
+    for folder in [out.into(), out.join(UNMET)] {
+        Output::Model.check(&folder.join(MODEL_FILE), force)?;
+        Output::Weights.check(&folder.join(store::FILE_NAME), force)?;
+        Output::Report.check(&folder.join(reports::JSON_FILE), force)?;
+        Output::Page.check(&folder.join(reports::HTML_FILE), force)?;
+    }
+    Ok(())
+}
 
 /// Measures `trained`, writes it into `out` and prints its figures. Fails if its target is unmet.
 pub fn deliver(
@@ -20,40 +37,42 @@ pub fn deliver(
     test: Option<&Grouped>,
     ui: &Ui,
 ) -> Result<()> {
-    let mut report = TrainingReport::new(trained, settings, test, ui.warnings())?;
+    let mut report = TrainingReport::new(trained, settings, test)?;
     report.check(ui);
-    let kept = out.join("unmet");
     let outputs = |out| outputs(out, trained, settings, test, &report);
     if let Some(unmet) = &trained.unmet {
+        let kept = out.join(UNMET);
         files::write_all(&outputs(&kept)?)?;
+        let calibrating = trained.held_out.data.count();
+        let split = match trained.cross_validated || trained.training_groups == 0 {
+            true => String::new(),
+            false => format!(
+                " Only {calibrating} of the {} groups calibrate.",
+                calibrating + trained.training_groups
+            ),
+        };
         bail!(
-            "{unmet:#}. Only {} of the {} groups calibrate. The model, without limits on \
-             uncertainty, is in {}, for `calibrate` on new data",
-            trained.calibration.count(),
-            trained.calibration.count() + trained.training.count(),
+            "{unmet}.{split} The model, without limits on uncertainty, is in {}, for `calibrate` on \
+             new data",
             kept.display()
         );
     }
     files::write_all(&outputs(out)?)?;
 
     print(&Model::parse(&trained.model)?, &report)?;
-    if matches!(settings.target, Target::Coverage(..1.0))
-        && report.calibration.summary.accuracy == 1.0
-    {
-        ui.say("No best guess was wrong, so a higher --coverage may cost nothing.");
-    }
     ui.say(format_args!(
         "Wrote {} and report.html",
-        out.join("model.credal").display()
+        out.join(MODEL_FILE).display()
     ));
     Ok(())
 }
 
 fn print(model: &Model<'_>, report: &TrainingReport) -> Result<()> {
-    let table = report.calibration.table();
-    output::print(format_args!(
-        "On the calibration groups, which the members have not seen:\n{table}"
-    ))?;
+    let title = match report.cross_validated {
+        true => "On every group, scored by a model that was trained without it",
+        false => "On the calibration groups, which the members have not seen",
+    };
+    output::print(format_args!("{title}:\n{}", report.calibration.table()))?;
     if let Some(test) = &report.test {
         output::print(format_args!("On the test data:\n{}", test.table()))?;
     }
@@ -71,14 +90,23 @@ pub fn outputs(
     test: Option<&Grouped>,
     report: &TrainingReport,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let page = Page::new(trained, settings, test, report)?;
+    let model = &Model::parse(&trained.model)?;
+    let test = test
+        .map(|test| HeldOut::score(model, test.clone()))
+        .transpose()?;
+    let page = Page {
+        model,
+        report,
+        shown: test.as_ref().unwrap_or(&trained.held_out),
+        budget: settings.budget,
+    };
     Ok(vec![
         (
             out.join(store::FILE_NAME),
             trained.float.to_bytes(&trained.model)?,
         ),
-        (out.join("report.json"), output::json(report)?.into()),
-        (out.join("report.html"), page.render().into()),
-        (out.join("model.credal"), trained.model.clone()),
+        (out.join(reports::JSON_FILE), output::json(report)?.into()),
+        (out.join(reports::HTML_FILE), page.render().into()),
+        (out.join(MODEL_FILE), trained.model.clone()),
     ])
 }

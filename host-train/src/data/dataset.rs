@@ -226,7 +226,7 @@ impl Dataset {
         })
     }
 
-    /// Tells `recording` again by its first row's number and its first few samples.
+    /// A hash of `recording`'s first row number and first few samples, as stored files have it.
     pub fn fingerprint(&self, recording: &Recording) -> u64 {
         static CRC: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
         let mut digest = CRC.digest();

@@ -101,9 +101,23 @@ impl Grouped {
         self.groups.iter().max().map_or(0, |last| last + 1)
     }
 
+    /// Each group's name: its own, or else that of its first file.
+    pub fn names(&self) -> Vec<String> {
+        let mut names = vec![String::new(); self.count()];
+        for (recording, &group) in self.data.recordings.iter().zip(&self.groups).rev() {
+            names[group] = recording
+                .group
+                .as_deref()
+                .unwrap_or(&recording.source)
+                .into();
+        }
+        names
+    }
+
     /// These groups and then `other`'s.
-    pub fn joined(&self, other: &Self) -> Self {
-        let (mut both, first) = (self.clone(), self.count());
+    pub fn joined(self, other: &Self) -> Self {
+        let first = self.count();
+        let mut both = self;
         both.data
             .recordings
             .extend_from_slice(&other.data.recordings);

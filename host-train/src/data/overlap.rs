@@ -1,62 +1,76 @@
 //! What two sides of the data have in common.
 
-use super::{Dataset, Form, Recording};
+use super::{Dataset, Form, Grouped, Seen, number, seen};
 use crate::ui::{Ui, count, list};
-use std::collections::{BTreeSet, HashSet};
-use std::hash::{DefaultHasher, Hasher};
-
-/// So many changing samples do not come twice by chance.
-const STRETCH: usize = 32;
+use std::collections::{BTreeSet, HashMap};
 
 impl Dataset {
-    /// Warns if this data, for `purpose`, shares groups or rows with `training`.
-    pub fn check_apart_from(&self, training: &Self, purpose: &str, ui: &Ui) {
+    /// Warns if this data, for `purpose`, shares groups or samples with `training`.
+    pub fn check_apart_from(&self, training: &Self, window: usize, purpose: &str, ui: &Ui) {
         let groups = |data: &Self| {
             BTreeSet::from_iter(data.recordings.iter().filter_map(|r| r.group.clone()))
         };
         let shared = &groups(self) & &groups(training);
-        let what = match shared.is_empty() {
-            false => format!("the groups {}", list(shared)),
-            true => match (self.copies_from(training), self.form) {
+        let what = if shared.is_empty() {
+            let seen = Seen::of(training, window).recordings(self, window);
+            match (seen.iter().filter(|&&seen| seen).count(), self.form) {
                 (0, _) => return,
                 (copies, Form::Stream) => format!("rows of {}", count(copies, "recording")),
                 (copies, Form::Windows(_)) => format!("samples of {}", count(copies, "window")),
                 (copies, form) => count(copies, form.noun()),
-            },
+            }
+        } else {
+            format!("the groups {}", list(shared))
         };
         ui.warn(format_args!(
             "the {purpose} data shares {what} with the training data, so its figures are \
              optimistic; remove duplicates, or keep them in one group"
         ));
     }
+}
 
-    /// How many recordings have samples that `training` has too.
-    fn copies_from(&self, training: &Self) -> usize {
-        let seen = HashSet::<_>::from_iter(training.recordings.iter().flat_map(|r| self.marks(r)));
-        let is_copy = |r: &&Recording| self.marks(r).any(|mark| seen.contains(&mark));
-        self.recordings.iter().filter(is_copy).count()
-    }
-
-    /// A hash of all of `recording`, and of each stretch of time that starts with its peak. Another
-    /// cut of the same samples has the same peaks.
-    fn marks<'a>(&self, recording: &'a Recording) -> impl Iterator<Item = u64> + use<'a> {
-        let (width, values) = (self.channels.len(), &recording.values[..]);
-        let is_telling = move |stretch: &&[f32]| {
-            let (first, mut later) = (&stretch[..width], stretch.chunks(width).skip(1));
-            let changes = stretch
-                .chunks(width)
-                .zip(later.clone())
-                .filter(|(a, b)| a != b);
-            later.all(|sample| sample < first) && changes.count() > STRETCH / 2
+impl Grouped {
+    /// Joins groups that hold copies of one recording, so that no copy is held out from its
+    /// original. Groups that the user has named stay as they are.
+    pub fn with_copies_joined(mut self, ui: &Ui) -> Self {
+        let recordings = &self.data.recordings;
+        if recordings.iter().any(|r| r.group.is_some()) || seen::repeats_by_chance(&self.data) {
+            return self;
+        }
+        // Each group points at an earlier one that it has been joined to, or at itself.
+        let mut parents = Vec::from_iter(0..self.count());
+        let root = |parents: &[usize], mut group: usize| {
+            while parents[group] != group {
+                group = parents[group];
+            }
+            group
         };
-        let in_time = if self.form.is_image() { &[] } else { values };
-        let stretches = in_time.windows(STRETCH * width).step_by(width);
-        stretches.filter(is_telling).chain([values]).map(|values| {
-            let mut hasher = DefaultHasher::new();
-            values
-                .iter()
-                .for_each(|value| hasher.write_u32(value.to_bits()));
-            hasher.finish()
-        })
+        let (mut originals, mut copies) = (HashMap::new(), 0);
+        for (recording, &group) in recordings.iter().zip(&self.groups) {
+            // A sensor at rest gives equal recordings that are no copies.
+            let mut samples = recording.values.chunks(self.data.channels.len());
+            let first = samples.next();
+            if samples.len() > 0 && samples.all(|sample| Some(sample) == first) {
+                continue;
+            }
+            let original = *originals
+                .entry(seen::hash(&recording.values))
+                .or_insert(group);
+            let [a, b] = [original, group].map(|group| root(&parents, group));
+            parents[a.max(b)] = a.min(b);
+            copies += usize::from(a != b);
+        }
+        if copies > 0 {
+            let noun = match self.data.form {
+                Form::Stream => "recording",
+                form => form.noun(),
+            };
+            ui.say(format_args!(
+                "Found {}; each counts as one group with its original",
+                count(copies, &format!("duplicate {noun}"))
+            ));
+            self.groups = number(self.groups.iter().map(|&group| root(&parents, group)));
+        }
+        self
     }
 }

@@ -6,9 +6,18 @@
 use super::Grouped;
 use crate::seed::{self, Purpose};
 use crate::ui::list;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rand::seq::SliceRandom;
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The groups dealt into folds, each with about the same share of every class.
+pub struct Folds<'a> {
+    all: &'a Grouped,
+    fold_of_group: Vec<usize>,
+    /// For each fold, the classes that other folds have too. Only those can be scored in it.
+    scorable: Vec<BTreeSet<&'a str>>,
+}
 
 impl Grouped {
     /// The groups in two parts, the second with about `share` of them, drawn blind to their data.
@@ -22,50 +31,96 @@ impl Grouped {
         ))
     }
 
-    /// Training groups, which have every class, and calibration groups: first one for each class
-    /// where that is possible, and then about `share` of each class's.
+    /// Training groups, which have every class, and calibration groups with about `share` of the
+    /// samples, or as near to that as whole groups allow.
     pub fn split_by_class(&self, share: f64, seed: u64) -> Result<(Self, Self)> {
-        let order = self.shuffled(seed)?;
-        let mut classes_of = vec![BTreeSet::new(); self.count()];
-        let homes = self.homes();
-        for (class, groups) in homes.values().enumerate() {
-            for &group in groups {
-                classes_of[group].insert(class);
-            }
+        let folds = self.folds(share.recip().round() as usize, seed)?;
+        // A group stays in training if its fold holds all that there is of one of its classes.
+        let mut calibrates = vec![true; self.count()];
+        for (recording, &group) in self.data.recordings.iter().zip(&self.groups) {
+            let label = recording.label.as_deref().unwrap_or_default();
+            calibrates[group] &= folds.scorable[folds.fold_of_group[group]].contains(label);
+        }
+        let (mut sizes, mut total) = (vec![0; folds.scorable.len()], 0);
+        for (recording, &group) in self.data.recordings.iter().zip(&self.groups) {
+            let length = self.data.length(recording);
+            sizes[folds.fold_of_group[group]] += usize::from(calibrates[group]) * length;
+            total += length;
+        }
+        let wanted = (share * total as f64) as usize;
+        let chosen = (0..sizes.len())
+            .filter(|&fold| sizes[fold] > 0)
+            .min_by_key(|&fold| sizes[fold].abs_diff(wanted))
+            .with_context(|| self.nothing_to_hold_out())?;
+        let is_held = |group: usize| calibrates[group] && folds.fold_of_group[group] == chosen;
+        Ok((
+            self.filter(|_, group| !is_held(group)),
+            self.filter(|_, group| is_held(group)),
+        ))
+    }
+
+    /// Up to `count` folds, of which at least one can be scored.
+    pub fn folds(&self, count: usize, seed: u64) -> Result<Folds<'_>> {
+        let mut order = self.shuffled(seed)?;
+        let count = count.min(order.len());
+        let mut samples = vec![BTreeMap::<&str, usize>::new(); order.len()];
+        let mut totals = BTreeMap::<&str, usize>::new();
+        for (recording, &group) in self.data.recordings.iter().zip(&self.groups) {
+            let label = recording.label.as_deref().unwrap_or_default();
+            *samples[group].entry(label).or_default() += self.data.length(recording);
+            *totals.entry(label).or_default() += self.data.length(recording);
         }
 
-        let sizes: Vec<usize> = homes.values().map(BTreeSet::len).collect();
-        let share = |size: usize| (size as f64 * share).round() as usize;
-        let mut taken = vec![0; sizes.len()];
-        let mut calibrates = vec![false; self.count()];
-        for first_pass in [true, false] {
-            for &group in &order {
-                let mut classes = classes_of[group].iter();
-                let spare = classes
-                    .clone()
-                    .all(|&class| taken[class] + 1 < sizes[class]);
-                let wanted = match first_pass {
-                    true => classes.any(|&class| taken[class] == 0),
-                    false => classes.all(|&class| taken[class] < share(sizes[class])),
-                };
-                if spare && wanted && !calibrates[group] {
-                    calibrates[group] = true;
-                    for &class in &classes_of[group] {
-                        taken[class] += 1;
-                    }
-                }
+        // The largest groups go first, each to the fold that has least of its classes.
+        order.sort_by_cached_key(|&group| Reverse(samples[group].values().sum::<usize>()));
+        let mut shares = vec![BTreeMap::<&str, f64>::new(); count];
+        let mut sizes = vec![0; count];
+        let mut fold_of_group = vec![0; order.len()];
+        for group in order {
+            let group_shares = (samples[group].iter())
+                .map(|(&label, &length)| (label, length as f64 / totals[label] as f64));
+            let overlap = |fold: usize| {
+                let products = (group_shares.clone())
+                    .map(|(label, share)| share * shares[fold].get(label).unwrap_or(&0.0));
+                products.sum::<f64>()
+            };
+            let fold = (0..count)
+                .min_by(|&a, &b| {
+                    overlap(a)
+                        .total_cmp(&overlap(b))
+                        .then(sizes[a].cmp(&sizes[b]))
+                })
+                .unwrap_or(0);
+            for (label, share) in group_shares {
+                *shares[fold].entry(label).or_default() += share;
             }
+            sizes[fold] += samples[group].values().sum::<usize>();
+            fold_of_group[group] = fold;
         }
+
+        let is_shared = |label: &&str| {
+            let homes = shares.iter().filter(|fold| fold.contains_key(label));
+            homes.count() > 1
+        };
+        let scorable = (shares.iter()).map(|fold| fold.keys().copied().filter(is_shared).collect());
+        let scorable: Vec<BTreeSet<_>> = scorable.collect();
         ensure!(
-            calibrates.contains(&true),
+            scorable.iter().any(|classes| !classes.is_empty()),
+            self.nothing_to_hold_out()
+        );
+        Ok(Folds {
+            all: self,
+            fold_of_group,
+            scorable,
+        })
+    }
+
+    fn nothing_to_hold_out(&self) -> String {
+        format!(
             "no group can be spared for calibration, since each is the only one with some class \
              ({}); record each class in at least two groups",
             list(self.lonely_classes())
-        );
-        Ok((
-            self.filter(|_, g| !calibrates[g]),
-            self.filter(|_, g| calibrates[g]),
-        ))
+        )
     }
 
     fn shuffled(&self, seed: u64) -> Result<Vec<usize>> {
@@ -77,5 +132,25 @@ impl Grouped {
         let mut order: Vec<usize> = (0..self.count()).collect();
         order.shuffle(&mut seed::stream(seed, Purpose::Split, 0));
         Ok(order)
+    }
+}
+
+impl Folds<'_> {
+    /// The folds that have something to score.
+    pub fn scored(&self) -> Vec<usize> {
+        let folds = 0..self.scorable.len();
+        folds
+            .filter(|&fold| !self.scorable[fold].is_empty())
+            .collect()
+    }
+
+    /// The groups outside `fold`, and the recordings in it of the classes that those groups have.
+    pub fn split(&self, fold: usize) -> (Grouped, Grouped) {
+        let rest = (self.all).filter(|_, group| self.fold_of_group[group] != fold);
+        let held = self.all.filter(|recording, group| {
+            let label = recording.label.as_deref().unwrap_or_default();
+            self.fold_of_group[group] == fold && self.scorable[fold].contains(label)
+        });
+        (rest, held)
     }
 }

@@ -1,109 +1,77 @@
-//! From int8 members to a model file, with its guard and its limits.
+//! From int8 members to a model file with its guard, as yet without limits.
 
-use super::ensemble::Ensemble;
+use super::limits::Scored;
 use super::sides::Sides;
 use super::source::Source;
 use super::{Settings, guarding};
-use crate::calibrate::{self, Case, Family};
-use crate::data::Grouped;
+use crate::calibrate::HeldOut;
+use crate::data::Seen;
 use crate::front::FrontEnd;
-use crate::grid::Grid;
-use crate::infer;
 use crate::notes::Notes;
-use crate::train::store::Stored;
-use crate::ui::Ui;
 use anyhow::Result;
-use credal_nostd::tooling::{self, Draft, GuardInput, GuardPart, MemberPart};
+use credal_nostd::tooling::{Draft, GuardInput, GuardPart, MemberPart};
 use credal_nostd::{Limit, Model, Policy, Score};
 
-/// What the job made.
-#[derive(Debug)]
-pub struct Trained {
-    /// The model file.
-    pub model: Vec<u8>,
-    /// The members before quantisation, and what the model learnt from.
-    pub float: Stored,
-    /// The members that the α-cut dropped, by their numbers before it.
-    pub dropped: Vec<usize>,
-    /// The groups that the members learnt from.
-    pub training: Grouped,
-    /// The groups that set the limits.
-    pub calibration: Grouped,
-    /// Their windows, with the novelty that they would have had as new groups.
-    pub cases: Vec<Case>,
-    /// The share of familiar windows that the guard is expected to flag.
-    pub false_alarms: f64,
-    /// Why the target was not met, if it was not. The model then has no limits on uncertainty.
-    pub unmet: Option<anyhow::Error>,
-}
-
-/// The model of an `ensemble` that has its float members.
-pub fn trained(
-    ensemble: Ensemble,
+/// The model file of `members`, whose guard on `input` learns from the training groups alone.
+pub fn of_training(
+    members: Vec<MemberPart>,
+    input: GuardInput,
     front: FrontEnd,
-    sides: Sides,
+    sides: &Sides,
     settings: &Settings,
-    ui: &Ui,
-) -> Result<Trained> {
-    let (form, zero_point) = (
-        sides.training.data.form,
-        ensemble.parts[0].hidden_zero_point(),
-    );
-    let input = guarding::input(ensemble.members[0].architecture(), form, zero_point);
-    let mut trained = model(ensemble.parts, input, front, sides, settings, ui)?;
-    (trained.float.members, trained.float.input) = (ensemble.members, ensemble.input);
-    Ok(Trained {
-        dropped: ensemble.dropped,
-        ..trained
-    })
+) -> Result<Vec<u8>> {
+    let source = Source::new(&front, sides, settings.seed);
+    let guard = guarding::fit(input, &source, &members[0], &sides.training);
+    Ok(draft(members, guard, front, sides, settings).to_bytes()?)
 }
 
-/// The model of `members`, with a guard on `input`.
-pub fn model(
+/// The model of `members`, which have not learnt from the calibration groups, and its scores there.
+pub fn of_split(
     members: Vec<MemberPart>,
     input: GuardInput,
     front: FrontEnd,
     sides: Sides,
     settings: &Settings,
-    ui: &Ui,
-) -> Result<Trained> {
-    let (training, calibration) = (&sides.training, &sides.calibration);
+) -> Result<Scored> {
     let source = Source::new(&front, &sides, settings.seed);
     // The guard may learn from the calibration groups too, since it can still be measured by leaving
     // groups out. But all but the threshold must be fixed without the groups that certify it.
-    let spare = (!settings.target.certifies()).then_some(calibration);
-    let (guard, held_out) = guarding::fit(input, &source, &members[0], training, spare);
-    let learnt_from = spare.into_iter().chain([training]);
-    let seen = (learnt_from.flat_map(|side| &side.data.recordings))
-        .map(|recording| training.data.fingerprint(recording))
-        .collect();
+    let spare = (!settings.target.certifies()).then_some(&sides.calibration);
+    let (guard, novelty) =
+        guarding::fit_and_measure(input, &source, &members[0], &sides.training, spare);
+    let file = draft(members, guard, front, &sides, settings).to_bytes()?;
+    let model = Model::parse(&file)?;
 
-    let unlimited = draft(members, guard, front, &sides, settings).to_bytes()?;
-    let model = Model::parse(&unlimited)?;
-    let outcomes = infer::run(&model, &calibration.data)?;
-    let mut cases = calibrate::cases(&model, calibration, &outcomes);
-    for (case, novelty) in cases.iter_mut().zip(held_out.of_spare) {
+    let windowing = sides.plan.windowing;
+    let seen = match spare {
+        Some(spare) => Seen::of(&sides.training.clone().joined(spare).data, windowing.window),
+        None => Seen::of(&sides.training.data, windowing.window),
+    };
+    let training_inputs = sides.training.data.places(windowing).len();
+    let training_groups = sides.training.count();
+    let mut held_out = HeldOut::score(&model, sides.calibration)?;
+    let (mut usual, novelties) = match settings.target.certifies() {
+        true => (
+            HeldOut::score(&model, sides.training)?.cases,
+            novelty.of_training,
+        ),
+        false => (held_out.cases.clone(), novelty.of_spare),
+    };
+    for (case, novelty) in usual.iter_mut().zip(novelties) {
         case.scores.novelty = novelty.unwrap_or(case.scores.novelty);
     }
-    let novelty = calibrate::novelty_limit(held_out.scores, settings.false_alarms, ui)?;
-    let family = Family::of(model.policy().with_novelty(novelty.score), model.classes());
-    let (policy, unmet) = match settings.target.policy(&cases, &family) {
-        Ok(policy) => (policy, None),
-        Err(unmet) => (family.policy(Score::INFINITY), Some(unmet)),
-    };
-    Ok(Trained {
-        model: tooling::with_policy(&unlimited, policy)?,
-        float: Stored {
-            members: Vec::new(),
-            input: Grid::STANDARDISED,
-            seen,
-        },
-        dropped: Vec::new(),
-        training: sides.training,
-        calibration: sides.calibration,
-        cases,
-        false_alarms: novelty.false_alarms,
-        unmet,
+    if !settings.target.certifies() {
+        held_out.cases.clone_from(&usual);
+    }
+    Ok(Scored {
+        model: file,
+        seen,
+        training_inputs,
+        training_groups,
+        held_out,
+        cross_validated: false,
+        novelties: novelty.scores,
+        usual,
     })
 }
 
@@ -140,6 +108,7 @@ pub fn draft(
         policy: Policy::new(unlimited(settings.eu_loss), unlimited(settings.au_loss)),
         notes: Notes {
             reading: data.reading.clone(),
+            target: settings.target,
         }
         .to_text(),
     }

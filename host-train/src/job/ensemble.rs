@@ -1,15 +1,17 @@
 //! From the training groups to members, float and int8.
 
+use super::plan::Plan;
+use super::sides::Sides;
 use super::source::Source;
-use super::{Settings, alpha};
-use crate::data::{Form, Grouped};
+use super::{Settings, Trained, alpha, guarding};
+use crate::data::{Dataset, Form, Grouped};
 use crate::grid::Grid;
 use crate::nn::{Architecture, Network};
 use crate::quantize;
 use crate::train::{self, Examples, Features, Recipe, Task, Variation};
 use crate::ui::Ui;
 use anyhow::Result;
-use credal_nostd::tooling::MemberPart;
+use credal_nostd::tooling::{GuardInput, MemberPart};
 use rayon::prelude::*;
 
 /// Small sets get more augmented copies, to reach about this many examples.
@@ -39,20 +41,8 @@ impl Ensemble {
         ui: &Ui,
     ) -> Result<Self> {
         let real = source.real(training);
-        let copies = (AUGMENTED_EXAMPLES / real.classes.len()).clamp(2, 24);
-        let examples = source.with_copies(training, &real, copies, VARIATION);
-        let recipe = Recipe {
-            members: settings.members,
-            architecture,
-            epochs: settings.epochs,
-            task: match training.data.form {
-                Form::Table => Task::Table,
-                Form::Stream | Form::Windows(_) => Task::Stream,
-                Form::Images { .. } => Task::Images,
-            },
-            seed: settings.seed,
-            device: &settings.device,
-        };
+        let examples = source.with_copies(training, &real, copies(real.classes.len()), VARIATION);
+        let recipe = recipe(training.data.form, architecture, settings);
         let members = train::fit(&examples, &recipe, ui)?;
         let mut ensemble = Self::quantised(members, Grid::STANDARDISED, &examples)?;
         ensemble.dropped =
@@ -76,5 +66,51 @@ impl Ensemble {
             input,
             dropped: Vec::new(),
         })
+    }
+
+    /// What the guard of these members looks at.
+    pub fn guard_input(&self, sides: &Sides) -> GuardInput {
+        let (architecture, form) = (self.members[0].architecture(), sides.training.data.form);
+        guarding::input(architecture, form, self.parts[0].hidden_zero_point())
+    }
+
+    /// `trained`, which is the model of these members, with their float form.
+    pub fn kept_in(self, mut trained: Trained) -> Trained {
+        trained.float.members = self.members;
+        trained.float.input = self.input;
+        trained.dropped = self.dropped;
+        trained
+    }
+}
+
+/// Roughly the multiplications that it takes to train on `data`.
+pub fn work(
+    data: &Dataset,
+    plan: &Plan,
+    architecture: &Architecture,
+    settings: &Settings,
+) -> Result<f64> {
+    let inputs = data.places(plan.windowing).len();
+    let examples = inputs * (1 + usize::from(plan.augment) * copies(inputs));
+    recipe(data.form, architecture, settings).work(examples)
+}
+
+/// The augmented copies of each of so many `inputs`.
+fn copies(inputs: usize) -> usize {
+    (AUGMENTED_EXAMPLES / inputs).clamp(2, 24)
+}
+
+fn recipe<'a>(form: Form, architecture: &'a Architecture, settings: &'a Settings) -> Recipe<'a> {
+    Recipe {
+        members: settings.members,
+        architecture,
+        epochs: settings.epochs,
+        task: match form {
+            Form::Table => Task::Table,
+            Form::Stream | Form::Windows(_) => Task::Stream,
+            Form::Images { .. } => Task::Images,
+        },
+        seed: settings.seed,
+        device: &settings.device,
     }
 }

@@ -22,9 +22,11 @@ const COPIES: usize = 2;
 const WIDEST_HIDDEN: usize = 1024;
 
 /// How novel familiar windows look to a guard that has not seen their group.
-pub struct HeldOut {
+pub struct Novelties {
     /// Each score with its group.
     pub scores: Vec<(Score, usize)>,
+    /// The score of each training window, where one was taken.
+    pub of_training: Vec<Option<Score>>,
     /// The score of each spare window, where the guard itself has seen it.
     pub of_spare: Vec<Option<Score>>,
 }
@@ -67,25 +69,36 @@ pub fn blank(architecture: &Architecture, sides: &Sides) -> Result<GuardPart> {
     Ok(guard::blank(input, width, examples, architecture.classes))
 }
 
-/// `first` is the first member, which has not learnt from `spare`. For imported members, that may
-/// be all the data.
+/// A guard on `input` around `training`. `first` is the first member.
 pub fn fit(
     input: GuardInput,
     source: &Source<'_>,
     first: &MemberPart,
     training: &Grouped,
+) -> GuardPart {
+    if input == GuardInput::Features {
+        let real = &source.real(training);
+        let varied = &source.with_copies(training, real, COPIES, VARIATION);
+        return guard::fit(Familiar { real, varied }, input, source.seed);
+    }
+    let real = &hidden(
+        input,
+        first,
+        guard::thinned(&source.inputs(training, first)),
+    );
+    guard::fit(Familiar { real, varied: real }, input, source.seed)
+}
+
+/// A guard as [`fit`] gives it, and how new groups would look to it. `first` has not learnt from
+/// `spare`, which for imported members may be all the data.
+pub fn fit_and_measure(
+    input: GuardInput,
+    source: &Source<'_>,
+    first: &MemberPart,
+    training: &Grouped,
     spare: Option<&Grouped>,
-) -> (GuardPart, HeldOut) {
-    let hidden = |mut examples: Examples| {
-        examples.features.par_iter_mut().for_each(|x| {
-            *x = first.hidden(x);
-            if let GuardInput::Direction(zero_point) = input {
-                direction(x, zero_point);
-            }
-        });
-        examples
-    };
-    let all = || spare.map_or_else(|| training.clone(), |spare| training.joined(spare));
+) -> (GuardPart, Novelties) {
+    let all = || spare.into_iter().fold(training.clone(), Grouped::joined);
     let first_spare = training.data.places(source.windowing).len();
     match (input, spare) {
         (GuardInput::Features, _) => {
@@ -96,39 +109,33 @@ pub fn fit(
         }
         // Only groups that the member has not seen score as new ones will.
         (_, Some(spare)) if first_spare > 0 => {
-            let (
-                real,
-                Examples {
-                    features, groups, ..
-                },
-            ) = (
-                &hidden(guard::thinned(&source.inputs(training, first))),
-                hidden(source.inputs(spare, first)),
-            );
-            let guard = guard::fit(Familiar { real, varied: real }, input, source.seed);
-            let scores = features
-                .iter()
-                .map(|x| guard.novelty(x))
-                .zip(groups)
-                .collect();
-            (
-                guard,
-                HeldOut {
-                    scores,
-                    of_spare: Vec::new(),
-                },
-            )
+            let guard = fit(input, source, first, training);
+            let spare = hidden(input, first, source.inputs(spare, first));
+            let scores = spare.features.iter().map(|x| guard.novelty(x));
+            let novelties = Novelties {
+                scores: scores.zip(spare.groups).collect(),
+                of_training: Vec::new(),
+                of_spare: Vec::new(),
+            };
+            (guard, novelties)
         }
         _ => {
-            let real = &hidden(source.inputs(&all(), first));
-            leaving_groups_out(
-                Familiar { real, varied: real },
-                input,
-                first_spare,
-                source.seed,
-            )
+            let real = &hidden(input, first, source.inputs(&all(), first));
+            let familiar = Familiar { real, varied: real };
+            leaving_groups_out(familiar, input, first_spare, source.seed)
         }
     }
+}
+
+/// `examples`, with what a guard on `input` takes of the member's last hidden layer as features.
+fn hidden(input: GuardInput, first: &MemberPart, mut examples: Examples) -> Examples {
+    examples.features.par_iter_mut().for_each(|x| {
+        *x = first.hidden(x);
+        if let GuardInput::Direction(zero_point) = input {
+            direction(x, zero_point);
+        }
+    });
+    examples
 }
 
 fn leaving_groups_out(
@@ -136,14 +143,15 @@ fn leaving_groups_out(
     input: GuardInput,
     first_spare: usize,
     seed: u64,
-) -> (GuardPart, HeldOut) {
+) -> (GuardPart, Novelties) {
     let scores = guard::held_out_scores(familiar, input, seed);
     let scored = scores.iter().zip(&familiar.real.groups);
-    let held_out = HeldOut {
+    let novelties = Novelties {
         scores: scored
             .filter_map(|(&score, &group)| Some((score?, group)))
             .collect(),
+        of_training: scores[..first_spare].to_vec(),
         of_spare: scores[first_spare..].to_vec(),
     };
-    (guard::fit(familiar, input, seed), held_out)
+    (guard::fit(familiar, input, seed), novelties)
 }

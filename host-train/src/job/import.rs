@@ -37,12 +37,13 @@ impl Import {
         self.check_units(data, ui);
         let usable =
             |side: &Grouped| side.filter(|recording, _| data.length(recording) >= windowing.window);
-        let all = Grouped::new(data.clone());
+        let all = Grouped::new(data.clone()).with_copies_joined(ui);
         let (training, calibration) = match settings.target.certifies() {
             true => all.split_blind(CERTIFYING_SHARE, settings.seed)?,
             false => (
                 all.filter(|_, _| false),
-                Grouped::for_training(usable(&all).data, windowing, ui),
+                Grouped::for_training(usable(&all).data, windowing, ui)
+                    .with_copies_joined(&Ui::default()),
             ),
         };
         let (training, calibration) = (usable(&training), usable(&calibration));
@@ -84,7 +85,7 @@ impl Import {
             training,
             calibration,
         };
-        assemble::model(parts, input, front, sides, settings, ui)
+        assemble::of_split(parts, input, front, sides, settings)?.calibrate(settings, ui)
     }
 
     /// What the guard looks at, and the first member as it must be for that.

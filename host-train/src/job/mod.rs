@@ -4,9 +4,11 @@ mod alpha;
 mod assemble;
 mod budget;
 mod ensemble;
+mod folds;
 mod guarding;
 mod import;
 mod layers;
+mod limits;
 mod overview;
 mod plan;
 mod recalibrate;
@@ -14,42 +16,59 @@ mod settings;
 mod sides;
 mod source;
 
-pub use assemble::Trained;
 pub use import::Import;
-pub use recalibrate::Recalibration;
+pub use limits::Trained;
+pub use recalibrate::{Recalibrated, Recalibration};
 pub use settings::{Arch, Budget, Settings};
 
+use crate::calibrate::Target;
 use crate::data::{Dataset, Grouped, Windowing};
 use crate::front::FrontEnd;
 use crate::nn::Network;
 use crate::ui::Ui;
 use anyhow::Result;
 use ensemble::Ensemble;
+use limits::Scored;
 use plan::Plan;
 use sides::Sides;
 use source::Source;
 
-/// Splits `data`, which is all labelled, then trains, quantises and calibrates.
+/// The share of the inputs that a model from the papers' experiments accepts.
+const ADOPTED_COVERAGE: f64 = 0.8;
+
+/// Trains, quantises and calibrates a model of `data`, which is all labelled.
 pub fn run(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
     data.check_for_training(ui);
     let (sides, usual) = sides::split(data, settings, ui)?;
-    let plan = &sides.plan;
     // Refused now rather than after the training.
     guarding::check(&usual)?;
-    let front = FrontEnd::fit(
-        &sides.training.data,
-        plan.windowing,
-        plan.features.clone(),
-        ui,
-    );
+    let front = sides.front_end(ui);
     let (members, architecture) = budget::fit(&usual, &sides, &front, settings, ui)?;
     let settings = &Settings {
         members,
         ..settings.clone()
     };
+    let held_out = (sides.cross_validates())
+        .then(|| folds::scores(&sides, &architecture, settings, ui))
+        .transpose()?;
+
     let source = Source::new(&front, &sides, settings.seed);
     let ensemble = Ensemble::fit(&source, &sides.training, &architecture, settings, ui)?;
-    assemble::trained(ensemble, front, sides, settings, ui)
+    let guard_input = ensemble.guard_input(&sides);
+    let scored = match held_out {
+        Some(held_out) => {
+            let model = assemble::of_training(
+                ensemble.parts.clone(),
+                guard_input,
+                front,
+                &sides,
+                settings,
+            )?;
+            Scored::out_of_fold(model, &sides, held_out)
+        }
+        None => assemble::of_split(ensemble.parts.clone(), guard_input, front, sides, settings)?,
+    };
+    Ok(ensemble.kept_in(scored.calibrate(settings, ui)?))
 }
 
 /// Quantises and calibrates `members`, which have learnt from images like those of `training`, as
@@ -60,7 +79,11 @@ pub fn adopt(
     [training, calibration]: [Dataset; 2],
     ui: &Ui,
 ) -> Result<Trained> {
-    let settings = Settings::default();
+    // The experiments keep their model however short the training was.
+    let settings = Settings {
+        target: Target::Coverage(ADOPTED_COVERAGE),
+        ..Settings::default()
+    };
     let window = settings.window_for(&training);
     let plan = Plan::of_samples(Windowing {
         window,
@@ -75,5 +98,7 @@ pub fn adopt(
     };
     let examples = Source::new(&front, &sides, settings.seed).real(&sides.training);
     let ensemble = Ensemble::quantised(members, input, &examples)?;
-    assemble::trained(ensemble, front, sides, &settings, ui)
+    let guard_input = ensemble.guard_input(&sides);
+    let scored = assemble::of_split(ensemble.parts.clone(), guard_input, front, sides, &settings)?;
+    Ok(ensemble.kept_in(scored.calibrate(&settings, ui)?))
 }

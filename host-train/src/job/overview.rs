@@ -48,42 +48,49 @@ pub fn data(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {
     ));
 }
 
-/// Each class's inputs and groups on both sides, and which classes are too rare.
-pub fn sides(training: &Grouped, calibration: &Grouped, windowing: Windowing, ui: &Ui) {
-    let noun = training.data.form.noun();
-    let size = |inputs, groups| format!("{} in {}", count(inputs, noun), count(groups, "group"));
-    let sides = [training, calibration];
-    let [learning, limiting] =
-        sides.map(|side| size(side.data.places(windowing).len(), side.count()));
+/// Each class's inputs and groups, which are all cross-validated in so many `folds`.
+pub fn folds(all: &Grouped, folds: usize, windowing: Windowing, ui: &Ui) {
     ui.say(format_args!(
-        "Training on {learning}, calibrating on {limiting}"
+        "Training on {}, and calibrating on them in {}",
+        size_of_side(all, windowing),
+        count(folds, "fold")
     ));
+    classes(&[all], windowing, ui);
+}
 
-    let (labels, tallies) = (
-        training.data.labels(),
-        sides.map(|side| tally(side, windowing)),
-    );
+/// Each class's inputs and groups on both sides of one split.
+pub fn sides(training: &Grouped, calibration: &Grouped, windowing: Windowing, ui: &Ui) {
+    ui.say(format_args!(
+        "Training on {}, calibrating on {}",
+        size_of_side(training, windowing),
+        size_of_side(calibration, windowing)
+    ));
+    classes(&[training, calibration], windowing, ui);
+}
+
+/// A line for each class, and a warning of those that are rare in the last side, which calibrates.
+fn classes(sides: &[&Grouped], windowing: Windowing, ui: &Ui) {
+    let (labels, noun) = (sides[0].data.labels(), sides[0].data.form.noun());
+    let tallies = Vec::from_iter(sides.iter().map(|side| tally(side, windowing)));
     let width = labels
         .iter()
         .map(|label| format!("{label:?}").chars().count())
         .max()
         .unwrap_or(0);
     for label in labels.iter().take(MOST_CLASSES_SHOWN) {
-        let [learning, limiting] = tallies.each_ref().map(|own| {
-            own.get(label.as_str())
-                .map_or("none".into(), |(inputs, groups)| {
-                    size(*inputs, groups.len())
-                })
+        let sizes = tallies.iter().map(|side| match side.get(label.as_str()) {
+            Some((inputs, groups)) => size(*inputs, noun, groups.len()),
+            None => "none".into(),
         });
         ui.say(format_args!(
-            "  {:width$}  {learning}, and {limiting}",
-            format!("{label:?}")
+            "  {:width$}  {}",
+            format!("{label:?}"),
+            Vec::from_iter(sizes).join(", and ")
         ));
     }
     let is_rare = |label: &&String| {
-        tallies[1]
-            .get(label.as_str())
-            .is_some_and(|own| own.0 < FEWEST_TO_CALIBRATE)
+        let calibrating = tallies.last().and_then(|side| side.get(label.as_str()));
+        calibrating.is_some_and(|&(inputs, _)| inputs < FEWEST_TO_CALIBRATE)
     };
     let rare = Vec::from_iter(labels.iter().filter(is_rare));
     if !rare.is_empty() {
@@ -93,6 +100,15 @@ pub fn sides(training: &Grouped, calibration: &Grouped, windowing: Windowing, ui
             list(rare)
         ));
     }
+}
+
+fn size_of_side(side: &Grouped, windowing: Windowing) -> String {
+    let inputs = side.data.places(windowing).len();
+    size(inputs, side.data.form.noun(), side.count())
+}
+
+fn size(inputs: usize, noun: &str, groups: usize) -> String {
+    format!("{} in {}", count(inputs, noun), count(groups, "group"))
 }
 
 /// Each label's inputs, and its groups.

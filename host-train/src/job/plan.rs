@@ -36,6 +36,7 @@ impl Settings {
 }
 
 /// The choices, once made.
+#[derive(Clone)]
 pub struct Plan {
     pub windowing: Windowing,
     pub features: FeaturePart,

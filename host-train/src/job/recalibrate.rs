@@ -1,11 +1,12 @@
 //! New limits for a finished model.
 
-use crate::calibrate::{self, Case, Family, Target};
+use crate::calibrate::{self, Family, HeldOut, Target};
 use crate::data::Grouped;
-use crate::infer;
+use crate::notes;
+use crate::train::store::Stored;
 use crate::ui::{Ui, count};
 use anyhow::{Result, ensure};
-use credal_nostd::{Loss, Model, Policy, Score, tooling};
+use credal_nostd::{Loss, Model, Score, StrictLimits, tooling};
 use std::collections::BTreeSet;
 
 /// When a certificate needs a new limit for the guard, this share of the groups sets it instead.
@@ -24,84 +25,113 @@ pub struct Recalibration {
     pub false_alarms: Option<f64>,
 }
 
+/// A model with new limits.
+#[derive(Debug)]
+pub struct Recalibrated {
+    /// The model file.
+    pub model: Vec<u8>,
+    /// The scores that it meets the target on.
+    pub held_out: HeldOut,
+    /// The share of familiar inputs that the guard is expected to flag, if its limit is new.
+    pub false_alarms: Option<f64>,
+}
+
 impl Recalibration {
-    /// The new policy for the model `file`, and the cases that it meets the target on.
-    ///
-    /// `seen` has the fingerprints of the recordings that the model learnt from, if they are known.
+    /// Sets new limits for the model `file` on `data`, less what `stored` shows it to have seen.
     pub fn run(
         &self,
         file: &[u8],
-        mut data: Grouped,
-        seen: Option<&BTreeSet<u64>>,
+        data: Grouped,
+        stored: Option<&Stored>,
         ui: &Ui,
-    ) -> Result<(Policy, Vec<Case>)> {
+    ) -> Result<Recalibrated> {
         let old = Model::parse(file)?;
         let mut family = Family::of(old.policy(), old.classes());
         family.eu_loss = self.eu_loss.unwrap_or(family.eu_loss);
         family.au_loss = self.au_loss.unwrap_or(family.au_loss);
+        if family != Family::of(old.policy(), old.classes()) {
+            family.strict = StrictLimits::NONE;
+        }
         // The scores must be in the new losses.
         let file = tooling::with_policy(file, family.policy(Score::INFINITY))?;
         let model = Model::parse(&file)?;
 
-        let certifies = self.target.certifies();
-        if let Some(seen) = seen {
-            data = unseen(data, seen, certifies, ui)?;
-        } else if certifies {
-            ui.say("The certificate holds only if the model was not trained on this data");
-        }
-        let mut for_guard = None;
-        if certifies && self.false_alarms.is_some() {
+        let data = data.filter(|recording, _| data.data.length(recording) >= model.window());
+        let mut data = self.unseen(data.with_copies_joined(ui), &model, stored, ui)?;
+        let mut spare = None;
+        if self.target.certifies() && self.false_alarms.is_some() {
             ui.say("A quarter of the groups sets the guard's limit, and the others certify");
             let (rest, drawn) = data.split_blind(GUARD_SHARE, 0)?;
-            (data, for_guard) = (rest, Some(cases(&model, &drawn)?));
+            (data, spare) = (rest, Some(HeldOut::score(&model, drawn)?));
         }
-        let cases = cases(&model, &data)?;
-        if let Some(rate) = self.false_alarms {
-            let familiar = for_guard.as_ref().unwrap_or(&cases);
-            let known = familiar.iter().filter(|case| case.truth.is_some());
-            let scores = known.map(|case| (case.scores.novelty, case.group));
-            family.novelty = calibrate::novelty_limit(scores.collect(), rate, ui)?.score;
-        }
-
         let labels = Vec::from_iter(model.labels().map(String::from));
         data.data.check_covers(&labels, ui);
-        ensure!(
-            !cases.is_empty(),
-            "no recording that holds a window is left; record more"
+        let held_out = HeldOut::score(&model, data)?;
+
+        let usual = &spare.as_ref().unwrap_or(&held_out).cases;
+        let mut false_alarms = None;
+        if let Some(rate) = self.false_alarms {
+            let known = usual.iter().filter(|case| case.truth.is_some());
+            let scores = known.map(|case| (case.scores.novelty, case.group));
+            let limit = calibrate::novelty_limit(scores.collect(), rate, ui)?;
+            (family.novelty, false_alarms) = (limit.score, Some(limit.false_alarms));
+        }
+        // The strict limits go with the guard's. The groups that certify may have no say in them.
+        let is_needed = self.false_alarms.is_some() || family.strict == StrictLimits::NONE;
+        if is_needed && (spare.is_some() || !self.target.certifies()) {
+            family.strict = calibrate::strict_limits(usual, &family);
+        }
+        let policy = self.target.policy(&held_out.cases, &family)?;
+        Ok(Recalibrated {
+            model: notes::with_limits(&file, policy, self.target)?,
+            held_out,
+            false_alarms,
+        })
+    }
+
+    /// `data` without the groups that the model has learnt from, which would flatter it.
+    fn unseen(
+        &self,
+        data: Grouped,
+        model: &Model<'_>,
+        stored: Option<&Stored>,
+        ui: &Ui,
+    ) -> Result<Grouped> {
+        let Some(stored) = stored else {
+            ui.warn(
+                "without its members.safetensors, there is no telling what the model has learnt \
+                 from; the figures hold only if this data is new to it",
+            );
+            return Ok(data);
+        };
+        let seen = stored.seen.recordings(&data.data, model.window());
+        let groups = data.groups.iter().zip(seen);
+        let known = BTreeSet::from_iter(groups.filter_map(|(&group, seen)| seen.then_some(group)));
+        if known.is_empty() {
+            return Ok(data);
+        }
+        let learnt = format!(
+            "the model has learnt from {} of these {}",
+            known.len(),
+            count(data.count(), "group")
         );
-        Ok((self.target.policy(&cases, &family)?, cases))
-    }
-}
-
-fn cases(model: &Model<'_>, side: &Grouped) -> Result<Vec<Case>> {
-    let outcomes = infer::run(model, &side.data)?;
-    Ok(calibrate::cases(model, side, &outcomes))
-}
-
-/// Warns of groups that the model has learnt from. A certificate does without them.
-fn unseen(data: Grouped, seen: &BTreeSet<u64>, certifies: bool, ui: &Ui) -> Result<Grouped> {
-    let recordings = data.data.recordings.iter().zip(&data.groups);
-    let known =
-        recordings.filter(|(recording, _)| seen.contains(&data.data.fingerprint(recording)));
-    let known = BTreeSet::from_iter(known.map(|(_, &group)| group));
-    if known.is_empty() {
-        return Ok(data);
-    }
-    let learnt = format!(
-        "the model has learnt from {} of these {}",
-        known.len(),
-        count(data.count(), "group")
-    );
-    if !certifies {
+        if known.len() < data.count() {
+            ui.warn(format_args!("{learnt}; only the others set the limits"));
+            return Ok(data.filter(|_, group| !known.contains(&group)));
+        }
+        ensure!(
+            !self.target.certifies(),
+            "{learnt}, so they certify nothing; record new data"
+        );
+        // Of an imported model, only the guard has learnt from the data.
+        ensure!(
+            self.target.is_quota() || stored.members.is_empty(),
+            "{learnt}, so they cannot show how often it is wrong; record new data, or train again \
+             with the target that you want"
+        );
         ui.warn(format_args!(
             "{learnt}, so the figures are optimistic; calibrate on new data"
         ));
-        return Ok(data);
+        Ok(data)
     }
-    ensure!(
-        known.len() < data.count(),
-        "{learnt}, so they certify nothing; record new data"
-    );
-    ui.warn(format_args!("{learnt}; only the others certify"));
-    Ok(data.filter(|_, group| !known.contains(&group)))
 }

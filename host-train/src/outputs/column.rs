@@ -24,8 +24,14 @@ pub fn read_classes(path: &Path, inputs: usize, classes: usize) -> Result<Vec<us
     labels.with_context(|| path.display().to_string())
 }
 
-/// Each input's group, numbered from 0.
-pub fn read_groups(path: &Path, inputs: usize) -> Result<Vec<usize>> {
+/// Each input's group, numbered from 0, and each group's name.
+pub fn read_groups(path: &Path, inputs: usize) -> Result<(Vec<usize>, Vec<String>)> {
     let texts = read(path, inputs, "group").with_context(|| path.display().to_string())?;
-    Ok(number(texts.into_iter()))
+    let (groups, mut names) = (number(texts.iter()), Vec::new());
+    for (&group, text) in groups.iter().zip(texts) {
+        if group == names.len() {
+            names.push(text);
+        }
+    }
+    Ok((groups, names))
 }

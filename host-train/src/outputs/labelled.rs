@@ -9,14 +9,15 @@ use credal_nostd::Score;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-/// A case for each input, scored in `family`'s losses. Without `groups`, each is its own group.
+/// A case for each input, scored in `family`'s losses, and the groups' names. Without `groups`, each
+/// input is its own group.
 pub fn cases(
     reader: Reader,
     family: &Family,
     labels: &Path,
     groups: Option<&Path>,
     ui: &Ui,
-) -> Result<Vec<Case>> {
+) -> Result<(Vec<Case>, Vec<String>)> {
     let (policy, mut scores) = (family.policy(Score::INFINITY), Vec::new());
     let mut members = None;
     reader.for_each(ui, |input, set| {
@@ -38,16 +39,16 @@ pub fn cases(
             "no input has the class {missing}, so the limits and figures do not cover that"
         ));
     }
-    let groups = match groups {
-        Some(path) => read_groups(path, scores.len())?,
-        None => (0..scores.len()).collect(),
+    let inputs = 0..scores.len();
+    let (groups, names) = match groups {
+        Some(path) => read_groups(path, inputs.len())?,
+        None => inputs.map(|input| (input, input.to_string())).unzip(),
     };
     let cases = scores.into_iter().zip(classes).zip(groups);
-    Ok(cases
-        .map(|((scores, class), group)| Case {
-            scores,
-            truth: Some(class),
-            group,
-        })
-        .collect())
+    let cases = cases.map(|((scores, class), group)| Case {
+        scores,
+        truth: Some(class),
+        group,
+    });
+    Ok((cases.collect(), names))
 }

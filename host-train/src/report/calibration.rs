@@ -1,16 +1,16 @@
 //! What a calibration chose, and what stands behind it.
 
-use super::{Real, Summary, Table};
+use super::summary::MUCH_ERROR;
+use super::{Names, Real, Summary, Table};
 use crate::calibrate::{Bound, Case, Evidence, Promise, Target};
 use crate::ui::{Ui, count, exact_percent, percent};
-use credal_nostd::Policy;
+use credal_nostd::{Policy, StrictLimits};
 use serde::Serialize;
 
 /// What every figure rests on.
 pub const ASSUMPTION: &str = "These figures hold only where the field resembles this data.";
 
 const LITTLE_COVERAGE: f64 = 0.2;
-pub const MUCH_ERROR: f64 = 0.2;
 
 /// A policy, as real numbers and as the device's integers.
 #[derive(Debug, Serialize)]
@@ -22,6 +22,15 @@ pub struct Limits {
     au_limit: Real,
     au_limit_bits: u32,
     novelty_limit: Real,
+    strict: Option<Strict>,
+}
+
+/// The limits for inputs whose novelty is above `novelty`.
+#[derive(Debug, Serialize)]
+struct Strict {
+    novelty: Real,
+    eu_limit: Real,
+    au_limit: Real,
 }
 
 impl From<Policy> for Limits {
@@ -34,6 +43,11 @@ impl From<Policy> for Limits {
             au_limit: Real(policy.aleatoric.max.to_f64()),
             au_limit_bits: policy.aleatoric.max.to_bits(),
             novelty_limit: Real(policy.novelty.to_f64()),
+            strict: (policy.strict != StrictLimits::NONE).then(|| Strict {
+                novelty: Real(policy.strict.novelty.to_f64()),
+                eu_limit: Real(policy.strict.epistemic.min(policy.epistemic.max).to_f64()),
+                au_limit: Real(policy.strict.aleatoric.min(policy.aleatoric.max).to_f64()),
+            }),
         }
     }
 }
@@ -54,6 +68,15 @@ impl Limits {
                 "ambiguous",
                 format_args!("upper {} AU above {:.6}", self.au_loss, self.au_limit.0),
             );
+        if let Some(strict) = &self.strict {
+            table.row(
+                "strict limits",
+                format_args!(
+                    "EU {:.6} and upper AU {:.6}, for novelty above {:.6}",
+                    strict.eu_limit.0, strict.au_limit.0, strict.novelty.0
+                ),
+            );
+        }
     }
 }
 
@@ -63,6 +86,8 @@ pub struct Calibration {
     /// The policy.
     #[serde(flatten)]
     pub limits: Limits,
+    /// What it was set for, unless that could not be met.
+    pub target: Option<Target>,
     /// The bound that it meets, if one was asked for.
     pub bound: Option<Bound>,
     /// Its figures on the calibration data.
@@ -70,6 +95,8 @@ pub struct Calibration {
     pub summary: Summary,
     /// The error among accepted inputs when every group weighs the same.
     error_accepted_by_group: f64,
+    /// The mean over groups of the share of a group's inputs that is wrong and accepted.
+    risk: f64,
     #[serde(skip)]
     groups_are_even: bool,
     assumption: &'static str,
@@ -77,20 +104,28 @@ pub struct Calibration {
 
 impl Calibration {
     /// `policy` meets `target`, if there is one, on `cases`.
-    pub fn new(cases: &[Case], policy: Policy, classes: usize, target: Option<Target>) -> Self {
+    pub fn new(cases: &[Case], policy: Policy, names: &Names, target: Option<Target>) -> Self {
         let evidence = Evidence::of(cases, &policy);
         Self {
             error_accepted_by_group: evidence.error_by_group(),
             groups_are_even: evidence.0.is_sorted_by(|a, b| a.0.inputs == b.0.inputs),
+            risk: evidence.risk(),
             limits: policy.into(),
+            target,
             bound: target.and_then(Target::bound),
-            summary: Summary::new(cases, &policy, classes),
+            summary: Summary::new(cases, &policy, names),
             assumption: ASSUMPTION,
         }
     }
 
     /// What is promised, if anything is.
     pub fn promise(&self) -> Option<String> {
+        if let Some(Target::Risk(max_risk)) = self.target {
+            return Some(format!(
+                "on average at most {} of a new group's inputs wrong and accepted",
+                exact_percent(max_risk)
+            ));
+        }
         let bound = self.bound?;
         let weights = match (bound.kind, self.groups_are_even) {
             (Promise::Certified, false) => " with every group weighted equally",
@@ -118,18 +153,32 @@ impl Calibration {
 
     /// Warns of a policy that meets its target and is still of little use.
     pub fn check(&self, ui: &Ui) {
-        match (self.bound, self.summary.error_accepted) {
-            (Some(_), _) if self.summary.coverage < LITTLE_COVERAGE => ui.warn(format_args!(
-                "this bound accepts only {}; a slightly larger --max-error may accept far more",
-                percent(self.summary.coverage)
-            )),
-            (None, Some(error @ MUCH_ERROR..)) => ui.warn(format_args!(
-                "{} of the accepted answers are wrong; check the labels, or try --max-error, more \
-                 data or other features",
-                percent(error)
-            )),
+        let (coverage, error) = (self.summary.coverage, self.summary.error_accepted);
+        match (self.target, error) {
+            (None, _) => return,
+            (Some(Target::Error(_) | Target::Risk(_)), _) if coverage < LITTLE_COVERAGE => {
+                ui.warn(format_args!(
+                    "this bound accepts only {}",
+                    percent(coverage)
+                ));
+            }
+            (Some(Target::Coverage(wanted)), _) if coverage < wanted && wanted < 1.0 => {
+                ui.warn(format_args!(
+                    "sensor health and the novelty guard pass only {} of the calibration data, so a \
+                     coverage of {} is not reached, even without limits on uncertainty",
+                    percent(coverage),
+                    exact_percent(wanted),
+                ));
+            }
             _ => {}
         }
+        if let (None, Some(error @ MUCH_ERROR..)) = (self.bound, error) {
+            ui.warn(format_args!(
+                "{} of the accepted answers are wrong; check the labels, and record more data",
+                percent(error)
+            ));
+        }
+        self.summary.check_classes("calibration data", ui);
         if let (Some(bound), Some(error)) = (self.bound, self.summary.error_accepted)
             && error > bound.max_error
         {

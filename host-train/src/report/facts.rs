@@ -1,7 +1,10 @@
 //! What a model file holds.
 
 use super::{Limits, Table};
+use crate::calibrate::Target;
 use crate::nn::{self, Kernel};
+use crate::notes::Notes;
+use anyhow::Result;
 use credal_nostd::Model;
 use credal_nostd::tooling::{Description, FeatureKind, GuardInput, LayerDescription, Sweep};
 use serde::Serialize;
@@ -27,6 +30,8 @@ pub struct Facts {
     layers: Vec<Vec<Layer>>,
     guard: Guard,
     policy: Limits,
+    /// What the policy was set for.
+    target: Target,
     model_bytes: usize,
     scratch_bytes: usize,
     scratch: Scratch,
@@ -122,7 +127,7 @@ struct Guard {
 
 impl Facts {
     /// Describes `model`.
-    pub fn new(model: &Model<'_>) -> Self {
+    pub fn new(model: &Model<'_>) -> Result<Self> {
         let inside = Description::of(model);
         let channels = model
             .channel_names()
@@ -132,7 +137,7 @@ impl Facts {
                 step: scaling.step(),
                 offset: scaling.offset(),
             });
-        Self {
+        Ok(Self {
             format_version: model.format_version(),
             checksum: format!("{:08x}", model.checksum()),
             classes: model.labels().map(String::from).collect(),
@@ -162,6 +167,7 @@ impl Facts {
                 centres: inside.guard_centres,
             },
             policy: model.policy().into(),
+            target: Notes::of(model)?.target,
             model_bytes: model.file_bytes(),
             scratch_bytes: model.scratch_bytes(),
             scratch: Scratch {
@@ -172,7 +178,7 @@ impl Facts {
                 set: inside.scratch.set,
             },
             operators: inside.operators().into_iter().collect(),
-        }
+        })
     }
 
     /// The same, for people.
@@ -232,6 +238,9 @@ impl Facts {
             format_args!("{} centres ({})", self.guard.centres, self.guard.input),
         );
         self.policy.extend(&mut table);
+        if let Some(flags) = self.target.flags() {
+            table.row("target", flags);
+        }
         let Scratch {
             window,
             features,

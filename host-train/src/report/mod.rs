@@ -1,5 +1,6 @@
 //! Figures about a model, for people and as JSON.
 
+mod breakdown;
 mod calibration;
 mod facts;
 mod html;
@@ -10,11 +11,12 @@ mod table;
 mod training;
 mod verification;
 
+pub use breakdown::{ClassResult, Names, WorstGroup};
 pub use calibration::{ASSUMPTION, Calibration, Limits};
 pub use facts::Facts;
 pub use html::Page;
 pub use quantisation::Quantisation;
 pub use summary::{Detection, Summary};
 pub use table::{Real, Table};
-pub use training::TrainingReport;
+pub use training::{Training, TrainingReport};
 pub use verification::{Site, Verification};

@@ -1,10 +1,10 @@
 //! How a model does on data.
 
-use super::{Table, metrics};
+use super::{ClassResult, Names, Table, WorstGroup, metrics};
 use crate::calibrate::{self, Case, Evidence, Family, estimate};
-use crate::data::Grouped;
+use crate::data::{Grouped, Seen};
 use crate::infer::{Outcome, Trace};
-use crate::ui::{count, percent};
+use crate::ui::{Ui, count, list, percent};
 use credal_nostd::{Model, Policy, Reason, Score};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -12,6 +12,12 @@ use std::collections::BTreeMap;
 const CONFIDENCE: f64 = 0.95;
 /// The bound from fewer groups than this is too wide to be worth printing.
 pub const FEWEST_GROUPS: usize = 5;
+/// Of more classes than this, the table has those that are accepted least.
+const MOST_CLASSES_SHOWN: usize = 20;
+/// A larger share of wrong answers than this gets a warning.
+pub const MUCH_ERROR: f64 = 0.1;
+/// A class gets that warning if this share of the answers that name it is wrong, and this many.
+const MUCH_ERROR_IN_CLASS: (f64, usize) = (0.25, 5);
 
 /// Figures on labelled inputs.
 #[derive(Clone, Debug, Serialize)]
@@ -32,17 +38,24 @@ pub struct Summary {
     pub aurc: f64,
     /// The inputs with each verdict.
     pub verdicts: BTreeMap<&'static str, usize>,
+    /// Each of the model's classes.
+    pub by_class: Vec<ClassResult>,
+    /// The worst group, unless every input is its own.
+    pub worst_group: Option<WorstGroup>,
+    /// The inputs from recordings that the model is known to have learnt from.
+    pub seen_inputs: usize,
 }
 
 impl Summary {
     /// The figures of at least one case under `policy`.
-    pub fn new(cases: &[Case], policy: &Policy, classes: usize) -> Self {
-        let (evidence, family) = (Evidence::of(cases, policy), Family::of(*policy, classes));
-        let names = Reason::ALL
+    pub fn new(cases: &[Case], policy: &Policy, names: &Names) -> Self {
+        let evidence = Evidence::of(cases, policy);
+        let family = Family::of(*policy, names.classes.len());
+        let reasons = Reason::ALL
             .iter()
             .map(|reason| reason.name())
             .chain(["accept"]);
-        let mut verdicts: BTreeMap<_, _> = names.map(|name| (name, 0)).collect();
+        let mut verdicts: BTreeMap<_, _> = reasons.map(|name| (name, 0)).collect();
         for case in cases {
             *verdicts
                 .entry(policy.judge(case.scores).verdict.name())
@@ -61,6 +74,9 @@ impl Summary {
             error_accepted_estimated_bound: estimate::upper_bound(&evidence, CONFIDENCE),
             aurc: metrics::aurc(ranked.collect()),
             verdicts,
+            by_class: ClassResult::all(cases, policy, names),
+            worst_group: WorstGroup::of(cases, policy, names),
+            seen_inputs: 0,
         }
     }
 
@@ -69,8 +85,57 @@ impl Summary {
         Self::new(
             &calibrate::cases(model, data, outcomes),
             &model.policy(),
-            model.classes(),
+            &Names::of(model, data),
         )
+    }
+
+    /// The same figures, with a count of the `outcomes` on `data` that are among the `seen`. Any
+    /// such input voids the bound.
+    pub fn knowing(
+        mut self,
+        seen: &Seen,
+        window: usize,
+        data: &Grouped,
+        outcomes: &[Outcome],
+    ) -> Self {
+        let seen = seen.recordings(&data.data, window);
+        self.seen_inputs = outcomes.iter().filter(|o| seen[o.place.recording]).count();
+        if self.seen_inputs > 0 {
+            self.error_accepted_estimated_bound = 1.0;
+        }
+        self
+    }
+
+    /// The labels of the classes that have inputs here, none of which is accepted rightly.
+    pub fn never_accepted(&self) -> Vec<&str> {
+        let classes = self.by_class.iter();
+        let dead = classes.filter(|class| class.inputs > 0 && class.accepted_rightly == 0);
+        dead.map(|class| class.label.as_str()).collect()
+    }
+
+    /// Warns of classes that the overall figures hide. `data` says what they were measured on.
+    pub fn check_classes(&self, data: &str, ui: &Ui) {
+        let dead = self.never_accepted();
+        if !dead.is_empty() {
+            ui.warn(format_args!(
+                "on the {data}, no input of {} is accepted as its class; record more of it, or add a \
+                 sensor that sets it apart",
+                list(dead)
+            ));
+        }
+        let (share, fewest) = MUCH_ERROR_IN_CLASS;
+        let classes = self
+            .by_class
+            .iter()
+            .filter(|class| class.false_answers >= fewest);
+        let worst = classes.max_by(|a, b| a.error_as_answer().total_cmp(&b.error_as_answer()));
+        if let Some(class) = worst.filter(|class| class.error_as_answer() >= share) {
+            ui.warn(format_args!(
+                "on the {data}, {} of the accepted answers {:?} are wrong",
+                percent(class.error_as_answer()),
+                class.label
+            ));
+        }
     }
 
     /// The main figures, a row each.
@@ -81,6 +146,10 @@ impl Summary {
             self.error_accepted_estimated_bound,
         ) {
             (None, _) => "nothing is accepted".into(),
+            (Some(error), _) if self.seen_inputs > 0 => {
+                let seen = count(self.seen_inputs, "input");
+                format!("{error} (no bound: the model has learnt from {seen} here)")
+            }
             (Some(error), _) if self.groups < FEWEST_GROUPS => {
                 format!("{error} (in {groups}, too few to bound it)")
             }
@@ -106,7 +175,50 @@ impl Summary {
                 self.verdicts[reason.name()],
             );
         }
+        if let Some(worst) = &self.worst_group {
+            let share = |count: usize| percent(count as f64 / worst.inputs as f64);
+            table.row(
+                "worst group",
+                format_args!(
+                    "{:?}: {} of its {} accepted, and {} wrong and accepted",
+                    worst.name,
+                    share(worst.accepted),
+                    count(worst.inputs, "input"),
+                    share(worst.wrong)
+                ),
+            );
+        }
+        self.add_classes(&mut table);
         table
+    }
+
+    fn add_classes(&self, table: &mut Table) {
+        let mut classes = Vec::from_iter(self.by_class.iter().filter(|class| class.inputs > 0));
+        let hidden = classes.len().saturating_sub(MOST_CLASSES_SHOWN);
+        if hidden > 0 {
+            let rightly = |class: &ClassResult| class.share(class.accepted_rightly);
+            classes.sort_by(|a, b| rightly(a).total_cmp(&rightly(b)));
+            classes.truncate(MOST_CLASSES_SHOWN);
+        }
+        for class in classes {
+            let rightly = match class.accepted_rightly {
+                0 => "never accepted rightly".into(),
+                count => format!("{} accepted rightly", percent(class.share(count))),
+            };
+            table.row(
+                format_args!("class {:?}", class.label),
+                format_args!(
+                    "{rightly}, {} as another class",
+                    percent(class.share(class.accepted_wrongly))
+                ),
+            );
+        }
+        if hidden > 0 {
+            table.row(
+                "other classes",
+                format_args!("{hidden}, which are accepted rightly more often"),
+            );
+        }
     }
 }
 

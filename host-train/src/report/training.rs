@@ -1,29 +1,31 @@
-//! The report of a training run.
+//! The report beside a model: how it was trained, and how its limits were set.
 
-use super::calibration::MUCH_ERROR;
-use super::{Calibration, Facts, Quantisation, Summary};
+use super::summary::MUCH_ERROR;
+use super::{Calibration, Facts, Names, Quantisation, Summary};
+use crate::calibrate::Target;
 use crate::data::Grouped;
 use crate::infer;
-use crate::job::{Settings, Trained};
+use crate::job::{Recalibrated, Settings, Trained};
+use crate::train::store::Stored;
 use crate::ui::{Ui, exact_percent, percent};
 use anyhow::{Result, ensure};
 use credal_nostd::Model;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The contents of `report.json`.
 #[derive(Debug, Serialize)]
 pub struct TrainingReport {
     /// What the model file holds.
     pub model: Facts,
-    seed: u64,
-    training_inputs: usize,
-    training_groups: usize,
-    /// The members that `--alpha` dropped, numbered from 0.
-    dropped_members: Vec<usize>,
-    /// The share of familiar inputs that the guard is expected to flag.
-    pub false_alarms: f64,
-    /// On the calibration groups, which the members have not seen.
+    /// How the model was trained, if that is known.
+    #[serde(flatten)]
+    pub training: Option<Training>,
+    /// Whether the calibration's figures are from the folds' models rather than from this one.
+    pub cross_validated: bool,
+    /// On groups that the members who scored them had not seen.
     pub calibration: Calibration,
+    /// Why the target was not met, if it was not.
+    pub unmet: Option<String>,
     /// On the test data, which nothing has seen.
     pub test: Option<Summary>,
     /// On the test data if there is any, and otherwise on the calibration groups. Imported members
@@ -33,33 +35,77 @@ pub struct TrainingReport {
     pub warnings: Vec<String>,
 }
 
+/// The part of a report that stays when the model is recalibrated.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Training {
+    seed: u64,
+    training_inputs: usize,
+    training_groups: usize,
+    /// The members that `--alpha` dropped, numbered from 0.
+    dropped_members: Vec<usize>,
+    /// The share of familiar inputs that the guard is expected to flag.
+    pub false_alarms: f64,
+}
+
 impl TrainingReport {
     /// Measures what the job made.
-    pub fn new(
-        trained: &Trained,
-        settings: &Settings,
-        test: Option<&Grouped>,
-        warnings: Vec<String>,
-    ) -> Result<Self> {
-        let model = Model::parse(&trained.model)?;
-        let unseen = test.unwrap_or(&trained.calibration);
-        let outcomes = infer::run(&model, &unseen.data)?;
+    pub fn new(trained: &Trained, settings: &Settings, test: Option<&Grouped>) -> Result<Self> {
+        let (model, held_out) = (Model::parse(&trained.model)?, &trained.held_out);
+        let measured = test.unwrap_or(&held_out.data);
+        let outcomes = infer::run(&model, &measured.data)?;
         ensure!(
             !outcomes.is_empty(),
             "no test recording holds a window; pass a shorter --window"
         );
         let met = trained.unmet.is_none().then_some(settings.target);
+        let names = Names::of(&model, &held_out.data);
+        let summary = |test| {
+            let summary = Summary::of(&model, test, &outcomes);
+            summary.knowing(&trained.float.seen, model.window(), test, &outcomes)
+        };
         Ok(Self {
-            model: Facts::new(&model),
-            seed: settings.seed,
-            training_inputs: trained.training.data.places(infer::windowing(&model)).len(),
-            training_groups: trained.training.count(),
-            false_alarms: trained.false_alarms,
-            dropped_members: trained.dropped.clone(),
-            calibration: Calibration::new(&trained.cases, model.policy(), model.classes(), met),
-            test: test.map(|test| Summary::of(&model, test, &outcomes)),
-            quantisation: Quantisation::new(&model, &trained.float, &unseen.data, &outcomes)?,
-            warnings,
+            model: Facts::new(&model)?,
+            training: Some(Training {
+                seed: settings.seed,
+                training_inputs: trained.training_inputs,
+                training_groups: trained.training_groups,
+                dropped_members: trained.dropped.clone(),
+                false_alarms: trained.false_alarms,
+            }),
+            cross_validated: trained.cross_validated,
+            calibration: Calibration::new(&held_out.cases, model.policy(), &names, met),
+            unmet: trained.unmet.as_ref().map(ToString::to_string),
+            test: test.map(summary),
+            quantisation: Quantisation::new(&model, &trained.float, &measured.data, &outcomes)?,
+            warnings: Vec::new(),
+        })
+    }
+
+    /// The report of a model with `new` limits for `target`. No earlier figure or bound is in it.
+    pub fn recalibrated(
+        new: &Recalibrated,
+        target: Target,
+        mut training: Option<Training>,
+        float: Option<&Stored>,
+    ) -> Result<Self> {
+        let (model, held_out) = (Model::parse(&new.model)?, &new.held_out);
+        if let Some((training, rate)) = training.as_mut().zip(new.false_alarms) {
+            training.false_alarms = rate;
+        }
+        let (names, data) = (Names::of(&model, &held_out.data), &held_out.data.data);
+        let quantisation = match float {
+            Some(float) => Quantisation::new(&model, float, data, &infer::run(&model, data)?)?,
+            None => None,
+        };
+        Ok(Self {
+            model: Facts::new(&model)?,
+            training,
+            cross_validated: false,
+            calibration: Calibration::new(&held_out.cases, model.policy(), &names, Some(target)),
+            unmet: None,
+            test: None,
+            quantisation,
+            warnings: Vec::new(),
         })
     }
 
@@ -69,6 +115,14 @@ impl TrainingReport {
         both.is_some_and(|(error, bound)| error > bound.max_error)
     }
 
+    /// Whether the test data has more error among accepted than the calibration groups make likely.
+    /// No advice may then rest on those groups.
+    pub fn is_contradicted(&self) -> bool {
+        let likely = self.calibration.summary.error_accepted_estimated_bound;
+        self.test_error()
+            .is_some_and(|error| error > likely.min(MUCH_ERROR))
+    }
+
     fn test_error(&self) -> Option<f64> {
         self.test.as_ref()?.error_accepted
     }
@@ -76,18 +130,21 @@ impl TrainingReport {
     /// Warns of figures that make the model of little use, and takes in all warnings so far.
     pub fn check(&mut self, ui: &Ui) {
         self.calibration.check(ui);
-        match (self.test_error(), self.calibration.bound) {
-            (Some(error), Some(bound)) if self.breaks_bound() => ui.warn(format_args!(
-                "on the test data {} of the accepted answers are wrong, above the bound of {}; that \
-                 is chance, or the calibration groups do not resemble it",
-                percent(error),
-                exact_percent(bound.max_error)
-            )),
-            (Some(error @ MUCH_ERROR..), None) => ui.warn(format_args!(
-                "on the test data {} of the accepted answers are wrong; record more that is like it",
-                percent(error)
-            )),
-            _ => {}
+        if let Some(test) = self.test.as_ref().filter(|_| self.unmet.is_none()) {
+            match (test.error_accepted, self.calibration.bound) {
+                (Some(error), Some(bound)) if self.breaks_bound() => ui.warn(format_args!(
+                    "on the test data {} of the accepted answers are wrong, above the bound of {}; that \
+                     is chance, or the calibration groups do not resemble it",
+                    percent(error),
+                    exact_percent(bound.max_error)
+                )),
+                (Some(error @ MUCH_ERROR..), None) => ui.warn(format_args!(
+                    "on the test data {} of the accepted answers are wrong; record more that is like it",
+                    percent(error)
+                )),
+                _ => {}
+            }
+            test.check_classes("test data", ui);
         }
         self.warnings = ui.warnings();
     }

@@ -1,6 +1,7 @@
 //! Training float members with candle.
 
 mod augment;
+mod balance;
 mod checkpoint;
 mod examples;
 mod recipe;

@@ -16,6 +16,8 @@ const DEFAULT_MIN_STEPS: usize = 1500;
 const MOST_TABLE_EPOCHS: usize = 100;
 /// At the full rate from the start, many of a convolution's filters die.
 const WARM_UP: f64 = 0.2;
+/// Gathering an input value and adding noise to it takes about as long as this many multiplications.
+const WORK_PER_INPUT: usize = 60;
 
 /// What the examples are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +60,22 @@ impl Recipe<'_> {
             weight_decay: 0.1,
             label_smoothing,
             noise,
+            balanced: true,
         }
+    }
+
+    /// Roughly the work of training on so many `examples`, in multiplications. It does not depend
+    /// on the machine, so that the same data gives the same model on any.
+    pub fn work(&self, examples: usize) -> Result<f64> {
+        let mut each = WORK_PER_INPUT * self.architecture.input.values();
+        for stage in self.architecture.stages()? {
+            let weights = stage
+                .weight_shape()
+                .map_or(0, |shape| shape.iter().product());
+            each += weights * stage.sweep.positions();
+        }
+        let passes = self.members * self.schedule(examples).epochs;
+        Ok(passes as f64 * examples as f64 * each as f64)
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Schedule {
     pub label_smoothing: f32,
     /// The deviation of the noise that is added to the inputs.
     pub noise: f32,
+    /// Whether each epoch takes more of the rare classes than the data has.
+    pub balanced: bool,
 }
 
 /// The course of the learning rate.
@@ -43,6 +45,7 @@ impl Schedule {
             weight_decay: 0.0,
             label_smoothing: 0.0,
             noise: 0.0,
+            balanced: false,
         }
     }
 

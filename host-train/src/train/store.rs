@@ -1,17 +1,20 @@
 //! The float members' file, `members.safetensors`.
 
+use crate::data::Seen;
 use crate::grid::Grid;
 use crate::nn::{Architecture, Learner, Network};
 use crate::tensor_file::{self, Versioned};
 use anyhow::{Context, Result, ensure};
-use candle_core::Var;
+use candle_core::{Device, Tensor, Var};
 use credal_nostd::{Model, Policy, Score, tooling};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::Path;
 
 /// The file's usual name, beside `model.credal`.
 pub const FILE_NAME: &str = "members.safetensors";
+/// The name of the tensor of [`Seen::hashes`].
+const SEEN: &str = "seen";
 
 #[derive(Serialize, Deserialize)]
 struct Metadata {
@@ -20,11 +23,16 @@ struct Metadata {
     /// `None` for imported members.
     architecture: Option<Architecture>,
     input: Grid,
-    seen: BTreeSet<u64>,
+    /// [`Seen::chance`]. Since version 2, which has the hashes in the tensor [`SEEN`].
+    #[serde(default)]
+    seen_by_chance: f64,
+    /// [`Seen::fingerprints`], in version 1.
+    #[serde(default, skip_serializing)]
+    seen: HashSet<u64>,
 }
 
 impl Versioned for Metadata {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 /// What the file holds.
@@ -34,8 +42,8 @@ pub struct Stored {
     pub members: Vec<Network>,
     /// The values that they take in place of the device's features.
     pub input: Grid,
-    /// The fingerprints of the recordings that the model learnt from.
-    pub seen: BTreeSet<u64>,
+    /// The data that the model learnt from.
+    pub seen: Seen,
 }
 
 impl Stored {
@@ -48,9 +56,16 @@ impl Stored {
                 .first()
                 .map(|first| first.architecture().clone()),
             input: self.input,
-            seen: self.seen.clone(),
+            seen_by_chance: self.seen.chance,
+            seen: HashSet::new(),
         };
-        tensor_file::to_bytes(named(self.members.iter().map(Learner::variables)), metadata)
+        let hashes = self.seen.hashes.iter().map(|hash| hash.cast_signed());
+        let mut tensors = named(self.members.iter().map(Learner::variables));
+        tensors.push((
+            SEEN.into(),
+            Var::new(Vec::from_iter(hashes).as_slice(), &Device::Cpu)?,
+        ));
+        tensor_file::to_bytes(tensors, metadata)
     }
 
     /// The file that lies beside the model at `path`, if it belongs to that model, `model`.
@@ -69,12 +84,21 @@ impl Stored {
             let find = |part: &str| tensors.get(&name(member, part)).cloned();
             Network::load(architecture, find).with_context(|| format!("member {member}"))
         };
+        let hashes = tensors.get(SEEN).map(Tensor::to_vec1::<i64>).transpose()?;
         Ok(Self {
             members: (0..Model::parse(model)?.members())
                 .filter_map(|member| Some(network(metadata.architecture.as_ref()?, member)))
                 .collect::<Result<_>>()?,
             input: metadata.input,
-            seen: metadata.seen,
+            seen: Seen {
+                hashes: hashes
+                    .into_iter()
+                    .flatten()
+                    .map(i64::cast_unsigned)
+                    .collect(),
+                chance: metadata.seen_by_chance,
+                fingerprints: metadata.seen,
+            },
         })
     }
 }

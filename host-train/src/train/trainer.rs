@@ -1,6 +1,7 @@
 //! The training loop.
 
 use super::Schedule;
+use super::balance::balanced;
 use crate::nn::{Adam, Learner};
 use crate::seed::{self, Purpose};
 use anyhow::{Result, ensure};
@@ -86,6 +87,10 @@ impl<'a> Trainer<'a> {
         let random = &mut seed::stream(self.seed, Purpose::Epoch, self.epochs);
         let (schedule, mut order) = (self.schedule, lesson.chosen.to_vec());
         order.shuffle(random);
+        if schedule.balanced {
+            order = balanced(&order, lesson.classes);
+            order.shuffle(random);
+        }
         let batches = schedule.batches(order.len());
         // Batches of even size, so that no small remainder gets a full step.
         for (index, batch) in order.chunks(order.len().div_ceil(batches)).enumerate() {

@@ -76,19 +76,22 @@ impl Page<'_> {
                 percent(share), tally.name, labels[rival]
             ));
         }
-        lines.extend(by(&classes, Reason::Ambiguous).map(|names| match self.summary().accuracy {
-            1.0 => "No best guess was wrong, so a higher --coverage may cost nothing.".into(),
-            _ => format!("{names} often seem ambiguous. More of the same helps little there; try a longer window, another sensor, or merging classes."),
-        }));
+        if self.summary().accuracy < 1.0 {
+            lines.extend(by(&classes, Reason::Ambiguous).map(|names| {
+                format!("{names} often seem ambiguous. More of the same helps little there; try a longer window, another sensor, or merging classes.")
+            }));
+        }
         let calibration = &self.report.calibration;
-        if !calibration
+        if self.report.is_contradicted() {
+            lines.push("The test data has more wrong answers than the calibration groups. Train on groups like it, and keep those apart with “--group”; until then, no bound from the calibration groups applies to it.".into());
+        } else if !calibration
             .bound
             .is_some_and(|bound| bound.kind == Promise::Certified)
         {
             lines.push(match calibration.summary.groups {
                 groups @ ..CERTIFYING_GROUPS => format!(
                     "The limits rest on {}. New groups tighten the estimate more than longer recordings do, and \
-                     certifying 5% takes at least {CERTIFYING_GROUPS}.",
+                     bounding the error at 5% takes at least {CERTIFYING_GROUPS}. “--max-risk 0.05” takes about 20.",
                     count(groups, "group")
                 ),
                 _ => "There may be enough groups for a guarantee: try --max-error with --certify.".into(),

@@ -23,19 +23,16 @@ impl Page<'_> {
             calibration.bound.map(|bound| bound.kind),
             calibration.promise(),
         ) {
-            _ if self.trained.unmet.is_some() => {
+            _ if self.report.unmet.is_some() => {
                 "the target was not met, so it has no limits on uncertainty".into()
             }
             (_, Some(promise)) if self.report.breaks_bound() => {
                 format!("above the calibration's bound of {promise}")
             }
-            (Some(Promise::Certified), Some(promise)) => promise,
+            (Some(Promise::Certified) | None, Some(promise)) => promise,
             _ => "estimated, not certified".into(),
         };
-        let (budget, footprint) = (
-            self.settings.budget,
-            Footprint::of(&self.model, self.settings.budget.board),
-        );
+        let (budget, footprint) = (self.budget, Footprint::of(self.model, self.budget.board));
         let (flash, ram, core) = (
             kilobytes(footprint.flash()),
             kilobytes(footprint.ram()),
@@ -58,20 +55,22 @@ impl Page<'_> {
         let summary = self.summary();
         let side = match self.report.test {
             Some(_) => "test data",
+            None if self.report.cross_validated => {
+                "training data, each scored by a model that was trained without it; these scores set the limits"
+            }
             None => "calibration data, which the members have not seen but which set the limits",
         };
         let bound = match summary.groups {
+            _ if summary.seen_inputs > 0 => {
+                "The model has learnt from some of this data, so it bounds nothing".into()
+            }
             ..FEWEST_GROUPS => "So few groups cannot bound the error among accepted".into(),
             _ => format!(
                 "At an estimated 95% confidence, the error among accepted is at most {}",
                 percent(summary.error_accepted_estimated_bound)
             ),
         };
-        let unmet = self
-            .trained
-            .unmet
-            .as_ref()
-            .map(|unmet| format!(" The target: {unmet:#}."));
+        let unmet = (self.report.unmet.as_ref()).map(|unmet| format!(" The target: {unmet}."));
         format!(
             "Measured on {} in {} of {side}. Without abstention, {} would be wrong. {bound}.{}",
             count(summary.inputs, self.noun()),

@@ -3,7 +3,6 @@
 use super::Page;
 use super::chart::{Axis, Chart};
 use crate::calibrate::{Case, Family};
-use crate::infer::RealLogits;
 use crate::report::metrics::rejection_curve;
 use credal_nostd::Score;
 use maud::{Markup, html};
@@ -21,7 +20,7 @@ impl Page<'_> {
                 case.is_wrong(),
             )
         };
-        let ours = rejection_curve(self.cases.iter().map(rank).collect());
+        let ours = rejection_curve(self.shown.cases.iter().map(rank).collect());
         let (summary, [mean, single]) = (
             self.summary(),
             [self.model.members(), 1].map(|members| self.by_top_probability(members)),
@@ -53,16 +52,13 @@ impl Page<'_> {
 
     /// The curve of the first so many `members`, if the top probability of their mean rejects.
     fn by_top_probability(&self, members: usize) -> Vec<(f64, f64)> {
-        let real = RealLogits::new(&self.model);
-        let ranked = self
-            .outcomes
-            .iter()
-            .zip(&self.cases)
-            .map(|(outcome, case)| {
+        let ranked = (self.shown.logits.iter())
+            .zip(&self.shown.cases)
+            .map(|(logits, case)| {
                 let mut sums = vec![0.0; self.model.classes()];
-                for logits in &real.of(&outcome.trace)[..members] {
-                    let top = logits.iter().copied().fold(f64::MIN, f64::max);
-                    let weights = logits.iter().map(|logit| (logit - top).exp());
+                for logits in logits.chunks(self.model.classes()).take(members) {
+                    let top = logits.iter().copied().fold(f32::MIN, f32::max);
+                    let weights = logits.iter().map(|logit| f64::from(logit - top).exp());
                     let total: f64 = weights.clone().sum();
                     sums.iter_mut()
                         .zip(weights)
@@ -87,7 +83,8 @@ impl Page<'_> {
             )
         };
         let most = |part: fn((f64, f64)) -> f64| {
-            self.cases
+            self.shown
+                .cases
                 .iter()
                 .map(place)
                 .map(part)
@@ -111,8 +108,8 @@ impl Page<'_> {
                 false,
             ),
         ]);
-        let stride = self.cases.len().div_ceil(MOST_DOTS);
-        let mut shown = Vec::from_iter(self.cases.iter().step_by(stride));
+        let stride = self.shown.cases.len().div_ceil(MOST_DOTS);
+        let mut shown = Vec::from_iter(self.shown.cases.iter().step_by(stride));
         shown.sort_by_key(|case| case.is_wrong());
         let (au, eu) = (policy.aleatoric.max.to_f64(), policy.epistemic.max.to_f64());
         let marks = html! {
@@ -122,10 +119,7 @@ impl Page<'_> {
         let key = [
             ("right", "right best guess"),
             ("wrong", "wrong best guess"),
-            (
-                "limit",
-                "accepted inside, unless health or the guard objects",
-            ),
+            ("limit", "accepted inside, if healthy and familiar enough"),
         ];
         html! {
             (chart.draw(marks, &key))

@@ -8,54 +8,24 @@ mod tables;
 mod tally;
 
 use super::{ASSUMPTION, Summary, Table, TrainingReport};
-use crate::calibrate::{self, Case};
-use crate::data::Grouped;
-use crate::infer::{self, Outcome};
-use crate::job::{Settings, Trained};
-use anyhow::Result;
+use crate::calibrate::HeldOut;
+use crate::job::Budget;
 use credal_nostd::Model;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// A model, and its results on the test data or else on the calibration groups.
 pub struct Page<'a> {
-    trained: &'a Trained,
-    settings: &'a Settings,
-    report: &'a TrainingReport,
-    model: Model<'a>,
-    data: &'a Grouped,
-    /// At least one, and a case for each.
-    outcomes: Vec<Outcome>,
-    cases: Vec<Case>,
+    /// The model.
+    pub model: &'a Model<'a>,
+    /// Its report.
+    pub report: &'a TrainingReport,
+    /// The scores on the report's test data, or without any on its calibration groups.
+    pub shown: &'a HeldOut,
+    /// The memory that the model was made to fit.
+    pub budget: Budget,
 }
 
-impl<'a> Page<'a> {
-    /// `report` is that of the other three.
-    pub fn new(
-        trained: &'a Trained,
-        settings: &'a Settings,
-        test: Option<&'a Grouped>,
-        report: &'a TrainingReport,
-    ) -> Result<Self> {
-        let (model, data) = (
-            Model::parse(&trained.model)?,
-            test.unwrap_or(&trained.calibration),
-        );
-        let outcomes = infer::run(&model, &data.data)?;
-        let cases = match test {
-            Some(test) => calibrate::cases(&model, test, &outcomes),
-            None => trained.cases.clone(),
-        };
-        Ok(Self {
-            trained,
-            settings,
-            report,
-            model,
-            data,
-            outcomes,
-            cases,
-        })
-    }
-
+impl Page<'_> {
     /// The whole file.
     pub fn render(&self) -> String {
         let (report, mut limits) = (self.report, self.report.calibration.table());
@@ -103,7 +73,7 @@ impl<'a> Page<'a> {
 
     /// What one input is called.
     fn noun(&self) -> &'static str {
-        self.data.data.form.noun()
+        self.shown.data.data.form.noun()
     }
 }
 

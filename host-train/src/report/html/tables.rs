@@ -5,7 +5,7 @@ use super::tally::Tally;
 use super::{Page, pairs};
 use crate::calibrate::Case;
 use crate::device::{Board, Footprint};
-use crate::report::Table;
+use crate::report::{Table, Training};
 use crate::ui::percent;
 use credal_nostd::Reason;
 use maud::{Markup, html};
@@ -59,7 +59,7 @@ impl Page<'_> {
     }
 
     pub(super) fn by_group(&self) -> Markup {
-        match self.summary().groups == self.cases.len() {
+        match self.summary().groups == self.shown.cases.len() {
             true => {
                 html! { p { "Each " (self.noun()) " counts as a group of its own. If some share a source, such as a person or a machine, name it with " code { "--group" } " or " code { "--group-by-folder" } "." } }
             }
@@ -102,7 +102,7 @@ impl Page<'_> {
             ),
             None => (format!("in 1,000 {noun}s"), 1000.0),
         };
-        let periods = self.cases.len() as f64 / inputs;
+        let periods = self.shown.cases.len() as f64 / inputs;
         let rate = |count: usize| match count {
             // The rule of three: at a higher rate, one would have come 19 times in 20.
             0 => format!("under {:.1}", 3.0 / periods),
@@ -110,10 +110,11 @@ impl Page<'_> {
         };
         let row = |name: &str, is_alarm: &dyn Fn(&Case) -> bool| {
             let marks = self
+                .shown
                 .cases
                 .iter()
-                .zip(&self.outcomes)
-                .map(|(case, own)| (is_alarm(case), own.place.recording));
+                .zip(&self.shown.places)
+                .map(|(case, place)| (is_alarm(case), place.recording));
             let marks = Vec::from_iter(marks);
             let runs = marks.chunk_by(PartialEq::eq).filter(|run| run[0].0);
             let (alarms, bursts) = runs.fold((0, 0), |(alarms, bursts), run| {
@@ -139,25 +140,34 @@ impl Page<'_> {
             (grid(&["", "seen", &period, &format!("bursts {period}")], rows))
             p.note {
                 @if self.model.rate_hz().is_some() { "These are from " (format!("{:.1}", 60.0 * periods)) " minutes of decisions. " }
-                "A burst is an unbroken run of them. On new groups the guard is set to call " (percent(self.report.false_alarms))
-                " of familiar " (noun) "s unfamiliar, which is " (format!("{:.1}", self.report.false_alarms * inputs)) " " (period) "; "
-                code { "--false-alarms" } " changes that. The rates hold for this data's mix of classes."
+                "A burst is an unbroken run of them. "
+                @if let Some(Training { false_alarms, .. }) = self.report.training {
+                    "On new groups the guard is set to call " (percent(false_alarms))
+                    " of familiar " (noun) "s unfamiliar, which is " (format!("{:.1}", false_alarms * inputs)) " " (period) "; "
+                    code { "--false-alarms" } " changes that. "
+                }
+                "The rates hold for this data's mix of classes."
             }
         }
     }
 
     pub(super) fn quantisation(&self) -> Markup {
         let Some(quantisation) = &self.report.quantisation else {
-            return html! { p { "The members came as int8, and give TensorFlow Lite Micro's logits." } };
+            return html! { p { "There are no float members to compare with. Imported members come as int8, and give TensorFlow Lite Micro's logits." } };
         };
         let mut table = Table::default();
         quantisation.extend(&mut table);
-        pairs(&table)
+        html! {
+            (pairs(&table))
+            @if self.report.cross_validated && self.report.test.is_none() {
+                p.note { "Both accuracies are on the training data, so only their difference means anything." }
+            }
+        }
     }
 
     pub(super) fn memory(&self) -> Markup {
         let row = |board: Board| {
-            let own = Footprint::of(&self.model, board);
+            let own = Footprint::of(self.model, board);
             let sizes = [
                 own.flash(),
                 own.model,

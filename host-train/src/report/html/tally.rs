@@ -65,8 +65,8 @@ impl Page<'_> {
 
     fn tallies<K: Ord>(&self, key: impl Fn(&Case, &Recording) -> (K, String)) -> Vec<Tally> {
         let mut tallies = BTreeMap::new();
-        for (case, outcome) in self.cases.iter().zip(&self.outcomes) {
-            let (key, name) = key(case, &self.data.data.recordings[outcome.place.recording]);
+        for (case, place) in self.shown.cases.iter().zip(&self.shown.places) {
+            let (key, name) = key(case, &self.shown.data.data.recordings[place.recording]);
             let tally = tallies.entry(key).or_insert(Tally {
                 name,
                 ..Tally::default()

@@ -1,0 +1,99 @@
+//! The last step of training and importing: the limits.
+
+use super::Settings;
+use super::sides::Sides;
+use crate::calibrate::{self, Case, Family, HeldOut, Unmet};
+use crate::data::Seen;
+use crate::grid::Grid;
+use crate::notes;
+use crate::train::store::Stored;
+use crate::ui::Ui;
+use anyhow::Result;
+use credal_nostd::{Model, Score};
+
+/// What the job made.
+#[derive(Debug)]
+pub struct Trained {
+    /// The model file.
+    pub model: Vec<u8>,
+    /// The members before quantisation, and what the model learnt from.
+    pub float: Stored,
+    /// The members that the α-cut dropped, by their numbers before it.
+    pub dropped: Vec<usize>,
+    /// The inputs that the members learnt from.
+    pub training_inputs: usize,
+    /// The groups that those lie in.
+    pub training_groups: usize,
+    /// The scores that set the limits.
+    pub held_out: HeldOut,
+    /// Whether those scores come from the folds' models, and this one has learnt from every group.
+    pub cross_validated: bool,
+    /// The share of familiar windows that the guard is expected to flag.
+    pub false_alarms: f64,
+    /// Why the target was not met, if it was not. The model then has no limits on uncertainty.
+    pub unmet: Option<Unmet>,
+}
+
+/// A model without limits, and the scores to set them from.
+pub struct Scored {
+    pub model: Vec<u8>,
+    pub seen: Seen,
+    pub training_inputs: usize,
+    pub training_groups: usize,
+    pub held_out: HeldOut,
+    pub cross_validated: bool,
+    /// The novelty and the group of familiar inputs, under guards that have not seen them.
+    pub novelties: Vec<(Score, usize)>,
+    /// The cases that set the strict limits. For a certificate they are not the held-out ones.
+    pub usual: Vec<Case>,
+}
+
+impl Scored {
+    /// A `model` of all the training groups of `sides`, with their out-of-fold scores.
+    pub fn out_of_fold(model: Vec<u8>, sides: &Sides, held_out: HeldOut) -> Self {
+        let (data, windowing) = (&sides.training.data, sides.plan.windowing);
+        let novelties = (held_out.cases.iter()).map(|case| (case.scores.novelty, case.group));
+        Self {
+            model,
+            seen: Seen::of(data, windowing.window),
+            training_inputs: data.places(windowing).len(),
+            training_groups: sides.training.count(),
+            cross_validated: true,
+            novelties: novelties.collect(),
+            usual: held_out.cases.clone(),
+            held_out,
+        }
+    }
+
+    /// Sets the guard's limit, the strict limits, and those that meet the target.
+    pub fn calibrate(self, settings: &Settings, ui: &Ui) -> Result<Trained> {
+        let model = Model::parse(&self.model)?;
+        let novelty = calibrate::novelty_limit(self.novelties, settings.false_alarms, ui)?;
+        let mut family = Family::of(model.policy().with_novelty(novelty.score), model.classes());
+        family.strict = calibrate::strict_limits(&self.usual, &family);
+        let (cases, target) = (&self.held_out.cases, settings.target);
+        let has_skill = match target.is_quota() {
+            true => Ok(()),
+            false => calibrate::check_beats_guessing(cases, model.classes()),
+        };
+        let (policy, unmet) = match has_skill.and_then(|()| target.policy(cases, &family)) {
+            Ok(policy) => (policy, None),
+            Err(unmet) => (family.policy(Score::INFINITY), Some(unmet)),
+        };
+        Ok(Trained {
+            model: notes::with_limits(&self.model, policy, target)?,
+            float: Stored {
+                members: Vec::new(),
+                input: Grid::STANDARDISED,
+                seen: self.seen,
+            },
+            dropped: Vec::new(),
+            training_inputs: self.training_inputs,
+            training_groups: self.training_groups,
+            held_out: self.held_out,
+            cross_validated: self.cross_validated,
+            false_alarms: novelty.false_alarms,
+            unmet,
+        })
+    }
+}

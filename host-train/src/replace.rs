@@ -1,0 +1,102 @@
+//! Which files an output may replace: those of its own kind that this program wrote.
+
+use anyhow::{Context, Result, ensure};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// Every mark but a graph's and a report's lies within this many bytes of the start.
+const HEAD_BYTES: u64 = 4096;
+/// No graph or report that this program writes is larger.
+const WHOLE_BYTES: u64 = 64 << 20;
+
+/// A kind of file that the commands write.
+#[derive(Clone, Copy, Debug)]
+pub enum Output<'a> {
+    /// A `.credal` file.
+    Model,
+    /// `members.safetensors`.
+    Weights,
+    /// `report.json`.
+    Report,
+    /// `report.html`.
+    Page,
+    /// Rust or C from `export`.
+    Source,
+    /// A `.tflite` file from `export`.
+    Graph,
+    /// A `.npy` file from `predict`.
+    Logits,
+    /// A file that always has these contents.
+    Fixed(&'a [u8]),
+}
+
+impl Output<'_> {
+    /// Fails if this output cannot be written at `path`, or without `force` if it would replace a
+    /// file that this program did not write. Call it before the work, so that none is done in vain.
+    pub fn check(self, path: &Path, force: bool) -> Result<()> {
+        check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
+        let is_vacant = path.metadata().map_or(true, |file| file.len() == 0);
+        ensure!(
+            force || is_vacant || self.is_at(path),
+            "{} exists, and is not {} that host-train wrote; choose another place, or pass --force \
+             to replace it",
+            path.display(),
+            self.noun()
+        );
+        Ok(())
+    }
+
+    /// Whether the file at `path` is one of this kind, by a mark that every release has written.
+    pub fn is_at(self, path: &Path) -> bool {
+        let limit = match self {
+            Self::Graph | Self::Report | Self::Weights | Self::Fixed(_) => WHOLE_BYTES,
+            Self::Model | Self::Page | Self::Source | Self::Logits => HEAD_BYTES,
+        };
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
+        let has = |mark: &str| {
+            bytes
+                .windows(mark.len())
+                .any(|part| part == mark.as_bytes())
+        };
+        read.is_ok()
+            && match self {
+                Self::Model => bytes.starts_with(b"CRDL"),
+                Self::Weights => has(r#""__metadata__":{"credal":"#),
+                Self::Report => has(r#""format_version":"#) && has(r#""au_limit_bits":"#),
+                Self::Page => has(r#"initial-scale=1"><title>Model "#),
+                Self::Source => bytes.starts_with(b"// Written by `host-train export"),
+                Self::Graph => has("The members of the credal model "),
+                // NumPy ends a shape of several axes without a comma.
+                Self::Logits => {
+                    has("{'descr': '<f4', 'fortran_order': False, 'shape': (") && has(", ), }")
+                }
+                Self::Fixed(contents) => bytes == contents,
+            }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Model => "a model",
+            Self::Weights => "a file of weights",
+            Self::Report | Self::Page => "a report",
+            Self::Source => "source code",
+            Self::Graph => "a graph",
+            Self::Logits => "a file of logits",
+            Self::Fixed(_) => "a file",
+        }
+    }
+}
+
+/// Tries a file in the nearest folder that exists, and leaves nothing behind.
+fn check_writable(path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "it is a folder");
+    ensure!(path.is_file() || !path.exists(), "it is not a plain file");
+    let mut folders = path.ancestors().skip(1);
+    let folder = folders.find(|folder| folder.symlink_metadata().is_ok());
+    let folder = folder.unwrap_or(Path::new("."));
+    ensure!(folder.is_dir(), "{} is not a folder", folder.display());
+    tempfile::tempfile_in(folder)?;
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! What became of the inputs of each class, and of the worst group.
+
+use crate::calibrate::{Case, Tally};
+use crate::data::Grouped;
+use credal_nostd::{Model, Policy};
+use serde::Serialize;
+
+/// What the classes and the groups of some cases are called.
+#[derive(Clone, Debug)]
+pub struct Names {
+    /// Each class's label.
+    pub classes: Vec<String>,
+    /// Each group's name.
+    pub groups: Vec<String>,
+}
+
+impl Names {
+    /// The classes of `model`, and the groups of `data`.
+    pub fn of(model: &Model<'_>, data: &Grouped) -> Self {
+        Self {
+            classes: model.labels().map(String::from).collect(),
+            groups: data.names(),
+        }
+    }
+}
+
+/// One class's inputs under a policy.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ClassResult {
+    /// The class's label.
+    pub label: String,
+    /// The inputs that have this label.
+    pub inputs: usize,
+    /// Those of them that are accepted as this class.
+    pub accepted_rightly: usize,
+    /// Those of them that are accepted as another.
+    pub accepted_wrongly: usize,
+    /// The inputs with another label that are accepted as this class.
+    pub false_answers: usize,
+}
+
+impl ClassResult {
+    /// A result for each of the model's classes, in its order.
+    pub fn all(cases: &[Case], policy: &Policy, names: &Names) -> Vec<Self> {
+        let blank = |label: &String| Self {
+            label: label.clone(),
+            ..Self::default()
+        };
+        let mut results = Vec::from_iter(names.classes.iter().map(blank));
+        for case in cases {
+            let (accepted, wrong) = (case.is_accepted(policy), case.is_wrong());
+            results[case.scores.class].false_answers += usize::from(accepted && wrong);
+            if let Some(class) = case.truth {
+                results[class].inputs += 1;
+                results[class].accepted_rightly += usize::from(accepted && !wrong);
+                results[class].accepted_wrongly += usize::from(accepted && wrong);
+            }
+        }
+        results
+    }
+
+    /// `count` as a share of the class's inputs.
+    pub fn share(&self, count: usize) -> f64 {
+        count as f64 / self.inputs as f64
+    }
+
+    /// The share of the accepted answers with this label that is wrong; NaN if there are none.
+    pub fn error_as_answer(&self) -> f64 {
+        self.false_answers as f64 / (self.false_answers + self.accepted_rightly) as f64
+    }
+}
+
+/// The group with the largest share of its inputs wrong and accepted.
+#[derive(Clone, Debug, Serialize)]
+pub struct WorstGroup {
+    /// The group's name, or that of its first file.
+    pub name: String,
+    /// Its inputs.
+    pub inputs: usize,
+    /// Those accepted.
+    pub accepted: usize,
+    /// Those accepted wrongly.
+    pub wrong: usize,
+}
+
+impl WorstGroup {
+    /// Of equally bad groups, the one that accepts least. `None` if every input is its own group.
+    pub fn of(cases: &[Case], policy: &Policy, names: &Names) -> Option<Self> {
+        let mut tallies = vec![Tally::default(); names.groups.len()];
+        for case in cases {
+            let (tally, accepted) = (&mut tallies[case.group], case.is_accepted(policy));
+            tally.inputs += 1;
+            tally.accepted += usize::from(accepted);
+            tally.wrong += usize::from(accepted && case.is_wrong());
+        }
+        if tallies.iter().all(|tally| tally.inputs <= 1) {
+            return None;
+        }
+        let badness = |tally: &Tally| {
+            [tally.wrong, tally.inputs - tally.accepted]
+                .map(|count| count as f64 / tally.inputs as f64)
+        };
+        let groups = (tallies.iter().zip(&names.groups)).filter(|(tally, _)| tally.inputs > 0);
+        let (tally, name) =
+            groups.reduce(|worst, group| match badness(group.0) > badness(worst.0) {
+                true => group,
+                false => worst,
+            })?;
+        Some(Self {
+            name: name.clone(),
+            inputs: tally.inputs,
+            accepted: tally.accepted,
+            wrong: tally.wrong,
+        })
+    }
+}
