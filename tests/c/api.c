@@ -143,6 +143,10 @@ static void sets(void) {
     CHECK(other.verdict == decision.verdict && abs((int)(other.eu - decision.eu)) < 20);
     EXPECT(CREDAL_OK, credal_decide_probabilities(&good, (float[]){0, 0.75f, 0.25f, 0, 1, 0}, 6, &other));
     CHECK(other.verdict == CREDAL_ACCEPT && other.best_class == 1 && CREDAL_REAL(other.au_upper) == 0.25f);
+    // The first member is an int8 softmax that sums to 254/256. Each class gets a third of the rest.
+    const float rounded[] = {31 / 256.0f, 192 / 256.0f, 31 / 256.0f, 0, 255 / 256.0f, 0};
+    EXPECT(CREDAL_OK, credal_decide_probabilities(&good, rounded, 6, &other));
+    CHECK(other.best_class == 1 && fabsf(CREDAL_REAL(other.au_upper) - (64 - 2 / 3.0f) / 256) < 1e-5f);
 
     EXPECT(CREDAL_ERROR_VALUE, credal_decide_probabilities(&good, real, 6, &other));
     CHECK(other.verdict == CREDAL_PENDING);

@@ -23,6 +23,7 @@ mod paper;
 mod port;
 mod report;
 mod seam;
+mod softmax;
 mod spellings;
 mod stored;
 mod support;

@@ -302,7 +302,9 @@ credal_status credal_decide_f32(const struct credal_ensemble *ensemble,
                                 size_t count,
                                 struct credal_decision *decision);
 
-// The same for probabilities, which sum to 1 within 0.005 for each member. Prefer logits.
+// The same for probabilities, which sum to 1 within 0.005 for each member, or are an int8 softmax:
+// multiples of 1/256, whose sum may be off by half such a step for each class, and one more.
+// Prefer logits.
 credal_status credal_decide_probabilities(const struct credal_ensemble *ensemble,
                                           const float *probabilities,
                                           size_t count,

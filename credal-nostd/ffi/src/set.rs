@@ -99,7 +99,9 @@ pub unsafe extern "C" fn credal_decide_f32(
     }
 }
 
-/// The same for probabilities, which sum to 1 within 0.005 for each member. Prefer logits.
+/// The same for probabilities, which sum to 1 within 0.005 for each member, or are an int8 softmax:
+/// multiples of 1/256, whose sum may be off by half such a step for each class, and one more.
+/// Prefer logits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_decide_probabilities(
     ensemble: *const credal_ensemble,

@@ -1,11 +1,10 @@
 //! The rules that turn a member's output into integers.
 
+use super::distribution::Correction;
 use super::member::{IMPOSSIBLE, Slot, argmax};
 use crate::Error;
 use crate::fixed::{LOG_BITS, ONE, UNIT_BITS, exp2_neg, high, log2};
 
-/// How far from 1 the sum of probabilities may be: enough for half floats or three decimals.
-const SUM_TOLERANCE: f32 = 0.005;
 /// A logit counts as no further below the top one, which leaves room for the sum's logarithm.
 const WIDEST_GAP: u32 = IMPOSSIBLE - (64 << LOG_BITS);
 
@@ -67,33 +66,6 @@ impl LogitScale {
     }
 }
 
-/// In blocks, so that a thousand classes lose no more than a few would.
-#[inline]
-pub fn sum(values: &[f32]) -> f32 {
-    values
-        .chunks(32)
-        .map(|block| block.iter().sum::<f32>())
-        .sum()
-}
-
-/// Checks a distribution and returns its sum.
-#[inline]
-pub fn check_probabilities(probabilities: &[f32]) -> Result<f32, Error> {
-    let sum = sum(probabilities);
-    if !sum.is_finite() {
-        Err(Error::NotFinite)
-    } else if probabilities.iter().any(|&p| p < 0.0) {
-        Err(Error::Negative)
-    } else if (sum - 1.0).abs() > SUM_TOLERANCE {
-        Err(Error::NotNormalised)
-    } else if (sum - 1.0).abs() <= 4.0 * f32::EPSILON {
-        // Dividing by mere rounding would part values that two members share.
-        Ok(1.0)
-    } else {
-        Ok(sum)
-    }
-}
-
 /// A logit of −∞ is a probability of 0, as long as some other logit is finite.
 #[inline]
 pub fn check_logits(logits: &[f32]) -> Result<(), Error> {
@@ -103,11 +75,11 @@ pub fn check_logits(logits: &[f32]) -> Result<(), Error> {
 }
 
 #[inline]
-pub fn from_probabilities(slot: Slot<'_>, given: &[f32], sum: f32) {
+pub fn from_probabilities(slot: Slot<'_>, given: &[f32], correction: Correction) {
     *slot.vote = argmax(given.iter()).map_or(0, |(class, _)| class as u32);
     let places = slot.probabilities.iter_mut().zip(slot.surprisals);
     for ((probability, surprisal), &p) in places.zip(given) {
-        let p = (p / sum).min(1.0);
+        let p = correction.apply(p).min(1.0);
         *probability = (p * ONE as f32) as u32;
         *surprisal = if p > 0.0 { surprisal_of(p) } else { IMPOSSIBLE };
     }

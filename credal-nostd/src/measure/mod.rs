@@ -6,6 +6,7 @@
 //! Logarithms are base 2, and a tie between classes goes to the lowest index.
 
 mod convert;
+mod distribution;
 mod dominance;
 mod entropy;
 mod hartley;

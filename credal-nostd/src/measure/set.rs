@@ -1,7 +1,9 @@
 //! The credal set: members in, measures out.
 
 use super::member::{Member, Slot, argmax};
-use super::{Borrowed, Bounds, Inline, LogitScale, Loss, Score, Storage, convert, loss};
+use super::{
+    Borrowed, Bounds, Inline, LogitScale, Loss, Score, Storage, convert, distribution, loss,
+};
 use crate::Error;
 
 /// The most classes for the measures whose time doubles with each class.
@@ -78,10 +80,14 @@ impl<S: Storage> Credal<S> {
 
     /// Adds a member's probabilities. Their sum must be within 0.005 of 1, and is divided out.
     ///
+    /// An int8 softmax, whose values are multiples of 1/256, may be further off: by one such step,
+    /// and half a step for each class that can have been rounded that way. What its sum then lacks
+    /// is shared evenly among the classes.
+    ///
     /// Prefer logits where you have them: a probability rounded to 0 makes log-loss EU infinite.
     pub fn push_probabilities(&mut self, probabilities: &[f32]) -> Result<(), Error> {
-        let sum = convert::check_probabilities(probabilities)?;
-        convert::from_probabilities(self.slot(probabilities.len())?, probabilities, sum);
+        let correction = distribution::check(probabilities)?;
+        convert::from_probabilities(self.slot(probabilities.len())?, probabilities, correction);
         Ok(())
     }
 

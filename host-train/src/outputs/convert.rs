@@ -153,7 +153,11 @@ fn push(
             set.push_logits(floats)
         }
         (false, true) => {
-            // Checked as probabilities, then pushed as logits.
+            // The values are checked as probabilities, then pushed as logits. A tiny one that the
+            // cast made 0 must not pass for part of an int8 softmax.
+            for p in floats.iter_mut().filter(|p| **p == 0.0) {
+                *p = f32::MIN_POSITIVE;
+            }
             CredalSlice::new(
                 member.len(),
                 &mut vec![0; CredalSlice::words(member.len(), 1)],

@@ -7,6 +7,7 @@
 mod frank_wolfe;
 mod simplex;
 
+use super::distribution::{self, Correction};
 use super::member::{Member, Slot};
 use super::{Bounds, Credal, Decomposition, Loss, Score, Storage, convert};
 use crate::Error;
@@ -195,7 +196,7 @@ fn exactly<'a>(shares: &mut [f32], words: &'a mut [u32]) -> Result<Member<'a>, E
         probabilities,
         surprisals,
     };
-    convert::from_probabilities(slot, shares, convert::sum(shares));
+    convert::from_probabilities(slot, shares, Correction::Divide(distribution::sum(shares)));
     Ok(Member {
         vote: vote as usize,
         probabilities,
