@@ -74,10 +74,13 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let mut report = None;
     let outputs = match (args.format, &args.data) {
         (Format::Rust, None) => vec![file(".rs", export::rust::source(&model, &bytes).into())],
-        (Format::C, None) => vec![
-            file(".h", export::c::header(&model, &args.name).into()),
-            file(".c", export::c::source(&model, &bytes, &args.name).into()),
-        ],
+        (Format::C, None) => {
+            export::name::check_for_c(&args.name, model.image_size().is_some())?;
+            vec![
+                file(".h", export::c::header(&model, &args.name).into()),
+                file(".c", export::c::source(&model, &bytes, &args.name).into()),
+            ]
+        }
         (Format::Tflite, Some(data)) => {
             let (export, calibration) = calibrated(args, &bytes, data, ui)?;
             report = Some(calibration);

@@ -1,5 +1,6 @@
 //! What a firmware project needs of a model or a policy.
 
 pub mod c;
+pub mod name;
 pub mod policy;
 pub mod rust;
