@@ -24,6 +24,7 @@ mod paper;
 mod port;
 mod report;
 mod seam;
+mod signals;
 mod softmax;
 mod spellings;
 mod stored;

@@ -1,13 +1,15 @@
 //! Builds the firmware.
 
+use super::cleanup::Child;
 use super::{Board, elf, sources};
 use anyhow::{Context, Result, ensure};
 use credal_nostd::Model;
 use credal_nostd::tooling::Description;
 use std::env;
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 /// A build of the firmware's package.
 #[derive(Clone, Debug)]
@@ -110,13 +112,21 @@ impl Firmware {
             }
         }
         cargo.envs(self.built_in.iter().map(|model| ("CREDAL_MODEL", model)));
-        let output = cargo
-            .output()
-            .context("cannot run cargo to build the firmware")?;
+        cargo
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
+        let mut build =
+            Child::spawn_group(cargo).context("cannot run cargo to build the firmware")?;
+        let (mut stderr, mut errors) = (
+            build.stderr.take().context("cargo has no output")?,
+            Vec::new(),
+        );
+        stderr.read_to_end(&mut errors)?;
         ensure!(
-            output.status.success(),
+            build.wait()?.success(),
             "the firmware does not build:\n{}",
-            String::from_utf8_lossy(&output.stderr)
+            String::from_utf8_lossy(&errors)
         );
         Ok(self.target_dir.join(self.board.target()).join(self.profile))
     }

@@ -1,17 +1,18 @@
 //! Runs the sensor application under QEMU, with a sensor, a serial port and a log that goes on.
 
+use super::cleanup::Child;
 use super::{Board, elf};
 use anyhow::{Context, Result, bail};
 use defmt_decoder::{DecodeError, Table};
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{ChildStdout, Stdio};
 
 /// An mps2-an386 that runs until this is dropped.
 #[derive(Debug)]
 pub struct Live {
-    qemu: Child,
+    _qemu: Child,
     /// The pseudo-terminal of its UART.
     pub port: String,
     /// That of QEMU's monitor, where the magnetometer is named `sensor`.
@@ -30,16 +31,15 @@ impl Live {
         let board = Board::Mps2An386;
         let mut command = super::qemu::command(board, elf)?;
         elf::model_slot(elf, board)?;
-        let mut qemu = command
+        command
             .args(["-serial", "pty", "-monitor", "pty"])
             .args(["-device", "lsm303dlhc_mag,id=sensor,address=0x1e"])
             .args(flags)
-            .stdout(Stdio::piped())
-            .spawn()
-            .context("cannot start QEMU")?;
+            .stdout(Stdio::piped());
+        let mut qemu = Child::spawn(command).context("cannot start QEMU")?;
         let mut output = BufReader::new(qemu.stdout.take().context("QEMU has no output")?);
         let mut live = Self {
-            qemu,
+            _qemu: qemu,
             port: String::new(),
             monitor: String::new(),
         };
@@ -64,13 +64,6 @@ impl Live {
                 output,
             },
         ))
-    }
-}
-
-impl Drop for Live {
-    fn drop(&mut self) {
-        // It may have ended by itself.
-        let _ = self.qemu.kill().and_then(|()| self.qemu.wait());
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod answers;
 mod board;
+mod cleanup;
 pub mod elf;
 mod emulated;
 pub mod field;

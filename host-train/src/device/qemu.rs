@@ -1,13 +1,13 @@
 //! Runs a program under QEMU, in a temporary folder of its own.
 
+use super::cleanup::{Child, Folder};
 use super::{Board, elf};
 use anyhow::{Context, Result, bail, ensure};
 use defmt_decoder::Table;
 use indicatif::ProgressBar;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{self, Path};
-use std::process::{Child, Command, Stdio};
-use std::thread;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 /// A program that answers nothing for this long has hung.
@@ -39,14 +39,14 @@ impl Emulation<'_> {
     /// Runs the program to its end. `bar` follows the bytes of the responses.
     pub fn run(&self, bar: &ProgressBar) -> Result<Output> {
         let mut qemu = command(self.board, self.elf)?;
-        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let folder = Folder::new().context("cannot make a temporary folder")?;
         let file = |name: &str| folder.path().join(name);
         let slot = elf::model_slot(self.elf, self.board)?;
         qemu.current_dir(folder.path())
             .args(["-monitor", "none", "-serial", "none"])
             .args(self.board.emulator_flags())
-            .stdout(File::create(file("log"))?)
-            .stderr(File::create(file("errors"))?);
+            .stdout(folder.create("log", &[])?)
+            .stderr(folder.create("errors", &[])?);
         if let Some(model) = self.model {
             let room = slot.end - slot.start;
             ensure!(
@@ -55,18 +55,18 @@ impl Emulation<'_> {
                 self.board.machine(),
                 model.len()
             );
-            fs::write(file("model"), model)?;
+            folder.create("model", model)?;
             qemu.arg("-device").arg(format!(
                 "loader,file=model,addr={},force-raw=on",
                 slot.start
             ));
         }
         if let Some(requests) = self.requests {
-            fs::write(file("requests.bin"), requests)?;
+            folder.create("requests.bin", requests)?;
         }
 
         let outcome = wait(
-            qemu.spawn().context("cannot start QEMU")?,
+            Child::spawn(qemu).context("cannot start QEMU")?,
             &file("responses.bin"),
             bar,
         );
@@ -98,10 +98,10 @@ pub(super) fn command(board: Board, elf: &Path) -> Result<Command> {
     Ok(qemu)
 }
 
-fn wait(mut qemu: Child, responses: &Path, bar: &ProgressBar) -> Result<()> {
+fn wait(qemu: Child, responses: &Path, bar: &ProgressBar) -> Result<()> {
     let (mut written, mut since) = (0, Instant::now());
     loop {
-        if let Some(status) = qemu.try_wait()? {
+        if let Some(status) = qemu.poll()? {
             ensure!(status.success(), "QEMU ended with {status}");
             return Ok(());
         }
@@ -110,11 +110,8 @@ fn wait(mut qemu: Child, responses: &Path, bar: &ProgressBar) -> Result<()> {
             (written, since) = (length, Instant::now());
             bar.set_position(length);
         } else if since.elapsed() > PATIENCE {
-            qemu.kill()?;
-            qemu.wait()?;
             bail!("it gave no answer for {} seconds", PATIENCE.as_secs());
         }
-        thread::sleep(Duration::from_millis(10));
     }
 }
 
