@@ -95,11 +95,15 @@ fn keras_networks_of_every_kind_give_micros_logits_on_every_core() {
         let files = Vec::from_iter(names.iter().map(|name| format!("{kind}-{name}.tflite")));
         let line = format!("import {} --data {DATA} --out out", files.join(" "));
         run(&folder, &line).succeeds();
-        let members = Vec::from_iter(
-            files
-                .iter()
-                .map(|file| micro::run("logits", file.as_ref(), &inputs, &folder)),
-        );
+        let members = Vec::from_iter(files.iter().map(|file| {
+            micro::run(
+                micro::NEWEST,
+                &format!("logits.py {file}"),
+                &inputs,
+                &folder,
+            )
+            .0
+        }));
         let logits = (0..300).flat_map(|input| {
             members
                 .iter()

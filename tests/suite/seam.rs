@@ -1,20 +1,53 @@
 //! `export --format tflite`: the graph under TensorFlow Lite Micro and Vela, and the seam around it.
 
-use crate::support::{DEMO, Run, WAVES, c, folder, images, micro, npy, number, run};
-use credal_nostd::tooling::Description;
+use crate::support::{DEMO, Run, WAVES, c, folder, images, logs, micro, npy, number, run};
+use credal_nostd::tooling::{self, Description, LayerPart, MemberPart};
 use credal_nostd::{Classifier, Error, Model, Seam};
 use host_train::data::Columns;
 use host_train::infer;
+use host_train::tflite::Member;
 use host_train::ui::Ui;
+use hound::{SampleFormat, WavSpec, WavWriter};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+/// The outputs for `inputs` of the graph in `folder`, whose seam is `model`. Both builds of Micro
+/// must give the same, in the documented shapes.
+fn micro_outputs(model: &Model<'_>, inputs: &[u8], folder: &Path) -> Vec<u8> {
+    let description = Description::of(model);
+    let hidden = description.outside_hidden.unwrap();
+    let line = format!("outputs.py model.tflite {}", if hidden > 0 { 2 } else { 1 });
+    let [(old, _), (newest, shapes)] =
+        [micro::OLD, micro::NEWEST].map(|build| micro::run(build, &line, inputs, folder));
+    let gaps = (old.iter().zip(&newest)).map(|(&a, &b)| (a as i8).abs_diff(b as i8));
+    assert_eq!(
+        (old.len(), gaps.max()),
+        (newest.len(), Some(0)),
+        "{folder:?}"
+    );
+
+    let shapes: Vec<Vec<usize>> = serde_json::from_str(&shapes).unwrap();
+    assert_eq!(shapes[1], [1, model.members() * model.classes()]);
+    let members = tooling::members(&Model::parse(&read_model(folder, "twin")).unwrap()).unwrap();
+    let is_dense = |layer: Option<&LayerPart>| matches!(layer, None | Some(LayerPart::Dense(_)));
+    if is_dense(members[0].hidden.first()) {
+        assert_eq!(shapes[0], [1, description.feature_count]);
+    }
+    if hidden > 0 && is_dense(members[0].hidden.last()) {
+        assert_eq!(shapes[2], [1, hidden]);
+    }
+    newest
+}
+
+fn read_model(folder: &Path, kind: &str) -> Vec<u8> {
+    fs::read(folder.join(format!("model-{kind}.credal"))).unwrap()
+}
+
 /// Decides on `data` through the seam, with Micro running the graph in `folder`, and holds all
 /// that against the twin. Gives the graph's inputs.
 fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
-    let [twin, seam] =
-        ["twin", "seam"].map(|name| fs::read(folder.join(format!("model-{name}.credal"))).unwrap());
+    let [twin, seam] = ["twin", "seam"].map(|kind| read_model(folder, kind));
     let [twin, model] = [&twin, &seam].map(|file| Model::parse(file).unwrap());
     let dataset = infer::load(&twin, data, &Columns::default(), &Ui::default()).unwrap();
     let mut scratch = vec![0xA5; model.scratch_bytes()];
@@ -48,7 +81,7 @@ fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
     });
 
     let expected = infer::run(&twin, &dataset).unwrap();
-    let outputs = micro::run("outputs", "model.tflite".as_ref(), &inputs, folder);
+    let outputs = micro_outputs(&model, &inputs, folder);
     let outputs = Vec::from_iter(outputs.iter().map(|&byte| byte as i8));
     let mut zero_point = None;
     let mut pairs = outputs
@@ -80,7 +113,7 @@ fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
 
 fn check_vela(folder: &Path) {
     let flags = "model.tflite --accelerator-config ethos-u55-128 --output-dir vela";
-    let log = Run::of(micro::tool("vela", folder).args(flags.split(' ')))
+    let log = Run::of(micro::tool(micro::NEWEST, "vela", folder).args(flags.split(' ')))
         .succeeds()
         .out;
     assert!(
@@ -151,6 +184,97 @@ fn convolutions_on_a_stream_give_the_twins_verdicts() {
     )
     .succeeds();
     check_export(&WAVES, "npu-cnn/model.credal", "test", "");
+}
+
+/// Micro concatenates up to ten tensors at once.
+#[test]
+fn a_table_gives_the_twins_verdicts_with_one_member_or_eleven() {
+    let folder = folder("npu-table");
+    for (name, seed) in [("train.csv", 0), ("test.csv", 1)] {
+        fs::write(
+            folder.join(name),
+            logs::table(&["a", "b", "c"], 600, 1.1, seed),
+        )
+        .unwrap();
+    }
+    for members in [1, 11] {
+        run(
+            &folder,
+            &format!("train train.csv --members {members} --out out"),
+        )
+        .succeeds();
+        check_export(&folder, "out/model.credal", "test.csv", "");
+    }
+}
+
+#[test]
+fn sound_gives_the_twins_verdicts() {
+    let (folder, random) = (folder("npu-sound"), &mut logs::random(0));
+    let spec = WavSpec {
+        channels: 1,
+        sample_rate: 8000,
+        bits_per_sample: 16,
+        sample_format: SampleFormat::Int,
+    };
+    for (side, takes) in [("train", 20), ("test", 10)] {
+        for (label, hertz) in logs::CLASSES {
+            let own = folder.join(side).join(label);
+            fs::create_dir_all(&own).unwrap();
+            for take in 0..takes {
+                let mut wav = WavWriter::create(own.join(format!("{take}.wav")), spec).unwrap();
+                for value in logs::wave(hertz, 16_000, random) {
+                    wav.write_sample((8000.0 * value) as i16).unwrap();
+                }
+            }
+        }
+    }
+    run(&folder, "train train --members 2 --epochs 8 --out out").succeeds();
+    check_export(&folder, "out/model.credal", "test", "");
+}
+
+/// The guard looks at the hidden layer once a table is too wide for it.
+#[test]
+fn a_wide_tables_hidden_layer_comes_out_of_the_graph() {
+    let folder = folder("npu-wide");
+    for (name, seed) in [("train.csv", 0), ("test.csv", 1)] {
+        let random = &mut logs::random(seed);
+        let mut text = String::from_iter((0..300).map(|column| format!("x{column},"))) + "label\n";
+        for (label, hertz) in logs::CLASSES.into_iter().cycle().take(600) {
+            text.extend(
+                logs::wave(hertz, 300, random)
+                    .iter()
+                    .map(|x| format!("{x:.3},")),
+            );
+            text += &format!("{label}\n");
+        }
+        fs::write(folder.join(name), text).unwrap();
+    }
+    run(&folder, "train train.csv --members 2 --epochs 8 --out out").succeeds();
+    check_export(&folder, "out/model.credal", "test.csv", "");
+    let seam = read_model(&folder.join("npu"), "seam");
+    assert!(Description::of(&Model::parse(&seam).unwrap()).outside_hidden > Some(0));
+}
+
+#[test]
+fn an_export_of_one_member_is_imported_with_its_dense_layers() {
+    let folder = folder("npu-reimport");
+    fs::write(
+        folder.join("t.csv"),
+        logs::table(&["a", "b", "c"], 600, 0.9, 0),
+    )
+    .unwrap();
+    run(&folder, "train t.csv --members 1 --out out").succeeds();
+    run(
+        &folder,
+        "export out/model.credal --format tflite --data t.csv --out .",
+    )
+    .succeeds();
+    let imported = Member::read(&fs::read(folder.join("model.tflite")).unwrap()).unwrap();
+    assert!(!imported.is_convolutional());
+    let twin = tooling::members(&Model::parse(&read_model(&folder, "twin")).unwrap()).unwrap();
+    let part = imported.part(false);
+    let layers = |part: &MemberPart| format!("{:?} {:?}", part.hidden, part.last);
+    assert!(layers(&part) == layers(&twin[0]));
 }
 
 #[test]

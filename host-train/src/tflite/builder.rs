@@ -13,6 +13,8 @@ use credal_nostd::tooling::{
 /// The scale of an activation whose real one the model file does not know. With a power of two,
 /// every runtime derives the same multipliers, in whatever precision it works.
 pub const NOMINAL_SCALE: f32 = 1.0 / 32.0;
+/// Micro refuses a `CONCATENATION` of more tensors than this.
+const MOST_CONCATENATED: usize = 10;
 
 /// A graph under construction.
 #[derive(Default)]
@@ -32,7 +34,7 @@ impl Builder {
     }
 
     /// Adds an operator, and gives its output, which has `shape`.
-    pub fn apply(
+    fn apply(
         &mut self,
         code: Code,
         inputs: &[usize],
@@ -134,6 +136,9 @@ impl Builder {
     }
 
     /// Adds a dense layer, whose output has `scale` if that is known, and makes `layer` exact.
+    ///
+    /// The operator is a 1×1 convolution of one pixel. Micro from before September 2024 silently
+    /// ignores all but the first scale of a `FULLY_CONNECTED`.
     pub fn dense(
         &mut self,
         input: usize,
@@ -141,9 +146,9 @@ impl Builder {
         scale: Option<f32>,
     ) -> Result<usize> {
         let (rows, mut scales, range) = (layer.rows(), layer.scales(), layer.range());
-        let input = self.reshaped(input, &[1, rows[0].len()])?;
+        let input = self.reshaped(input, &[1, 1, 1, rows[0].len()])?;
         let weights = Weights {
-            shape: &[rows.len(), rows[0].len()],
+            shape: &[rows.len(), 1, 1, rows[0].len()],
             axis: 0,
             values: &rows.concat(),
             range,
@@ -153,13 +158,40 @@ impl Builder {
         *layer = DensePart::new(&rows, scales, range);
         let options = Options {
             activation,
+            strides: [1, 1],
             ..Options::default()
         };
         Ok(self.apply(
-            Code::FULLY_CONNECTED,
+            Code::CONV_2D,
             &inputs,
             options,
-            &[1, rows.len()],
+            &[1, 1, 1, rows.len()],
+            quantum,
+        ))
+    }
+
+    /// The values of `input` in the shape (1, values).
+    pub fn flattened(&mut self, input: usize) -> Result<usize> {
+        self.reshaped(input, &[1, self.graph.tensors[input].len()])
+    }
+
+    /// The flat `inputs`, which share one scale, one after the other.
+    pub fn concatenated(&mut self, inputs: &[usize]) -> Result<usize> {
+        if let &[only] = inputs {
+            return Ok(only);
+        }
+        if inputs.len() > MOST_CONCATENATED {
+            let parts = inputs.chunks(MOST_CONCATENATED);
+            let parts: Result<Vec<_>> = parts.map(|part| self.concatenated(part)).collect();
+            return self.concatenated(&parts?);
+        }
+        let values = inputs.iter().map(|&input| self.graph.tensors[input].len());
+        let (shape, quantum) = ([1, values.sum()], self.quantum(inputs[0])?);
+        Ok(self.apply(
+            Code::CONCATENATION,
+            inputs,
+            Options::default(),
+            &shape,
             quantum,
         ))
     }
@@ -206,6 +238,14 @@ impl Builder {
     fn reshaped(&mut self, input: usize, shape: &[usize]) -> Result<usize> {
         if self.graph.tensors[input].shape == shape {
             return Ok(input);
+        }
+        // The members share one reshaped copy of the graph's input.
+        let earlier = self.graph.operators.iter().find(|own| {
+            (own.code, own.inputs[0]) == (Code::RESHAPE, Some(input))
+                && self.graph.tensors[own.outputs[0]].shape == shape
+        });
+        if let Some(earlier) = earlier {
+            return Ok(earlier.outputs[0]);
         }
         let sides = self.integers(
             &[shape.len()],

@@ -1,9 +1,8 @@
 //! A model's members as one graph, and the twin that computes the same integers.
 
 use super::builder::{Builder, NOMINAL_SCALE};
-use super::graph::{self, Options, Quantum};
+use super::graph::{self, Quantum};
 use super::lower::{centred, range};
-use super::schema::Code;
 use super::write;
 use crate::quantize::LOGIT_HEADROOM;
 use anyhow::{Context, Result};
@@ -57,24 +56,20 @@ impl Export {
             }
             hidden.push(tensor);
             (member.last, member.logit_scale) = (narrowed(member, logits), logit_scale);
-            outputs.push(builder.dense(tensor, &mut member.last, Some(logits.scale))?);
+            let output = builder.dense(tensor, &mut member.last, Some(logits.scale))?;
+            outputs.push(builder.flattened(output)?);
             member.last = centred(&member.last);
         }
-        let all = match outputs[..] {
-            [only] => only,
-            _ => builder.apply(
-                Code::CONCATENATION,
-                &outputs,
-                Options::default(),
-                &[1, members.len() * model.classes()],
-                logits,
-            ),
-        };
+        let mut results = vec![builder.concatenated(&outputs)?];
+        if Description::of(&model).guard_input != GuardInput::Features {
+            results.push(match members[0].hidden.last() {
+                Some(LayerPart::Dense(_)) => builder.flattened(hidden[0])?,
+                _ => hidden[0],
+            });
+        }
 
         let mut graph = builder.graph;
-        let guarded =
-            (Description::of(&model).guard_input != GuardInput::Features).then_some(hidden[0]);
-        (graph.inputs, graph.outputs) = (vec![input], [all].into_iter().chain(guarded).collect());
+        (graph.inputs, graph.outputs) = (vec![input], results);
         for (&tensor, name) in graph
             .inputs
             .iter()

@@ -302,6 +302,11 @@ impl Step<'_> {
             scales,
             range,
         );
+        // A 1×1 convolution of one pixel is a dense layer, and `export` writes those so.
+        let sides = [sweep.rows, sweep.columns].map(|axis| [axis.inputs, axis.size, axis.outputs]);
+        if sides == [[1; 3]; 2] && rows.len() <= limits::WIDTH {
+            return Ok(LayerPart::Dense(filters));
+        }
         Ok(LayerPart::Convolution {
             sweep,
             fill,

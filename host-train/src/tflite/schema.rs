@@ -139,7 +139,6 @@ impl Code {
     /// The first version of the operator that takes int8.
     pub fn version(self) -> i32 {
         match self {
-            Self::FULLY_CONNECTED => 4,
             Self::CONV_2D | Self::DEPTHWISE_CONV_2D => 3,
             Self::RESHAPE => 1,
             _ => 2,

@@ -12,19 +12,29 @@ pub fn file(name: &str) -> PathBuf {
         .join(name)
 }
 
-pub fn tool(name: &str, folder: &Path) -> Command {
-    let mut command = Command::new(file("../../target/tflite-tools/bin").join(name));
+/// The Python environment with Vela and the newest Micro.
+pub const NEWEST: &str = "tflite-tools";
+/// The one with Micro's build of 2024-05-24, which ignores per-channel scales in `FULLY_CONNECTED`.
+pub const OLD: &str = "tflite-2024";
+
+/// The program `name` of a Python `environment`, to run in `folder`.
+pub fn tool(environment: &str, name: &str, folder: &Path) -> Command {
+    let mut command = Command::new(file(&format!("../../target/{environment}/bin/{name}")));
     command.current_dir(folder);
     command
 }
 
-/// What `micro.py` writes in `mode`. It stays in `folder` as `outputs.bin`.
-pub fn run(mode: &str, model: &Path, inputs: &[u8], folder: &Path) -> Vec<u8> {
+/// What the script that starts `line` writes for `inputs`, and the last line that it prints. The
+/// former stays in `folder` as `outputs.bin`.
+pub fn run(environment: &str, line: &str, inputs: &[u8], folder: &Path) -> (Vec<u8>, String) {
     fs::write(folder.join("micro.bin"), inputs).unwrap();
-    let mut python = tool("python", folder);
-    python.arg(file("micro.py")).arg(mode).arg(model);
-    Run::of(python.args(["micro.bin", "outputs.bin"])).succeeds();
-    fs::read(folder.join("outputs.bin")).unwrap()
+    let (mut python, mut words) = (tool(environment, "python", folder), line.split(' '));
+    python.arg(file(words.next().unwrap())).args(words);
+    let log = Run::of(python.args(["micro.bin", "outputs.bin"]))
+        .succeeds()
+        .out;
+    let outputs = fs::read(folder.join("outputs.bin")).unwrap();
+    (outputs, log.lines().last().unwrap_or_default().into())
 }
 
 /// A folder with copies of the files in `tests/tflite/NAME`.

@@ -1,7 +1,6 @@
-"""Runs a .tflite file with TensorFlow Lite Micro, on each input in a file of raw values.
+"""Runs a .tflite file with TensorFlow Lite Micro, on each input in a file of float32 values.
 
-micro.py logits MODEL IN OUT    float32 inputs; writes the float32 values that feed any softmax
-micro.py outputs MODEL IN OUT   int8 inputs; writes every int8 output
+logits.py MODEL IN OUT    writes the float32 values that feed any softmax
 """
 
 import sys
@@ -11,7 +10,7 @@ import numpy as np
 from tflite_micro.python.tflite_micro import runtime
 from tflite_micro.tensorflow.lite.micro.python.schema_py_generated import BuiltinOperator
 
-mode, model_path, input_path, output_path = sys.argv[1:]
+model_path, input_path, output_path = sys.argv[1:]
 model = runtime.convert_bytearray_to_object(Path(model_path).read_bytes())
 graph = model.subgraphs[0]
 micro = runtime.Interpreter.from_file(
@@ -48,12 +47,9 @@ def logits():
     return (micro.GetTensor(tensor, 0)["tensor_data"].astype(np.float32) - zero_point) * scale
 
 
-inputs = np.fromfile(input_path, np.float32 if mode == "logits" else np.int8).reshape(-1, *shape)
+inputs = np.fromfile(input_path, np.float32).reshape(-1, *shape)
 with open(output_path, "wb") as out:
     for x in inputs:
         micro.set_input(x if x.dtype == dtype else quantised(x), 0)
         micro.invoke()
-        results = (
-            [logits()] if mode == "logits" else map(micro.get_output, range(len(graph.outputs)))
-        )
-        out.writelines(result.tobytes() for result in results)
+        out.write(logits().tobytes())
