@@ -1,6 +1,7 @@
 //! Runs a model over data with the device's own classifier.
 
 use crate::data::{Columns, Dataset, Layout, Place, Rate, Windowing};
+use crate::notes::Notes;
 use crate::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use credal_nostd::link::Measures;
@@ -82,6 +83,7 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
         usual_label: usual(description.label_column),
         usual_group: usual(description.group_column),
         channels: Some(model.channel_names().map(String::from).collect()),
+        usual: Notes::of(model)?.reading,
         ..columns.clone()
     };
     let layout = match (
@@ -91,7 +93,8 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
         model.rate_hz(),
     ) {
         (Some(size), ..) => Layout::Images(size.into()),
-        (None, 1, 1, None) => Layout::Table,
+        (None, 1, 1, None) if !columns.usual.single_samples => Layout::Table,
+        (.., None) => Layout::Stream(columns.usual.time_step.map(Rate::of_step)),
         (.., rate) => Layout::Stream(rate.map(|hertz| Rate {
             hertz,
             guessed: description.rate_guessed,

@@ -42,7 +42,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Any ensemble's outputs")]
-#[group(conflicts_with_all = ["model", "out", "false_alarms", "label", "label_from", "group", "ignore", "decimal"])]
+#[group(conflicts_with_all = ["model", "out", "false_alarms", "label", "label_from", "group", "ignore", "decimal", "encoding", "time", "time_unit", "rate"])]
 struct BareArgs {
     /// A .npy of shape (inputs, members, classes), or a CSV of input,member,p0,p1,...;
     /// --labels then holds class indices, from 0

@@ -47,8 +47,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     if let Some(path) = &args.unfamiliar {
         // It needs neither labels nor groups.
         let columns = Columns {
-            ignore: columns.ignore,
-            decimal: columns.decimal,
+            reading: columns.reading,
+            rate: columns.rate,
             ..Columns::default()
         };
         let unfamiliar = infer::run(&model, &infer::load(&model, path, &columns, ui)?)?;

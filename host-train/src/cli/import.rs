@@ -1,7 +1,7 @@
 //! `import`.
 
 use super::args::{LimitArgs, up_to};
-use super::columns::ColumnArgs;
+use super::columns::{ColumnArgs, positive};
 use super::trained;
 use crate::data::{self, Columns, Dataset, Form, Layout, OwnSplit};
 use crate::files;
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "LABEL", value_delimiter = ',')]
     classes: Option<Vec<String>>,
     /// The members take the data's values divided by this, such as 255 for pictures
-    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = divisor)]
+    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = positive)]
     divide: f32,
     /// Samples from one window to the next [default: half a window]
     #[arg(long, value_name = "N", value_parser = up_to(limits::HOP))]
@@ -43,14 +43,6 @@ pub struct Args {
     limits: LimitArgs,
     #[command(flatten)]
     columns: ColumnArgs,
-}
-
-fn divisor(text: &str) -> Result<f32, &'static str> {
-    let number = text
-        .parse()
-        .ok()
-        .filter(|number: &f32| number.is_normal() && *number > 0.0);
-    number.ok_or("expected a number above 0")
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<()> {
@@ -133,9 +125,11 @@ fn load(path: &Path, mut columns: Columns, shape: &[usize], ui: &Ui) -> Result<D
         {
             Layout::Images([height, width])
         }
-        (Form::Table | Form::Stream, _) if is_row => Layout::Table,
+        (Form::Table, _) if is_row => Layout::Table,
         (Form::Table, _) => Layout::Stream(None),
         _ => Layout::Detect,
     };
-    data::load(path, &columns, layout, ui)
+    let mut data = data::load(path, &columns, layout, ui)?;
+    data.reading.single_samples = is_row && data.form == Form::Stream && data.rate.is_none();
+    Ok(data)
 }

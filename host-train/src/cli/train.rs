@@ -35,6 +35,9 @@ pub struct Args {
     /// Samples in a window; says that rows are a stream [default: about 2.5 s, if time shows one; 1 s of WAV]
     #[arg(long, value_name = "N", value_parser = up_to(limits::WINDOW))]
     window: Option<usize>,
+    /// Each row is an independent input, even if the rows look like samples in time
+    #[arg(long, conflicts_with_all = ["window", "size", "rate"])]
+    table: bool,
     /// Samples from one window to the next [default: half a window]
     #[arg(long, value_name = "N", value_parser = up_to(limits::HOP))]
     hop: Option<usize>,
@@ -134,12 +137,14 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     files::check_folder(&args.out)?;
     let columns = Columns {
         needs_labels: true,
+        for_training: true,
         channels: args.channels.clone(),
         ..args.columns.columns()
     };
     let layout = match (args.size, args.window) {
         (Some(size), _) => Layout::Images(size),
         (_, Some(_)) => Layout::Stream(None),
+        _ if args.table => Layout::Table,
         _ => Layout::Detect,
     };
     let (path, test) = match OwnSplit::of(&args.data) {
@@ -164,7 +169,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         }
         None => (args.data.clone(), args.test.clone()),
     };
-    let data = data::load(&path, &columns, layout, ui)?;
+    let mut data = data::load(&path, &columns, layout, ui)?;
+    data.reading.single_samples = args.window == Some(1) && data.rate.is_none();
     let data = data
         .labelled(ui)
         .with_context(|| path.display().to_string())?;
@@ -188,6 +194,7 @@ fn load_test(
         usual_label: training.label_column.clone(),
         usual_group: training.group_column.clone(),
         channels: Some(training.channels.clone()),
+        usual: training.reading.clone(),
         label_file: args.test_labels.clone(),
         label: None,
         group: None,
@@ -198,7 +205,7 @@ fn load_test(
     let layout = match training.form {
         Form::Table => Layout::Table,
         Form::Images { height, width } => Layout::Images([height, width]),
-        Form::Stream | Form::Windows(_) => Layout::Stream(training.rate),
+        Form::Stream | Form::Windows(_) => Layout::Stream(training.likely_rate()),
     };
     let test = data::load(path, &columns, layout, ui)?
         .labelled(ui)

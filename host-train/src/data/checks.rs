@@ -1,15 +1,9 @@
 //! What may be wrong with data that could be read.
 
-use super::{Dataset, Form, Rate};
+use super::{Dataset, Form};
 use crate::ui::{Ui, count, list};
 use anyhow::{Result, ensure};
 use std::collections::HashMap;
-use std::ops::Range;
-
-/// A channel that rises through fewer rows than this may do so by chance.
-const COUNTER_ROWS: usize = 30;
-/// Outside these rates, a guess at the unit of time may well be off by a factor of 1000.
-const LIKELY_HERTZ: Range<f32> = 2.0..900.0;
 
 impl Dataset {
     /// Fails if no recording holds a `window`, and warns if some do not.
@@ -40,20 +34,17 @@ impl Dataset {
         Ok(())
     }
 
-    /// Warns of arrays whose axes look mixed up, of channels that look like no sensor's, of an
-    /// unlikely rate, and of labels that differ only in letter case.
+    /// Warns of arrays whose axes may be mixed up, of channels that hardly change, of an unknown
+    /// unit of time, and of labels that differ only in letter case.
     pub fn check_for_training(&self, ui: &Ui) {
         let channels = self.channels.len();
-        match self.form {
-            Form::Images { height, .. } if height <= 4 && channels > 4 => ui.warn(format_args!(
-                "the images are {height} high and have {channels} channels; if the channels come \
-                 first, as in PyTorch, move them to the last axis"
-            )),
-            Form::Windows(samples) if samples <= channels => ui.warn(format_args!(
+        if let Form::Windows(samples) = self.form
+            && samples <= channels
+        {
+            ui.warn(format_args!(
                 "the windows have {samples} samples of {channels} channels; channels go on the last \
                  axis, and grey images need the shape (images, height, width, 1)"
-            )),
-            _ => {}
+            ));
         }
         let constant = self.channels_that(|channel| self.is_constant(channel));
         if !constant.is_empty() {
@@ -62,25 +53,6 @@ impl Dataset {
                  will count as a fault or as unfamiliar; check the sensor, or --ignore them",
                 list(constant)
             ));
-        }
-        let has_rows = matches!(self.form, Form::Stream | Form::Table);
-        for (channel, name) in self.channels.iter().enumerate().filter(|_| has_rows) {
-            let steps = self.column(channel).zip(self.column(channel).skip(1));
-            let steps = steps
-                .filter(|(a, b)| a.0.source == b.0.source)
-                .map(|(a, b)| b.2 - a.2);
-            let (all, rising) = (
-                steps.clone().count(),
-                steps.filter(|&step| step > 0.0).count(),
-            );
-            // As an f32, a count since 1970 hardly moves.
-            let is_date = self.column(channel).all(|(.., value)| value > 1e9);
-            if all >= COUNTER_ROWS && (rising * 100 >= all * 98 || is_date) {
-                ui.warn(format_args!(
-                    "the channel {name:?} rises like a clock; if it is one, rename \
-                     it \"time_ms\" or \"time_s\", and if it is a counter, pass --ignore {name:?}"
-                ));
-            }
         }
         let fixed = self.channels_that(|channel| {
             self.form == Form::Stream && self.changes_only_between_recordings(channel)
@@ -92,15 +64,10 @@ impl Dataset {
                 list(fixed)
             ));
         }
-        if let Some(Rate {
-            hertz,
-            guessed: true,
-        }) = self.rate
-            && !LIKELY_HERTZ.contains(&hertz)
-        {
+        if let Some(step) = self.reading.time_step {
             ui.warn(format_args!(
-                "the rate of {hertz} Hz rests on a guess at the unit of time; if it is wrong, name the \
-                 column \"time_s\", \"time_ms\" or \"time_us\""
+                "the time column rises by {step} but states no unit, so the model and its exports \
+                 will state no sample rate; pass --time-unit s, ms, us or ns"
             ));
         }
         let mut spellings = HashMap::new();
@@ -118,14 +85,14 @@ impl Dataset {
         chosen.map(|channel| &self.channels[channel]).collect()
     }
 
-    fn is_constant(&self, channel: usize) -> bool {
+    pub(super) fn is_constant(&self, channel: usize) -> bool {
         let mut values = self.column(channel).map(|(.., value)| value);
         values
             .next()
             .is_some_and(|first| values.all(|value| value == first))
     }
 
-    fn changes_only_between_recordings(&self, channel: usize) -> bool {
+    pub(super) fn changes_only_between_recordings(&self, channel: usize) -> bool {
         let mut steps = self.column(channel).zip(self.column(channel).skip(1));
         !self.is_constant(channel) && steps.all(|((.., a), (_, sample, b))| sample == 0 || a == b)
     }

@@ -1,7 +1,7 @@
 //! Which column of a header is which.
 
-use super::LabelSource;
-use super::text::{Decimal, Kind};
+use super::text::{Dialect, Kind, Numbers};
+use super::{LabelSource, Reading, names};
 use crate::ui::list;
 use anyhow::{Result, anyhow, bail, ensure};
 use credal_nostd::tooling::limits;
@@ -10,24 +10,6 @@ use std::path::PathBuf;
 
 const LABEL_NAMES: [&str; 2] = ["label", "class"];
 const GROUP_NAMES: [&str; 1] = ["group"];
-const TIME_NAMES: [&str; 16] = [
-    "time",
-    "timestamp",
-    "t",
-    "ts",
-    "uptime",
-    "elapsed",
-    "elapsedtime",
-    "secondselapsed",
-    "seconds",
-    "ms",
-    "millis",
-    "micros",
-    "datetime",
-    "epoch",
-    "unixtime",
-    "zeit",
-];
 
 /// What the user, or a model, says of the columns. Names match whatever their letter case.
 #[derive(Clone, Debug, Default)]
@@ -46,10 +28,17 @@ pub struct Columns {
     pub group_by_folder: bool,
     /// Whether to guess the labels' names, if neither the user nor the model says.
     pub needs_labels: bool,
-    /// What a cell such as 1,234 has, if the user says.
-    pub decimal: Option<Decimal>,
-    /// Columns to pass over.
-    pub ignore: Vec<String>,
+    /// Whether to refuse data that may mean something else, since no model says what to expect.
+    pub for_training: bool,
+    /// The user's other flags.
+    pub reading: Reading,
+    /// The model's, which apply where a file fits them and the user says nothing else.
+    pub usual: Reading,
+    /// The sample rate in hertz, if the user states it.
+    pub rate: Option<f32>,
+    /// Whether the rows are known to be samples in time, so that a spare column that rises evenly
+    /// is their clock. The reader sets this.
+    pub is_stream: bool,
     /// The channels to read, in this order; otherwise every remaining column.
     pub channels: Option<Vec<String>>,
     /// The labels of an array, which has no column for them.
@@ -67,9 +56,20 @@ pub struct Roles {
     pub time: Option<usize>,
     /// Those of numbers that only their names keep from being channels.
     pub time_like: Vec<usize>,
+    /// Those that number the rows, and would otherwise be channels.
+    pub indices: Vec<usize>,
 }
 
 impl Columns {
+    /// How text files are written, as far as the user or the model says.
+    pub(super) fn dialect(&self) -> Dialect {
+        Dialect {
+            decimal: self.reading.decimal,
+            usual_decimal: self.usual.decimal,
+            encoding: self.reading.encoding.or(self.usual.encoding),
+        }
+    }
+
     /// Whether `row` names the labels, or all the channels, which may be called by numbers.
     pub(super) fn is_header(&self, row: &[String]) -> bool {
         let has = |name: &str| find(row, name).is_some();
@@ -85,20 +85,27 @@ impl Columns {
         words.any(has) || channels.is_some_and(|names| names.iter().all(|name| has(name)))
     }
 
-    /// Names for the columns of a file that has none. The flags name them by number, from 1.
+    /// Names for the columns of a file that has none. The flags name them by number, from 1, as
+    /// `2` or as `column2`.
     pub(super) fn invent_header(&self, kinds: &[Kind]) -> Result<Vec<String>> {
         let mut header = Vec::from_iter((1..=kinds.len()).map(|number| number.to_string()));
         let mut free = Vec::from_iter(0..kinds.len());
-        let claim =
-            |free: &mut Vec<usize>, name: &String| free.retain(|&column| header[column] != *name);
-        (self.ignore.iter().chain(&self.label).chain(&self.group))
+        let mut claim = |free: &mut Vec<usize>, name: &String| {
+            let number = name.strip_prefix("column").unwrap_or(name);
+            if let Some(at) = free.iter().position(|&column| header[column] == number) {
+                header[free.remove(at)].clone_from(name);
+            }
+        };
+        let named = [&self.label, &self.group, &self.reading.time];
+        (named.into_iter().flatten().chain(&self.reading.ignore))
             .for_each(|name| claim(&mut free, name));
         let has_spare = |free: &[usize]| {
             self.channels
                 .as_ref()
                 .is_none_or(|own| free.len() > own.len())
         };
-        for name in self.usual_label.iter().chain(&self.usual_group) {
+        let usual = [&self.usual_label, &self.usual_group, &self.usual.time];
+        for name in usual.into_iter().flatten().chain(&self.usual.ignore) {
             if has_spare(&free) {
                 claim(&mut free, name);
             }
@@ -113,13 +120,13 @@ impl Columns {
             header[*label] = LABEL_NAMES[0].into();
             free.retain(|column| column != label);
         }
-        if free.len() > 1 && free[0] == 0 && kinds[0] == Kind::Counter && has_spare(&free) {
-            header[free.remove(0)] = TIME_NAMES[0].into();
+        if free.len() > 1 && free[0] == 0 && kinds[0].rises_evenly() && has_spare(&free) {
+            header[free.remove(0)] = "time".into();
         }
-        let names = (self.channels.clone())
+        let channels = (self.channels.clone())
             .unwrap_or_else(|| free.iter().map(|&column| header[column].clone()).collect());
         ensure!(
-            free.len() == names.len() && free.iter().all(|&column| kinds[column] != Kind::Text),
+            free.len() == channels.len() && free.iter().all(|&column| kinds[column] != Kind::Text),
             "the file has no header, and it is not clear which of its {} columns are the channels{}; add \
              a header, or give the others' numbers to --label, --group and --ignore",
             kinds.len(),
@@ -127,7 +134,7 @@ impl Columns {
                 .as_ref()
                 .map_or(String::new(), |own| format!(" {}", list(own))),
         );
-        for (column, name) in free.into_iter().zip(names) {
+        for (column, name) in free.into_iter().zip(channels) {
             header[column] = if self.channels.is_some() {
                 name
             } else {
@@ -169,6 +176,9 @@ impl Columns {
             .as_ref()
             .map(|n| require(n, "for --group"))
             .transpose()?;
+        let time = (self.reading.time.as_ref())
+            .map(|n| require(n, "for --time"))
+            .transpose()?;
         ensure!(
             label.is_none() || label != group,
             "--label and --group name the same column"
@@ -176,10 +186,9 @@ impl Columns {
 
         // What is named goes first, so that a guess never takes its column.
         let mut free = vec![true; header.len()];
-        let ignored = self.ignore.iter().filter_map(|name| find(header, name));
-        for column in ignored
-            .chain(label)
-            .chain(group)
+        let ignored = self.reading.ignore.iter().chain(&self.usual.ignore);
+        for column in (ignored.filter_map(|name| find(header, name)))
+            .chain([label, group, time].into_iter().flatten())
             .chain(named_channels.clone())
         {
             free[column] = false;
@@ -194,12 +203,26 @@ impl Columns {
         };
         let label = label.or_else(|| guess(&self.usual_label, &LABEL_NAMES));
         let group = group.or_else(|| guess(&self.usual_group, &GROUP_NAMES));
+        let time = time.or_else(|| guess(&self.usual.time, &[]));
 
         // pandas and R write the rows' numbers first, without a name.
         free[0] &= !["", "Unnamed: 0"].contains(&header[0].as_str()) || kinds[0] == Kind::Clock;
         let (times, others): (Vec<_>, Vec<_>) = (0..header.len())
             .filter(|&column| free[column] && kinds[column] != Kind::Date)
-            .partition(|&column| kinds[column] == Kind::Clock || is_time(&header[column]));
+            .partition(|&column| self.is_time(&header[column], kinds[column]));
+        let spare_clock = others.iter().copied().find(|&column| {
+            self.is_stream && self.channels.is_some() && kinds[column] == Kind::Counter
+        });
+        // Times of day and the usual names come first, and among them a column that rises evenly.
+        let rank = |&column: &usize| {
+            let kind = kinds[column];
+            let is_named = kind == Kind::Clock || names::is_time(&header[column]);
+            (!is_named, kind != Kind::Clock && !kind.rises_evenly())
+        };
+        let time = (time.or(times.iter().copied().min_by_key(rank))).or(spare_clock);
+        let (indices, others) = others
+            .into_iter()
+            .partition(|&column| kinds[column] == Kind::Index);
         let channels = if self.channels.is_some() {
             named_channels
         } else {
@@ -222,22 +245,35 @@ impl Columns {
             channels,
             label,
             group,
-            time: times
-                .iter()
-                .min_by_key(|&&column| kinds[column] == Kind::Number)
-                .copied(),
+            time,
+            indices,
             time_like: times
                 .into_iter()
                 .filter(|&column| kinds[column] != Kind::Clock)
                 .collect(),
         })
     }
+
+    /// Whether the column `name`, which holds `kind`, holds times.
+    fn is_time(&self, name: &str, kind: Kind) -> bool {
+        // A table may be sorted by a feature such as `rise_time`, so where the column could be a
+        // channel it must rise evenly.
+        let rises = kind.rises_evenly()
+            || (kind == Kind::Rising && self.is_stream && self.channels.is_some());
+        kind == Kind::Clock || names::is_time(name) || (rises && names::mentions_time(name))
+    }
 }
 
 fn check_header(header: &[String]) -> Result<()> {
     let mut seen = HashSet::new();
     match header.iter().find(|name| !seen.insert(name.as_str())) {
-        Some(name) => bail!("two columns are named {name:?}; rename one"),
+        Some(name) if name.is_empty() && header.iter().any(|cell| Numbers::any(cell).is_some()) => {
+            bail!(
+                "the header holds numbers and empty names, as when it was cut short and ran into \
+                 the first row; write it out in full, on a line of its own"
+            )
+        }
+        Some(name) => bail!("two columns are named {name:?}; give each a name of its own"),
         None => Ok(()),
     }
 }
@@ -253,39 +289,4 @@ pub fn is_same(a: &str, b: &str) -> bool {
 fn find(header: &[String], name: &str) -> Option<usize> {
     let exact = header.iter().position(|column| column == name);
     exact.or_else(|| header.iter().position(|c| is_same(c, name)))
-}
-
-fn is_time(name: &str) -> bool {
-    // A capital T alone is a temperature.
-    name != "T" && time_name(name).is_some()
-}
-
-/// The seconds in one unit of a time column, if its name says.
-pub fn time_unit(name: &str) -> Option<f64> {
-    time_name(name).flatten()
-}
-
-/// Any unit of a name such as `Time (ms)`, `time_stamp` or `timeUs`.
-fn time_name(name: &str) -> Option<Option<f64>> {
-    let unit = |word: &str| match word {
-        "s" | "sec" | "secs" | "seconds" | "secondselapsed" => Some(1.0),
-        "ms" | "msec" | "millis" | "milliseconds" => Some(1e-3),
-        "us" | "µs" | "μs" | "usec" | "micros" | "microseconds" => Some(1e-6),
-        "ns" | "nanos" | "nanoseconds" => Some(1e-9),
-        _ => None,
-    };
-    let letters = String::from_iter(name.to_lowercase().chars().filter(|c| c.is_alphanumeric()));
-    // `ts` and `timestamps` do not say seconds, but `t_s` and `timestamp (s)` do.
-    if letters == name.to_lowercase()
-        && TIME_NAMES.contains(&letters.strip_suffix('s').unwrap_or_default())
-    {
-        return Some(None);
-    }
-    let mut rests = TIME_NAMES
-        .iter()
-        .filter_map(|start| letters.strip_prefix(start));
-    rests.find_map(|rest| match rest {
-        "" | "utc" => Some(unit(&letters)),
-        _ => unit(rest).map(Some),
-    })
 }

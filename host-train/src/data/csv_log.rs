@@ -1,8 +1,9 @@
 //! One CSV file as a log.
 
-use super::columns::{Columns, Roles, time_unit};
+use super::columns::{Columns, Roles};
 use super::log::{Log, Run};
 use super::text::{self, Kind, Lines, Numbers};
+use super::{TimeUnit, names};
 use crate::ui::{count, list};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::path::Path;
@@ -12,8 +13,11 @@ use std::sync::Arc;
 const NOT_A_NUMBER: [&str; 3] = ["NaN", "nan", "#N/A"];
 
 pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
-    let lines = Lines::open(path, columns.decimal, &|row| columns.is_header(row));
+    let lines = Lines::open(path, columns.dialect(), &|row| columns.is_header(row));
     let mut lines = lines.with_context(|| format!("cannot read {}", path.display()))?;
+    lines
+        .check_layout()
+        .with_context(|| path.display().to_string())?;
     let log = fill(path, &mut lines, columns);
     log.with_context(|| format!("{}, line {}", path.display(), lines.line()))
 }
@@ -39,6 +43,22 @@ fn fill(path: &Path, lines: &mut Lines, columns: &Columns) -> Result<Log> {
     let has_clock = roles
         .time
         .is_some_and(|column| lines.kinds()[column] == Kind::Clock);
+    let stated_unit = match has_clock {
+        true => Some(TimeUnit::S),
+        false => roles.time.and_then(|time| names::time_unit(&header[time])),
+    };
+    let named_unit = columns.reading.time_unit;
+    if let (Some(time), Some(stated), Some(named)) = (roles.time, stated_unit, named_unit) {
+        ensure!(
+            stated == named,
+            "--time-unit contradicts the unit that the column {:?} states; leave the flag out, or \
+             rename the column",
+            header[time]
+        );
+    }
+    let wordy = roles.channels.iter().copied();
+    let wordy = wordy.filter(|&column| lines.kinds()[column] == Kind::Text);
+    let wordy = wordy.map(name).collect();
     let log = Log {
         path: path.into(),
         own_channels: columns
@@ -48,11 +68,11 @@ fn fill(path: &Path, lines: &mut Lines, columns: &Columns) -> Result<Log> {
             .collect(),
         channels: roles.channels.iter().copied().map(name).collect(),
         time_like: roles.time_like.iter().copied().map(name).collect(),
+        indices: roles.indices.iter().copied().map(name).collect(),
+        time_column: roles.time.map(name),
         label_column: roles.label.map(name),
         group_column: roles.group.map(name),
-        time_unit: has_clock
-            .then_some(1.0)
-            .or_else(|| time_unit(&header[roles.time?])),
+        time_unit: stated_unit.or(named_unit).or(columns.usual.time_unit),
         header,
         remark: (!remarks.is_empty()).then(|| remarks.join("; ")),
         ..Log::default()
@@ -63,9 +83,13 @@ fn fill(path: &Path, lines: &mut Lines, columns: &Columns) -> Result<Log> {
         roles,
         numbers,
         has_clock,
+        wordy,
     };
     while let Some(record) = lines.row()? {
         filler.push(record)?;
+        if lines.follows_blank() {
+            filler.log.after_blanks.push(filler.log.lines.len());
+        }
         filler.log.lines.push(lines.line());
     }
     Ok(filler.log)
@@ -77,6 +101,8 @@ struct Filler {
     numbers: Numbers,
     /// Whether times are spelt as times of day.
     has_clock: bool,
+    /// The channels that are empty or hold text in the first rows.
+    wordy: Vec<String>,
 }
 
 impl Filler {
@@ -86,6 +112,15 @@ impl Filler {
         let value = |column: usize| {
             let (name, cell) = (&log.header[column], &record[column]);
             self.numbers.finite(cell, name).map_err(|error| match row {
+                1.. if cell.trim() == name => {
+                    anyhow!("the header is repeated here; put each recording in a file of its own")
+                }
+                0 if self.wordy.len() > 1 => anyhow!(
+                    "{error}. The columns {} hold no numbers; give any labels or groups to --label \
+                     or --group, and pass over the rest, as with --ignore {:?}",
+                    list(&self.wordy),
+                    self.wordy.join(",")
+                ),
                 0 if Numbers::any(cell).is_none() => anyhow!(
                     "{error}; if it is not sensor data, pass --label, --group or --ignore {name:?}"
                 ),

@@ -123,7 +123,7 @@ pub struct Dataset {
     pub recordings: Vec<Recording>,
     /// What the recordings are.
     pub form: Form,
-    /// The sample rate, if there was a time column.
+    /// The sample rate, if it is known.
     pub rate: Option<Rate>,
     /// Whether it came from WAV files.
     pub is_sound: bool,
@@ -187,6 +187,11 @@ impl Dataset {
             form,
             ..Self::default()
         }
+    }
+
+    /// The sample rate, or the likeliest if the unit of time is in doubt.
+    pub fn likely_rate(&self) -> Option<Rate> {
+        self.rate.or(self.reading.time_step.map(Rate::of_step))
     }
 
     /// With the channels' names that `columns` expects, if any, since only their order is known.

@@ -3,8 +3,56 @@
 use super::{Layout, impulse, picture};
 use crate::files::has_extension;
 use crate::ui::{Ui, count};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use std::path::{Path, PathBuf};
+
+/// The extensions of formats that are not read, with what each is and what to do about it.
+const OTHER_FORMATS: [(&[&str], &str, &str); 8] = [
+    (
+        &["npz"],
+        "a NumPy .npz archive",
+        "save each array with numpy.save",
+    ),
+    (
+        &["zip", "7z", "rar", "tar", "tgz"],
+        "an archive",
+        "unpack it, and name the folder",
+    ),
+    (
+        &["gz", "bz2", "xz", "zst"],
+        "a compressed file",
+        "unpack it, or if it is an IDX array, name that file itself",
+    ),
+    (
+        &["xlsx", "xls", "ods"],
+        "a workbook (.xlsx, .xls or .ods)",
+        "save the sheet as CSV",
+    ),
+    (&["cbor"], "a CBOR file", "export the data as JSON or CSV"),
+    (&["mat"], "a MATLAB file", "save its data as CSV"),
+    (
+        &["h5", "hdf5", "parquet", "pkl"],
+        "an HDF5, Parquet or pickle file",
+        "save its data as CSV or .npy",
+    ),
+    (
+        &["mp3", "flac", "ogg", "m4a"],
+        "compressed sound",
+        "convert it to WAV",
+    ),
+];
+
+/// Fails if the extension of `file` is that of a format that is not read.
+pub fn check_format(file: &Path) -> Result<()> {
+    for (extensions, format, cure) in OTHER_FORMATS {
+        ensure!(
+            !extensions.iter().any(|own| has_extension(file, own)),
+            "{} is {format}, which is not read; {cure}",
+            file.display()
+        );
+    }
+    Ok(())
+}
 
 /// Files that can be read together. A folder is read as the kind that it has most of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,10 +114,13 @@ pub fn choose(
         .max_by_key(|(_, own)| own.len())
         .filter(|(_, own)| !own.is_empty())
     else {
+        if known == 0 {
+            files.iter().try_for_each(|file| check_format(file))?;
+        }
         bail!(match (known, layout) {
             (0, _) =>
                 "there is no .csv, .tsv, .wav, .ts, .png or .jpg file in this folder, nor JSON from \
-                       Edge Impulse; convert other formats, and name a .npy or IDX file itself",
+                       Edge Impulse; save other formats and other layouts of JSON as CSV, and name a .npy or IDX file itself",
             (_, Layout::Images(_)) => "images are needed, as pictures or a .npy or IDX file",
             _ => "it holds pictures, but rows or samples are needed",
         });

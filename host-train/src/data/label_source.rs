@@ -1,6 +1,6 @@
 //! The names that can hold a file's label.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
 
@@ -25,6 +25,11 @@ impl LabelSource {
             Self::Prefix => "(prefix)",
             Self::FirstWord => "(first word)",
         }
+    }
+
+    /// Its name after `--label-from`.
+    pub(super) fn flag(self) -> String {
+        self.noun().replace(' ', "-")
     }
 
     /// Its name in a sentence.
@@ -92,6 +97,37 @@ impl LabelSource {
                 .into_iter()
                 .find(|&source| classes(source) >= 2 && is_named(source))
         })
+    }
+
+    /// Another source that fits `paths` as well as this guess does, and gives other classes.
+    pub(super) fn rival(self, paths: &[String]) -> Option<Self> {
+        let both = paths
+            .iter()
+            .map(|path| self.label(path).zip(Self::Prefix.label(path)));
+        let pairs = both.collect::<Option<BTreeSet<_>>>()?;
+        let labels = BTreeSet::from_iter(pairs.iter().map(|pair| pair.0)).len();
+        let fits = match self {
+            Self::Prefix => false,
+            // As in ann/walk_1.csv and walk/ann_1.csv, most folders hold the same few words.
+            Self::Folder => {
+                let prefixes = BTreeSet::from_iter(pairs.iter().map(|pair| pair.1));
+                let is_word = |prefix: &&str| !prefix.contains(|c: char| c.is_ascii_digit());
+                prefixes.len() > 1
+                    && prefixes.iter().all(is_word)
+                    && 4 * pairs.len() >= 3 * labels * prefixes.len()
+            }
+            // What follows the label recurs among the classes in walk_ann.csv and run_ann.csv,
+            // but not in side_up.csv and hard_shake.csv, where it is part of the label.
+            Self::FirstWord => {
+                let mut rests = BTreeMap::<_, usize>::new();
+                for (label, prefix) in &pairs {
+                    *rests.entry(prefix.strip_prefix(label)?).or_default() += 1;
+                }
+                let recurring: usize = rests.values().filter(|&&count| count > 1).sum();
+                3 * recurring < 2 * pairs.len()
+            }
+        };
+        fits.then_some(Self::Prefix)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::idx::{Idx, is_idx};
 use super::npy::{Array, is_npy};
-use super::text::{Lines, plain};
+use super::text::{Dialect, Lines, plain};
 use crate::ui::count;
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -73,7 +73,7 @@ fn from_array(path: &Path) -> Result<Vec<String>> {
 /// The only column, with or without a header, or else the column called `name`.
 fn from_text(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
     let is_name = |cell: &String| cell.eq_ignore_ascii_case(name);
-    let mut lines = Lines::open(path, None, &|row| row.iter().any(is_name))?;
+    let mut lines = Lines::open(path, Dialect::default(), &|row| row.iter().any(is_name))?;
     let mut read = || {
         let first = lines.header()?.unwrap_or_default();
         let named = first.iter().position(is_name);

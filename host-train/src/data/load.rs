@@ -1,39 +1,76 @@
 //! The way in for every command: a path, and which reader takes it.
 
 use super::arrays::{self, is_array};
-use super::family::{Family, choose};
-use super::{Columns, Dataset, Layout, folder, logs, pictures, series};
-use crate::files::{self, has_extension};
+use super::family::{Family, check_format, choose};
+use super::{Columns, Dataset, Form, Layout, Rate, doubts, folder, logs, pictures, series, time};
+use crate::files;
 use crate::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
 /// Reads a `.npy` or IDX array, or the logs, sounds, series or pictures at or below `path`.
 pub fn load(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<Dataset> {
+    let layout = match (layout, columns.rate) {
+        (Layout::Detect, Some(_)) => Layout::Stream(None),
+        _ => layout,
+    };
+    let mut data = read(path, columns, layout, ui)?;
+    let name = || path.display().to_string();
+    if let Some(hertz) = columns.rate {
+        state_rate(&mut data, hertz, layout).with_context(name)?;
+    }
+    if columns.for_training {
+        let has_columns = !is_array(path) && data.recordings.iter().all(|r| !r.is_item);
+        doubts::check(&data, columns, layout, has_columns, ui).with_context(name)?;
+    }
+    Ok(data)
+}
+
+/// Gives `data` the rate that the user states, unless its own clock or the model contradicts that.
+fn state_rate(data: &mut Dataset, hertz: f32, layout: Layout) -> Result<()> {
+    ensure!(
+        matches!(data.form, Form::Stream | Form::Windows(_)),
+        "--rate is for samples in time, not for tables or images"
+    );
+    let stated = Rate {
+        hertz,
+        guessed: false,
+    };
+    let expected = match layout {
+        Layout::Stream(rate) => rate,
+        _ => None,
+    };
+    for (rate, whose) in [(data.likely_rate(), "data's"), (expected, "model's")] {
+        if let Some(rate) = rate {
+            ensure!(
+                time::same_rate(stated, rate),
+                "--rate says {hertz} Hz, but the {whose} own rate is {} Hz; --rate does not \
+                 resample, so leave it out or resample the data first",
+                rate.hertz
+            );
+        }
+    }
+    (data.rate, data.reading.time_step) = (Some(stated), None);
+    Ok(())
+}
+
+fn read(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<Dataset> {
     let name = || path.display().to_string();
     let no_columns = || {
         ensure!(
             columns.label.is_none()
                 && columns.group.is_none()
-                && columns.ignore.is_empty()
+                && columns.reading.ignore.is_empty()
+                && columns.reading.time.is_none()
                 && columns.label_source.is_none(),
-            "{}: it has no named columns for --label, --label-from, --group or --ignore; an array's labels come \
+            "{}: it has no named columns for --label, --label-from, --group, --time or --ignore; an array's labels come \
              from --labels FILE, and a picture's from its folder's name",
             name()
         );
         Ok(())
     };
-    for (extension, cure) in [
-        ("npz", "save each array with numpy.save"),
-        ("zip", "unpack it, and name the folder"),
-        ("xlsx", "save the sheet as CSV"),
-        ("cbor", "export the data as JSON or CSV"),
-    ] {
-        ensure!(
-            !has_extension(path, extension) || path.is_dir(),
-            "{}: a .{extension} file is not read; {cure}",
-            name()
-        );
+    if !path.is_dir() && !is_array(path) {
+        check_format(path)?;
     }
     files::check_size(path)?;
     if is_array(path) {

@@ -1,7 +1,7 @@
 //! One file's samples, whatever its format.
 
-use super::Columns;
 use super::text::Kind;
+use super::{Columns, TimeUnit};
 use anyhow::{Result, ensure};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -25,16 +25,23 @@ pub struct Log {
     pub channels: Vec<String>,
     /// The columns of numbers that count as times by their names.
     pub time_like: Vec<String>,
+    /// The columns that number the rows, and so are not channels.
+    pub indices: Vec<String>,
+    pub time_column: Option<String>,
     pub label_column: Option<String>,
     pub group_column: Option<String>,
     /// Row after row.
     pub values: Vec<f32>,
     /// Each row's time; empty without a time column.
     pub times: Vec<f64>,
-    /// Seconds in one unit of `times`, if the column's name says.
-    pub time_unit: Option<f64>,
+    /// The unit of `times`, if the column or a flag states it.
+    pub time_unit: Option<TimeUnit>,
     /// The sample rate, if the file states it.
     pub hertz: Option<f64>,
+    /// Whether the samples are a microphone's.
+    pub is_sound: bool,
+    /// The rows that come just after a blank row.
+    pub after_blanks: Vec<usize>,
     /// Each row's line, in a text file.
     pub lines: Vec<usize>,
     pub runs: Vec<Run>,
@@ -78,6 +85,11 @@ impl Log {
             header: names,
             ..Self::default()
         })
+    }
+
+    /// Whether the rate needs no guess at the unit of time.
+    pub fn states_rate(&self) -> bool {
+        self.time_unit.is_some() || self.hertz.is_some()
     }
 
     /// Gives every row `label`.

@@ -2,8 +2,9 @@
 
 use super::folder::source_name;
 use super::log::{Log, Run};
-use super::time::{self, Clock, Stretch};
-use super::{Columns, Dataset, Form, Layout, Recording, columns, csv_log, impulse, naming, wav};
+use super::time::{self, Clock, Pace, Stretch};
+use super::{Columns, Dataset, Form, Layout, Reading, Recording};
+use super::{columns, csv_log, impulse, names, naming, sensors, wav};
 use crate::files::has_extension;
 use crate::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
@@ -20,13 +21,20 @@ pub fn load(
     layout: Layout,
     ui: &Ui,
 ) -> Result<Dataset> {
+    let columns = &Columns {
+        is_stream: matches!(layout, Layout::Stream(_)),
+        ..columns.clone()
+    };
+    sensors::check_names(path, files)?;
     let mut logs = read_logs(path, files, columns, ui)?;
+    sensors::check_times(&logs)?;
     naming::apply(path, &mut logs, columns, ui)?;
     let mut data = Dataset {
         channels: logs[0].channels.clone(),
         label_column: logs.iter().find_map(|log| log.label_column.clone()),
         group_column: logs.iter().find_map(|log| log.group_column.clone()),
-        is_sound: has_extension(&logs[0].path, "wav"),
+        is_sound: logs[0].is_sound,
+        reading: learnt(&logs[0], columns),
         form: match layout {
             Layout::Detect if !time::shows_stream(&logs)? => Form::Table,
             Layout::Table => Form::Table,
@@ -43,6 +51,12 @@ pub fn load(
             list(&logs[0].time_like)
         ));
     }
+    if columns.channels.is_none() && !logs[0].indices.is_empty() {
+        ui.say(format_args!(
+            "Passing over {}, which only counts the rows; --channels says otherwise",
+            list(&logs[0].indices)
+        ));
+    }
     if data.form == Form::Table {
         for (take, log) in logs.iter().enumerate() {
             let rows = |run: &Run| run.rows.clone().map(|row| row..row + 1).collect();
@@ -52,7 +66,7 @@ pub fn load(
     }
 
     cut_streams(path, &logs, &mut data, ui)?;
-    if let (Layout::Stream(Some(expected)), Some(found)) = (layout, data.rate) {
+    if let (Layout::Stream(Some(expected)), Some(found)) = (layout, data.likely_rate()) {
         ensure!(
             time::same_rate(expected, found),
             "{}: the sample rate is {} Hz, but the model's is {} Hz; resample the data{}",
@@ -60,12 +74,29 @@ pub fn load(
             found.hertz,
             expected.hertz,
             match logs[0].hertz {
-                None => ", or --ignore the time column if its stamps are wrong",
+                None =>
+                    ", or pass --time-unit if the unit was misjudged, or --ignore the time column if its stamps are wrong",
                 Some(_) => "",
             }
         );
     }
     Ok(data)
+}
+
+/// The user's flags, and what the `first` log showed of columns that their names do not explain.
+/// Other files may be too short to show the same.
+fn learnt(first: &Log, columns: &Columns) -> Reading {
+    let mut reading = columns.reading.clone();
+    let clock = first.time_column.as_ref();
+    // A column of a file without a header may have a mere number for a name.
+    let is_telling = |name: &&String| !names::is_time(name) && name.parse::<usize>().is_err();
+    if columns.channels.is_none() {
+        let spare = first.time_like.iter().filter(is_telling);
+        let spare = spare.filter(|&name| Some(name) != clock);
+        reading.ignore.extend(spare.chain(&first.indices).cloned());
+    }
+    reading.time = reading.time.or(clock.filter(is_telling).cloned());
+    reading
 }
 
 fn read(path: &Path, columns: &Columns) -> Result<Log> {
@@ -80,7 +111,7 @@ fn read(path: &Path, columns: &Columns) -> Result<Log> {
 /// At least one file, each with rows, and all with the same channels in the same order.
 fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Log>> {
     let first = read(&files[0], columns)?;
-    if let Some(name) = columns.ignore.iter().find(|name| {
+    if let Some(name) = columns.reading.ignore.iter().find(|name| {
         !first
             .header
             .iter()
@@ -91,8 +122,14 @@ fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Resu
             files[0].display()
         ));
     }
+    let learnt = learnt(&first, columns);
     let like_first = Columns {
         channels: Some(first.channels.clone()),
+        usual: Reading {
+            ignore: [&columns.usual.ignore[..], &learnt.ignore].concat(),
+            time: columns.usual.time.clone().or(learnt.time),
+            ..columns.usual.clone()
+        },
         ..columns.clone()
     };
     let others: Vec<_> = files[1..]
@@ -140,15 +177,19 @@ fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Resu
 }
 
 /// Cuts the files at each change of label or group and each break in time, and finds their rate.
+/// Without a clock, blank rows mark the breaks.
 fn cut_streams(root: &Path, logs: &[Log], data: &mut Dataset, ui: &Ui) -> Result<()> {
     time::check_advances(logs)?;
     let clocks: Vec<_> = logs.iter().map(Clock::of).collect();
     let (mut rates, mut gaps, mut reversals) = (Vec::new(), Vec::new(), Vec::new());
     for ((log, clock), take) in logs.iter().zip(&clocks).zip(time::takes(&clocks)) {
         rates.extend(log.hertz.map(|hertz| (log, Stretch::stated(hertz))));
+        let blanks = time::blank_breaks(log);
         data.recordings.extend(recordings(root, log, take, |run| {
             let Some(clock) = clock else {
-                return vec![run.rows.clone()];
+                let later = &blanks[blanks.partition_point(|&row| row <= run.rows.start)..];
+                let within = &later[..later.partition_point(|&row| row < run.rows.end)];
+                return between(&[&[run.rows.start], within, &[run.rows.end]].concat());
             };
             let mut edges = vec![run.rows.start];
             for row in run.rows.clone().skip(1).filter(|&row| clock.breaks_at(row)) {
@@ -157,7 +198,7 @@ fn cut_streams(root: &Path, logs: &[Log], data: &mut Dataset, ui: &Ui) -> Result
                 edges.push(row);
             }
             edges.push(run.rows.end);
-            let pieces: Vec<_> = edges.windows(2).map(|pair| pair[0]..pair[1]).collect();
+            let pieces = between(&edges);
             let found = pieces.iter().flat_map(|piece| clock.rates(piece.clone()));
             rates.extend(found.map(|rate| (log, rate)));
             pieces
@@ -175,8 +216,17 @@ fn cut_streams(root: &Path, logs: &[Log], data: &mut Dataset, ui: &Ui) -> Result
             ));
         }
     }
-    data.rate = time::common_rate(rates)?;
+    match time::common_pace(rates)? {
+        Some(Pace::Rate(rate)) => data.rate = Some(rate),
+        Some(Pace::Step(step)) => data.reading.time_step = Some(step),
+        None => {}
+    }
     Ok(())
+}
+
+/// The rows from each of `edges` to the next.
+fn between(edges: &[usize]) -> Vec<Range<usize>> {
+    edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
 /// A recording for each piece that `cut` makes of each run.

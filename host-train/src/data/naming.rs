@@ -5,13 +5,10 @@ use super::log::Log;
 use super::parts::Part;
 use super::{Columns, LabelSource, impulse};
 use crate::ui::{Ui, list};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
-
-/// Fewer would leave half the data to calibrate.
-const FEWEST_GROUPS: usize = 3;
 
 /// Labels and groups those of `logs`, below `root`, that have no columns for it.
 pub fn apply(root: &Path, logs: &mut [Log], columns: &Columns, ui: &Ui) -> Result<()> {
@@ -39,6 +36,12 @@ pub fn apply(root: &Path, logs: &mut [Log], columns: &Columns, ui: &Ui) -> Resul
     };
     if columns.group_by_folder || is_usual || (source.is_some() && look_like_groups(logs, &folders))
     {
+        if columns.for_training && BTreeSet::from_iter(&folders).len() == 2 {
+            ui.warn(
+                "there are only two groups, which show little of how a third person or place will \
+                 fare; record more",
+            );
+        }
         group(logs, folders, ui);
     }
     Ok(())
@@ -70,18 +73,10 @@ fn label(
         .usual_label
         .as_deref()
         .and_then(LabelSource::of_column);
-    let guess = || {
-        let source = LabelSource::guess(&paths)
-            .filter(|_| columns.needs_labels && 2 * paths.len() > names.len())?;
-        let labels = BTreeSet::from_iter(paths.iter().filter_map(|path| source.label(path)));
-        ui.say(format_args!(
-            "No column holds labels, so each file's is its {}: {}. --label or --label-from says otherwise",
-            source.noun(),
-            list(labels)
-        ));
-        Some(source)
+    let source = match columns.label_source.or(usual) {
+        None if columns.needs_labels && 2 * paths.len() > names.len() => guess(&paths, ui)?,
+        named => named,
     };
-    let source = columns.label_source.or(usual).or_else(guess);
     let depth = usize::from(source == Some(LabelSource::Folder) && !bare.is_empty());
     if let Some(source) = source {
         for (log, path) in bare.into_iter().zip(&paths) {
@@ -90,6 +85,33 @@ fn label(
         }
     }
     Ok((source, depth))
+}
+
+/// The names in `paths` that hold the labels, if any do. Fails if two readings fit.
+fn guess(paths: &[String], ui: &Ui) -> Result<Option<LabelSource>> {
+    let Some(source) = LabelSource::guess(paths) else {
+        return Ok(None);
+    };
+    let classes = |source: LabelSource| {
+        let labels = paths.iter().filter_map(|path| source.label(path));
+        list(BTreeSet::from_iter(labels))
+    };
+    if let Some(rival) = source.rival(paths) {
+        bail!(
+            "no column holds labels, and the files' names can be read in two ways. Pass \
+             --label-from {} for the classes {}, or --label-from {} for {}",
+            source.flag(),
+            classes(source),
+            rival.flag(),
+            classes(rival)
+        );
+    }
+    ui.say(format_args!(
+        "No column holds labels, so each file's is its {}: {}. --label or --label-from says otherwise",
+        source.noun(),
+        classes(source)
+    ));
+    Ok(Some(source))
 }
 
 fn group(logs: &mut [Log], folders: Vec<Arc<str>>, ui: &Ui) {
@@ -103,8 +125,9 @@ fn group(logs: &mut [Log], folders: Vec<Arc<str>>, ui: &Ui) {
     }
 }
 
-/// Whether the `logs` lie in a few `folders`, and no class in just one. A place or a person shapes
-/// every class, so a model must be measured on one that is wholly new.
+/// Whether every class of the `logs` lies in several `folders`, or with three folders or more, most
+/// classes do. A place or a person shapes every class, so a model must be measured on one that is
+/// wholly new.
 fn look_like_groups(logs: &[Log], folders: &[Arc<str>]) -> bool {
     let mut homes = HashMap::<_, BTreeSet<_>>::new();
     for (log, folder) in logs.iter().zip(folders) {
@@ -112,7 +135,8 @@ fn look_like_groups(logs: &[Log], folders: &[Arc<str>]) -> bool {
             homes.entry(&run.label).or_default().insert(folder);
         }
     }
-    BTreeSet::from_iter(folders).len() >= FEWEST_GROUPS && homes.values().all(|own| own.len() > 1)
+    let spread = homes.values().filter(|own| own.len() > 1).count();
+    spread == homes.len() || (2 * spread > homes.len() && BTreeSet::from_iter(folders).len() > 2)
 }
 
 /// Each log's path below `root`, without the first folders if they only say training or testing.

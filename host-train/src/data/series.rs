@@ -1,7 +1,7 @@
 //! The UEA and UCR archives' `.ts` files: a line for each series, with colons between its channels.
 
 use super::folder::source_name;
-use super::text::{self, Decimal, Numbers};
+use super::text::{self, Decimal, Numbers, ShortLines};
 use super::{Columns, Dataset, Form, Recording};
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{BufRead, BufReader};
@@ -15,8 +15,10 @@ pub fn load(root: &Path, files: &[PathBuf], columns: &Columns) -> Result<Dataset
         let file = text::open(path).with_context(|| format!("cannot read {}", path.display()))?;
         let source = Arc::<str>::from(source_name(root, path));
         let (mut header, first) = (Header::default(), recordings.len());
-        for (line, number) in BufReader::new(file).split(b'\n').zip(1..) {
-            let series = header.take(text::decode(&line?).trim(), &mut channels);
+        for (line, number) in BufReader::new(ShortLines::new(file)).split(b'\n').zip(1..) {
+            let series = line
+                .map_err(anyhow::Error::from)
+                .and_then(|line| header.take(text::decode(&line).trim(), &mut channels));
             if let Some((label, values)) =
                 series.with_context(|| format!("{}, line {number}", path.display()))?
             {

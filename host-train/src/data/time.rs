@@ -1,7 +1,7 @@
 //! What time columns show: the sample rate, gaps, and files that continue one another.
 
-use super::Rate;
 use super::log::Log;
+use super::{Rate, TimeUnit};
 use anyhow::{Result, bail, ensure};
 use std::ops::Range;
 
@@ -14,6 +14,14 @@ const SOUND_TOLERANCE: f64 = 1.02;
 const STRETCH: usize = 32;
 /// Rows are a stream's if label and group stay the same for this many, typically.
 const STREAM_ROWS: usize = 4;
+/// Blank rows separate recordings if those between them typically have this many rows.
+const BLOCK_ROWS: usize = 8;
+/// A step up to this is in seconds, since in milliseconds it would mean 20 kHz or more.
+const LONGEST_SURE_SECONDS: f64 = 0.051;
+/// A whole step below this is in milliseconds, unless it is one of [`USUAL_PERIODS`].
+const LONGEST_SURE_MILLISECONDS: f64 = 100.0;
+/// Steps that are as usual in seconds, for a slow logger, as in milliseconds.
+const USUAL_PERIODS: [f64; 7] = [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0];
 
 /// The steps in time between rows of the same label and group.
 fn steps(log: &Log) -> impl Iterator<Item = f64> {
@@ -35,18 +43,32 @@ pub fn shows_stream(logs: &[Log]) -> Result<bool> {
     if logs.iter().any(|log| log.hertz.is_some()) {
         return Ok(true);
     }
-    let runs = || {
-        logs.iter()
-            .flat_map(|log| &log.runs)
-            .map(|run| run.rows.len())
-    };
-    let in_long_runs: usize = runs().filter(|&rows| rows >= STREAM_ROWS).sum();
-    if 4 * in_long_runs <= 3 * runs().sum::<usize>() {
+    let runs = logs.iter().flat_map(|log| &log.runs);
+    if !in_long_runs(runs.map(|run| run.rows.len())) {
         return Ok(false);
     }
     check_advances(logs)?;
     let [forwards, backwards] = directions(logs);
     Ok(forwards > 3 * backwards)
+}
+
+/// Whether most rows lie in runs that are long enough to be a stream's, given the runs' `lengths`.
+pub fn in_long_runs(lengths: impl Iterator<Item = usize> + Clone) -> bool {
+    let long = lengths.clone().filter(|&rows| rows >= STREAM_ROWS);
+    4 * long.sum::<usize>() > 3 * lengths.sum::<usize>()
+}
+
+/// The rows at which blank rows start a new recording in a log without a clock. There are none if
+/// the log is double-spaced.
+pub fn blank_breaks(log: &Log) -> &[usize] {
+    let rows = log.after_blanks.as_slice();
+    let rows = rows.strip_prefix(&[0]).unwrap_or(rows);
+    let edges = [&[0], rows, &[log.lines.len()]].concat();
+    let lengths = edges.windows(2).map(|pair| (pair[1] - pair[0]) as f64);
+    match quantile(lengths.collect(), 0.5) {
+        Some(usual) if usual >= BLOCK_ROWS as f64 => rows,
+        _ => &[],
+    }
 }
 
 /// Fails if there are times, but they stand still or mostly run backwards.
@@ -104,17 +126,36 @@ impl<'a> Clock<'a> {
         !(0.0..=self.longest_step).contains(&(self.log.times[row] - self.log.times[row - 1]))
     }
 
-    /// The seconds in one unit of time, as the column's name says or else as its values suggest.
-    fn unit(&self) -> f64 {
-        self.log.time_unit.unwrap_or(match self.log.times[0] {
-            // Counts since 1970.
-            1e17.. => 1e-9,
-            1e14.. => 1e-6,
-            1e11.. => 1e-3,
-            1e9..4e9 => 1.0,
-            _ if self.tick < 0.9 => 1.0,
-            _ => 1e-3,
+    /// The usual step forwards, in the column's unit.
+    pub fn tick(&self) -> f64 {
+        self.tick
+    }
+
+    /// The unit of time, if it is stated or only one fits the values.
+    fn sure_unit(&self) -> Option<TimeUnit> {
+        let is_usual_in_milliseconds = self.tick.fract() == 0.0
+            && self.tick < LONGEST_SURE_MILLISECONDS
+            && !USUAL_PERIODS.contains(&self.tick);
+        self.log.time_unit.or(match self.log.times[0] {
+            // Counts since 1970. Smaller ones may also be the microseconds or nanoseconds since a
+            // device started, and those have far larger steps.
+            1e17.. => Some(TimeUnit::Ns),
+            1e15..4e15 => Some(TimeUnit::Us),
+            1e12..4e12 if self.tick < 1e5 => Some(TimeUnit::Ms),
+            1e9..4e9 if self.tick < 100.0 => Some(TimeUnit::S),
+            _ if self.tick <= LONGEST_SURE_SECONDS => Some(TimeUnit::S),
+            _ => is_usual_in_milliseconds.then_some(TimeUnit::Ms),
         })
+    }
+
+    /// The seconds in one unit of time, or the likeliest.
+    fn unit(&self) -> f64 {
+        let likeliest = || match self.log.times[0] {
+            1e14.. => TimeUnit::Us,
+            1e9..4e9 => TimeUnit::S,
+            _ => likeliest_unit(self.tick),
+        };
+        self.sure_unit().unwrap_or_else(likeliest).seconds()
     }
 
     /// The rate in each stretch of `rows`, which has no break.
@@ -126,6 +167,7 @@ impl<'a> Clock<'a> {
             let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
             Stretch {
                 hertz: (last - first) as f64 / ((times[last] - times[first]) * self.unit()),
+                unsure_unit: self.sure_unit().is_none().then(|| self.unit()),
                 row: first,
                 reliable: stretch.len() >= STRETCH / 4,
             }
@@ -137,14 +179,45 @@ impl<'a> Clock<'a> {
             .collect()
     }
 
-    fn span(&self) -> (f64, f64) {
+    /// The first time and the last.
+    pub fn span(&self) -> (f64, f64) {
         (self.log.times[0], self.log.times[self.log.times.len() - 1])
     }
+}
+
+/// The likeliest unit of a time column that rises by `step`.
+fn likeliest_unit(step: f64) -> TimeUnit {
+    if step < 0.9 {
+        TimeUnit::S
+    } else {
+        TimeUnit::Ms
+    }
+}
+
+impl Rate {
+    /// The likeliest rate of a time column that rises by `step` in an unknown unit.
+    pub fn of_step(step: f32) -> Self {
+        let step = f64::from(step);
+        Self {
+            hertz: rounded((step * likeliest_unit(step).seconds()).recip()),
+            guessed: true,
+        }
+    }
+}
+
+/// How fast a stream's samples come.
+pub enum Pace {
+    /// At this rate.
+    Rate(Rate),
+    /// One to this step of a time column whose unit is in doubt.
+    Step(f32),
 }
 
 /// The sample rate from `row` on.
 pub struct Stretch {
     hertz: f64,
+    /// The seconds that were assumed for one unit of time, if that is in doubt.
+    unsure_unit: Option<f64>,
     row: usize,
     reliable: bool,
 }
@@ -154,14 +227,15 @@ impl Stretch {
     pub fn stated(hertz: f64) -> Self {
         Self {
             hertz,
+            unsure_unit: None,
             row: 0,
             reliable: true,
         }
     }
 }
 
-/// The one rate of all `rates`, to four digits.
-pub fn common_rate(mut rates: Vec<(&Log, Stretch)>) -> Result<Option<Rate>> {
+/// The one pace of all `rates`, to four digits.
+pub fn common_pace(mut rates: Vec<(&Log, Stretch)>) -> Result<Option<Pace>> {
     rates.sort_by(|a, b| a.1.hertz.total_cmp(&b.1.hertz));
     let Some((usual_log, usual)) = rates.get(rates.len() / 2) else {
         return Ok(None);
@@ -174,19 +248,23 @@ pub fn common_rate(mut rates: Vec<(&Log, Stretch)>) -> Result<Option<Rate>> {
             rounded(rate.hertz),
             rounded(usual.hertz),
             usual_log.locate(usual.row),
-            match log.time_unit.or(log.hertz) {
-                None => ", or if the unit was misjudged, name the column \"time_ms\" or \"time_s\"",
-                Some(_) => "",
+            match log.states_rate() {
+                false => ", or if the unit was misjudged, pass --time-unit",
+                true => "",
             }
         );
+    }
+    if let Some(unit) = usual.unsure_unit {
+        let step = rounded((usual.hertz * unit).recip());
+        return Ok(step.is_normal().then_some(Pace::Step(step)));
     }
     let rate = Rate {
         hertz: usual_log
             .hertz
             .map_or(rounded(usual.hertz), |hertz| hertz as f32),
-        guessed: usual_log.time_unit.or(usual_log.hertz).is_none(),
+        guessed: !usual_log.states_rate(),
     };
-    Ok(rate.hertz.is_normal().then_some(rate))
+    Ok(rate.hertz.is_normal().then_some(Pace::Rate(rate)))
 }
 
 /// Whether two rates agree, or could if a guessed unit is wrong.

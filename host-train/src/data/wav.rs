@@ -3,18 +3,76 @@
 use super::Columns;
 use super::log::Log;
 use anyhow::{Context, Result, bail, ensure};
-use hound::{SampleFormat, WavReader};
+use std::fs::File;
+use std::io::ErrorKind;
 use std::path::Path;
+use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::errors::Error;
+use symphonia::core::formats::{FormatOptions, FormatReader};
+use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions, ReadBytes};
+use symphonia::default::codecs::PcmDecoder;
+use symphonia::default::formats::WavReader;
 
 /// Float samples may overshoot full scale, and up to this are clipped.
 const LOUDEST: f32 = 2.0;
 
+const DAMAGED: &str =
+    "it is not a whole WAV file of PCM or float samples; copy or convert it again";
+
+/// A decoded file.
+struct Sound {
+    channels: usize,
+    hertz: u32,
+    /// Sample after sample, with a full scale of 1.
+    values: Vec<f32>,
+    /// The file's bytes up to the end of its samples.
+    bytes: u64,
+}
+
+fn decode(file: File) -> Result<Sound> {
+    let source = MediaSourceStream::new(Box::new(file), MediaSourceStreamOptions::default());
+    let mut reader = Box::new(WavReader::try_new(source, FormatOptions::default())?);
+    let track = reader.tracks().first().context("it has no track")?;
+    let stated_frames = track.num_frames;
+    let format = track.codec_params.as_ref().and_then(|own| own.audio());
+    let format = format.context("it has no sound")?.clone();
+    let mut decoder = PcmDecoder::try_new(&format, &AudioDecoderOptions::default())?;
+    let (mut values, mut block) = (Vec::new(), Vec::<f32>::new());
+    loop {
+        match reader.next_packet() {
+            Ok(Some(packet)) => decoder.decode(&packet)?.copy_to_vec_interleaved(&mut block),
+            Ok(None) => break,
+            // A file that was written to a pipe states no length.
+            Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => break,
+            Err(error) => bail!(error),
+        }
+        values.extend_from_slice(&block);
+    }
+    let channels = format.channels.map_or(0, |channels| channels.count());
+    ensure!(
+        stated_frames.is_none_or(|frames| frames * channels as u64 == values.len() as u64),
+        "it ends before its last sample"
+    );
+    Ok(Sound {
+        channels,
+        hertz: format.sample_rate.unwrap_or(0),
+        values,
+        bytes: reader.into_inner().pos(),
+    })
+}
+
 pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
-    const CURE: &str =
-        "it is not a whole WAV file of PCM or float samples; copy or convert it again";
-    let reader = WavReader::open(path).context(CURE)?;
-    let format = reader.spec();
-    let names: &[&str] = match format.channels {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    ensure!(size > 0, "the file is empty; remove it");
+    let sound = decode(file).context(DAMAGED)?;
+    ensure!(
+        !sound.values.is_empty() || sound.bytes == size,
+        "its header states no samples, yet {} bytes follow, as when a recorder is cut off; repair \
+         it, for example with `sox --ignore-length in.wav out.wav`",
+        size.saturating_sub(sound.bytes)
+    );
+    let names: &[&str] = match sound.channels {
         1 => &["sound"],
         2 => &["left", "right"],
         channels => bail!("it has {channels} channels; convert it to mono or stereo"),
@@ -28,15 +86,7 @@ pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
             expected.len()
         );
     }
-    let full = f32::from(format.bits_per_sample).exp2() / 2.0;
-    let values: hound::Result<Vec<f32>> = match format.sample_format {
-        SampleFormat::Float => reader.into_samples().collect(),
-        SampleFormat::Int => reader
-            .into_samples()
-            .map(|count| count.map(|count: i32| count as f32 / full))
-            .collect(),
-    };
-    let mut values = values.context(CURE)?;
+    let mut values = sound.values;
     for (index, value) in values.iter_mut().enumerate() {
         ensure!(
             value.abs() <= LOUDEST,
@@ -51,5 +101,9 @@ pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
         .clone()
         .filter(|asked| asked.len() == names.len());
     let names = asked.unwrap_or_else(|| names.iter().map(|&name| name.into()).collect());
-    Log::of_samples(path, names, &values, format.sample_rate.into(), columns)
+    let log = Log::of_samples(path, names, &values, sound.hertz.into(), columns)?;
+    Ok(Log {
+        is_sound: true,
+        ..log
+    })
 }

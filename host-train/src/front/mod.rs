@@ -29,13 +29,8 @@ pub struct FrontEnd {
 impl FrontEnd {
     /// `data` has at least one window.
     pub fn fit(data: &Dataset, windowing: Windowing, features: FeaturePart, ui: &Ui) -> Self {
-        Self::scaled(
-            data,
-            windowing,
-            features,
-            scaling::fit(data, ui),
-            Vec::new(),
-        )
+        let (scalings, has_events) = scaling::fit(data, ui);
+        Self::scaled(data, windowing, features, scalings, Vec::new(), has_events)
     }
 
     /// For imported members, whose inputs have these `steps`.
@@ -47,7 +42,14 @@ impl FrontEnd {
             _ => steps.iter().map(|step| step.recip()).sum::<f32>().recip(),
         };
         let scalings = vec![tooling::scaling(step, 0.0); data.channels.len()];
-        Self::scaled(data, windowing, FeaturePart::Samples, scalings, steps)
+        Self::scaled(
+            data,
+            windowing,
+            FeaturePart::Samples,
+            scalings,
+            steps,
+            false,
+        )
     }
 
     fn scaled(
@@ -56,6 +58,7 @@ impl FrontEnd {
         features: FeaturePart,
         scalings: Vec<Scaling>,
         steps: Vec<f32>,
+        has_events: bool,
     ) -> Self {
         let window = windowing.window;
         let mut front = Self {
@@ -77,7 +80,7 @@ impl FrontEnd {
             .collect();
         let scales = front.features.scales(data.channels.len(), window);
         front.feature_scales = (0..scales)
-            .map(|index| standardise(unscaled.iter().skip(index).step_by(scales)))
+            .map(|index| standardise(unscaled.iter().skip(index).step_by(scales), has_events))
             .collect();
         front
     }
@@ -133,11 +136,14 @@ impl FrontEnd {
     }
 }
 
-/// Centres `values` and scales their deviation, outliers aside. If they never vary, any change
-/// saturates.
-fn standardise<'a>(values: impl Iterator<Item = &'a i32> + Clone) -> Rescale {
+/// Centres `values` and scales their deviation, outliers aside, though not those of data that
+/// `has_events`. If they never vary, any change saturates.
+fn standardise<'a>(values: impl Iterator<Item = &'a i32> + Clone, has_events: bool) -> Rescale {
     let values = values.map(|&value| f64::from(value));
-    let fence = outliers::fence(values.clone().collect());
+    let mut fence = outliers::fence(values.clone().collect());
+    if has_events {
+        fence = outliers::fence_around_events(&fence, values.clone()).unwrap_or(fence);
+    }
     let values = values.filter(|value| fence.contains(value));
     let count = values.clone().count() as f64;
     let mean = values.clone().sum::<f64>() / count;

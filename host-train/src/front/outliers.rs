@@ -1,4 +1,4 @@
-//! Values so far from the rest, like a logger's -9999, that they would crush all the others.
+//! Values far from the rest: faults such as a logger's -9999, and events such as impacts.
 
 use std::ops::RangeInclusive;
 
@@ -6,6 +6,8 @@ use std::ops::RangeInclusive;
 const REACH: f64 = 8.0;
 /// Fewer values do not show what is usual.
 const FEWEST: usize = 50;
+/// Far values are measurements if there are this many different ones. A fault repeats its code.
+const FEWEST_EVENTS: usize = 8;
 
 /// The range outside which a value is an outlier. It holds at least 98 in 100 of `values`.
 pub fn fence(mut values: Vec<f64>) -> RangeInclusive<f64> {
@@ -19,4 +21,20 @@ pub fn fence(mut values: Vec<f64>) -> RangeInclusive<f64> {
         }
     }
     f64::NEG_INFINITY..=f64::INFINITY
+}
+
+/// The `fence` widened to hold brief events, if the `values` outside it are varied enough for that.
+pub fn fence_around_events(
+    fence: &RangeInclusive<f64>,
+    values: impl Iterator<Item = f64>,
+) -> Option<RangeInclusive<f64>> {
+    let centre = fence.start().midpoint(*fence.end());
+    let far = values.filter(|value| !fence.contains(value));
+    let mut distances = Vec::from_iter(far.map(|value| (value - centre).abs()));
+    distances.sort_unstable_by(f64::total_cmp);
+    distances.dedup();
+    // The farthest few may still be faults.
+    let rank = distances.len().checked_sub(FEWEST_EVENTS)?;
+    let reach = REACH * distances[rank.max(distances.len() / 2)];
+    Some(centre - reach..=centre + reach)
 }

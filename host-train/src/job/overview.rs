@@ -13,7 +13,7 @@ pub fn data(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {
     let channels = format!(
         "{} ({})",
         count(data.channels.len(), "channel"),
-        list(&data.channels)
+        channel_list(&data.channels)
     );
     let classes = count(data.labels().len(), "class");
     if let Form::Images { height, width } = data.form {
@@ -46,6 +46,17 @@ pub fn data(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {
     ui.say(format_args!(
         "A stream of {channels}{rate} and {classes}; window {window}, hop {hop}"
     ));
+}
+
+/// Every channel's name. Of a long run of names that differ only in their numbers, the ends.
+fn channel_list(names: &[String]) -> String {
+    let stem = |name: &String| name.replace(|c: char| c.is_ascii_digit(), "");
+    let runs = names.chunk_by(|a, b| stem(a) == stem(b));
+    let runs = runs.map(|run| match run {
+        [first, _, _, .., last] => format!("{first:?} to {last:?}"),
+        _ => list(run),
+    });
+    Vec::from_iter(runs).join(", ")
 }
 
 /// Each class's inputs and groups on both sides, and which classes are too rare.

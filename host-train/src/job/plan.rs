@@ -184,8 +184,9 @@ fn arch(data: &Dataset, window: usize, settings: &Settings) -> Result<Arch> {
     );
     ensure!(
         window > 1 || arch == Arch::Mlp,
-        "every --arch but mlp needs windows or images of more than one sample; pass --window if the \
-         rows are samples of a stream, or give an array of windows the shape (n, samples, 1)"
+        "every --arch but mlp needs windows or images of more than one sample; if each row holds a \
+         whole window, save the rows as an array of shape (n, samples, channels), and if each holds \
+         one sample, pass --window"
     );
     ensure!(
         !matches!(arch, Arch::Features | Arch::Mel) || !data.form.is_image(),
@@ -197,7 +198,7 @@ fn arch(data: &Dataset, window: usize, settings: &Settings) -> Result<Arch> {
 fn mel(data: &Dataset, window: usize) -> Result<FeaturePart> {
     let hertz = data
         .rate
-        .context("--arch mel needs a sample rate, from WAV files or a time column")?
+        .context("--arch mel needs a sample rate, from WAV files, a time column with its --time-unit, or --rate")?
         .hertz
         .into();
     ensure!(
@@ -218,7 +219,9 @@ fn usual_window(data: &Dataset) -> usize {
     if let Some(rate) = data.rate.filter(|_| data.is_sound) {
         return (rate.hertz as usize).clamp(SHORTEST_FRAME, limits::WINDOW);
     }
-    let samples = data.rate.map_or(128.0, |rate| rate.hertz * WINDOW_SECONDS);
+    let samples = data
+        .likely_rate()
+        .map_or(128.0, |rate| rate.hertz * WINDOW_SECONDS);
     (samples.log2().round().exp2() as usize).clamp(*WINDOW_SAMPLES.start(), *WINDOW_SAMPLES.end())
 }
 

@@ -1,6 +1,6 @@
 //! Outputs as CSV: `input,member,p0,p1,...`, with each input's rows together.
 
-use crate::data::text::{Lines, plain};
+use crate::data::text::{Dialect, Lines, plain};
 use crate::ui::list;
 use anyhow::{Context, Result, anyhow, ensure};
 use std::collections::HashSet;
@@ -28,7 +28,7 @@ pub struct Rows {
 
 impl Rows {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut lines = Lines::open(path, None, &|row| {
+        let mut lines = Lines::open(path, Dialect::default(), &|row| {
             row.iter().any(|cell| cell.eq_ignore_ascii_case("member"))
         })?;
         let header = lines

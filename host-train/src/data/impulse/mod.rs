@@ -6,13 +6,19 @@ mod sample;
 pub use labels::Labels;
 pub use sample::{is_sample, read};
 
-use super::text;
-use anyhow::{Context, Result};
+use super::text::{self, ShortLines};
+use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 use std::io::BufReader;
 use std::path::Path;
 
 fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_reader(BufReader::new(text::open(path)?))
-        .context("it is not JSON as Edge Impulse exports it")
+    let input = BufReader::new(ShortLines::new(text::open(path)?));
+    serde_json::from_reader(input).map_err(|error| match error.is_io() {
+        true => anyhow!(error),
+        false => anyhow!(
+            "it is not JSON as Edge Impulse exports it, and no other layout of JSON is read; save \
+             each recording as a CSV file ({error})"
+        ),
+    })
 }

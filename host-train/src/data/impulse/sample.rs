@@ -26,6 +26,9 @@ struct Payload {
 #[derive(Deserialize)]
 struct Sensor {
     name: String,
+    /// `wav` for a microphone.
+    #[serde(default)]
+    units: Value,
 }
 
 /// Whether `path` is a sample, and not some other JSON file such as a report.
@@ -52,10 +55,12 @@ pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
             "sample {index} is {sample}, but must have a finite number for each of {width} sensors"
         );
     }
+    let is_sound = payload.sensors.iter().all(|sensor| sensor.units == "wav");
     let names = payload
         .sensors
         .into_iter()
         .map(|sensor| sensor.name)
         .collect();
-    Log::of_samples(path, names, &values, 1000.0 / payload.interval_ms, columns)
+    let log = Log::of_samples(path, names, &values, 1000.0 / payload.interval_ms, columns)?;
+    Ok(Log { is_sound, ..log })
 }

@@ -1,6 +1,6 @@
 //! What the first lines of a file show: its delimiter, its header, and what its columns hold.
 
-use super::{Decimal, Numbers, clock, decode, plain};
+use super::{Decimal, Encoding, Numbers, clock, plain};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// Fewer rows may rise evenly by chance.
 const COUNTER_ROWS: usize = 8;
+/// Fewer steps do not show that a column numbers the rows, or that it never falls.
+const INDEX_STEPS: usize = 16;
 /// So many show what a column holds.
 const KIND_ROWS: usize = 128;
 /// What programs write for a missing number.
@@ -19,10 +21,32 @@ pub enum Kind {
     Number,
     /// Numbers that rise by about the same step.
     Counter,
+    /// Whole numbers that rise by one.
+    Index,
+    /// Numbers that often rise and hardly ever fall, but by uneven steps.
+    Rising,
     /// Times of day, with or without dates.
     Clock,
     Date,
     Text,
+}
+
+impl Kind {
+    /// Whether the numbers rise by about the same step.
+    pub fn rises_evenly(self) -> bool {
+        matches!(self, Self::Counter | Self::Index)
+    }
+}
+
+/// What the user or a model says of how a file is written.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dialect {
+    /// The decimal mark, whatever the cells show.
+    pub decimal: Option<Decimal>,
+    /// The decimal mark if the cells leave it open.
+    pub usual_decimal: Option<Decimal>,
+    /// The encoding of cells that are not UTF-8.
+    pub encoding: Option<Encoding>,
 }
 
 type Row = Vec<String>;
@@ -45,23 +69,26 @@ pub struct Head {
 }
 
 impl Head {
-    /// That of the whole lines in `bytes`, with the `decimal` mark that the user may have named.
-    pub fn of(bytes: &[u8], decimal: Option<Decimal>, known: Known<'_>) -> Self {
-        let mut head = Self::split_at(&DELIMITERS, bytes, known);
-        if head.may_be_one_column && decimal == Some(Decimal::Comma) {
-            head = Self::split_at(b";", bytes, known);
+    /// The head of a file that starts with the whole lines in `bytes`.
+    pub fn of(bytes: &[u8], dialect: Dialect, known: Known<'_>) -> Self {
+        let encoding = dialect.encoding.unwrap_or_default();
+        let mut head = Self::split_at(&DELIMITERS, bytes, encoding, known);
+        let named = dialect.decimal.or(dialect.usual_decimal);
+        if head.may_be_one_column && named == Some(Decimal::Comma) {
+            head = Self::split_at(b";", bytes, encoding, known);
         }
-        head.may_be_one_column &= decimal.is_none();
-        head.numbers.decimal = decimal.or(head.numbers.decimal);
+        head.may_be_one_column &= named.is_none();
+        head.numbers.decimal = dialect.decimal.or(head.numbers.decimal).or(named);
         head
     }
 
-    fn split_at(delimiters: &[u8], bytes: &[u8], known: Known<'_>) -> Self {
+    fn split_at(delimiters: &[u8], bytes: &[u8], encoding: Encoding, known: Known<'_>) -> Self {
         // The first is also that of a file with one column.
         let tried = delimiters
             .iter()
             .filter(|&delimiter| *delimiter == delimiters[0] || bytes.contains(delimiter));
-        let tried = Vec::from_iter(tried.map(|&delimiter| (delimiter, rows(bytes, delimiter))));
+        let tried =
+            Vec::from_iter(tried.map(|&delimiter| (delimiter, rows(bytes, delimiter, encoding))));
         let fit = |rows: &[Row]| {
             Some(usual_width(rows))
                 .filter(|&(width, _)| width > 1)
@@ -161,13 +188,18 @@ pub fn reader(delimiter: u8) -> csv::ReaderBuilder {
 }
 
 /// The records that are not blank.
-fn rows(bytes: &[u8], delimiter: u8) -> Vec<Row> {
+fn rows(bytes: &[u8], delimiter: u8, encoding: Encoding) -> Vec<Row> {
     let records = reader(delimiter)
         .from_reader(bytes)
         .into_byte_records()
         .map_while(Result::ok);
-    let rows =
-        records.map(|record| Row::from_iter(record.iter().map(|cell| plain(&decode(cell)).into())));
+    let rows = records.map(|record| {
+        Row::from_iter(
+            record
+                .iter()
+                .map(|cell| plain(&encoding.decode(cell)).into()),
+        )
+    });
     rows.filter(|row| row.iter().any(|cell| !cell.is_empty()))
         .collect()
 }
@@ -205,11 +237,19 @@ fn kind(rows: &[&Row], column: usize) -> Kind {
     let is_even = steps.len() >= COUNTER_ROWS / 2
         && steps[tenth] > 0.0
         && steps[steps.len() - 1 - tenth] < 2.0 * steps[tenth];
+    let twentieth = steps.len() / 20;
+    let is_index = steps.len() >= INDEX_STEPS
+        && values.iter().all(|value| value.fract() == 0.0)
+        && [steps[twentieth], steps[steps.len() - 1 - twentieth]] == [1.0; 2];
+    let is_rising =
+        steps.len() >= INDEX_STEPS && steps[twentieth] >= 0.0 && steps[steps.len() * 3 / 4] > 0.0;
     match [Kind::Number, Kind::Clock, Kind::Date]
         .into_iter()
         .find(is_usual)
     {
+        Some(Kind::Number) if is_index => Kind::Index,
         Some(Kind::Number) if is_even => Kind::Counter,
+        Some(Kind::Number) if is_rising => Kind::Rising,
         kind => kind.unwrap_or(Kind::Text),
     }
 }

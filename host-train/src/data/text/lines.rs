@@ -1,7 +1,8 @@
 //! The records of a CSV file, each with its true line number.
 
-use super::head::{self, Head, Kind, Known};
-use super::{Decimal, Numbers, decode, plain};
+use super::head::{self, Dialect, Head, Kind, Known};
+use super::limit::{LONGEST_RECORD, too_long};
+use super::{Encoding, Numbers, encoding, foreign, plain};
 use anyhow::{Result, bail, ensure};
 use csv::{ByteRecord, StringRecord};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -9,41 +10,66 @@ use std::path::Path;
 
 /// The head is about this much, in whole lines.
 const HEAD_BYTES: u64 = 1 << 16;
+const OPEN_QUOTE: &str = "a quote is not closed on its line";
 
 /// Reads a CSV file one record at a time, in constant memory. Blank rows and comments are passed over.
 pub struct Lines {
     reader: csv::Reader<Counted<Box<dyn BufRead>>>,
     record: StringRecord,
     head: Head,
+    encoding: Option<Encoding>,
+    /// Why the file is no CSV, if it has another known layout.
+    foreign: Option<&'static str>,
+    /// Whether a blank row came just before the latest record.
+    follows_blank: bool,
 }
 
 impl Lines {
     /// A row that is `known` is the header, even if its names are numbers.
-    pub fn open(path: &Path, decimal: Option<Decimal>, known: Known<'_>) -> Result<Self> {
+    pub fn open(path: &Path, dialect: Dialect, known: Known<'_>) -> Result<Self> {
         let (mut rest, mut start) = (BufReader::new(super::open(path)?), Vec::new());
         (&mut rest).take(HEAD_BYTES).read_to_end(&mut start)?;
         // A few rows, however long they are.
         for _ in 0..4 {
             (&mut rest)
-                .take(16 * HEAD_BYTES)
+                .take(LONGEST_RECORD as u64 + 1)
                 .read_until(b'\n', &mut start)?;
         }
-        let head = Head::of(&start, decimal, known);
+        let mut lines = start.split(|byte| b"\r\n".contains(byte));
+        if lines.any(|line| line.len() > LONGEST_RECORD) {
+            bail!(too_long(LONGEST_RECORD));
+        }
+        let (head, foreign) = (Head::of(&start, dialect, known), foreign::cause(&start));
         let input: Box<dyn BufRead> = Box::new(Cursor::new(start).chain(rest));
         Ok(Self {
             reader: head::reader(head.delimiter).from_reader(Counted {
                 input,
                 line: 0,
                 last: b'\n',
+                record_line: 0,
+                record_bytes: 0,
             }),
             record: StringRecord::new(),
             head,
+            encoding: dialect.encoding,
+            foreign,
+            follows_blank: false,
         })
+    }
+
+    /// Fails if the lines have a known layout other than CSV, such as values between spaces.
+    pub fn check_layout(&self) -> Result<()> {
+        self.foreign.map_or(Ok(()), |cause| bail!(cause))
+    }
+
+    /// Whether a blank row came just before the latest record.
+    pub fn follows_blank(&self) -> bool {
+        self.follows_blank
     }
 
     /// The line of the latest record, from 1.
     pub fn line(&self) -> usize {
-        self.reader.get_ref().line.max(1)
+        self.reader.get_ref().record_line.max(1)
     }
 
     /// What each column holds.
@@ -68,8 +94,9 @@ impl Lines {
             "this may be one column with decimal commas, or two below a title; pass --decimal comma \
              or --decimal point"
         );
-        for _ in 0..self.passed_over() + usize::from(self.head.header.is_some()) {
-            self.advance()?;
+        let header_rows = usize::from(self.head.header.is_some());
+        for row in 0..self.passed_over() + header_rows {
+            self.advance(row == self.head.above)?;
         }
         Ok(self.head.header.take())
     }
@@ -77,7 +104,7 @@ impl Lines {
     /// The next record, which has a cell for each column.
     pub fn row(&mut self) -> Result<Option<&StringRecord>> {
         let width = self.head.kinds.len();
-        while self.advance()? {
+        while self.advance(true)? {
             let found = self.record.len();
             if found >= width
                 && !self.record[0].starts_with("# ")
@@ -97,24 +124,24 @@ impl Lines {
         Ok(None)
     }
 
-    /// Reads the next record that is not blank, if there is one.
-    fn advance(&mut self) -> Result<bool> {
+    /// Reads the next record that is not blank, if there is one. Unless its text `matters`, a
+    /// doubtful encoding is let pass.
+    fn advance(&mut self, matters: bool) -> Result<bool> {
+        let previous = self.reader.get_ref().record_line;
         loop {
             let mut bytes: ByteRecord = std::mem::take(&mut self.record).into_byte_record();
+            self.reader.get_mut().record_bytes = 0;
             if !self.reader.read_byte_record(&mut bytes)? {
                 return Ok(false);
             }
-            self.record = StringRecord::from_byte_record(bytes)
-                .unwrap_or_else(|error| error.into_byte_record().iter().map(decode).collect());
+            self.follows_blank = self.line() > previous + 1;
+            self.record = match StringRecord::from_byte_record(bytes) {
+                Ok(record) => record,
+                Err(error) => self.decode(&error.into_byte_record(), matters)?,
+            };
             let text = self.record.as_slice();
             match text.chars().find(|&c| c.is_control() && c != '\t') {
-                Some('\n' | '\r') => {
-                    let counted = self.reader.get_mut();
-                    counted.line = counted
-                        .line
-                        .saturating_sub(text.trim_end().matches('\n').count());
-                    bail!("a quote is not closed on its line");
-                }
+                Some('\n' | '\r') => bail!(OPEN_QUOTE),
                 Some('\0') => bail!(
                     "it holds the control character NUL; remove it, or if the file is UTF-16 or a \
                      workbook, save it as CSV in UTF-8"
@@ -125,14 +152,34 @@ impl Lines {
             }
         }
     }
+
+    /// The text of a `record` that is not UTF-8.
+    fn decode(&self, record: &ByteRecord, matters: bool) -> Result<StringRecord> {
+        let is_comment = record.as_slice().starts_with(b"# ");
+        ensure!(
+            self.encoding.is_some()
+                || !matters
+                || is_comment
+                || record.iter().all(encoding::needs_no_flag),
+            "its encoding is not UTF-8, and does not look like Windows-1252; save the file as UTF-8, \
+             or name the encoding, as in --encoding shift_jis, gbk, big5, euc-kr, windows-1251 or \
+             windows-1252"
+        );
+        let encoding = self.encoding.unwrap_or_default();
+        Ok(record.iter().map(|cell| encoding.decode(cell)).collect())
+    }
 }
 
 /// Hands over one line at a time and counts them. The parser's own count is off after blank lines
-/// and CRLF.
+/// and CRLF. Fails within a record that is too long.
 struct Counted<R> {
     input: R,
     line: usize,
     last: u8,
+    /// The line on which the latest record starts.
+    record_line: usize,
+    /// The bytes of that record so far. [`Lines`] resets this before each record.
+    record_bytes: usize,
 }
 
 impl<R: BufRead> Read for Counted<R> {
@@ -145,6 +192,20 @@ impl<R: BufRead> Read for Counted<R> {
         };
         self.line += usize::from(self.last == b'\n' || (self.last == b'\r' && first != b'\n'));
         self.last = last;
+        let is_line_end = b"\r\n".contains(&first);
+        if self.record_bytes == 0 && !is_line_end {
+            self.record_line = self.line;
+        }
+        if self.record_bytes > 0 || !is_line_end {
+            self.record_bytes += count;
+        }
+        // The count includes one byte of the line's end.
+        if self.record_bytes > LONGEST_RECORD + 1 {
+            return Err(match self.line > self.record_line {
+                true => io::Error::other(OPEN_QUOTE),
+                false => too_long(LONGEST_RECORD),
+            });
+        }
         buffer[..count].copy_from_slice(&available[..count]);
         self.input.consume(count);
         Ok(count)

@@ -1,12 +1,17 @@
 //! Delimited text as people save it, and as spreadsheets must get it.
 
 mod clock;
+mod encoding;
+mod foreign;
 mod head;
+mod limit;
 mod lines;
 mod number;
 
 pub use clock::seconds;
-pub use head::Kind;
+pub use encoding::Encoding;
+pub use head::{Dialect, Kind};
+pub use limit::ShortLines;
 pub use lines::Lines;
 pub use number::{Decimal, Numbers};
 
@@ -30,7 +35,7 @@ pub fn open(path: &Path) -> Result<impl Read + use<>> {
 
 /// `bytes` as UTF-8, or else as Windows-1252.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0, Cow::from)
+    Encoding::default().decode(bytes)
 }
 
 /// `text` as a cell that a spreadsheet will not run: with an apostrophe before each possible formula.

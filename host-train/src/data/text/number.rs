@@ -1,9 +1,11 @@
 //! Numbers with a decimal point or comma, and perhaps with their thousands marked.
 
 use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 
 /// What stands before a number's fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Decimal {
     /// As in 1,234.5
     Point,

@@ -1,0 +1,49 @@
+//! Text that is not Unicode.
+
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// A legacy encoding, such as Shift JIS. The default is Windows-1252.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "&str")]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::WINDOWS_1252)
+    }
+}
+
+impl TryFrom<String> for Encoding {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        encoding_rs::Encoding::for_label(name.as_bytes())
+            .filter(|encoding| encoding.is_ascii_compatible())
+            .map(Self)
+            .ok_or("expected an encoding such as shift_jis, gbk, big5, euc-kr or windows-1251")
+    }
+}
+
+impl From<Encoding> for &'static str {
+    fn from(encoding: Encoding) -> Self {
+        encoding.0.name()
+    }
+}
+
+impl Encoding {
+    /// `bytes` as UTF-8, or else in this encoding.
+    pub(crate) fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
+        str::from_utf8(bytes)
+            .map_or_else(|_| self.0.decode_without_bom_handling(bytes).0, Cow::from)
+    }
+}
+
+/// Whether `cell` is UTF-8, or could be Western text in Windows-1252. Such text has accents and
+/// signs between plain letters, whereas other scripts have long runs of bytes above 127, or bytes
+/// that Windows-1252 hardly uses.
+pub fn needs_no_flag(cell: &[u8]) -> bool {
+    let is_run = |bytes: &[u8]| bytes.iter().all(|byte| !byte.is_ascii());
+    let is_unused = |byte: &u8| matches!(byte, 0x81..=0x83 | 0x8D | 0x8F | 0x90 | 0x9D);
+    str::from_utf8(cell).is_ok() || !(cell.windows(3).any(is_run) || cell.iter().any(is_unused))
+}
