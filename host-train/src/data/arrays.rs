@@ -37,7 +37,8 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout) -> Result<Dataset> {
     }
 
     let read = |path: &Path, name| {
-        list::read(path, inputs, name).with_context(|| path.display().to_string())
+        list::read_in(columns.dialect(), path, inputs, name)
+            .with_context(|| path.display().to_string())
     };
     let label_file =
         (columns.label_file.clone()).or_else(|| idx::labels_beside(path).filter(|_| !is_npy));

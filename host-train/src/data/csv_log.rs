@@ -12,12 +12,22 @@ use std::sync::Arc;
 /// As a label, each of these says that there is none.
 const NOT_A_NUMBER: [&str; 3] = ["NaN", "nan", "#N/A"];
 
-pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
+fn open(path: &Path, columns: &Columns) -> Result<Lines> {
     let lines = Lines::open(path, columns.dialect(), &|row| columns.is_header(row));
-    let mut lines = lines.with_context(|| format!("cannot read {}", path.display()))?;
+    let lines = lines.with_context(|| format!("cannot read {}", path.display()))?;
     lines
         .check_layout()
         .with_context(|| path.display().to_string())?;
+    Ok(lines)
+}
+
+/// Fails if the start of the file shows that it is no CSV.
+pub fn check_layout(path: &Path, columns: &Columns) -> Result<()> {
+    open(path, columns).map(drop)
+}
+
+pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
+    let mut lines = open(path, columns)?;
     let log = fill(path, &mut lines, columns);
     log.with_context(|| format!("{}, line {}", path.display(), lines.line()))
 }

@@ -1,5 +1,6 @@
 //! The names that can hold a file's label.
 
+use super::names;
 use std::collections::{BTreeMap, BTreeSet};
 
 const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
@@ -124,7 +125,11 @@ impl LabelSource {
                     *rests.entry(prefix.strip_prefix(label)?).or_default() += 1;
                 }
                 let recurring: usize = rests.values().filter(|&&count| count > 1).sum();
+                // The label may also be a later word, as in p1_walk.csv or ann_walk_left.csv.
+                let is_numbered = |label: &str| label.contains(|c: char| c.is_ascii_digit());
                 3 * recurring < 2 * pairs.len()
+                    || pairs.iter().all(|(label, _)| is_numbered(label))
+                    || rests.keys().all(|rest| names::words(rest).len() > 1)
             }
         };
         fits.then_some(Self::Prefix)

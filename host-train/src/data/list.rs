@@ -9,6 +9,11 @@ use std::path::Path;
 
 /// One `name` for each of `inputs`.
 pub fn read(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
+    read_in(Dialect::default(), path, inputs, name)
+}
+
+/// As [`read`], for a text file that is written in `dialect`.
+pub fn read_in(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
     let values = if is_npy(path) {
         from_array(path)?
     } else if is_idx(path) {
@@ -16,7 +21,7 @@ pub fn read(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
         check_shape(&array.shape)?;
         array.values().map(|value| value.to_string()).collect()
     } else {
-        plain_numbers(from_text(path, inputs, name)?)
+        plain_numbers(from_text(dialect, path, inputs, name)?)
     };
     let found = values.len();
     ensure!(
@@ -71,9 +76,9 @@ fn from_array(path: &Path) -> Result<Vec<String>> {
 }
 
 /// The only column, with or without a header, or else the column called `name`.
-fn from_text(path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
+fn from_text(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
     let is_name = |cell: &String| cell.eq_ignore_ascii_case(name);
-    let mut lines = Lines::open(path, Dialect::default(), &|row| row.iter().any(is_name))?;
+    let mut lines = Lines::open(path, dialect, &|row| row.iter().any(is_name))?;
     let mut read = || {
         let first = lines.header()?.unwrap_or_default();
         let named = first.iter().position(is_name);

@@ -15,6 +15,8 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<D
         _ => layout,
     };
     let mut data = read(path, columns, layout, ui)?;
+    // Arrays and series have no columns, but their labels may be in another encoding.
+    data.reading.encoding = columns.reading.encoding;
     let name = || path.display().to_string();
     if let Some(hertz) = columns.rate {
         state_rate(&mut data, hertz, layout).with_context(name)?;

@@ -110,7 +110,12 @@ fn read(path: &Path, columns: &Columns) -> Result<Log> {
 
 /// At least one file, each with rows, and all with the same channels in the same order.
 fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Log>> {
-    let first = read(&files[0], columns)?;
+    let first = read(&files[0], columns).or_else(|error| {
+        // Among `.txt` files the first may be a description, and the next one shows the true cause.
+        let next = files.get(1).filter(|file| has_extension(file, "txt"));
+        next.map_or(Ok(()), |file| csv_log::check_layout(file, columns))
+            .and(Err(error))
+    })?;
     if let Some(name) = columns.reading.ignore.iter().find(|name| {
         !first
             .header

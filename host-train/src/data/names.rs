@@ -73,10 +73,13 @@ pub fn is_time(name: &str) -> bool {
 
 /// Whether a word of the name suggests a time, as in `host_time`, but also in `rise_time`.
 pub fn mentions_time(name: &str) -> bool {
+    // The shortest names of times are also those of temperatures and speeds: `T_motor`, `v_ms`.
     let suggests = |word: &str| {
-        TIME_NAMES.contains(&word) || TIME_WORDS.contains(&word) || word.ends_with("time")
+        (word.len() > 2 && TIME_NAMES.contains(&word))
+            || TIME_WORDS.contains(&word)
+            || word.ends_with("time")
     };
-    name != "T" && words(name).iter().any(|word| suggests(word))
+    words(name).iter().any(|word| suggests(word))
 }
 
 /// The unit of a time column, if its name states one.

@@ -99,7 +99,8 @@ fn guess(paths: &[String], ui: &Ui) -> Result<Option<LabelSource>> {
     if let Some(rival) = source.rival(paths) {
         bail!(
             "no column holds labels, and the files' names can be read in two ways. Pass \
-             --label-from {} for the classes {}, or --label-from {} for {}",
+             --label-from {} for the classes {}, or --label-from {} for {}. For other classes, \
+             put the files in a folder for each",
             source.flag(),
             classes(source),
             rival.flag(),

@@ -1,7 +1,7 @@
 //! The UEA and UCR archives' `.ts` files: a line for each series, with colons between its channels.
 
 use super::folder::source_name;
-use super::text::{self, Decimal, Numbers, ShortLines};
+use super::text::{self, Decimal, Encoding, Numbers, ShortLines};
 use super::{Columns, Dataset, Form, Recording};
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{BufRead, BufReader};
@@ -16,9 +16,12 @@ pub fn load(root: &Path, files: &[PathBuf], columns: &Columns) -> Result<Dataset
         let source = Arc::<str>::from(source_name(root, path));
         let (mut header, first) = (Header::default(), recordings.len());
         for (line, number) in BufReader::new(ShortLines::new(file)).split(b'\n').zip(1..) {
-            let series = line
-                .map_err(anyhow::Error::from)
-                .and_then(|line| header.take(text::decode(&line).trim(), &mut channels));
+            let series = line.map_err(anyhow::Error::from).and_then(|line| {
+                // Comments above the data may be in any encoding.
+                let lenient = (!header.is_over).then(Encoding::default);
+                let line = text::decode_checked(&line, columns.dialect().encoding.or(lenient))?;
+                header.take(line.trim(), &mut channels)
+            });
             if let Some((label, values)) =
                 series.with_context(|| format!("{}, line {number}", path.display()))?
             {

@@ -5,7 +5,7 @@ use crate::data::time::in_long_runs;
 use crate::data::{Dataset, Recording};
 use crate::ui::Ui;
 use anyhow::{Result, bail};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Fewer rows may resemble their neighbours by chance.
 const FEWEST_ROWS: usize = 64;
@@ -15,6 +15,8 @@ const LAGS: usize = 4;
 const DEPENDENT: f64 = 0.5;
 /// Features drift too, so rows of many channels count as samples only from this autocorrelation up.
 const SMOOTH: f64 = 0.9;
+/// Rows of up to this many channels are raw samples, as of an IMU, even if they come with groups.
+const MOST_AXES: usize = 9;
 /// Rows with more channels than this hold features or whole windows.
 const MOST_LOGGED_CHANNELS: usize = 64;
 
@@ -32,15 +34,18 @@ pub fn check(data: &Dataset, ui: &Ui) -> Result<()> {
         channels <= MOST_SENSOR_CHANNELS,
         has_labels_from_names(data),
     );
-    // With labels and groups in columns, the groups keep neighbouring rows on one side.
     let is_grouped = data.group_column.is_some();
+    // A table of features may have dependent rows, if its groups keep them on one side.
+    let is_grouped_table = is_grouped && !is_named && channels > MOST_AXES;
+    let files: HashSet<_> = runs.iter().map(|run| &run[0].source).collect();
+    let has_takes = files.len() == runs.len() && files.len() > data.labels().len();
     let is_dependent = match is_narrow || is_named {
         true => correlation >= DEPENDENT,
         false => correlation >= SMOOTH,
     };
-    let sign = if is_named && is_narrow && runs.len() > data.labels().len() {
+    let sign = if is_narrow && has_takes && !is_grouped_table {
         "each class has several files"
-    } else if is_dependent && channels <= MOST_LOGGED_CHANNELS && (is_named || !is_grouped) {
+    } else if is_dependent && channels <= MOST_LOGGED_CHANNELS && !is_grouped_table {
         "each row follows from those before it"
     } else {
         if correlation >= DEPENDENT && !is_grouped {
@@ -76,12 +81,13 @@ fn autocorrelation(runs: &[&[Recording]]) -> f64 {
     let mut products = vec![[0.0; LAGS + 1]; channels];
     for run in runs {
         let (count, sums) = &classes[&run[0].label];
-        for (row, (channel, own)) in (0..run.len()).flat_map(|row| {
-            std::iter::repeat(row).zip(sums.iter().map(|sum| sum / count).enumerate())
-        }) {
-            let deviation = |row: usize| f64::from(run[row].values[channel]) - own;
-            for (lag, product) in products[channel].iter_mut().enumerate().take(row + 1) {
-                *product += deviation(row) * deviation(row - lag);
+        for (channel, products) in products.iter_mut().enumerate() {
+            let mean = sums[channel] / count;
+            let deviations = run.iter().map(|row| f64::from(row.values[channel]) - mean);
+            let deviations = Vec::from_iter(deviations);
+            for (lag, product) in products.iter_mut().enumerate() {
+                let pairs = deviations.iter().zip(deviations.iter().skip(lag));
+                *product += pairs.map(|(a, b)| a * b).sum::<f64>();
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Text that is not Unicode.
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
@@ -39,11 +40,19 @@ impl Encoding {
     }
 }
 
-/// Whether `cell` is UTF-8, or could be Western text in Windows-1252. Such text has accents and
-/// signs between plain letters, whereas other scripts have long runs of bytes above 127, or bytes
-/// that Windows-1252 hardly uses.
-pub fn needs_no_flag(cell: &[u8]) -> bool {
+/// The text in `bytes`, which are UTF-8 or else in the `named` encoding. Without a name they must
+/// look like Western text in Windows-1252. That has accents and signs between plain letters,
+/// whereas other scripts have long runs of bytes above 127, or bytes that Windows-1252 hardly uses.
+pub fn decode_checked(bytes: &[u8], named: Option<Encoding>) -> Result<Cow<'_, str>> {
     let is_run = |bytes: &[u8]| bytes.iter().all(|byte| !byte.is_ascii());
     let is_unused = |byte: &u8| matches!(byte, 0x81..=0x83 | 0x8D | 0x8F | 0x90 | 0x9D);
-    str::from_utf8(cell).is_ok() || !(cell.windows(3).any(is_run) || cell.iter().any(is_unused))
+    ensure!(
+        named.is_some()
+            || str::from_utf8(bytes).is_ok()
+            || !(bytes.windows(3).any(is_run) || bytes.iter().any(is_unused)),
+        "its encoding is not UTF-8, and does not look like Windows-1252; save the file as UTF-8, \
+         or name the encoding, as in --encoding shift_jis, gbk, big5, euc-kr, windows-1251 or \
+         windows-1252"
+    );
+    Ok(named.unwrap_or_default().decode(bytes))
 }

@@ -2,7 +2,7 @@
 
 use super::head::{self, Dialect, Head, Kind, Known};
 use super::limit::{LONGEST_RECORD, too_long};
-use super::{Encoding, Numbers, encoding, foreign, plain};
+use super::{Encoding, Numbers, decode_checked, foreign, plain};
 use anyhow::{Result, bail, ensure};
 use csv::{ByteRecord, StringRecord};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -156,17 +156,10 @@ impl Lines {
     /// The text of a `record` that is not UTF-8.
     fn decode(&self, record: &ByteRecord, matters: bool) -> Result<StringRecord> {
         let is_comment = record.as_slice().starts_with(b"# ");
-        ensure!(
-            self.encoding.is_some()
-                || !matters
-                || is_comment
-                || record.iter().all(encoding::needs_no_flag),
-            "its encoding is not UTF-8, and does not look like Windows-1252; save the file as UTF-8, \
-             or name the encoding, as in --encoding shift_jis, gbk, big5, euc-kr, windows-1251 or \
-             windows-1252"
-        );
-        let encoding = self.encoding.unwrap_or_default();
-        Ok(record.iter().map(|cell| encoding.decode(cell)).collect())
+        let lenient = (!matters || is_comment).then(Encoding::default);
+        let encoding = self.encoding.or(lenient);
+        let cells = record.iter().map(|cell| decode_checked(cell, encoding));
+        cells.collect()
     }
 }
 

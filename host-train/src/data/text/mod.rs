@@ -9,7 +9,7 @@ mod lines;
 mod number;
 
 pub use clock::seconds;
-pub use encoding::Encoding;
+pub use encoding::{Encoding, decode_checked};
 pub use head::{Dialect, Kind};
 pub use limit::ShortLines;
 pub use lines::Lines;
