@@ -154,11 +154,16 @@ fn check(path: &Path) -> Option<()> {
         assert!(recording.values.iter().all(|value| value.is_finite()));
     }
     data.check_for_training(ui);
+    let training = Columns {
+        for_training: true,
+        ..columns.clone()
+    };
+    _ = data::load(path, &training, Layout::Detect, ui);
     let again = Columns {
         channels: Some(data.channels.clone()),
         ..columns
     };
-    _ = data::load(path, &again, Layout::Stream(data.rate), ui);
+    _ = data::load(path, &again, Layout::Stream(data.likely_rate()), ui);
     (Grouped::new(data).count() > 0).then_some(())
 }
 

@@ -56,7 +56,7 @@ fn a_bad_table_is_refused_with_its_line() {
             b"Druck\n3,25\n3,5\n4,75\n",
             &["one column", "--decimal comma"],
         ),
-        (b"a b label\n1 2 x\n3 4 y\n", &["line 2", "commas between"]),
+        (b"a b label\n1 2 x\n3 4 y\n", &["spaces", "commas between"]),
         (
             b"time,a,label\n9,1,x\n8,2,x\n7,1,x\n6,3,x\n5,1,x\n",
             &["oldest row first"],
@@ -285,12 +285,10 @@ fn what_would_flatter_or_mislead_gets_a_warning() {
         "seq,u,label\n".to_owned() + &String::from_iter(rows),
     )
     .unwrap();
-    let train = run(&folder, "train t.csv --test t.csv --epochs 1 --out out").succeeds();
-    train.says(&[
-        "\"seq\" rises",
-        "\"Walk\" and \"walk\"",
-        "test data shares 90 rows",
-    ]);
+    let line = "train t.csv --channels seq,u --test t.csv --epochs 1 --out out";
+    run(&folder, line)
+        .succeeds()
+        .says(&["\"Walk\" and \"walk\"", "test data shares 90 rows"]);
     run(&folder, "train t.csv --ignore seq --epochs 1 --out twice")
         .succeeds()
         .says(&["calibration data shares 24 rows"]);
@@ -318,7 +316,7 @@ fn a_test_log_that_overlaps_a_training_log_gets_a_warning() {
 }
 
 #[test]
-fn columns_that_are_no_sensors_and_an_unlikely_rate_get_a_warning() {
+fn each_column_that_is_no_sensor_is_refused_with_a_flag_that_works() {
     let folder = folder("no-sensors");
     let row = |row: u64| {
         let (take, stamp) = (row / 100, 1_700_000_000_000 + 20 * row);
@@ -335,11 +333,11 @@ fn columns_that_are_no_sensors_and_an_unlikely_rate_get_a_warning() {
         format!("time,epoc,subject,u,label\n{rows}"),
     )
     .unwrap();
-    run(&folder, "train t.csv --epochs 1 --out out")
-        .succeeds()
-        .says(&[
-            "\"epoc\" rises",
-            "between recordings: \"subject\"",
-            "0.05 Hz rests on a guess",
-        ]);
+    let train = |flags: &str| {
+        let line = format!("train t.csv --members 1 --epochs 1 --out out {flags}");
+        run(&folder, &line)
+    };
+    train("").fails(&["--ignore \"epoc\""]);
+    train("--ignore epoc").fails(&["--group \"subject\""]);
+    train("--ignore epoc --group subject").says(&["1 channel", "rises by 20000", "--time-unit"]);
 }

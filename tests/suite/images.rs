@@ -200,7 +200,8 @@ fn what_a_picture_or_an_array_would_silently_lose_is_named() {
     });
     fs::write(folder.join("first.npy"), first).unwrap();
     fs::write(folder.join("y.txt"), "0.000e+00\n1.000e+00\n".repeat(10)).unwrap();
-    train("first.npy --labels y.txt").says(&["channels come first", "(\"0\", \"1\")"]);
+    run(&folder, "train first.npy --labels y.txt --out out").fails(&["channels come first"]);
+    train("first.npy --labels y.txt --size 3x8").says(&["(\"0\", \"1\")"]);
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod link;
 mod measures;
 mod paper;
 mod port;
+mod readings;
 mod report;
 mod seam;
 mod spellings;

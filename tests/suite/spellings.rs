@@ -187,7 +187,10 @@ fn no_column_or_row_is_lost_without_a_word() {
         )
         .unwrap();
     }
-    run(&folder, "train one --decimal comma --epochs 1 --out out")
-        .succeeds()
-        .says(&["1 channel (\"Druck\")"]);
+    run(
+        &folder,
+        "train one --decimal comma --table --epochs 1 --out out",
+    )
+    .succeeds()
+    .says(&["1 channel (\"Druck\")"]);
 }

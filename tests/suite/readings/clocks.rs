@@ -1,0 +1,87 @@
+//! Time columns, their units, and `--rate`.
+
+use super::{hertz, lengths, load, refuses, text, training, with, write_one};
+use host_train::data::{self, Columns, Layout, Rate, Reading, TimeUnit};
+use host_train::ui::Ui;
+
+/// A log whose column `name` rises by `step` from `start`, and skips ten steps after 120 rows.
+fn log(name: &str, start: f64, step: f64) -> String {
+    text(&format!("{name},x,label"), 200, |row, x| {
+        let ticks = row + 10 * usize::from(row >= 120);
+        format!("{},{x},a", start + step * ticks as f64)
+    })
+}
+
+#[test]
+fn a_rate_is_stated_only_if_one_unit_fits() {
+    for (name, start, step, rate) in [
+        ("time", 0.0, 20.0, Some(50.0)),
+        ("time", 0.0, 0.01, Some(100.0)),
+        ("time", 1.7e9, 10.0, Some(0.1)),
+        ("time", 1.7e12, 500.0, Some(2.0)),
+        ("board_time_us", 0.0, 500.0, Some(2000.0)),
+        ("time", 0.0, 500.0, None),
+        ("time", 0.0, 10.0, None),
+        ("time", 0.0, 0.5, None),
+        ("time", 2e9, 2500.0, None),
+    ] {
+        let path = write_one("units.csv", log(name, start, step));
+        let data = load(&path, &training(), Layout::Detect);
+        assert_eq!(hertz(&data), rate, "{name} from {start} by {step}");
+        assert_eq!(
+            data.reading.time_step,
+            rate.is_none().then_some(step as f32)
+        );
+        assert_eq!(lengths(&data), [120, 80]);
+    }
+}
+
+#[test]
+fn a_flag_settles_the_unit_unless_the_file_contradicts_it() {
+    let micro = with(Reading {
+        time_unit: Some(TimeUnit::Us),
+        ..Reading::default()
+    });
+    let rate = |hertz| Columns {
+        rate: Some(hertz),
+        ..training()
+    };
+    let path = write_one("flagged.csv", log("time", 0.0, 500.0));
+    for columns in [&micro, &rate(2000.0)] {
+        let data = load(&path, columns, Layout::Detect);
+        assert_eq!((hertz(&data), data.reading.time_step), (Some(2000.0), None));
+    }
+    refuses(&path, &rate(50.0), &["--rate says 50 Hz"]);
+    let path = write_one("flagged.csv", log("time_ms", 0.0, 500.0));
+    refuses(&path, &micro, &["--time-unit contradicts"]);
+    refuses(&path, &rate(2000.0), &["own rate is 2 Hz"]);
+}
+
+#[test]
+fn a_clock_of_another_name_is_never_a_channel() {
+    let path = write_one("other.csv", log("hostTime", 0.0, 20.0));
+    let data = load(&path, &training(), Layout::Detect);
+    assert_eq!(data.channels, ["x"]);
+    assert_eq!(data.reading.time.as_deref(), Some("hostTime"));
+
+    let path = write_one("other.csv", log("tijd", 0.0, 40.0));
+    refuses(&path, &training(), &["--time \"tijd\""]);
+    let named = with(Reading {
+        time: Some("tijd".into()),
+        ..Reading::default()
+    });
+    assert_eq!(hertz(&load(&path, &named, Layout::Detect)), Some(25.0));
+
+    // A model's channels are known, so the column that is left can only be the clock.
+    let model = Columns {
+        channels: Some(vec!["x".into()]),
+        ..Columns::default()
+    };
+    let at = |hertz| {
+        let guessed = false;
+        Layout::Stream(Some(Rate { hertz, guessed }))
+    };
+    assert_eq!(lengths(&load(&path, &model, at(25.0))), [120, 80]);
+    let error = data::load(&path, &model, at(50.0), &Ui::default()).unwrap_err();
+    assert!(error.to_string().contains("is 25 Hz"), "{error}");
+}

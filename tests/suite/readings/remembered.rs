@@ -1,0 +1,79 @@
+//! What a model keeps of its training data: the flags, the clock's step, and the range of values.
+
+use super::{text, write};
+use crate::support::{number, run};
+use std::fs;
+
+/// With a quota, a model is written however poor it is.
+const QUICK: &str = "--members 1 --epochs 1 --coverage 0.5 --out out";
+
+/// Six files of two classes in the folder `data`, which `log` makes of each one's class.
+fn takes(log: impl Fn(usize) -> String) -> impl Iterator<Item = (String, String)> {
+    (0..6).map(move |take| (format!("data/c{}/{take}.csv", take % 2), log(take % 2)))
+}
+
+#[test]
+fn later_commands_and_the_test_data_are_read_with_the_same_flags() {
+    // The usual time column comes in bursts, the true one has another name, and 1.500 is 1500.
+    let log = |class| {
+        text("time;tijd;x", 96, |row, x| {
+            let count = (400.0 + 200.0 * x) as usize;
+            format!("{};{};{}.{count:03}", row / 8 * 90, 500 * row, 1 + class)
+        })
+    };
+    let folder = write("flags", takes(log));
+    let flags = "--ignore time --time tijd --time-unit us --decimal comma --window 32 --hop 32";
+    run(&folder, &format!("train data --test data {flags} {QUICK}")).succeeds();
+    let facts = run(&folder, "inspect out/model.credal --json").json();
+    assert_eq!(facts["rate_hz"], 2000.0);
+    assert_eq!(facts["channels"][0]["step"], 1.0);
+    assert_eq!(
+        run(&folder, "predict out/model.credal data").rows().len(),
+        18
+    );
+
+    // A file's own unit and decimal mark come before the model's.
+    let other = text("time_ms,x", 32, |row, _| {
+        format!("{},1.125", row as f64 / 2.0)
+    });
+    fs::write(folder.join("other.csv"), other).unwrap();
+    run(&folder, "predict out/model.credal other.csv")
+        .succeeds()
+        .says(&["rounds 1.125"]);
+}
+
+#[test]
+fn a_model_without_a_rate_still_refuses_another_step() {
+    let log = |step: usize, level: usize| {
+        text("time,x", 96, |row, x| {
+            format!("{},{}", step * row, x + level as f64)
+        })
+    };
+    let folder = write("step", takes(|class| log(500, 3 * class)));
+    run(&folder, &format!("train data {QUICK}"))
+        .succeeds()
+        .says(&["--time-unit"]);
+    assert!(run(&folder, "inspect out/model.credal --json").json()["rate_hz"].is_null());
+    run(&folder, "predict out/model.credal data").succeeds();
+    fs::write(folder.join("slower.csv"), log(1000, 0)).unwrap();
+    run(&folder, "predict out/model.credal slower.csv").fails(&["sample rate"]);
+}
+
+#[test]
+fn rare_impacts_fit_a_channels_range_and_a_sentinel_does_not_widen_it() {
+    let reach = |peak: fn(usize) -> f64| {
+        let log = |class| {
+            text("time_ms,x", 2000, |row, x| match row % 200 {
+                100 if class == 1 => format!("{},{}", 20 * row, peak(row)),
+                _ => format!("{},{}", 20 * row, x / 100.0),
+            })
+        };
+        let folder = write("impacts", takes(log));
+        run(&folder, &format!("train data {QUICK}")).succeeds();
+        let facts = run(&folder, "inspect out/model.credal --json").json();
+        number(&facts["channels"][0]["step"]) * f64::from(i16::MAX)
+    };
+    assert!(reach(|row| 30.0 + row as f64 / 1000.0) > 32.0);
+    assert!(reach(|_| 4.0) > 4.0);
+    assert!(reach(|_| -9999.0) < 1.0);
+}
