@@ -22,6 +22,7 @@ mod link;
 mod measures;
 mod paper;
 mod port;
+mod readings;
 mod report;
 mod seam;
 mod signals;
