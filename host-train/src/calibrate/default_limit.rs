@@ -5,45 +5,93 @@ use super::case::class_counts;
 use super::grid::Grid;
 
 /// An answer is worth giving while those at its score are wrong less often than this.
-pub const MOST_LOCAL_ERROR: f64 = 0.15;
-/// Where few inputs have a score, the members' own probability stands in for them. It counts as
-/// this many inputs, spread evenly over the scores from 0 to 1.
+const MOST_LOCAL_ERROR: f64 = 0.175;
+/// Where few inputs have a score, the members' own doubt stands in for them. It counts as this many
+/// inputs, spread evenly over the scores from 0 to 1.
 const PRIOR_INPUTS: f64 = 20.0;
-/// A class with fewer inputs weighs less than the others, so that no single input sets the limit.
-const FEWEST_FOR_FULL_WEIGHT: usize = 20;
+/// Those inputs are wrong this share of their upper AU, which is the most doubtful member's.
+const PRIOR_ERROR: f64 = 0.5;
+/// Of all the answers that are given, at most this share may be wrong.
+pub const MOST_ERROR: f64 = 0.08;
+/// That share counts this many more answers, as good as the average one, so that a few that are
+/// right by luck do not pass.
+const AVERAGE_ANSWERS: f64 = 10.0;
 
-/// The step of `grid` for the default limit.
-///
-/// The rule must hold both for the data's own mix of classes and for an even mix. Otherwise a
-/// common class would hide the errors on a rare one.
-pub fn step(cases: &[Case], grid: &Grid, classes: usize) -> usize {
+/// A class is rare if the mean class is this many times as large.
+const RARITY: usize = 3;
+/// Fewer inputs of a class than this do not show how it fares.
+const FEWEST_INPUTS: usize = 10;
+/// The share of a rare class that may be accepted as another, besides one input.
+const MOST_RARE_MISTAKEN: f64 = 0.05;
+
+/// The step of `grid` for the default limit, unless the answers are wrong too often at every step.
+pub fn step(cases: &[Case], grid: &Grid, classes: usize) -> Option<usize> {
     let entering = grid.entering(cases);
+    let wrong = cases.iter().filter(|case| case.is_wrong()).count();
+    let usual = where_errors_rise(&entering, wrong as f64 / cases.len() as f64)?;
     let counts = class_counts(cases, classes);
-    let present = counts.iter().filter(|&&count| count > 0).count();
-    let even_share = cases.len() as f64 / present as f64;
-    let balanced = |case: &Case| match case.truth {
-        Some(class) => {
-            even_share / counts[class].max(FEWEST_FOR_FULL_WEIGHT.min(even_share as usize)) as f64
-        }
-        None => 1.0,
+    let (rare, common): (Vec<_>, Vec<_>) =
+        (0..classes).partition(|&class| RARITY * counts[class] * classes < cases.len());
+
+    // A common class hides the errors on a rare one, so each rare class may lower the limit, though
+    // not so far that a common class loses over half of its right answers.
+    let entering = &entering[..=usual];
+    let halves = common.iter().map(|&class| {
+        let right = accepted(entering, |case| {
+            case.truth == Some(class) && !case.is_wrong()
+        });
+        right.partition_point(|&count| 2 * count < right[usual])
+    });
+    let lowest = halves.max().unwrap_or(usual);
+    let all = accepted(entering, |_| true);
+    let lowered = |class: usize| {
+        let mistaken = accepted(entering, |case| {
+            case.truth == Some(class) && case.is_wrong()
+        });
+        let allowed = 1 + (MOST_RARE_MISTAKEN * counts[class] as f64) as usize;
+        let step = (mistaken
+            .partition_point(|&count| count <= allowed)
+            .saturating_sub(1))
+        .max(lowest);
+        // A lower limit does not help a class that cannot be told apart: its mistakes then fall no
+        // faster than all answers do.
+        let kept = |counts: &[usize]| counts[step] as f64 / counts[usual] as f64;
+        (kept(&mistaken) <= kept(&all).powi(2)).then_some(step)
     };
-    best_step(&entering, |_| 1.0).min(best_step(&entering, balanced))
+    let steps = rare
+        .into_iter()
+        .filter(|&class| counts[class] >= FEWEST_INPUTS)
+        .filter_map(lowered);
+    Some(steps.fold(usual, usize::min))
 }
 
-/// The step up to which the errors lie furthest below [`MOST_LOCAL_ERROR`] of the answers. It is
-/// where an isotonic regression of the error on the score crosses that level.
-fn best_step(entering: &[Vec<&Case>], weight: impl Fn(&Case) -> f64) -> usize {
-    let (mut best, mut most) = (0, f64::NEG_INFINITY);
-    let (mut margin, mut previous) = (0.0, 0.0);
-    for (step, cases) in entering.iter().enumerate() {
-        let threshold = Grid::threshold(step);
-        margin += PRIOR_INPUTS * (threshold - previous) * (MOST_LOCAL_ERROR - threshold);
-        previous = threshold;
-        for case in cases {
-            margin += weight(case) * (MOST_LOCAL_ERROR - f64::from(case.is_wrong()));
-        }
-        if margin > most {
-            (best, most) = (step, margin);
+/// For each step, how many of the cases that it accepts are `counted`.
+fn accepted(entering: &[Vec<&Case>], counted: impl Fn(&Case) -> bool) -> Vec<usize> {
+    let mut total = 0;
+    let totals = entering.iter().map(|cases| {
+        total += cases.iter().filter(|case| counted(case)).count();
+        total
+    });
+    totals.collect()
+}
+
+/// The step up to which the errors lie furthest below [`MOST_LOCAL_ERROR`] of the answers, among
+/// those that keep to [`MOST_ERROR`]. It is where an isotonic regression of the error on the score
+/// crosses that level. `overall_error` is that of all best guesses.
+fn where_errors_rise(entering: &[Vec<&Case>], overall_error: f64) -> Option<usize> {
+    let (all, wrong) = (
+        accepted(entering, |_| true),
+        accepted(entering, Case::is_wrong),
+    );
+    let (mut best, mut widest) = (None, f64::NEG_INFINITY);
+    for step in 0..entering.len() {
+        let (all, wrong, threshold) = (all[step] as f64, wrong[step] as f64, Grid::threshold(step));
+        let prior_inputs = PRIOR_INPUTS * threshold;
+        let prior_wrong = prior_inputs * PRIOR_ERROR * threshold / 2.0;
+        let margin = MOST_LOCAL_ERROR * (all + prior_inputs) - (wrong + prior_wrong);
+        let error = (wrong + overall_error * AVERAGE_ANSWERS) / (all + AVERAGE_ANSWERS);
+        if margin > widest && error <= MOST_ERROR {
+            (best, widest) = (Some(step), margin);
         }
     }
     best

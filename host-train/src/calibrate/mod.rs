@@ -24,6 +24,6 @@ pub use family::Family;
 pub use guessing::check_beats_guessing;
 pub use held_out::HeldOut;
 pub use novelty::{NoveltyLimit, novelty_limit};
-pub use strict::strict_limits;
+pub use strict::{strict_level, strict_limits};
 pub use target::Target;
 pub use unmet::{MoreGroups, Offer, Unmet};

@@ -1,6 +1,6 @@
 //! Why a target cannot be met, and what can be had instead.
 
-use super::default_limit::{self, MOST_LOCAL_ERROR};
+use super::default_limit::{self, MOST_ERROR};
 use super::grid::Grid;
 use super::{Bound, Case, Evidence, Family, risk};
 use crate::ui::{count, exact_percent, percent};
@@ -85,7 +85,7 @@ impl Unmet {
         let wrong = cases.iter().filter(|case| case.is_wrong()).count();
         let unlimited = Evidence::of(cases, &family.policy(Score::INFINITY));
         Self::Unreliable {
-            coverage: Evidence::of(cases, &grid.0[step]).coverage(),
+            coverage: step.map_or(0.0, |step| Evidence::of(cases, &grid.0[step]).coverage()),
             error: wrong as f64 / cases.len() as f64,
             turned_away: 1.0 - unlimited.coverage(),
         }
@@ -187,10 +187,10 @@ impl Display for Unmet {
                 write!(
                     f,
                     "the model can accept nothing useful: on held-out groups {} of its best guesses \
-                     are wrong, and only {} have scores at which it is right {} of the time",
+                     are wrong, and limits that keep the error within {} accept only {}",
                     percent(*error),
+                    exact_percent(MOST_ERROR),
                     percent(*coverage),
-                    exact_percent(1.0 - MOST_LOCAL_ERROR),
                 )?;
                 if *turned_away > USEFUL_COVERAGE {
                     write!(f, "; {} are unfamiliar or bad input", percent(*turned_away))?;

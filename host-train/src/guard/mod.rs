@@ -5,7 +5,7 @@ mod whiten;
 
 use crate::quantize;
 use crate::seed::{self, Purpose};
-use crate::train::Examples;
+use crate::train::{Examples, Mix, resample};
 use credal_nostd::Score;
 use credal_nostd::tooling::{GuardInput, GuardPart};
 use rayon::prelude::*;
@@ -35,9 +35,15 @@ pub fn fit(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> GuardPart {
     let is_direction = matches!(input, GuardInput::Direction(_));
     let (whitening, step) = whiten::fit(&thinned(familiar.varied), is_direction);
     let real = thinned(familiar.real);
-    let points: Vec<Vec<i16>> = real.features.iter().map(|x| whitening.run(x)).collect();
+    // A rare class needs as many centres as a common one, or it would look unfamiliar.
+    let even = resample(
+        &Vec::from_iter(0..real.classes.len()),
+        &real.classes,
+        Mix::Even,
+    );
+    let points = Vec::from_iter(even.iter().map(|&at| whitening.run(&real.features[at])));
     let classes = real.classes.iter().max().map_or(1, |last| last + 1);
-    let count = centre_count(input, points.len(), classes);
+    let count = centre_count(input, real.classes.len(), classes);
     let centres = centres::k_means(&points, count, &mut seed::stream(seed, Purpose::Centres, 0));
     GuardPart::new(
         input,

@@ -1,5 +1,6 @@
 //! From int8 members to a model file with its guard, as yet without limits.
 
+use super::guarding::Fitted;
 use super::limits::Scored;
 use super::sides::Sides;
 use super::source::Source;
@@ -9,7 +10,7 @@ use crate::data::Seen;
 use crate::front::FrontEnd;
 use crate::notes::Notes;
 use anyhow::Result;
-use credal_nostd::tooling::{Draft, GuardInput, GuardPart, MemberPart};
+use credal_nostd::tooling::{Draft, GuardInput, MemberPart};
 use credal_nostd::{Limit, Model, Policy, Score};
 
 /// The model file of `members`, whose guard on `input` learns from the training groups alone.
@@ -50,19 +51,12 @@ pub fn of_split(
     let training_inputs = sides.training.data.places(windowing).len();
     let training_groups = sides.training.count();
     let mut held_out = HeldOut::score(&model, sides.calibration)?;
-    let (mut usual, novelties) = match settings.target.certifies() {
-        true => (
-            HeldOut::score(&model, sides.training)?.cases,
-            novelty.of_training,
-        ),
-        false => (held_out.cases.clone(), novelty.of_spare),
-    };
-    for (case, novelty) in usual.iter_mut().zip(novelties) {
+    for (case, novelty) in held_out.cases.iter_mut().zip(novelty.of_spare) {
         case.scores.novelty = novelty.unwrap_or(case.scores.novelty);
     }
-    if !settings.target.certifies() {
-        held_out.cases.clone_from(&usual);
-    }
+    let training_cases = (settings.target.certifies())
+        .then(|| HeldOut::score(&model, sides.training).map(|scored| scored.cases))
+        .transpose()?;
     Ok(Scored {
         model: file,
         seen,
@@ -71,14 +65,14 @@ pub fn of_split(
         held_out,
         cross_validated: false,
         novelties: novelty.scores,
-        usual,
+        training_cases,
     })
 }
 
 /// The model, as yet without limits.
 pub fn draft(
     members: Vec<MemberPart>,
-    guard: GuardPart,
+    Fitted { guard, strict }: Fitted,
     front: FrontEnd,
     sides: &Sides,
     settings: &Settings,
@@ -105,7 +99,8 @@ pub fn draft(
         feature_scales: front.feature_scales,
         members,
         guard,
-        policy: Policy::new(unlimited(settings.eu_loss), unlimited(settings.au_loss)),
+        policy: Policy::new(unlimited(settings.eu_loss), unlimited(settings.au_loss))
+            .with_strict(strict),
         notes: Notes {
             reading: data.reading.clone(),
             target: settings.target,

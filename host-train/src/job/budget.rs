@@ -8,8 +8,8 @@ use crate::nn::{Architecture, Layer};
 use crate::quantize;
 use crate::ui::{Ui, count};
 use anyhow::{Result, bail};
+use credal_nostd::Model;
 use credal_nostd::tooling::Description;
-use credal_nostd::{Model, Score};
 
 /// The widths that are tried, in quarters of the usual ones. Any narrower costs more accuracy than
 /// a member less does.
@@ -84,9 +84,7 @@ fn blank(
 ) -> Result<Vec<u8>> {
     let members = vec![quantize::blank(shape)?; members];
     let guard = guarding::blank(shape, sides)?;
-    let mut draft = assemble::draft(members, guard, front.clone(), sides, settings);
-    draft.policy.strict.novelty = Score::ZERO;
-    Ok(draft.to_bytes()?)
+    Ok(assemble::draft(members, guard, front.clone(), sides, settings).to_bytes()?)
 }
 
 /// Why even `smallest` does not fit.

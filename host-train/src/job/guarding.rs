@@ -2,13 +2,14 @@
 
 use super::sides::Sides;
 use super::source::Source;
+use crate::calibrate;
 use crate::data::{Form, Grouped};
 use crate::guard::{self, Familiar};
 use crate::nn::{Architecture, Stage};
 use crate::train::{Examples, Variation};
 use anyhow::{Result, ensure};
-use credal_nostd::Score;
 use credal_nostd::tooling::{GuardInput, GuardPart, MemberPart, direction};
+use credal_nostd::{Score, StrictLimits};
 use rayon::prelude::*;
 
 /// New wearers differ most in pace and vigour, so the guard learns to weigh those less. Turned
@@ -21,12 +22,25 @@ const VARIATION: Variation = Variation {
 const COPIES: usize = 2;
 const WIDEST_HIDDEN: usize = 1024;
 
+/// A guard, and the level of novelty above which inputs face the strict limits.
+pub struct Fitted {
+    pub guard: GuardPart,
+    pub strict: StrictLimits,
+}
+
+impl Fitted {
+    fn new(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> Self {
+        let guard = guard::fit(familiar, input, seed);
+        let learnt_from = guard::thinned(familiar.real).features;
+        let strict = calibrate::strict_level(learnt_from.iter().map(|x| guard.novelty(x)));
+        Self { guard, strict }
+    }
+}
+
 /// How novel familiar windows look to a guard that has not seen their group.
 pub struct Novelties {
     /// Each score with its group.
     pub scores: Vec<(Score, usize)>,
-    /// The score of each training window, where one was taken.
-    pub of_training: Vec<Option<Score>>,
     /// The score of each spare window, where the guard itself has seen it.
     pub of_spare: Vec<Option<Score>>,
 }
@@ -58,7 +72,7 @@ pub fn check(architecture: &Architecture) -> Result<()> {
 }
 
 /// A guard of zeros that is as large as the fitted one can be.
-pub fn blank(architecture: &Architecture, sides: &Sides) -> Result<GuardPart> {
+pub fn blank(architecture: &Architecture, sides: &Sides) -> Result<Fitted> {
     let input = input(architecture, sides.training.data.form, Some(0));
     let width = match architecture.stages()?.last() {
         Some(last) if input != GuardInput::Features => last.sweep.inputs(),
@@ -66,7 +80,10 @@ pub fn blank(architecture: &Architecture, sides: &Sides) -> Result<GuardPart> {
     };
     let windows = |side: &Grouped| side.data.places(sides.plan.windowing).len();
     let examples = windows(&sides.training) + windows(&sides.calibration);
-    Ok(guard::blank(input, width, examples, architecture.classes))
+    Ok(Fitted {
+        guard: guard::blank(input, width, examples, architecture.classes),
+        strict: calibrate::strict_level([Score::ZERO].into_iter()),
+    })
 }
 
 /// A guard on `input` around `training`. `first` is the first member.
@@ -75,18 +92,18 @@ pub fn fit(
     source: &Source<'_>,
     first: &MemberPart,
     training: &Grouped,
-) -> GuardPart {
+) -> Fitted {
     if input == GuardInput::Features {
         let real = &source.real(training);
         let varied = &source.with_copies(training, real, COPIES, VARIATION);
-        return guard::fit(Familiar { real, varied }, input, source.seed);
+        return Fitted::new(Familiar { real, varied }, input, source.seed);
     }
     let real = &hidden(
         input,
         first,
         guard::thinned(&source.inputs(training, first)),
     );
-    guard::fit(Familiar { real, varied: real }, input, source.seed)
+    Fitted::new(Familiar { real, varied: real }, input, source.seed)
 }
 
 /// A guard as [`fit`] gives it, and how new groups would look to it. `first` has not learnt from
@@ -97,7 +114,7 @@ pub fn fit_and_measure(
     first: &MemberPart,
     training: &Grouped,
     spare: Option<&Grouped>,
-) -> (GuardPart, Novelties) {
+) -> (Fitted, Novelties) {
     let all = || spare.into_iter().fold(training.clone(), Grouped::joined);
     let first_spare = training.data.places(source.windowing).len();
     match (input, spare) {
@@ -109,15 +126,14 @@ pub fn fit_and_measure(
         }
         // Only groups that the member has not seen score as new ones will.
         (_, Some(spare)) if first_spare > 0 => {
-            let guard = fit(input, source, first, training);
+            let fitted = fit(input, source, first, training);
             let spare = hidden(input, first, source.inputs(spare, first));
-            let scores = spare.features.iter().map(|x| guard.novelty(x));
+            let scores = spare.features.iter().map(|x| fitted.guard.novelty(x));
             let novelties = Novelties {
                 scores: scores.zip(spare.groups).collect(),
-                of_training: Vec::new(),
                 of_spare: Vec::new(),
             };
-            (guard, novelties)
+            (fitted, novelties)
         }
         _ => {
             let real = &hidden(input, first, source.inputs(&all(), first));
@@ -143,15 +159,14 @@ fn leaving_groups_out(
     input: GuardInput,
     first_spare: usize,
     seed: u64,
-) -> (GuardPart, Novelties) {
+) -> (Fitted, Novelties) {
     let scores = guard::held_out_scores(familiar, input, seed);
     let scored = scores.iter().zip(&familiar.real.groups);
     let novelties = Novelties {
         scores: scored
             .filter_map(|(&score, &group)| Some((score?, group)))
             .collect(),
-        of_training: scores[..first_spare].to_vec(),
         of_spare: scores[first_spare..].to_vec(),
     };
-    (guard::fit(familiar, input, seed), novelties)
+    (Fitted::new(familiar, input, seed), novelties)
 }

@@ -44,8 +44,8 @@ pub struct Scored {
     pub cross_validated: bool,
     /// The novelty and the group of familiar inputs, under guards that have not seen them.
     pub novelties: Vec<(Score, usize)>,
-    /// The cases that set the strict limits. For a certificate they are not the held-out ones.
-    pub usual: Vec<Case>,
+    /// For a certificate, these set the strict limits in place of the held-out cases.
+    pub training_cases: Option<Vec<Case>>,
 }
 
 impl Scored {
@@ -60,7 +60,7 @@ impl Scored {
             training_groups: sides.training.count(),
             cross_validated: true,
             novelties: novelties.collect(),
-            usual: held_out.cases.clone(),
+            training_cases: None,
             held_out,
         }
     }
@@ -69,16 +69,18 @@ impl Scored {
     pub fn calibrate(self, settings: &Settings, ui: &Ui) -> Result<Trained> {
         let model = Model::parse(&self.model)?;
         let novelty = calibrate::novelty_limit(self.novelties, settings.false_alarms, ui)?;
-        let mut family = Family::of(model.policy().with_novelty(novelty.score), model.classes());
-        family.strict = calibrate::strict_limits(&self.usual, &family);
+        let unlimited = model.policy().with_novelty(novelty.score);
         let (cases, target) = (&self.held_out.cases, settings.target);
+        let mut family = Family::of(unlimited, model.classes());
+        let usual = self.training_cases.as_ref().unwrap_or(cases);
+        family.strict = calibrate::strict_limits(usual, &family);
         let has_skill = match target.is_quota() {
             true => Ok(()),
             false => calibrate::check_beats_guessing(cases, model.classes()),
         };
         let (policy, unmet) = match has_skill.and_then(|()| target.policy(cases, &family)) {
             Ok(policy) => (policy, None),
-            Err(unmet) => (family.policy(Score::INFINITY), Some(unmet)),
+            Err(unmet) => (unlimited, Some(unmet)),
         };
         Ok(Trained {
             model: notes::with_limits(&self.model, policy, target)?,

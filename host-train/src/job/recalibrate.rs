@@ -50,7 +50,10 @@ impl Recalibration {
         family.eu_loss = self.eu_loss.unwrap_or(family.eu_loss);
         family.au_loss = self.au_loss.unwrap_or(family.au_loss);
         if family != Family::of(old.policy(), old.classes()) {
-            family.strict = StrictLimits::NONE;
+            family.strict = StrictLimits {
+                novelty: family.strict.novelty,
+                ..StrictLimits::NONE
+            };
         }
         // The scores must be in the new losses.
         let file = tooling::with_policy(file, family.policy(Score::INFINITY))?;
@@ -76,9 +79,8 @@ impl Recalibration {
             let limit = calibrate::novelty_limit(scores.collect(), rate, ui)?;
             (family.novelty, false_alarms) = (limit.score, Some(limit.false_alarms));
         }
-        // The strict limits go with the guard's. The groups that certify may have no say in them.
-        let is_needed = self.false_alarms.is_some() || family.strict == StrictLimits::NONE;
-        if is_needed && (spare.is_some() || !self.target.certifies()) {
+        // The groups that certify may have no say in the strict limits, so the model's then stay.
+        if spare.is_some() || !self.target.certifies() {
             family.strict = calibrate::strict_limits(usual, &family);
         }
         let policy = self.target.policy(&held_out.cases, &family)?;

@@ -4,7 +4,7 @@ use super::summary::MUCH_ERROR;
 use super::{Names, Real, Summary, Table};
 use crate::calibrate::{Bound, Case, Evidence, Promise, Target};
 use crate::ui::{Ui, count, exact_percent, percent};
-use credal_nostd::{Policy, StrictLimits};
+use credal_nostd::{Policy, Score};
 use serde::Serialize;
 
 /// What every figure rests on.
@@ -43,7 +43,7 @@ impl From<Policy> for Limits {
             au_limit: Real(policy.aleatoric.max.to_f64()),
             au_limit_bits: policy.aleatoric.max.to_bits(),
             novelty_limit: Real(policy.novelty.to_f64()),
-            strict: (policy.strict != StrictLimits::NONE).then(|| Strict {
+            strict: (policy.strict.aleatoric != Score::INFINITY).then(|| Strict {
                 novelty: Real(policy.strict.novelty.to_f64()),
                 eu_limit: Real(policy.strict.epistemic.min(policy.epistemic.max).to_f64()),
                 au_limit: Real(policy.strict.aleatoric.min(policy.aleatoric.max).to_f64()),

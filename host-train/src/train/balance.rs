@@ -1,25 +1,43 @@
-//! Epochs in which rare classes come more often than in the data, so that they are learnt too.
+//! Resampling by class, so that a rare class is learnt too.
 
 use std::collections::BTreeMap;
 
-/// About as many examples as `shuffled` has. A common class gives its first ones, and a rare class
-/// gives all of its own several times.
-///
-/// A class's share follows the square root of its size, which lies midway between the data's own
-/// mix and an even one. With the data's mix, members never name a rare class that overlaps a common
-/// one. With an even mix they name it confidently, and are mostly wrong.
-pub fn balanced(shuffled: &[usize], classes: &[usize]) -> Vec<usize> {
+/// How a class's share of the resampled examples follows its size.
+#[derive(Clone, Copy)]
+pub enum Mix {
+    /// Every class has the same share.
+    Even,
+    /// Shares follow the square roots of the sizes, midway between the data's mix and an even one.
+    SquareRoot,
+}
+
+/// About as many indices as `examples` has, class after class. A common class gives evenly spaced
+/// ones, and a rare class gives each of its own several times.
+pub fn resample(examples: &[usize], classes: &[usize], mix: Mix) -> Vec<usize> {
     let mut by_class = BTreeMap::<usize, Vec<usize>>::new();
-    for &example in shuffled {
+    for &example in examples {
         by_class.entry(classes[example]).or_default().push(example);
     }
-    let weight = |examples: &Vec<usize>| (examples.len() as f64).sqrt();
-    let per_weight = shuffled.len() as f64 / by_class.values().map(weight).sum::<f64>();
-    let drawn = by_class.values().flat_map(|examples| {
-        let count = (per_weight * weight(examples)).round() as usize;
-        examples.iter().copied().cycle().take(count)
+    let weight = |members: &Vec<usize>| match mix {
+        Mix::Even => 1.0,
+        Mix::SquareRoot => (members.len() as f64).sqrt(),
+    };
+    let per_weight = examples.len() as f64 / by_class.values().map(weight).sum::<f64>();
+    let drawn = by_class.values().flat_map(|members| {
+        let count = (per_weight * weight(members)).round() as usize;
+        (0..count).map(move |index| members[index * members.len() / count])
     });
     drawn.collect()
+}
+
+/// The size of the rarest of `classes` over their mean size: 1 if all are equally common.
+pub fn evenness(classes: &[usize]) -> f64 {
+    let mut sizes = BTreeMap::<usize, usize>::new();
+    for &class in classes {
+        *sizes.entry(class).or_default() += 1;
+    }
+    let rarest = sizes.values().min().copied().unwrap_or(0);
+    (rarest * sizes.len()) as f64 / classes.len() as f64
 }
 
 #[cfg(test)]
@@ -27,10 +45,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shares_follow_the_square_roots_of_the_classes_sizes() {
+    fn each_mix_gives_its_shares_from_all_over_each_class() {
         let classes = [vec![0; 900], vec![1; 100]].concat();
-        let epoch = balanced(&Vec::from_iter(0..1000), &classes);
-        let count = |class| epoch.iter().filter(|&&at| classes[at] == class).count();
-        assert_eq!([0, 1].map(count), [750, 250]);
+        for (mix, expected) in [(Mix::SquareRoot, [750, 250]), (Mix::Even, [500, 500])] {
+            let drawn = resample(&Vec::from_iter(0..1000), &classes, mix);
+            let count = |class| drawn.iter().filter(|&&at| classes[at] == class).count();
+            assert_eq!([0, 1].map(count), expected);
+            assert!(drawn.contains(&898) && drawn.contains(&999));
+        }
+        assert_eq!(evenness(&classes), 0.2);
     }
 }

@@ -10,6 +10,7 @@ pub mod store;
 mod trainer;
 
 pub(crate) use augment::{Variation, augmented};
+pub(crate) use balance::{Mix, resample};
 pub use examples::{Examples, Features};
 pub(crate) use recipe::{Recipe, Task, fit};
 pub use schedule::{Curve, Schedule};

@@ -1,6 +1,6 @@
 //! How `train` trains its members.
 
-use super::{Curve, Examples, Features, Lesson, Schedule, Trainer};
+use super::{Curve, Examples, Features, Lesson, Schedule, Trainer, balance};
 use crate::grid::Grid;
 use crate::nn::{self, Architecture, Network};
 use crate::seed::{self, Purpose};
@@ -16,6 +16,8 @@ const DEFAULT_MIN_STEPS: usize = 1500;
 const MOST_TABLE_EPOCHS: usize = 100;
 /// At the full rate from the start, many of a convolution's filters die.
 const WARM_UP: f64 = 0.2;
+/// In a table with a rare class, label smoothing shrinks to no less than this share of the usual.
+const LEAST_SMOOTHING: f64 = 0.2;
 /// Gathering an input value and adding noise to it takes about as long as this many multiplications.
 const WORK_PER_INPUT: usize = 60;
 
@@ -87,7 +89,12 @@ pub fn fit(examples: &Examples, recipe: &Recipe<'_>, ui: &Ui) -> Result<Vec<Netw
         classes: &examples.classes,
         chosen: &Vec::from_iter(0..count),
     };
-    let schedule = recipe.schedule(count);
+    let mut schedule = recipe.schedule(count);
+    if recipe.task == Task::Table {
+        // Smoothing puts a floor under every class's probability, which would hide a rare one's.
+        let evenness = balance::evenness(&examples.classes);
+        schedule.label_smoothing *= (3.0 * evenness).clamp(LEAST_SMOOTHING, 1.0) as f32;
+    }
     let bar = ui.bar(
         "Training",
         recipe.members * schedule.epochs * schedule.batches(count),

@@ -1,7 +1,6 @@
 //! The training loop.
 
-use super::Schedule;
-use super::balance::balanced;
+use super::{Mix, Schedule, resample};
 use crate::nn::{Adam, Learner};
 use crate::seed::{self, Purpose};
 use anyhow::{Result, ensure};
@@ -88,7 +87,9 @@ impl<'a> Trainer<'a> {
         let (schedule, mut order) = (self.schedule, lesson.chosen.to_vec());
         order.shuffle(random);
         if schedule.balanced {
-            order = balanced(&order, lesson.classes);
+            // With the data's mix, members never name a rare class that overlaps a common one. With
+            // an even mix they name it confidently, and are mostly wrong.
+            order = resample(&order, lesson.classes, Mix::SquareRoot);
             order.shuffle(random);
         }
         let batches = schedule.batches(order.len());
