@@ -1,7 +1,8 @@
 //! Calibrations on made-up data whose true risk is known.
 
 use credal_nostd::{CredalSet, Policy, Score};
-use host_train::calibrate::{Bound, Case, Family, Promise, Target};
+use host_train::calibrate::{Case, Family};
+use host_train::target::{Bound, Promise, Target};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;

@@ -106,7 +106,7 @@ impl Pipeline<'_> {
         let model = self.model;
         let healthy = model.extract(window, self.arena, self.features)?;
 
-        let (policy, mut novelty, mut waiting) = (model.policy(), None, model.members());
+        let (policy, mut novelty, mut waiting) = (&model.policy, None, model.members());
         self.set.clear();
         for (member, logits) in model.networks().zip(rows_mut(self.logits, model.classes())) {
             let mut arena = Arena::new(self.features, self.arena);
@@ -121,7 +121,7 @@ impl Pipeline<'_> {
 
             waiting -= 1;
             if waiting == 0 || self.abstains_early {
-                let mut scores = (model.scorer)(&policy, &self.set).ok()?;
+                let mut scores = (model.scorer)(policy, &self.set).ok()?;
                 (scores.novelty, scores.healthy) = (novelty, healthy);
                 let decision = policy.judge(scores);
                 if waiting == 0 || !matches!(decision.verdict, Verdict::Accept { .. }) {

@@ -74,7 +74,7 @@ impl<'a> Seam<'a> {
     /// Decides on the latest input, once, from the graph's two outputs. `hidden` is empty for a
     /// graph that has only `logits`.
     pub fn decide(&mut self, logits: &[i8], hidden: &[i8]) -> Result<Decision, Error> {
-        let (model, policy) = (self.model, self.model.policy());
+        let (model, policy) = (self.model, &self.model.policy);
         let outside = model.outside().ok_or(Error::WrongKindOfModel)?;
         Error::check_length(model.members() * model.classes(), logits.len())?;
         Error::check_length(outside.hidden, hidden.len())?;
@@ -83,7 +83,7 @@ impl<'a> Seam<'a> {
         for member in rows(logits, model.classes()) {
             self.set.push_i8_logits(member, outside.logit_scale)?;
         }
-        let mut scores = (model.scorer)(&policy, &self.set)?;
+        let mut scores = (model.scorer)(policy, &self.set)?;
         // Parsing has planned the memory, so there always is a novelty.
         scores.novelty = self.novelty(hidden).unwrap_or(Score::INFINITY);
         scores.healthy = healthy;

@@ -3,7 +3,9 @@
 mod common;
 
 use credal_nostd::tooling::{self, reseal};
-use credal_nostd::{Classifier, Decision, Error, Model, ModelError, Operator, Verdict};
+use credal_nostd::{
+    Classifier, Decision, Error, Model, ModelError, Operator, Score, StrictLimits, Verdict,
+};
 use proptest::prelude::*;
 use std::collections::BTreeSet;
 
@@ -175,10 +177,10 @@ fn every_truncation_and_every_flipped_bit_is_refused() {
 #[test]
 fn what_a_later_release_wrote_is_named() {
     let mut file = V1.to_vec();
-    file[4] = 2;
+    file[4] = 3;
     assert_eq!(
         Model::parse(&file).err(),
-        Some(ModelError::Newer { version: 2 })
+        Some(ModelError::Newer { version: 3 })
     );
     assert_eq!(
         Model::parse(b"time,x,y,z").err(),
@@ -194,6 +196,36 @@ fn what_a_later_release_wrote_is_named() {
             Model::parse(&file).err(),
             Some(ModelError::Unsupported { record })
         );
+    }
+}
+
+#[test]
+fn a_file_gets_the_lowest_version_that_holds_it_and_keeps_its_strict_limits_and_notes() {
+    let plain = Model::parse(V1).unwrap().policy();
+    assert_eq!(plain.strict, StrictLimits::NONE);
+    let strict = plain.with_strict(StrictLimits {
+        novelty: Score::ZERO,
+        epistemic: Score::ZERO,
+        aleatoric: Score::from_bits(1),
+    });
+    for (policy, notes) in [(strict, &b""[..]), (plain, b"odd"), (strict, b"both")] {
+        let mut file = tooling::with_policy_and_notes(V1, policy, notes).unwrap();
+        let model = Model::parse(&file).unwrap();
+        assert_eq!(model.format_version(), 2);
+        assert_eq!((model.policy(), tooling::notes(&model)), (policy, notes));
+        let found = decisions(&file, &mut vec![0; model.scratch_bytes()], &signal(2000)).unwrap();
+        let accepts = |decision: &Decision| matches!(decision.verdict, Verdict::Accept { .. });
+        assert_eq!(found.iter().any(accepts), policy == plain);
+
+        assert_eq!(
+            tooling::with_policy_and_notes(&file, plain, b"").unwrap(),
+            V1
+        );
+        file[4] = 1;
+        assert!(matches!(
+            Model::parse(&file),
+            Err(ModelError::Invalid { .. })
+        ));
     }
 }
 

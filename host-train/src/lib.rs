@@ -25,6 +25,7 @@ pub mod report;
 pub mod score;
 pub mod seed;
 pub mod sets;
+pub mod target;
 mod tensor_file;
 pub mod tflite;
 pub mod train;

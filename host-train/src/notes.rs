@@ -1,7 +1,7 @@
 //! What the host keeps in a model file for its later commands, as JSON. A device passes over it.
 
-use crate::calibrate::Target;
 use crate::data::Reading;
+use crate::target::Target;
 use anyhow::{Context, Result};
 use credal_nostd::{Model, Policy, tooling};
 use serde::{Deserialize, Serialize};

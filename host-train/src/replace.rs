@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-/// Every mark but a graph's and a report's lies within this many bytes of the start.
+/// Most kinds of file have their mark within this many bytes of the start.
 const HEAD_BYTES: u64 = 4096;
-/// No graph or report that this program writes is larger.
+/// The others have it within this many.
 const WHOLE_BYTES: u64 = 64 << 20;
 
 /// A kind of file that the commands write.
@@ -27,6 +27,10 @@ pub enum Output<'a> {
     Graph,
     /// A `.npy` file from `predict`.
     Logits,
+    /// The CSV file of an experiment from the papers.
+    Results,
+    /// The SVG file of an experiment from the papers.
+    Figure,
     /// A file that always has these contents.
     Fixed(&'a [u8]),
 }
@@ -51,7 +55,12 @@ impl Output<'_> {
     pub fn is_at(self, path: &Path) -> bool {
         let limit = match self {
             Self::Graph | Self::Report | Self::Weights | Self::Fixed(_) => WHOLE_BYTES,
-            Self::Model | Self::Page | Self::Source | Self::Logits => HEAD_BYTES,
+            Self::Model
+            | Self::Page
+            | Self::Source
+            | Self::Logits
+            | Self::Results
+            | Self::Figure => HEAD_BYTES,
         };
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
@@ -72,6 +81,11 @@ impl Output<'_> {
                 Self::Logits => {
                     has("{'descr': '<f4', 'fortran_order': False, 'shape': (") && has(", ), }")
                 }
+                Self::Results => has(",measure,") && has(",mean,sd,runs\n"),
+                // The plotting library starts so, and fills the background.
+                Self::Figure => {
+                    bytes.starts_with(b"<svg width=") && has(r##"opacity="1" fill="#FFFFFF""##)
+                }
                 Self::Fixed(contents) => bytes == contents,
             }
     }
@@ -84,7 +98,7 @@ impl Output<'_> {
             Self::Source => "source code",
             Self::Graph => "a graph",
             Self::Logits => "a file of logits",
-            Self::Fixed(_) => "a file",
+            Self::Results | Self::Figure | Self::Fixed(_) => "a file",
         }
     }
 }

@@ -115,7 +115,8 @@ fn a_write_that_fails_part_way_replaces_nothing() {
     fs::write(folder.join("t.csv"), logs::table(&["a", "b"], 40, 0.5, 0)).unwrap();
     fs::create_dir_all(folder.join("out/model.credal")).unwrap();
     fs::write(folder.join("out/report.json"), "earlier").unwrap();
-    run(&folder, "train t.csv --epochs 1 --out out").fails(&["cannot write out/model.credal"]);
+    run(&folder, "train t.csv --epochs 1 --coverage 0.8 --out out")
+        .fails(&["cannot write out/model.credal"]);
     assert_eq!(
         fs::read_to_string(folder.join("out/report.json")).unwrap(),
         "earlier"
@@ -129,7 +130,7 @@ fn a_write_that_fails_part_way_replaces_nothing() {
 fn a_kill_or_a_full_disk_leaves_the_earlier_outputs_whole() {
     let folder = folder("full-disk");
     fs::write(folder.join("t.csv"), logs::table(&["a", "b"], 80, 0.5, 0)).unwrap();
-    run(&folder, "train t.csv --epochs 1 --out out").succeeds();
+    run(&folder, "train t.csv --epochs 1 --coverage 0.8 --out out").succeeds();
     let names = [
         "members.safetensors",
         "report.json",
@@ -200,7 +201,7 @@ fn each_limit_is_refused_before_any_training() {
 fn a_bad_model_file_is_refused() {
     let folder = beside_waves_model("bad-models");
     let good = fs::read(folder.join("model.credal")).unwrap();
-    let changed = |index: usize| [&good[..index], &[good[index] ^ 2], &good[index + 1..]].concat();
+    let changed = |index: usize| [&good[..index], &[good[index] ^ 4], &good[index + 1..]].concat();
     for (bytes, cause) in [
         (good[..good.len() / 2].to_vec(), "truncated"),
         (changed(900), "damaged"),
@@ -285,13 +286,16 @@ fn what_would_flatter_or_mislead_gets_a_warning() {
         "seq,u,label\n".to_owned() + &String::from_iter(rows),
     )
     .unwrap();
-    let line = "train t.csv --channels seq,u --test t.csv --epochs 1 --out out";
+    let line = "train t.csv --channels seq,u --test t.csv --epochs 1 --coverage 0.8 --out out";
     run(&folder, line)
         .succeeds()
         .says(&["\"Walk\" and \"walk\"", "test data shares 90 rows"]);
-    run(&folder, "train t.csv --ignore seq --epochs 1 --out twice")
-        .succeeds()
-        .says(&["calibration data shares 24 rows"]);
+    run(
+        &folder,
+        "train t.csv --ignore seq --epochs 1 --coverage 0.8 --out twice",
+    )
+    .succeeds()
+    .says(&["calibration data shares 18 rows"]);
     fs::write(folder.join("new.csv"), "seq,u\n1,1\n1,1.5\n").unwrap();
     run(&folder, "predict out/model.credal new.csv")
         .succeeds()

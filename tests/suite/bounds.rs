@@ -3,7 +3,8 @@
 use crate::support::{Run, WAVES, beside_waves_model, folder, logs, npy, number, read_json, run};
 use benches::ensembles;
 use benches::simulation::{self, Grouping, TRIALS, World};
-use host_train::calibrate::{Evidence, Promise, Target};
+use host_train::calibrate::Evidence;
+use host_train::target::{Promise, Target};
 use serde_json::json;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ fn both_kinds_of_bound_fail_no_more_often_than_they_say_and_are_granted() {
         (Promise::Certified, Grouping::Rows, 1000),
         (Promise::Certified, Grouping::Clusters, 1000),
         (Promise::Estimated, Grouping::Rows, 1000),
-        (Promise::Estimated, Grouping::Clusters, 600),
+        (Promise::Estimated, Grouping::Clusters, 1000),
     ] {
         for hopeless in [false, true] {
             let world = World {
@@ -140,21 +141,28 @@ fn too_few_groups_certify_nothing_however_many_rows_they_have() {
 #[test]
 fn a_policy_prints_as_c_that_compiles_and_as_rust() {
     let folder = flawless("formats", 10, 10);
-    let bits = run(&folder, &format!("{BARE} --eu-loss log")).json()["au_limit_bits"]
-        .as_u64()
-        .unwrap();
+    let bits =
+        run(&folder, &format!("{BARE} --coverage 0.8 --eu-loss log")).json()["au_limit_bits"]
+            .as_u64()
+            .unwrap();
     assert_eq!(bits, (0.1 * f64::from(1 << 20)).round() as u64);
-    let rust = run(&folder, &format!("{BARE} --eu-loss log --format rust"))
-        .succeeds()
-        .out;
+    let rust = run(
+        &folder,
+        &format!("{BARE} --coverage 0.8 --eu-loss log --format rust"),
+    )
+    .succeeds()
+    .out;
     assert!(
         rust.contains("Loss::Log") && rust.contains(&format!("from_bits({bits:#010x})")),
         "{rust}"
     );
 
-    let header = run(&folder, &format!("{BARE} --eu-loss log --format c"))
-        .succeeds()
-        .out;
+    let header = run(
+        &folder,
+        &format!("{BARE} --coverage 0.8 --eu-loss log --format c"),
+    )
+    .succeeds()
+    .out;
     let check = format!(
         "_Static_assert(CREDAL_POLICY_AU_LIMIT == {bits} && CREDAL_POLICY_EU_LOSS == 0 && \
          CREDAL_POLICY_AU_LOSS == 3, \"\");\n"
@@ -305,28 +313,6 @@ fn alpha_drops_implausible_members_and_says_which() {
     assert!(members("--alpha 0.5 --likelihood product") < 5);
     assert!(
         run(&folder, "verify out/model.credal t.csv --json").json()["quantisation"].is_object()
-    );
-}
-
-#[test]
-fn a_certificate_does_without_what_the_model_learnt_from() {
-    let folder = folder("seen");
-    let table = logs::table(&["a", "b"], 800, 0.5, 0);
-    fs::write(folder.join("t.csv"), &table).unwrap();
-    run(&folder, "train t.csv --members 2 --epochs 5 --out out").succeeds();
-    let line = "calibrate out/model.credal t.csv --out new.credal --json --max-error 0.1";
-    run(&folder, line)
-        .succeeds()
-        .says(&["800 of these 800 groups", "optimistic"]);
-    run(&folder, &format!("{line} --certify")).fails(&["certify nothing"]);
-    fs::write(
-        folder.join("t.csv"),
-        [table, b"0,0,a\n1,0,b\n".repeat(100)].concat(),
-    )
-    .unwrap();
-    assert_eq!(
-        run(&folder, &format!("{line} --certify")).json()["groups"],
-        200
     );
 }
 

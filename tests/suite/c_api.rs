@@ -84,7 +84,7 @@ fn every_function_refuses_bad_buffers_and_none_links_a_panic() {
     fs::write(folder.join("table.csv"), logs::table(&labels, 300, 0.5, 0)).unwrap();
     run(
         &folder,
-        "train table.csv --epochs 1 --eu-loss log --out out",
+        "train table.csv --epochs 1 --eu-loss log --coverage 0.8 --out out",
     )
     .succeeds();
     run(

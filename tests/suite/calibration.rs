@@ -1,12 +1,14 @@
 //! The choice of limits, on made-up scores.
 
 use crate::support::logs;
-use benches::simulation::case;
-use credal_nostd::{Limit, Loss, Policy, Score};
+use benches::simulation::{bound, case};
+use credal_nostd::{CredalSet, Limit, Loss, Policy, Score, Verdict};
 use host_train::calibrate::estimate::upper_bound;
-use host_train::calibrate::{Bound, Case, Evidence, Family, Promise, Tally, Target, novelty_limit};
+use host_train::calibrate::{Case, Evidence, Family, MoreGroups, Tally, Unmet, novelty_limit};
 use host_train::report::{Names, Summary};
+use host_train::target::{Bound, Promise, Target};
 use host_train::ui::Ui;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 fn summary(cases: &[Case], policy: &Policy) -> Summary {
@@ -84,7 +86,8 @@ fn the_estimate_is_clopper_pearsons_for_rows_and_wider_for_runs_of_errors() {
     assert!((groups(59, 1, 0) - (1.0 - 0.05_f64.powf(1.0 / 59.0))).abs() < 1e-6);
     assert!((groups(1000, 1, 50) - 0.0629).abs() < 1e-4);
     assert!(groups(20, 50, 1) > 0.2);
-    assert_eq!(groups(1, 1000, 0), 1.0);
+    // However long they are, flawless groups count as no more than flawless rows.
+    assert!((groups(28, 1000, 0) - groups(28, 1, 0)).abs() < 1e-6);
 }
 
 #[test]
@@ -117,39 +120,114 @@ fn the_advice_on_an_unmet_bound_holds_when_it_is_taken() {
         |count: usize| Vec::from_iter((0..count).map(|index| case(0.1, index % 50 == 0, index)));
     let family = Family::of(Policy::zero_one(Score::ZERO), 2);
     for kind in [Promise::Estimated, Promise::Certified] {
-        let policy = |count, max_error| {
-            Target::Error(Bound {
-                max_error,
-                confidence: 0.95,
-                kind,
+        let policy = |count, max_error| bound(max_error, kind).policy(&cases(count), &family);
+        let Err(Unmet::Error {
+            errors,
+            risk: Some(risk),
+            needed: MoreGroups::About(more),
+            ..
+        }) = policy(100, 0.04)
+        else {
+            panic!("100 rows with 2 errors cannot show 4%");
+        };
+        assert!(policy(100, errors[0].value).is_ok());
+        assert_eq!(risk.value, 0.04);
+        assert!(
+            Target::Risk(risk.value)
+                .policy(&cases(100), &family)
+                .is_ok()
+        );
+        assert!(policy((100 + more).next_multiple_of(50), 0.04).is_ok());
+        assert!(policy(100 + more / 2, 0.04).is_err());
+        assert!(matches!(
+            policy(100, 0.01),
+            Err(Unmet::Error {
+                needed: MoreGroups::NoHelp,
+                ..
             })
-            .policy(&cases(count), &family)
+        ));
+    }
+}
+
+#[test]
+fn a_risk_counts_one_more_group_that_is_wholly_wrong() {
+    let family = Family::of(Policy::zero_one(Score::ZERO), 2);
+    let policy = |groups: usize, wrong: usize| {
+        let row = |index| match index < wrong {
+            true => case(0.3, true, index % groups),
+            false => case(0.1, false, index % groups),
         };
-        let advice = policy(100, 0.04).unwrap_err().to_string();
-        let before = |ending| {
-            advice
-                .split(ending)
-                .next()
-                .unwrap()
-                .rsplit(' ')
-                .next()
-                .unwrap()
-                .parse::<f64>()
-                .unwrap()
+        Target::Risk(0.05).policy(&Vec::from_iter((0..10 * groups).map(row)), &family)
+    };
+    let limit = |groups, wrong| policy(groups, wrong).unwrap().aleatoric.max.to_f64();
+    assert!(limit(19, 0) > 0.49);
+    // Each error is a tenth of a group, and (4.5 / 10 + 1) / 29 is 5%.
+    assert!(limit(28, 4) > 0.49 && limit(28, 5) < 0.3);
+    let Err(Unmet::Risk {
+        risk: Some(offer), ..
+    }) = policy(18, 0)
+    else {
+        panic!("18 groups cannot show 5%");
+    };
+    assert_eq!(offer.value, 0.053);
+}
+
+#[test]
+fn only_a_quota_accepts_members_that_disagree_or_doubt_more_than_a_half() {
+    let random = &mut logs::random(0);
+    let mut accepted = 0;
+    for (&eu, &au) in Loss::ALL
+        .iter()
+        .flat_map(|eu| Loss::ALL.iter().map(move |au| (eu, au)))
+    {
+        let limit = |loss| Limit {
+            loss,
+            max: Score::ZERO,
         };
-        assert!(policy(100, before("% can be") / 100.0).is_ok(), "{advice}");
-        let more = before(" more calibration groups") as usize;
-        assert!(
-            policy((100 + more).next_multiple_of(50), 0.04).is_ok()
-                && policy(100 + more / 2, 0.04).is_err(),
-            "{advice}"
-        );
-        assert!(
-            policy(100, 0.01)
-                .unwrap_err()
-                .to_string()
-                .contains("would not help")
-        );
+        let policy = Family::of(Policy::new(limit(eu), limit(au)), 4).safe_policy(Score::INFINITY);
+        for _ in 0..4000 {
+            let mut set = CredalSet::<4, 2>::new();
+            for _ in 0..2 {
+                let logits =
+                    [1.5, 1.5, 0.0, -3.0].map(|mean| mean + random.random_range(-2.0..2.0));
+                set.push_logits(&logits).unwrap();
+            }
+            if matches!(policy.decide(&set).unwrap(), Verdict::Accept { .. }) {
+                accepted += 1;
+                assert_eq!(
+                    set.epistemic(Loss::ZeroOne).unwrap(),
+                    Score::ZERO,
+                    "{eu:?} {au:?}"
+                );
+                assert!(set.aleatoric(Loss::ZeroOne).unwrap().upper.to_f64() < 0.5);
+            }
+        }
+    }
+    assert!(accepted > 1000);
+}
+
+#[test]
+fn the_default_limit_lies_where_answers_stop_being_right() {
+    let family = Family::of(Policy::zero_one(Score::ZERO), 2);
+    // Both classes are as common, and every `one_in`th answer above `edge` is wrong.
+    let limit = |edge: f32, one_in: usize| {
+        let row = |index: usize| {
+            let doubt = index as f32 / 4000.0;
+            let mut case = case(doubt, false, index);
+            case.scores.class = index / 60 % 2;
+            let is_wrong = doubt > edge && index.is_multiple_of(one_in);
+            case.truth = Some(case.scores.class ^ usize::from(is_wrong));
+            case
+        };
+        let policy = Target::Default.policy(&Vec::from_iter((0..2000).map(row)), &family);
+        policy.map(|policy| policy.aleatoric.max.to_f64())
+    };
+    for edge in [0.1, 0.25, 0.4] {
+        assert!((limit(edge, 3).unwrap() - f64::from(edge)).abs() < 0.01);
+    }
+    assert!(limit(0.2, 20).unwrap() > 0.49);
+    for (edge, one_in) in [(0.02, 3), (0.0, 8)] {
+        assert!(matches!(limit(edge, one_in), Err(Unmet::Unreliable { .. })));
     }
 }
 

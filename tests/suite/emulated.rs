@@ -36,12 +36,13 @@ fn a_change_on_the_device_alone_fails_and_names_the_stage() {
     // As docs/model-format.md lays them out: the last member's last layer has 32 inputs and 3 outputs.
     let bias = contents(&good, b"DENS", at(b"GARD")) + 16 + 4 * 32;
     let centre = at(b"SPEC") + 4 + 32 * 4 + 5 * 2;
+    let au_limit = i32::from_le_bytes(*good[at(b"PLCY") + 8..].first_chunk().unwrap());
     for (offset, step, stage) in [
         (at(b"INPT") + 8, 1, "windows"),
         (centre, 50_000, "features"),
         (bias, 500, "logits"),
         (at(b"GARD") + 8, 5000, "scores"),
-        (at(b"PLCY") + 8, 1 << 20, "verdict"),
+        (at(b"PLCY") + 8, -au_limit, "verdict"),
         (at(b"NAME") + 6, 1, "model"),
     ] {
         let mut file = good.clone();

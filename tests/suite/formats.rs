@@ -67,12 +67,7 @@ fn labels_come_from_folders_or_prefixes_and_the_other_folders_are_groups() {
                 .replace("PLACE", &(take % 3).to_string());
             write(&folder.join("data").join(name), unlabelled(&wave));
         }
-        let words = [
-            says,
-            "\"slow\"  ",
-            "never change: \"fixed\"",
-            "too rare to calibrate",
-        ];
+        let words = [says, "\"slow\"  ", "never change: \"fixed\""];
         run(&folder, &format!("train data {flags} {QUICK}"))
             .succeeds()
             .says(&words);
@@ -319,7 +314,7 @@ fn only_parts_that_are_all_named_as_such_make_a_split() {
             let path = folder.join(format!("data/{}/{label}/{take}.csv", parts[take % 3]));
             write(&path, unlabelled(&wave));
         }
-        run(&folder, &format!("train data {QUICK}"))
+        run(&folder, &format!("train data {QUICK} --coverage 0.8"))
             .succeeds()
             .says(says);
         let rows = run(&folder, "predict out/model.credal data").rows();

@@ -22,7 +22,7 @@ static STRIPES: LazyLock<PathBuf> = LazyLock::new(|| {
         format!("train train-images-idx3-ubyte --test {TEST} --members 2 --epochs 15 --out out");
     run(&folder, &line)
         .succeeds()
-        .says(&["Images 12 high and 14 wide", "300 images"]);
+        .says(&["Images 12 high and 14 wide", "400 images"]);
     folder
 });
 
@@ -61,7 +61,11 @@ fn idx_images_get_a_cnn_that_flags_another_kind() {
 fn the_default_ensemble_for_28_by_28_images_fits_in_100_kb() {
     let folder = folder("image-size");
     split(&folder, "a", 1500, &Vec::from_iter(0..10), [28, 28]);
-    run(&folder, "train a-images-idx3-ubyte --epochs 1 --out out").succeeds();
+    run(
+        &folder,
+        "train a-images-idx3-ubyte --epochs 1 --coverage 0.8 --out out",
+    )
+    .succeeds();
     let model = &read_json(folder.join("out/report.json"))["model"];
     assert!(
         model["members"] == 5 && number(&model["guard"]["centres"]) > 60.0,
@@ -183,7 +187,7 @@ fn what_a_picture_or_an_array_would_silently_lose_is_named() {
     let train = |data: &str| {
         run(
             &folder,
-            &format!("train {data} --members 1 --epochs 1 --out out"),
+            &format!("train {data} --members 1 --epochs 1 --coverage 0.8 --out out"),
         )
         .succeeds()
     };
@@ -234,7 +238,7 @@ fn streams_and_arrays_of_windows_train_both_kinds_of_convolution() {
     .unwrap();
     run(&folder, "train x.npy --labels y.npy --groups g.txt --arch separable --members 1 --epochs 6 --out sep")
         .succeeds()
-        .says(&["Entries of 32 samples", "105 windows in 7 groups"]);
+        .says(&["Entries of 32 samples", "150 windows in 10 groups"]);
     let report = run(
         &folder,
         "evaluate sep/model.credal x.npy --labels y.npy --json",

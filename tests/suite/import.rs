@@ -41,7 +41,7 @@ fn trained_members_give_micros_logits_on_the_host_and_the_m4() {
         let folder = micro::beside(name, "import");
         run(
             &folder,
-            &format!("import {MEMBERS} --data {DATA} --out out"),
+            &format!("import {MEMBERS} --data {DATA} --coverage 0.8 --out out"),
         )
         .succeeds();
         check_logits(&folder, &npy::read(&folder.join("logits.npy")));
@@ -93,7 +93,10 @@ fn keras_networks_of_every_kind_give_micros_logits_on_every_core() {
             _ => random_inputs(&folder, [300, 7]),
         };
         let files = Vec::from_iter(names.iter().map(|name| format!("{kind}-{name}.tflite")));
-        let line = format!("import {} --data {DATA} --out out", files.join(" "));
+        let line = format!(
+            "import {} --data {DATA} --coverage 0.8 --out out",
+            files.join(" ")
+        );
         run(&folder, &line).succeeds();
         let members = Vec::from_iter(files.iter().map(|file| {
             micro::run(
@@ -147,7 +150,7 @@ fn what_cannot_be_imported_is_named_with_its_cure() {
         ),
         ("stream-mean.tflite", &["[30, 3]", "the data gives"]),
         ("row-deep.tflite --classes a,b", &["--classes", "4 outputs"]),
-        ("row-deep.tflite --max-error 0.01", &["cannot be estimated"]),
+        ("row-deep.tflite", &["no better than guessing"]),
     ] {
         run(
             &folder,
@@ -202,7 +205,7 @@ fn logs_and_pictures_are_read_in_the_members_shape_and_units() {
     }
     let import = run(
         &folder,
-        "import member0.tflite --data pictures --divide 255 --out out",
+        "import member0.tflite --data pictures --divide 255 --coverage 0.8 --out out",
     )
     .succeeds();
     assert!(!import.says(&["28 high"]).err.contains("clipped"));

@@ -290,7 +290,7 @@ fn selected_windows_train_beside_grouped_logs_once_they_are_labelled() {
     let inputs = || {
         run(
             &folder,
-            "train logs --group wearer --window 32 --epochs 1 --out out",
+            "train logs --group wearer --window 32 --epochs 1 --coverage 0.8 --out out",
         )
         .succeeds();
         run(&folder, "evaluate out/model.credal logs --json").json()["inputs"].clone()

@@ -123,7 +123,7 @@ fn labels_and_file_names_stay_text() {
         )
         .unwrap();
     }
-    run(&folder, "train data --epochs 1 --out out").succeeds();
+    run(&folder, "train data --epochs 1 --coverage 0.8 --out out").succeeds();
     let page = fs::read_to_string(folder.join("out/report.html")).unwrap();
     assert!(!page.contains("<script") && !page.contains("<img"));
     for text in [

@@ -124,7 +124,8 @@ fn check_vela(folder: &Path) {
 
 /// Exports `model` for `data`, both below `folder`, and checks it all. The twin stays as accurate.
 fn check_export(folder: &Path, model: &str, data: &str, flags: &str) -> Vec<u8> {
-    let line = format!("export {model} --format tflite --data {data} {flags} --out npu");
+    let line =
+        format!("export {model} --format tflite --data {data} {flags} --coverage 0.8 --out npu");
     run(folder, &line)
         .succeeds()
         .says(&["no earlier bound or certificate"]);
@@ -266,7 +267,7 @@ fn an_export_of_one_member_is_imported_with_its_dense_layers() {
     run(&folder, "train t.csv --members 1 --out out").succeeds();
     run(
         &folder,
-        "export out/model.credal --format tflite --data t.csv --out .",
+        "export out/model.credal --format tflite --data t.csv --coverage 0.8 --out .",
     )
     .succeeds();
     let imported = Member::read(&fs::read(folder.join("model.tflite")).unwrap()).unwrap();
@@ -313,7 +314,7 @@ fn rare_spikes_survive_the_export_and_the_imports_data_certifies_nothing() {
     let data = "--data x.npy --labels y.npy";
     run(
         &folder,
-        &format!("import stream-steps.tflite {data} --classes d,c,b,a --out out"),
+        &format!("import stream-steps.tflite {data} --classes d,c,b,a --coverage 0.8 --out out"),
     )
     .succeeds();
     let export = format!("export out/model.credal --format tflite {data} --out out");
@@ -347,10 +348,11 @@ fn an_export_needs_new_limits_and_its_seam_predicts_nothing() {
     export("--format c --coverage 0.5").fails(&["--data"]);
     export("--format tflite --data test --max-error 0.01 --certify")
         .fails(&["cannot be certified"]);
+    export("--format tflite --data train").fails(&["has learnt from 24 of these 24"]);
     assert!(!WAVES.join("refused").exists());
     run(
         &WAVES,
-        "export out/model.credal --format tflite --data train --name own --out own",
+        "export out/model.credal --format tflite --data train --coverage 0.8 --name own --out own",
     )
     .succeeds()
     .says(&["has learnt from"]);

@@ -157,7 +157,7 @@ fn no_column_or_row_is_lost_without_a_word() {
     let train = |flags| {
         run(
             &folder,
-            &format!("train t.csv --epochs 1 --out out {flags}"),
+            &format!("train t.csv --epochs 1 --coverage 0.8 --out out {flags}"),
         )
         .succeeds()
     };

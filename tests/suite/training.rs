@@ -4,7 +4,7 @@ use crate::support::{Run, WAVES, command, folder, logs, number, read_json, run};
 use serde_json::json;
 use std::fs;
 
-const QUICK: &str = "--members 2 --epochs 1 --out out";
+const QUICK: &str = "--members 2 --epochs 1 --coverage 0.8 --out out";
 
 #[test]
 fn channels_of_any_size_are_learnt_from_raw_values() {
@@ -14,10 +14,10 @@ fn channels_of_any_size_are_learnt_from_raw_values() {
     assert_eq!(report["quantisation"]["classes_changed"], 0);
     assert_eq!(
         (&report["training_groups"], &report["calibration"]["groups"]),
-        (&json!(18), &json!(6))
+        (&json!(24), &json!(24))
     );
     let coverage = number(&report["calibration"]["coverage"]);
-    assert!((0.8..0.83).contains(&coverage), "{coverage}");
+    assert!(coverage >= 0.95, "{coverage}");
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn one_recording_of_each_class_is_cut_with_a_warning() {
     logs::waves(&folder, 1, 0);
     run(&folder, &format!("train . --window 32 {QUICK}"))
         .succeeds()
-        .says(&["optimistic", "in 3 groups", "supports"]);
+        .says(&["optimistic", "in 12 groups", "supports"]);
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn a_class_missing_from_calibration_is_named() {
 }
 
 #[test]
-fn an_unmet_coverage_fails_keeps_the_members_and_spares_the_earlier_model() {
+fn an_unmet_target_fails_keeps_the_members_and_spares_the_earlier_model() {
     let folder = folder("unmet");
     fs::write(folder.join("t.csv"), logs::table(&["a", "b"], 200, 0.5, 0)).unwrap();
     run(&folder, &format!("train t.csv {QUICK}")).succeeds();
@@ -162,11 +162,8 @@ fn an_unmet_coverage_fails_keeps_the_members_and_spares_the_earlier_model() {
             .map(|name| fs::read(folder.join("out").join(name)).unwrap())
     };
     let before = earlier();
-    run(
-        &folder,
-        &format!("train t.csv --seed 1 --coverage 0.95 --false-alarms 0.5 {QUICK}"),
-    )
-    .fails(&["95% cannot be met", "out/unmet"]);
+    run(&folder, "train t.csv --seed 1 --max-error 0.001 --out out")
+        .fails(&["0.1% cannot be estimated", "out/unmet"]);
     assert!(before == earlier());
     assert_eq!(
         run(&folder, "inspect out/unmet/model.credal --json").json()["policy"]["au_limit"],

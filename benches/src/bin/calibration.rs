@@ -5,7 +5,8 @@
 use anyhow::Result;
 use benches::ensembles;
 use benches::simulation::{self, Grouping, Outcome, TRIALS, World};
-use host_train::calibrate::{Case, Evidence, Promise, Target};
+use host_train::calibrate::{Case, Evidence};
+use host_train::target::{Promise, Target};
 use host_train::ui::percent;
 
 const KINDS: [Promise; 2] = [Promise::Certified, Promise::Estimated];

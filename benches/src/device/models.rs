@@ -7,6 +7,7 @@ use host_train::data::{Dataset, Form, Recording, watch};
 use host_train::device::parity::Parity;
 use host_train::device::{self, Board, Firmware};
 use host_train::job::{self, Settings};
+use host_train::target::Target;
 use host_train::{infer, ui::Ui};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -86,6 +87,8 @@ fn images() -> Result<Subject> {
     };
     let settings = Settings {
         epochs: Some(1),
+        // Noise cannot be learnt, and only the model's cost matters.
+        target: Target::Coverage(0.8),
         ..Settings::default()
     };
     Ok(Subject {

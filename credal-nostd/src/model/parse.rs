@@ -23,7 +23,7 @@ pub struct Model<'a> {
     arena: usize,
     pub(crate) scorer: Scorer,
     pub(crate) operators: &'a [Operator],
-    policy: Policy,
+    pub(crate) policy: Policy,
     image: Option<(usize, usize)>,
     pub(crate) names: Names<'a>,
     pub(crate) input: Input<'a>,

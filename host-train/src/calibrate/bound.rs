@@ -1,39 +1,8 @@
-//! A bound on the error among accepted inputs.
+//! The search for a bound on the error among accepted inputs, of either kind.
 
 use super::search::Search;
 use super::{Evidence, certify, estimate};
-use serde::{Deserialize, Serialize};
-
-/// A bound on the error among accepted inputs.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bound {
-    /// The most error.
-    pub max_error: f64,
-    /// The chance that the bound is to hold with.
-    pub confidence: f64,
-    /// What stands behind it.
-    pub kind: Promise,
-}
-
-/// What stands behind a bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Promise {
-    /// [An approximate test](estimate).
-    Estimated,
-    /// An exact test, on groups that had no other part in the model.
-    Certified,
-}
-
-impl Promise {
-    /// `estimated` or `certified`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Estimated => "estimated",
-            Self::Certified => "certified",
-        }
-    }
-}
+use crate::target::{Bound, Promise};
 
 impl Bound {
     /// The last step of `grid`, which runs from strict to loose, that keeps within the bound.

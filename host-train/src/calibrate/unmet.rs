@@ -2,7 +2,8 @@
 
 use super::default_limit::{self, MOST_ERROR};
 use super::grid::Grid;
-use super::{Bound, Case, Evidence, Family, risk};
+use super::{Case, Evidence, Family, risk};
+use crate::target::Bound;
 use crate::ui::{count, exact_percent, percent};
 use credal_nostd::Score;
 use std::fmt::{self, Display};
@@ -195,7 +196,12 @@ impl Display for Unmet {
                 if *turned_away > USEFUL_COVERAGE {
                     write!(f, "; {} are unfamiliar or bad input", percent(*turned_away))?;
                 }
-                write!(f, ". {COLLECT}")
+                match *error <= MOST_ERROR && *turned_away <= USEFUL_COVERAGE {
+                    true => f.write_str(
+                        ". The members are mostly right but unsure; train them for more --epochs, or on more data",
+                    ),
+                    false => write!(f, ". {COLLECT}"),
+                }
             }
             Self::Error {
                 bound,

@@ -1,11 +1,12 @@
 //! `paper`.
 
-use super::args::up_to;
+use super::args::{ForceArgs, up_to};
 use super::output;
 use crate::data::Columns;
 use crate::files;
 use crate::nn::Backend;
 use crate::paper::{self, Ensembles, Net, Runs, Selection, Study, active, uci};
+use crate::replace::Output;
 use crate::sets::{Set, Sources};
 use crate::ui::Ui;
 use anyhow::{Result, ensure};
@@ -33,6 +34,8 @@ pub enum Experiment {
         /// The folder for the CSV and the SVG file
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
+        #[command(flatten)]
+        replace: ForceArgs,
         /// Stop after 20 tosses
         #[arg(long, conflicts_with = "tosses")]
         quick: bool,
@@ -58,6 +61,8 @@ pub struct RunArgs {
     /// The folder for the CSV and the SVG file, the checkpoints and each run's results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    replace: ForceArgs,
     /// Small settings that only show that everything works
     #[arg(long)]
     quick: bool,
@@ -134,12 +139,17 @@ pub struct ActiveArgs {
 }
 
 pub fn run(experiment: &Experiment, ui: &Ui) -> Result<()> {
-    let out = match experiment {
-        Experiment::Arc(args) | Experiment::Ood { ensemble: args, .. } => &args.runs.out,
-        Experiment::Active(ActiveArgs { runs, .. }) | Experiment::Uci { runs, .. } => &runs.out,
-        Experiment::Coin { out, .. } => out,
+    let (name, out, replace) = match experiment {
+        Experiment::Arc(EnsembleArgs { runs, .. }) => ("arc", &runs.out, &runs.replace),
+        Experiment::Ood { ensemble, .. } => ("ood", &ensemble.runs.out, &ensemble.runs.replace),
+        Experiment::Active(ActiveArgs { runs, .. }) => ("active", &runs.out, &runs.replace),
+        Experiment::Uci { runs, .. } => ("uci", &runs.out, &runs.replace),
+        Experiment::Coin { out, replace, .. } => ("coin", out, replace),
     };
     files::check_folder(out)?;
+    let path = |extension| out.join(format!("{name}.{extension}"));
+    Output::Results.check(&path("csv"), replace.force)?;
+    Output::Figure.check(&path("svg"), replace.force)?;
     if let Experiment::Ood {
         ensemble: EnsembleArgs {
             members: Some(1), ..
@@ -200,7 +210,6 @@ pub fn run(experiment: &Experiment, ui: &Ui) -> Result<()> {
             )?
         }
     };
-    let path = |extension| out.join(format!("{}.{extension}", figure.name()));
     files::write_all(&[(path("csv"), figure.csv()?), (path("svg"), figure.svg()?)])?;
     output::print(figure.summary())?;
     ui.say(format_args!(

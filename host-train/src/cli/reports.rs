@@ -1,10 +1,10 @@
 //! The reports that lie beside a model file.
 
 use super::output;
-use crate::calibrate::Bound;
 use crate::files;
 use crate::replace::Output;
 use crate::report::{Page, Training};
+use crate::target::Bound;
 use anyhow::Result;
 use credal_nostd::Model;
 use serde::Deserialize;

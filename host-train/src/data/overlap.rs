@@ -31,7 +31,8 @@ impl Dataset {
 
 impl Grouped {
     /// Joins groups that hold copies of one recording, so that no copy is held out from its
-    /// original. Groups that the user has named stay as they are.
+    /// original. Groups that the user has named stay as they are, and so do all if joining would
+    /// leave a class in one group.
     pub fn with_copies_joined(mut self, ui: &Ui) -> Self {
         let recordings = &self.data.recordings;
         if recordings.iter().any(|r| r.group.is_some()) || seen::repeats_by_chance(&self.data) {
@@ -60,17 +61,24 @@ impl Grouped {
             parents[a.max(b)] = a.min(b);
             copies += usize::from(a != b);
         }
-        if copies > 0 {
-            let noun = match self.data.form {
-                Form::Stream => "recording",
-                form => form.noun(),
-            };
-            ui.say(format_args!(
-                "Found {}; each counts as one group with its original",
-                count(copies, &format!("duplicate {noun}"))
-            ));
-            self.groups = number(self.groups.iter().map(|&group| root(&parents, group)));
+        if copies == 0 {
+            return self;
         }
+        let lonely = self.lonely_classes().len();
+        let joined = number(self.groups.iter().map(|&group| root(&parents, group)));
+        let apart = std::mem::replace(&mut self.groups, joined);
+        if self.lonely_classes().len() > lonely {
+            self.groups = apart;
+            return self;
+        }
+        let noun = match self.data.form {
+            Form::Stream => "recording",
+            form => form.noun(),
+        };
+        ui.say(format_args!(
+            "Found {}; each counts as one group with its original",
+            count(copies, &format!("duplicate {noun}"))
+        ));
         self
     }
 }

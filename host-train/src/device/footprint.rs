@@ -11,21 +11,21 @@ use credal_nostd::tooling::Description;
 type Bytes = [usize; Board::ALL.len()];
 
 /// What every model needs: its flash, and its stack.
-const CORE: (Bytes, Bytes) = ([13_750, 13_000, 13_400, 16_050], [1260, 1220, 1220, 1130]);
+const CORE: (Bytes, Bytes) = ([14_000, 13_250, 13_650, 16_350], [1284, 1244, 1244, 1154]);
 /// The flash that each adds, and the stack that it takes in all.
 const OPERATORS: [(&str, Bytes, Bytes); 10] = [
     ("AVERAGE_POOL", [1350, 1350, 1100, 1500], LAYER_STACK),
     ("CONVOLUTION", [4200, 3900, 3400, 4500], LAYER_STACK),
     ("DEPTHWISE", [2700, 2700, 2450, 2750], LAYER_STACK),
     ("LOOKUP", [550, 450, 450, 650], CORE.1),
-    ("LOSSES", [4650, 4100, 4100, 4850], [1400, 1260, 1260, 1230]),
+    ("LOSSES", [4650, 4100, 4100, 4850], [1424, 1284, 1284, 1254]),
     ("MAX_POOL", [2000, 2100, 1550, 1900], LAYER_STACK),
     ("MEAN", [900, 850, 700, 1150], CORE.1),
     ("MEL", [3250, 3050, 2950, 4100], LAYER_STACK),
     ("SAMPLES", [1500, 1650, 1400, 2000], CORE.1),
     ("SPECTRUM", [3400, 3200, 3000, 4500], CORE.1),
 ];
-const LAYER_STACK: Bytes = [1900, 1820, 1720, 1620];
+const LAYER_STACK: Bytes = [1924, 1844, 1744, 1644];
 
 /// A model's memory on a board, in bytes, at most.
 #[derive(Clone, Copy, Debug)]

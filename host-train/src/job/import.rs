@@ -1,7 +1,8 @@
 //! A model of members that were trained and quantised elsewhere.
 
 use super::plan::Plan;
-use super::sides::{CERTIFYING_SHARE, Sides};
+use super::sides::Sides;
+use super::split::CERTIFYING_SHARE;
 use super::{Settings, Trained, assemble};
 use crate::data::{Dataset, Form, Grouped, Windowing};
 use crate::front::FrontEnd;

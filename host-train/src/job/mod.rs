@@ -15,16 +15,17 @@ mod recalibrate;
 mod settings;
 mod sides;
 mod source;
+mod split;
 
 pub use import::Import;
 pub use limits::Trained;
 pub use recalibrate::{Recalibrated, Recalibration};
 pub use settings::{Arch, Budget, Settings};
 
-use crate::calibrate::Target;
 use crate::data::{Dataset, Grouped, Windowing};
 use crate::front::FrontEnd;
 use crate::nn::Network;
+use crate::target::Target;
 use crate::ui::Ui;
 use anyhow::Result;
 use ensemble::Ensemble;
@@ -39,7 +40,7 @@ const ADOPTED_COVERAGE: f64 = 0.8;
 /// Trains, quantises and calibrates a model of `data`, which is all labelled.
 pub fn run(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
     data.check_for_training(ui);
-    let (sides, usual) = sides::split(data, settings, ui)?;
+    let (sides, usual) = split::sides(data, settings, ui)?;
     // Refused now rather than after the training.
     guarding::check(&usual)?;
     let front = sides.front_end(ui);

@@ -1,8 +1,9 @@
 //! New limits for a finished model.
 
-use crate::calibrate::{self, Family, HeldOut, Target};
+use crate::calibrate::{self, Family, HeldOut};
 use crate::data::Grouped;
 use crate::notes;
+use crate::target::Target;
 use crate::train::store::Stored;
 use crate::ui::{Ui, count};
 use anyhow::{Result, ensure};

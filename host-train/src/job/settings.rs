@@ -1,8 +1,8 @@
 //! What the user asks for.
 
-use crate::calibrate::Target;
 use crate::device::Board;
 use crate::nn::Layer;
+use crate::target::Target;
 use candle_core::Device;
 use credal_nostd::Loss;
 use credal_nostd::measure::Pooling;

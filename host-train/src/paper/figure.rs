@@ -78,11 +78,6 @@ impl Figure {
         }
     }
 
-    /// The stem of its files' names.
-    pub fn name(&self) -> &'static str {
-        self.legend.name
-    }
-
     /// Every number.
     pub fn csv(&self) -> Result<Vec<u8>> {
         let mut out = csv::Writer::from_writer(Vec::new());

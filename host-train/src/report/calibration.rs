@@ -2,7 +2,8 @@
 
 use super::summary::MUCH_ERROR;
 use super::{Names, Real, Summary, Table};
-use crate::calibrate::{Bound, Case, Evidence, Promise, Target};
+use crate::calibrate::{Case, Evidence};
+use crate::target::{Bound, Promise, Target};
 use crate::ui::{Ui, count, exact_percent, percent};
 use credal_nostd::{Policy, Score};
 use serde::Serialize;

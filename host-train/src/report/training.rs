@@ -2,10 +2,10 @@
 
 use super::summary::MUCH_ERROR;
 use super::{Calibration, Facts, Names, Quantisation, Summary};
-use crate::calibrate::Target;
 use crate::data::Grouped;
 use crate::infer;
 use crate::job::{Recalibrated, Settings, Trained};
+use crate::target::Target;
 use crate::train::store::Stored;
 use crate::ui::{Ui, exact_percent, percent};
 use anyhow::{Result, ensure};

@@ -2,7 +2,7 @@
 
 use super::Page;
 use super::tally::Tally;
-use crate::calibrate::Promise;
+use crate::target::Promise;
 use crate::ui::{count, list, percent};
 use credal_nostd::Reason;
 

@@ -1,9 +1,9 @@
 //! The sentence at the top.
 
 use super::Page;
-use crate::calibrate::Promise;
 use crate::device::Footprint;
 use crate::report::summary::FEWEST_GROUPS;
+use crate::target::Promise;
 use crate::ui::{count, percent};
 
 /// Rounded up, as these are upper bounds.

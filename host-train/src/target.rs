@@ -1,0 +1,86 @@
+//! What the user asks of the limits.
+
+use serde::{Deserialize, Serialize};
+
+/// What the limits on uncertainty are set for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    /// Limits that follow how often the answers at each score are right.
+    #[default]
+    Default,
+    /// The strictest limits that accept this share. At 1, only health and the guard abstain.
+    Coverage(f64),
+    /// The loosest limits that keep the error among accepted inputs within a bound.
+    Error(Bound),
+    /// The loosest limits under which at most this share of a new group's inputs is expected to be
+    /// wrong and accepted.
+    Risk(f64),
+}
+
+impl Target {
+    /// The bound on the error among accepted inputs, if that is what is asked for.
+    pub fn bound(self) -> Option<Bound> {
+        match self {
+            Self::Error(bound) => Some(bound),
+            Self::Default | Self::Coverage(_) | Self::Risk(_) => None,
+        }
+    }
+
+    /// Whether a bound is to be certified. Nothing else may then learn from the cases.
+    pub fn certifies(self) -> bool {
+        self.bound()
+            .is_some_and(|bound| bound.kind == Promise::Certified)
+    }
+
+    /// Whether a share of the inputs is to be accepted, however poor the answers.
+    pub fn is_quota(self) -> bool {
+        matches!(self, Self::Coverage(_))
+    }
+
+    /// The flags that ask for this target; none for the default.
+    pub fn flags(self) -> Option<String> {
+        match self {
+            Self::Default => None,
+            Self::Coverage(coverage) => Some(format!("--coverage {coverage}")),
+            Self::Risk(max_risk) => Some(format!("--max-risk {max_risk}")),
+            Self::Error(bound) => Some(format!(
+                "--max-error {} --confidence {}{}",
+                bound.max_error,
+                bound.confidence,
+                if self.certifies() { " --certify" } else { "" }
+            )),
+        }
+    }
+}
+
+/// A bound on the error among accepted inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bound {
+    /// The most error.
+    pub max_error: f64,
+    /// The chance that the bound is to hold with.
+    pub confidence: f64,
+    /// What stands behind it.
+    pub kind: Promise,
+}
+
+/// What stands behind a bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Promise {
+    /// An approximate test.
+    Estimated,
+    /// An exact test, on groups that had no other part in the model.
+    Certified,
+}
+
+impl Promise {
+    /// `estimated` or `certified`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Estimated => "estimated",
+            Self::Certified => "certified",
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! What `train` accepts, refuses and says with no flags.
+
+use crate::support::{folder, logs, number, read_json, run};
+use host_train::data::{Dataset, Form, Grouped, Recording};
+use rand::RngExt;
+use serde_json::Value;
+use std::fs;
+use std::path::Path;
+
+/// A table of round clouds in four channels. Each class has a label, a share and its centre on the
+/// first channel. `shift` moves the last channel, which says nothing of the class.
+fn clouds(path: &Path, classes: &[(&str, f64, f64)], rows: usize, shift: f64, seed: u64) {
+    let random = &mut logs::random(seed);
+    let mut text = "a,b,c,d,label\n".to_owned();
+    for _ in 0..rows {
+        let mut draw: f64 = random.random();
+        let chosen = classes.iter().find(|class| {
+            draw -= class.1;
+            draw < 0.0
+        });
+        let (label, _, centre) = chosen.unwrap_or(&classes[0]);
+        for mean in [*centre, 0.0, 0.0, shift] {
+            // Three uniform values sum to a bell of deviation 1.
+            let noise: f64 = (0..3).map(|_| random.random_range(-1.0..1.0)).sum();
+            text += &format!("{:.4},", mean + noise);
+        }
+        text += &format!("{label}\n");
+    }
+    fs::write(path, text).unwrap();
+}
+
+/// The report of a default training on such clouds, and what it warned of.
+fn trained(name: &str, classes: &[(&str, f64, f64)]) -> (Value, String) {
+    let folder = folder(name);
+    clouds(&folder.join("t.csv"), classes, 3000, 0.0, 0);
+    clouds(&folder.join("new.csv"), classes, 5000, 0.0, 1);
+    let train = run(&folder, "train t.csv --test new.csv --out out").succeeds();
+    assert!(train.out.contains("class \"fault\""), "{}", train.out);
+    (read_json(folder.join("out/report.json")), train.err)
+}
+
+fn share_of_faults(report: &Value, key: &str) -> f64 {
+    let classes = report["test"]["by_class"].as_array().unwrap();
+    let faults = classes
+        .iter()
+        .find(|class| class["label"] == "fault")
+        .unwrap();
+    number(&faults[key]) / number(&faults["inputs"])
+}
+
+#[test]
+fn classes_far_apart_are_nearly_all_accepted_however_rare() {
+    let (report, _) = trained("far-apart", &[("ok", 0.97, 0.0), ("fault", 0.03, 8.0)]);
+    assert!(number(&report["test"]["coverage"]) >= 0.95, "{report}");
+    assert!(
+        share_of_faults(&report, "accepted_rightly") >= 0.9,
+        "{report}"
+    );
+    assert_eq!(report["training_inputs"], 3000);
+    assert_eq!(report["calibration"]["inputs"], 3000);
+}
+
+#[test]
+fn a_rare_class_that_overlaps_is_seldom_accepted_as_the_common_one() {
+    let (report, _) = trained("overlapping", &[("ok", 0.97, 0.0), ("fault", 0.03, 2.5)]);
+    assert!(
+        share_of_faults(&report, "accepted_wrongly") < 0.12,
+        "{report}"
+    );
+    assert!(number(&report["test"]["coverage"]) > 0.4, "{report}");
+}
+
+#[test]
+fn a_class_that_cannot_be_told_apart_is_named_and_costs_the_others_little() {
+    let classes = [
+        ("ok", 0.49, 0.0),
+        ("other", 0.49, 8.0),
+        ("fault", 0.02, 0.0),
+    ];
+    let (report, warnings) = trained("dead-class", &classes);
+    assert!(
+        warnings.contains("no input of \"fault\" is accepted"),
+        "{warnings}"
+    );
+    assert!(number(&report["test"]["coverage"]) > 0.7, "{report}");
+}
+
+#[test]
+fn a_hopeless_model_is_refused_unless_a_quota_is_asked_for() {
+    let folder = folder("hopeless");
+    for (classes, cause) in [
+        (
+            [("ok", 0.92, 0.0), ("fault", 0.08, 0.0)],
+            "no better than guessing",
+        ),
+        ([("ok", 0.5, 0.0), ("fault", 0.5, 0.5)], "nothing useful"),
+    ] {
+        clouds(&folder.join("t.csv"), &classes, 1500, 0.0, 0);
+        run(&folder, "train t.csv --out out").fails(&[cause, "Record every class", "out/unmet"]);
+        assert!(!folder.join("out/model.credal").exists());
+        assert!(read_json(folder.join("out/unmet/report.json"))["unmet"].is_string());
+    }
+    run(
+        &folder,
+        "train t.csv --coverage 0.95 --false-alarms 0.5 --out out",
+    )
+    .succeeds()
+    .says(&["95% is not reached", "accepted answers are wrong"]);
+}
+
+#[test]
+fn a_less_familiar_input_must_be_surer_on_the_host_and_on_the_device() {
+    let folder = folder("strict");
+    let classes = [("ok", 0.5, 0.0), ("fault", 0.5, 3.0)];
+    clouds(&folder.join("t.csv"), &classes, 1500, 0.0, 0);
+    clouds(&folder.join("drifted.csv"), &classes, 400, 2.0, 1);
+    run(&folder, "train t.csv --out out").succeeds();
+    let facts = run(&folder, "inspect out/model.credal --json").json();
+    assert_eq!(facts["format_version"], 2);
+    let (policy, strict) = (&facts["policy"], &facts["policy"]["strict"]);
+
+    let mut verdicts = [Vec::new(), Vec::new()];
+    for row in run(&folder, "predict out/model.credal drifted.csv").rows() {
+        let [au, novelty] = ["au_upper", "novelty"].map(|key| row[key].parse::<f64>().unwrap());
+        let is_between = au > number(&strict["au_limit"]) && au < number(&policy["au_limit"]);
+        if is_between && novelty < number(&policy["novelty_limit"]) {
+            verdicts[usize::from(novelty > number(&strict["novelty"]))]
+                .push(row["verdict"].clone());
+        }
+    }
+    for (verdicts, expected) in verdicts.iter().zip(["accept", "ambiguous"]) {
+        assert!(verdicts.len() > 5 && verdicts.iter().all(|verdict| verdict == expected));
+    }
+    assert_eq!(
+        run(&folder, "verify out/model.credal drifted.csv --json").json()["mismatches"],
+        0
+    );
+}
+
+#[test]
+fn copies_of_rows_do_not_make_noise_look_learnt() {
+    let folder = folder("copies");
+    clouds(
+        &folder.join("t.csv"),
+        &[("ok", 0.5, 0.0), ("fault", 0.5, 0.0)],
+        60,
+        0.0,
+        0,
+    );
+    let text = fs::read_to_string(folder.join("t.csv")).unwrap();
+    let (header, rows) = text.split_once('\n').unwrap();
+    fs::write(
+        folder.join("t.csv"),
+        format!("{header}\n{}", rows.repeat(10)),
+    )
+    .unwrap();
+    run(&folder, "train t.csv --out out").fails(&["540 duplicate rows", "600 rows in 60 groups"]);
+}
+
+#[test]
+fn a_refused_error_bound_offers_a_risk_that_works_and_names_the_worst_group() {
+    let folder = folder("offer");
+    logs::waves(&folder.join("data"), 8, 0);
+    let mislabelled = logs::log(&logs::wave(12.0, 320, &mut logs::random(5)), "slow");
+    fs::write(folder.join("data/odd.csv"), mislabelled).unwrap();
+    let line = "train data --window 64 --members 2 --out out";
+    let refused = run(&folder, &format!("{line} --max-error 0.05")).fails(&["from 25 groups"]);
+    let mut offer = refused
+        .err
+        .split(' ')
+        .skip_while(|word| *word != "--max-risk");
+    let risk = offer.nth(1).unwrap();
+    run(&folder, &format!("{line} --max-risk {risk}")).succeeds();
+    let calibration = &read_json(folder.join("out/report.json"))["calibration"];
+    assert_eq!(calibration["target"]["risk"].to_string(), risk);
+    assert_eq!(calibration["worst_group"]["name"], "odd.csv");
+}
+
+#[test]
+fn one_split_of_uneven_groups_trains_on_most_of_the_data() {
+    let rows = [445, 1244, 1586].into_iter().flat_map(|size: usize| {
+        (0..size).map(move |row| Recording {
+            group: Some(size.to_string().into()),
+            ..Recording::item(
+                "t".into(),
+                row,
+                Some((row % 2).to_string().into()),
+                vec![0.0],
+            )
+        })
+    });
+    let all = Grouped::new(Dataset::of_items(Form::Table, 1, rows.collect()));
+    for seed in 0..8 {
+        let (training, calibration) = all.split_by_class(0.25, seed).unwrap();
+        assert_eq!(
+            [training.groups.len(), calibration.groups.len()],
+            [2830, 445]
+        );
+    }
+}
