@@ -47,6 +47,18 @@ pub struct Outcome {
     pub coverage: f64,
 }
 
+impl Outcome {
+    /// That of [`TRIALS`] calibrations, given whether each `granted` one failed, and its coverage.
+    pub fn of(granted: &[(bool, f64)]) -> Self {
+        Self {
+            granted: granted.len() as f64 / TRIALS as f64,
+            failed: granted.iter().filter(|(failed, _)| *failed).count() as f64 / TRIALS as f64,
+            coverage: granted.iter().map(|(_, coverage)| coverage).sum::<f64>()
+                / granted.len().max(1) as f64,
+        }
+    }
+}
+
 impl World {
     /// Calibrates [`TRIALS`] times at 95% confidence.
     pub fn calibrate(self, kind: Promise) -> Outcome {
@@ -142,11 +154,5 @@ pub fn experiment(
     sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
     truth: impl Fn(&Policy) -> (bool, f64),
 ) -> Outcome {
-    let granted = Vec::from_iter(policies(target, sample).iter().map(truth));
-    Outcome {
-        granted: granted.len() as f64 / TRIALS as f64,
-        failed: granted.iter().filter(|(failed, _)| *failed).count() as f64 / TRIALS as f64,
-        coverage: granted.iter().map(|(_, coverage)| coverage).sum::<f64>()
-            / granted.len().max(1) as f64,
-    }
+    Outcome::of(&Vec::from_iter(policies(target, sample).iter().map(truth)))
 }

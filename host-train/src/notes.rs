@@ -16,6 +16,12 @@ pub struct Notes {
     /// What the limits were set for.
     #[serde(skip_serializing_if = "is_default")]
     pub target: Target,
+    /// Whether that target was not met, so that the model has no limits on uncertainty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unmet: bool,
+    /// A [sketch](crate::data::Seen::sketch) of what the members learnt from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seen: String,
 }
 
 impl Notes {
@@ -34,19 +40,15 @@ impl Notes {
             false => serde_json::to_string(self).expect("notes have only text as keys"),
         }
     }
-}
 
-/// The model `file` with `policy`, and a note of the `target` that this was set for.
-pub fn with_limits(file: &[u8], policy: Policy, target: Target) -> Result<Vec<u8>> {
-    let notes = Notes {
-        target,
-        ..Notes::of(&Model::parse(file)?)?
-    };
-    Ok(tooling::with_policy_and_notes(
-        file,
-        policy,
-        notes.to_text().as_bytes(),
-    )?)
+    /// The model `file` with `policy` and these notes.
+    pub fn write(&self, file: &[u8], policy: Policy) -> Result<Vec<u8>> {
+        Ok(tooling::with_policy_and_notes(
+            file,
+            policy,
+            self.to_text().as_bytes(),
+        )?)
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -33,6 +33,11 @@ impl Target {
             .is_some_and(|bound| bound.kind == Promise::Certified)
     }
 
+    /// Whether a bound is promised, on the error or on the risk.
+    pub fn is_bound(self) -> bool {
+        matches!(self, Self::Error(_) | Self::Risk(_))
+    }
+
     /// Whether a share of the inputs is to be accepted, however poor the answers.
     pub fn is_quota(self) -> bool {
         matches!(self, Self::Coverage(_))

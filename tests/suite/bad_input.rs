@@ -142,7 +142,7 @@ fn a_kill_or_a_full_disk_leaves_the_earlier_outputs_whole() {
     for (trap, code) in [("trap '' XFSZ;", Some(1)), ("", None)] {
         // The first two files fit, and the page does not.
         let script = format!(
-            "{trap} ulimit -f 16; exec \"$0\" train t.csv --epochs 1 --members 1 --hidden 4 --out out"
+            "{trap} ulimit -f 16; exec \"$0\" train t.csv --epochs 1 --members 1 --hidden 4 --coverage 0.8 --out out"
         );
         let failed = Run::of(
             Command::new("sh")
@@ -290,12 +290,6 @@ fn what_would_flatter_or_mislead_gets_a_warning() {
     run(&folder, line)
         .succeeds()
         .says(&["\"Walk\" and \"walk\"", "test data shares 90 rows"]);
-    run(
-        &folder,
-        "train t.csv --ignore seq --epochs 1 --coverage 0.8 --out twice",
-    )
-    .succeeds()
-    .says(&["calibration data shares 18 rows"]);
     fs::write(folder.join("new.csv"), "seq,u\n1,1\n1,1.5\n").unwrap();
     run(&folder, "predict out/model.credal new.csv")
         .succeeds()

@@ -93,7 +93,7 @@ fn a_budget_is_kept_on_every_core_with_little_to_spare() {
             let out = format!("budget-{board}-{name}");
             let window = if name == "mel" { 128 } else { 64 };
             let line = format!(
-                "train train --window {window} --epochs 1 --members 2 {flags} --flash 1M --board {board} --out {out}"
+                "train train --window {window} --epochs 1 --members 2 --coverage 0.8 {flags} --flash 1M --board {board} --out {out}"
             );
             let promised = announced(&run(&WAVES, &line).succeeds().err);
             let line = format!("verify {out}/model.credal test --first 5 --board {board} --json");

@@ -2,6 +2,7 @@
 
 use crate::support::{folder, logs, number, read_json, run};
 use host_train::data::{Dataset, Form, Grouped, Recording};
+use host_train::ui::Ui;
 use rand::RngExt;
 use serde_json::Value;
 use std::fs;
@@ -82,7 +83,7 @@ fn a_class_that_cannot_be_told_apart_is_named_and_costs_the_others_little() {
         warnings.contains("no input of \"fault\" is accepted"),
         "{warnings}"
     );
-    assert!(number(&report["test"]["coverage"]) > 0.7, "{report}");
+    assert!(number(&report["test"]["coverage"]) > 0.9, "{report}");
 }
 
 #[test]
@@ -99,6 +100,13 @@ fn a_hopeless_model_is_refused_unless_a_quota_is_asked_for() {
         run(&folder, "train t.csv --out out").fails(&[cause, "Record every class", "out/unmet"]);
         assert!(!folder.join("out/model.credal").exists());
         assert!(read_json(folder.join("out/unmet/report.json"))["unmet"].is_string());
+        clouds(&folder.join("new.csv"), &classes, 1500, 0.0, 1);
+        run(
+            &folder,
+            "calibrate out/unmet/model.credal new.csv --out new.credal",
+        )
+        .fails(&[cause]);
+        run(&folder, "export out/unmet/model.credal --format c --out c").fails(&["was not met"]);
     }
     run(
         &folder,
@@ -154,7 +162,10 @@ fn copies_of_rows_do_not_make_noise_look_learnt() {
         format!("{header}\n{}", rows.repeat(10)),
     )
     .unwrap();
-    run(&folder, "train t.csv --out out").fails(&["540 duplicate rows", "600 rows in 60 groups"]);
+    run(&folder, "train t.csv --out out").fails(&[
+        "540 rows with the values of another",
+        "600 rows in 60 groups",
+    ]);
 }
 
 #[test]
@@ -197,4 +208,57 @@ fn one_split_of_uneven_groups_trains_on_most_of_the_data() {
             [2830, 445]
         );
     }
+}
+
+#[test]
+fn classes_that_cannot_be_held_out_are_refused() {
+    let folder = folder("lonely");
+    let row = |row: usize| {
+        let (class, group) = ((row / 50).saturating_sub(9), row / 50);
+        format!(
+            "{},c{class},g{group}\n",
+            class as f64 + (row * row % 101) as f64 / 200.0
+        )
+    };
+    let rows = String::from_iter((0..600).map(row));
+    fs::write(folder.join("t.csv"), format!("u,label,group\n{rows}")).unwrap();
+    for target in ["", "--max-risk 0.2"] {
+        run(&folder, &format!("train t.csv --table {target} --out out"))
+            .fails(&["one group each", "\"c1\", \"c2\""]);
+    }
+    run(
+        &folder,
+        "train t.csv --table --members 1 --coverage 0.8 --out out",
+    )
+    .succeeds();
+}
+
+#[test]
+fn windows_that_overlap_are_one_group_and_a_recurring_reading_is_many() {
+    let random = &mut logs::random(0);
+    let item = |label: usize, values: &[f32]| {
+        Recording::item("x".into(), 0, Some(label.to_string().into()), values.into())
+    };
+    let groups = |form, channels, items| {
+        Grouped::new(Dataset::of_items(form, channels, items))
+            .with_copies_joined(&Ui::default())
+            .count()
+    };
+    let mut windows = Vec::new();
+    for take in 0..6 {
+        let signal = Vec::from_iter((0..400).map(|_| random.random::<f32>()));
+        windows.extend(
+            signal
+                .windows(64)
+                .step_by(48)
+                .map(|window| item(take % 2, window)),
+        );
+    }
+    assert_eq!(groups(Form::Windows(32), 2, windows), 6);
+
+    let rows = (0..500).map(|row| match row % 5 {
+        0 => item(row % 2, &[4.0; 3]),
+        _ => item(row % 2, &random.random::<[f32; 3]>()),
+    });
+    assert_eq!(groups(Form::Table, 3, rows.collect()), 500);
 }

@@ -193,7 +193,7 @@ fn what_a_picture_or_an_array_would_silently_lose_is_named() {
     };
     let odd = folder.join("days/cat/day0/0.png");
     image::RgbaImage::new(8, 8).save(&odd).unwrap();
-    train("days").says(&["\"cat\", \"dog\"", "18 images in 3 groups", "transparency"]);
+    train("days").says(&["\"cat\", \"dog\"", "24 images in 4 groups", "transparency"]);
     image::ImageBuffer::<image::Luma<u16>, _>::new(8, 8)
         .save(&odd)
         .unwrap();

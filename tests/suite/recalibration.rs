@@ -1,12 +1,17 @@
 //! What `calibrate` keeps of a model, and data that the model has already seen.
 
 use crate::support::{WAVES, folder, logs, read_json, run};
-use host_train::data::{Dataset, Form, Recording, Seen};
+use host_train::data::{Dataset, Form, Recording, Resolution, Seen};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde_json::json;
 use std::fs;
 use std::path::Path;
+
+const EXACT: Resolution<'_> = Resolution {
+    window: 64,
+    scalings: &[],
+};
 
 fn table(rows: usize, seed: u64) -> String {
     String::from_utf8(logs::table(&["a", "b"], rows, 1.1, seed)).unwrap()
@@ -51,6 +56,24 @@ fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
         .json();
     assert_eq!(figures["seen_inputs"], 300);
     assert_eq!(figures["error_accepted_estimated_bound"], 1.0);
+
+    let shorter = |cell: &str| {
+        cell.parse()
+            .map_or(cell.into(), |value: f64| format!("{value:.6}"))
+    };
+    let lines = old
+        .lines()
+        .map(|line| Vec::from_iter(line.split(',').map(shorter)).join(",") + "\n");
+    fs::write(folder.join("saved.csv"), String::from_iter(lines)).unwrap();
+    calibrate("saved.csv --max-error 0.1 --certify").fails(&["has learnt from"]);
+
+    // Away from its weights, the model still knows its training data.
+    fs::copy(folder.join("out/model.credal"), folder.join("alone.credal")).unwrap();
+    run(&folder, "calibrate alone.credal t.csv --out new.credal").fails(&["has learnt from"]);
+    assert_eq!(
+        run(&folder, "evaluate alone.credal t.csv --json").json()["seen_inputs"],
+        800
+    );
 }
 
 #[test]
@@ -76,16 +99,42 @@ fn rows_that_repeat_by_chance_are_not_taken_for_seen() {
         };
         Dataset::of_items(Form::Table, 3, (0..rows).map(row).collect())
     };
-    let seen = Seen::of(&dice(1000, 0), 1);
-    assert!(!seen.recordings(&dice(1000, 1), 1).contains(&true));
-    assert!(!seen.recordings(&dice(500, 0), 1).contains(&false));
+    let seen = Seen::of(&dice(1000, 0), EXACT);
+    assert!(!seen.recordings(&dice(1000, 1), EXACT).contains(&true));
+    assert!(!seen.recordings(&dice(500, 0), EXACT).contains(&false));
 }
 
 #[test]
-fn version_1_weights_still_tell_what_the_model_learnt_from() {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("stored/v1/table");
+fn a_slow_sensors_log_is_known_after_a_cut() {
+    let log = |seed, skipped: usize| {
+        let (random, mut level, mut values) = (&mut logs::random(seed), 20.0, Vec::new());
+        for _ in 0..20 {
+            level += if random.random() { 1.0 } else { -1.0 };
+            values.extend(vec![level; random.random_range(10..40)]);
+        }
+        let recording = Recording::item("log".into(), 0, None, values.split_off(skipped));
+        Dataset::of_items(Form::Stream, 1, vec![recording])
+    };
+    let seen = Seen::of(&log(0, 0), EXACT);
+    assert_eq!(
+        [log(0, 75), log(1, 0)].map(|log| seen.recordings(&log, EXACT)[0]),
+        [true, false]
+    );
+}
+
+#[test]
+fn a_version_1_model_keeps_its_bound_and_knows_its_training_data() {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("stored/v1/bounded");
     let figures = run(&stored, "evaluate model.credal t.csv --json").json();
     assert_eq!(figures["seen_inputs"], figures["inputs"]);
+
+    let folder = folder("version-1-bound");
+    fs::write(folder.join("new.csv"), table(400, 1)).unwrap();
+    let line = format!(
+        "calibrate {} new.csv --out new.credal --json",
+        stored.join("model.credal").display()
+    );
+    assert_eq!(run(&folder, &line).json()["bound"]["max_error"], 0.2);
 }
 
 #[test]

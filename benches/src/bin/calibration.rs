@@ -5,9 +5,11 @@
 use anyhow::Result;
 use benches::ensembles;
 use benches::simulation::{self, Grouping, Outcome, TRIALS, World};
-use host_train::calibrate::{Case, Evidence};
+use host_train::calibrate::{Case, Evidence, estimate};
 use host_train::target::{Promise, Target};
 use host_train::ui::percent;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 
 const KINDS: [Promise; 2] = [Promise::Certified, Promise::Estimated];
 const WORLDS: [(&str, Grouping, usize); 5] = [
@@ -59,6 +61,30 @@ fn main() -> Result<()> {
         );
     }
 
+    println!(
+        "\n| Smartwatch, default limit | Granted | Printed bound failed | Coverage |\n|---|---|---|---|"
+    );
+    let windows = Vec::from_iter(
+        watch
+            .iter()
+            .zip(0..)
+            .map(|(case, group)| Case { group, ..*case }),
+    );
+    for (cases, count, noun) in [
+        (&watch, 28, "recordings"),
+        (&watch, 140, "recordings"),
+        (&windows, 150, "windows"),
+        (&windows, 1000, "windows"),
+    ] {
+        let Outcome {
+            granted,
+            failed,
+            coverage,
+        } = default_limit(cases, count);
+        let cells = [granted, failed, coverage].map(percent).join(" | ");
+        println!("| {count} {noun} | {cells} |");
+    }
+
     let fashion = ensembles::fashion()?;
     let (seen, unseen) = fashion.split_at(5000);
     let target = simulation::bound(0.02, Promise::Certified);
@@ -90,6 +116,18 @@ fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -
         };
         (error > max_error, truth.coverage())
     })
+}
+
+/// The default limit from `count` groups. It fails if the bound printed beside it is too low.
+fn default_limit(cases: &[Case], count: usize) -> Outcome {
+    let trial = |seed| {
+        let drawn = simulation::resample(cases, count, &mut ChaCha8Rng::seed_from_u64(seed));
+        let policy = Target::Default.granted(&drawn, &ensembles::zero_one(7))?;
+        let bound = estimate::upper_bound_after_search(&Evidence::of(&drawn, &policy), 0.95);
+        let truth = Evidence::of(cases, &policy);
+        Some((truth.error() > bound, truth.coverage()))
+    };
+    Outcome::of(&Vec::from_iter((0..TRIALS).filter_map(trial)))
 }
 
 fn header(start: &str) {

@@ -1,6 +1,6 @@
 //! Accuracy and novelty detection on unseen wearers, with the default settings.
 //!
-//! Run it with `cargo run -p benches --bin smartwatch`. It takes about four minutes.
+//! Run it with `cargo run -p benches --bin smartwatch`. It takes about a quarter of an hour.
 
 use anyhow::{Context, Result};
 use credal_nostd::Model;
@@ -8,6 +8,7 @@ use host_train::data::{Dataset, Grouped, watch};
 use host_train::infer;
 use host_train::job::{self, Settings};
 use host_train::report::{Detection, Quantisation, Summary};
+use host_train::target::Target;
 use host_train::ui::{Ui, percent};
 
 const FOLDS: [[u8; 2]; 5] = [[1, 2], [3, 4], [5, 6], [7, 8], [9, 10]];
@@ -37,6 +38,7 @@ fn main() -> Result<()> {
     let quick = Settings {
         members: 1,
         epochs: Some(1),
+        target: Target::Coverage(1.0),
         ..Settings::default()
     };
     let pairs = (1..=10).flat_map(|a| (1..a).map(move |b| [b, a]));
@@ -65,6 +67,7 @@ fn main() -> Result<()> {
 fn unseen_wearers(all: &Dataset, wearers: &[u8], settings: &Settings) -> Result<[f64; 7]> {
     let seen = all.filter(|recording| !watch::worn_by(recording, wearers));
     let trained = job::run(&seen, settings, &Ui::default())?;
+    trained.unmet.clone().map_or(Ok(()), Err)?;
     let model = Model::parse(&trained.model)?;
 
     let test = Grouped::new(all.filter(|recording| watch::worn_by(recording, wearers)));

@@ -2,7 +2,7 @@
 
 use super::Case;
 use super::case::class_counts;
-use super::grid::Grid;
+use super::thresholds::Thresholds;
 
 /// An answer is worth giving while those at its score are wrong less often than this.
 const MOST_LOCAL_ERROR: f64 = 0.175;
@@ -15,7 +15,7 @@ const PRIOR_ERROR: f64 = 0.5;
 pub const MOST_ERROR: f64 = 0.08;
 /// That share counts this many more answers, as good as the average one, so that a few that are
 /// right by luck do not pass.
-const AVERAGE_ANSWERS: f64 = 4.0;
+const AVERAGE_ANSWERS: f64 = 6.0;
 
 /// A class is rare if the mean class is this many times as large.
 const RARITY: usize = 3;
@@ -25,7 +25,7 @@ const FEWEST_INPUTS: usize = 10;
 const MOST_RARE_MISTAKEN: f64 = 0.05;
 
 /// The step of `grid` for the default limit, unless the answers are wrong too often at every step.
-pub fn step(cases: &[Case], grid: &Grid, classes: usize) -> Option<usize> {
+pub fn step(cases: &[Case], grid: &Thresholds, classes: usize) -> Option<usize> {
     let entering = grid.entering(cases);
     let wrong = cases.iter().filter(|case| case.is_wrong()).count();
     let usual = where_errors_rise(&entering, wrong as f64 / cases.len() as f64)?;
@@ -36,14 +36,13 @@ pub fn step(cases: &[Case], grid: &Grid, classes: usize) -> Option<usize> {
     // A common class hides the errors on a rare one, so each rare class may lower the limit, though
     // not so far that a common class loses over half of its right answers.
     let entering = &entering[..=usual];
-    let halves = common.iter().map(|&class| {
-        let right = accepted(entering, |case| {
+    let right = Vec::from_iter(common.iter().map(|&class| {
+        accepted(entering, |case| {
             case.truth == Some(class) && !case.is_wrong()
-        });
-        right.partition_point(|&count| 2 * count < right[usual])
-    });
-    let lowest = halves.max().unwrap_or(usual);
-    let all = accepted(entering, |_| true);
+        })
+    }));
+    let half = |right: &Vec<usize>| right.partition_point(|&count| 2 * count < right[usual]);
+    let lowest = right.iter().map(half).max().unwrap_or(usual);
     let lowered = |class: usize| {
         let mistaken = accepted(entering, |case| {
             case.truth == Some(class) && case.is_wrong()
@@ -54,9 +53,10 @@ pub fn step(cases: &[Case], grid: &Grid, classes: usize) -> Option<usize> {
             .saturating_sub(1))
         .max(lowest);
         // A lower limit does not help a class that cannot be told apart: its mistakes then fall no
-        // faster than all answers do.
+        // faster than the right answers of the class that it resembles.
         let kept = |counts: &[usize]| counts[step] as f64 / counts[usual] as f64;
-        (kept(&mistaken) <= kept(&all).powi(2)).then_some(step)
+        let worst_hit = right.iter().map(|right| kept(right)).fold(1.0, f64::min);
+        (kept(&mistaken) <= worst_hit.powi(2)).then_some(step)
     };
     let steps = rare
         .into_iter()
@@ -85,7 +85,11 @@ fn where_errors_rise(entering: &[Vec<&Case>], overall_error: f64) -> Option<usiz
     );
     let (mut best, mut widest) = (None, f64::NEG_INFINITY);
     for step in 0..entering.len() {
-        let (all, wrong, threshold) = (all[step] as f64, wrong[step] as f64, Grid::threshold(step));
+        let (all, wrong, threshold) = (
+            all[step] as f64,
+            wrong[step] as f64,
+            Thresholds::threshold(step),
+        );
         let prior_inputs = PRIOR_INPUTS * threshold;
         let prior_wrong = prior_inputs * PRIOR_ERROR * threshold / 2.0;
         let margin = MOST_LOCAL_ERROR * (all + prior_inputs) - (wrong + prior_wrong);

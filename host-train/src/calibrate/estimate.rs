@@ -9,6 +9,10 @@
 use super::Evidence;
 use statrs::function::beta::checked_beta_reg;
 
+/// Neighbouring thresholds accept nearly the same inputs, and a search over all of them is about as
+/// lucky as one over this many independent ones.
+const INDEPENDENT_THRESHOLDS: f64 = 20.0;
+
 /// The p-value of the hypothesis that more than `max_error` of the accepted inputs are wrong.
 pub(super) fn p_value(evidence: &Evidence, max_error: f64) -> f64 {
     if evidence.wrong() >= max_error * evidence.accepted() {
@@ -36,6 +40,12 @@ pub fn upper_bound(evidence: &Evidence, confidence: f64) -> f64 {
         middle => (low, middle),
     };
     (0..30).fold((0.0, 1.0), halve).1
+}
+
+/// The same bound for a policy that the errors in `evidence` helped to choose. The choice favours
+/// lucky thresholds, so the chance of failure is divided among the independent ones that it has.
+pub fn upper_bound_after_search(evidence: &Evidence, confidence: f64) -> f64 {
+    upper_bound(evidence, 1.0 - (1.0 - confidence) / INDEPENDENT_THRESHOLDS)
 }
 
 /// A sum of values with exponential weights, as the gamma variable of the same mean and variance.

@@ -1,7 +1,7 @@
 //! What the groups show about a policy.
 
 use super::Case;
-use super::grid::Grid;
+use super::thresholds::Thresholds;
 use credal_nostd::Policy;
 use std::collections::BTreeMap;
 
@@ -32,7 +32,7 @@ impl Evidence {
     }
 
     /// What `cases` show about each policy of `grid`.
-    pub(super) fn on_grid(cases: &[Case], grid: &Grid) -> Vec<Self> {
+    pub(super) fn on_grid(cases: &[Case], grid: &Thresholds) -> Vec<Self> {
         let mut counter = Counter::new(cases);
         let steps = grid.entering(cases).into_iter().map(|entering| {
             entering.iter().for_each(|case| counter.accept(case));

@@ -9,7 +9,7 @@ const Z: f64 = 1.645;
 /// Fails if guessing could have reached the balanced accuracy of `cases`.
 ///
 /// Each class counts the same, so always naming the commonest class is guessing too.
-pub fn check_beats_guessing(cases: &[Case], classes: usize) -> Result<(), Unmet> {
+pub fn check(cases: &[Case], classes: usize) -> Result<(), Unmet> {
     let inputs = class_counts(cases, classes);
     let mut right = vec![0.0; classes];
     for case in cases.iter().filter(|case| !case.is_wrong()) {

@@ -1,15 +1,15 @@
 //! The policy that meets a target.
 
-use super::grid::Grid;
+use super::thresholds::Thresholds;
 use super::unmet::LEAST_COVERAGE;
-use super::{Case, Evidence, Family, Unmet, default_limit, risk};
+use super::{Case, Evidence, Family, Unmet, default_limit, guessing, risk};
 use crate::target::Target;
 use credal_nostd::{Policy, Score};
 
 impl Target {
     /// The policy of `family` that meets the target on `cases`, of which there is at least one.
     pub fn granted(self, cases: &[Case], family: &Family) -> Option<Policy> {
-        let grid = Grid::of(family);
+        let grid = Thresholds::of(family);
         let step = match self {
             Self::Coverage(coverage) => return Some(for_coverage(cases, family, coverage)),
             Self::Default => default_limit::step(cases, &grid, family.classes)
@@ -20,10 +20,18 @@ impl Target {
         step.map(|step| grid.0[step])
     }
 
+    /// The [policy](Self::policy) for a whole model, which short of a quota must also beat guessing.
+    pub fn model_policy(self, cases: &[Case], family: &Family) -> Result<Policy, Unmet> {
+        if !self.is_quota() {
+            guessing::check(cases, family.classes)?;
+        }
+        self.policy(cases, family)
+    }
+
     /// The [granted](Self::granted) policy, or why there is none and what can be had instead.
     pub fn policy(self, cases: &[Case], family: &Family) -> Result<Policy, Unmet> {
         self.granted(cases, family).ok_or_else(|| {
-            let grid = Grid::of(family);
+            let grid = Thresholds::of(family);
             match self {
                 Self::Error(bound) => Unmet::error(bound, &Evidence::on_grid(cases, &grid)),
                 Self::Risk(max_risk) => Unmet::risk(max_risk, &Evidence::on_grid(cases, &grid)),

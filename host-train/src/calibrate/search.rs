@@ -5,7 +5,7 @@
 //! wrongly is therefore at most the sum of the shares.
 
 use super::Evidence;
-use super::grid::Grid;
+use super::thresholds::Thresholds;
 
 /// The log-odds of the thresholds where testing may start afresh. Few groups can afford only the
 /// first few, so those where limits usually lie come first.
@@ -30,7 +30,11 @@ impl Search {
         let headroom = allowed / (1.0 - max_error).powf(groups);
         let count = (headroom.sqrt() as usize).clamp(1, STARTS.len());
         Self {
-            starts: STARTS[..count].iter().copied().map(Grid::step).collect(),
+            starts: STARTS[..count]
+                .iter()
+                .copied()
+                .map(Thresholds::step)
+                .collect(),
             share: allowed / count as f64,
         }
     }

@@ -1,7 +1,7 @@
 //! Why a target cannot be met, and what can be had instead.
 
 use super::default_limit::{self, MOST_ERROR};
-use super::grid::Grid;
+use super::thresholds::Thresholds;
 use super::{Case, Evidence, Family, risk};
 use crate::target::Bound;
 use crate::ui::{count, exact_percent, percent};
@@ -81,7 +81,7 @@ pub enum MoreGroups {
 }
 
 impl Unmet {
-    pub(super) fn unreliable(cases: &[Case], family: &Family, grid: &Grid) -> Self {
+    pub(super) fn unreliable(cases: &[Case], family: &Family, grid: &Thresholds) -> Self {
         let step = default_limit::step(cases, grid, family.classes);
         let wrong = cases.iter().filter(|case| case.is_wrong()).count();
         let unlimited = Evidence::of(cases, &family.policy(Score::INFINITY));

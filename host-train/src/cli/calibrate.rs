@@ -1,18 +1,16 @@
 //! `calibrate`.
 
 use super::args::{self, ForceArgs, LimitArgs};
+use super::beside::{self, Saved};
 use super::columns::ColumnArgs;
 use super::output;
-use super::reports::{self, Saved};
 use crate::calibrate::Family;
 use crate::data::Grouped;
 use crate::job::Budget;
-use crate::notes::Notes;
 use crate::outputs::{self, Reader, Values};
 use crate::replace::Output;
 use crate::report::{ASSUMPTION, Calibration, Names, Page, TrainingReport};
 use crate::target::Target;
-use crate::train::store::{self, Stored};
 use crate::ui::Ui;
 use crate::{export, files, infer};
 use anyhow::Result;
@@ -92,8 +90,8 @@ fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Resul
     let bytes = files::read_model(path)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
-    let change = (args.limits).recalibration(target(&args.limits, path, &model, ui)?);
-    let stored = stored(path, &bytes, ui);
+    let change = (args.limits).recalibration(beside::target(&args.limits, path, &model, ui)?);
+    let stored = beside::stored(path, &bytes, ui);
     let new = change.run(&bytes, Grouped::new(data), stored.as_ref(), ui)?;
 
     let new_model = &Model::parse(&new.model)?;
@@ -116,7 +114,7 @@ fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Resul
         shown: &new.held_out,
         budget: Budget::default(),
     };
-    let mut outputs = reports::renewed(out, &page)?;
+    let mut outputs = beside::renewed_reports(out, &page)?;
     outputs.push((out.into(), new.model.clone()));
     files::write_all(&outputs)?;
     for (path, _) in outputs {
@@ -126,34 +124,6 @@ fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Resul
         true => output::print_json(&report.calibration),
         false => print(&report.calibration),
     }
-}
-
-/// The target that the flags name, or else that of `model`, which lies at `path`.
-pub fn target(flags: &LimitArgs, path: &Path, model: &Model<'_>, ui: &Ui) -> Result<Target> {
-    if let Some(target) = flags.target() {
-        return Ok(target);
-    }
-    // A model of format version 1 has no notes, so only its report knows of a bound.
-    let reported = Saved::beside(path).and_then(|saved| saved.calibration.bound);
-    let target = reported.map_or(Notes::of(model)?.target, Target::Error);
-    if let Some(flags) = target.flags() {
-        ui.say(format_args!(
-            "Keeping the model's target, {flags}; another target or --no-target replaces it"
-        ));
-    }
-    Ok(target)
-}
-
-/// The float members of the model `bytes` at `path` and what it learnt from, if they lie beside it.
-pub fn stored(path: &Path, bytes: &[u8], ui: &Ui) -> Option<Stored> {
-    let stored = Stored::beside(path, bytes).inspect_err(|error| {
-        if path.with_file_name(store::FILE_NAME).exists() {
-            ui.warn(format_args!(
-                "cannot tell what the model learnt from by {error:#}"
-            ));
-        }
-    });
-    stored.ok()
 }
 
 pub fn print(report: &Calibration) -> Result<()> {
@@ -176,14 +146,17 @@ fn of_outputs(args: &Args, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
     let (cases, groups) =
         outputs::cases(reader, &family, labels, args.columns.groups.as_deref(), ui)?;
     let target = args.limits.target().unwrap_or_default();
-    if args.columns.groups.is_none() && matches!(target, Target::Error(_) | Target::Risk(_)) {
+    if args.columns.groups.is_none() && target.is_bound() {
         ui.say(
             "Taking every input as independent; if some share a recording or a subject, \
              pass --groups",
         );
     }
 
-    let policy = target.policy(&cases, &family)?;
+    let policy = match target {
+        Target::Default => target.model_policy(&cases, &family)?,
+        _ => target.policy(&cases, &family)?,
+    };
     let classes = (0..family.classes).map(|class| class.to_string()).collect();
     let report = Calibration::new(&cases, policy, &Names { classes, groups }, Some(target));
     report.check(ui);

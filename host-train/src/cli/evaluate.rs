@@ -1,8 +1,9 @@
 //! `evaluate`.
 
 use super::columns::ColumnArgs;
-use super::{calibrate, output};
-use crate::data::{Columns, Grouped};
+use super::{beside, output};
+use crate::data::{Columns, Grouped, Resolution, Seen};
+use crate::notes::Notes;
 use crate::report::{Detection, Summary};
 use crate::ui::{Ui, count};
 use crate::{files, infer};
@@ -42,12 +43,15 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let data = Grouped::new(infer::load_labelled(&model, &args.data, &columns, ui)?);
     let outcomes = infer::run(&model, &data.data)?;
     let mut summary = Summary::of(&model, &data, &outcomes);
-    if let Some(stored) = calibrate::stored(&args.model, &bytes, ui) {
-        summary = summary.knowing(&stored.seen, model.window(), &data, &outcomes);
+    if let Some(stored) = beside::stored(&args.model, &bytes, ui) {
+        summary = summary.knowing(&stored.seen, &model, &data, &outcomes);
+    } else if Seen::is_sketched(&Notes::of(&model)?.seen, &data.data, Resolution::of(&model)) {
+        // The sketch does not tell which inputs, so all count as seen.
+        summary = summary.with_seen(outcomes.len());
     }
     if summary.seen_inputs > 0 {
         ui.warn(format_args!(
-            "the model has learnt from {} of these {}, so the figures are optimistic and bound \
+            "the model has learnt from as many as {} of these {}, so the figures are optimistic and bound \
              nothing; evaluate on new data",
             summary.seen_inputs,
             count(summary.inputs, data.data.form.noun())

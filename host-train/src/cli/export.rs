@@ -1,15 +1,16 @@
 //! `export`.
 
 use super::args::{ForceArgs, LimitArgs};
-use super::calibrate;
 use super::columns::ColumnArgs;
+use super::{beside, calibrate};
 use crate::data::{Dataset, Grouped};
+use crate::notes::Notes;
 use crate::replace::Output;
 use crate::report::{Calibration, Names};
 use crate::tflite::Export;
 use crate::ui::{Ui, percent};
 use crate::{export, files, infer};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use credal_nostd::Model;
 use credal_nostd::tooling::{self, Description, GuardInput};
 use std::path::{Path, PathBuf};
@@ -87,6 +88,11 @@ fn identifier(text: &str) -> Result<String, &'static str> {
 pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
+    ensure!(
+        args.data.is_some() || !Notes::of(&model)?.unmet,
+        "{}: its target was not met, so it has no limits on uncertainty; set some with `calibrate` first",
+        args.model.display()
+    );
     files::check_folder(&args.out)?;
     let path = |end: &str| args.out.join(format!("{}{end}", args.name));
     for (end, output) in args.format.outputs() {
@@ -139,7 +145,7 @@ fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export
         ));
     }
     compare(&model, &Model::parse(&export.twin)?, &data, ui)?;
-    let target = calibrate::target(&args.limits, &args.model, &model, ui)?;
+    let target = beside::target(&args.limits, &args.model, &model, ui)?;
     let mut change = args.limits.recalibration(target);
     // A guard on the features sees nothing of the graph, so its limit holds.
     if Description::of(&model).guard_input != GuardInput::Features {
@@ -151,7 +157,7 @@ fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export
         ));
     }
     ui.say("Setting new limits on the graph's own integers; no earlier bound or certificate carries over");
-    let stored = calibrate::stored(&args.model, bytes, ui);
+    let stored = beside::stored(&args.model, bytes, ui);
     let new = change.run(&export.twin, Grouped::new(data), stored.as_ref(), ui)?;
     let (policy, names) = (
         Model::parse(&new.model)?.policy(),

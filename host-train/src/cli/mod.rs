@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod args;
+mod beside;
 mod calibrate;
 mod columns;
 mod demo;
@@ -16,7 +17,6 @@ mod port;
 mod predict;
 mod pull;
 mod record;
-mod reports;
 mod score;
 mod select;
 mod train;

@@ -1,7 +1,7 @@
 //! What `train`, `import` and `demo` write and print of a finished model.
 
+use super::beside::{self, MODEL_FILE};
 use super::output;
-use super::reports::{self, MODEL_FILE};
 use crate::calibrate::HeldOut;
 use crate::data::Grouped;
 use crate::files;
@@ -23,8 +23,8 @@ pub fn check_outputs(out: &Path, force: bool) -> Result<()> {
     for folder in [out.into(), out.join(UNMET)] {
         Output::Model.check(&folder.join(MODEL_FILE), force)?;
         Output::Weights.check(&folder.join(store::FILE_NAME), force)?;
-        Output::Report.check(&folder.join(reports::JSON_FILE), force)?;
-        Output::Page.check(&folder.join(reports::HTML_FILE), force)?;
+        Output::Report.check(&folder.join(beside::JSON_FILE), force)?;
+        Output::Page.check(&folder.join(beside::HTML_FILE), force)?;
     }
     Ok(())
 }
@@ -105,8 +105,8 @@ pub fn outputs(
             out.join(store::FILE_NAME),
             trained.float.to_bytes(&trained.model)?,
         ),
-        (out.join(reports::JSON_FILE), output::json(report)?.into()),
-        (out.join(reports::HTML_FILE), page.render().into()),
+        (out.join(beside::JSON_FILE), output::json(report)?.into()),
+        (out.join(beside::HTML_FILE), page.render().into()),
         (out.join(MODEL_FILE), trained.model.clone()),
     ])
 }

@@ -101,15 +101,15 @@ impl Grouped {
         self.groups.iter().max().map_or(0, |last| last + 1)
     }
 
-    /// Each group's name: its own, or else that of its first file.
+    /// Each group's name: its own, or else that of its first file or input.
     pub fn names(&self) -> Vec<String> {
         let mut names = vec![String::new(); self.count()];
         for (recording, &group) in self.data.recordings.iter().zip(&self.groups).rev() {
-            names[group] = recording
-                .group
-                .as_deref()
-                .unwrap_or(&recording.source)
-                .into();
+            names[group] = match (&recording.group, self.data.form) {
+                (Some(name), _) => name.to_string(),
+                (None, Form::Stream) => recording.source.to_string(),
+                (None, _) => recording.locate(0),
+            };
         }
         names
     }
@@ -154,7 +154,7 @@ impl Grouped {
     }
 
     /// The classes that lie in a single group.
-    pub(super) fn lonely_classes(&self) -> BTreeSet<String> {
+    pub fn lonely_classes(&self) -> BTreeSet<String> {
         let homes = self.homes().into_iter();
         homes
             .filter(|(_, groups)| groups.len() == 1)

@@ -47,7 +47,8 @@ fn state_rate(data: &mut Dataset, hertz: f32, layout: Layout) -> Result<()> {
             ensure!(
                 time::same_rate(stated, rate),
                 "--rate says {hertz} Hz, but the {whose} own rate is {} Hz; --rate does not \
-                 resample, so leave it out or resample the data first",
+                 resample, so leave it out or resample the data first. If a time column is \
+                 wrong, --ignore it",
                 rate.hertz
             );
         }

@@ -24,7 +24,8 @@ const TIME_NAMES: [&str; 16] = [
 /// Further words that suggest a time when they are part of a name.
 const TIME_WORDS: [&str; 4] = ["stamp", "clock", "tick", "ticks"];
 /// Who or what a row came from.
-const ORIGINS: [&str; 18] = [
+const ORIGINS: [&str; 19] = [
+    "serial",
     "subject",
     "subj",
     "user",
@@ -89,6 +90,8 @@ pub fn time_unit(name: &str) -> Option<TimeUnit> {
 
 fn unit(word: &str) -> Option<TimeUnit> {
     match word {
+        "h" | "hr" | "hrs" | "hour" | "hours" => Some(TimeUnit::H),
+        "min" | "mins" | "minute" | "minutes" => Some(TimeUnit::Min),
         "s" | "sec" | "secs" | "seconds" | "secondselapsed" => Some(TimeUnit::S),
         "ms" | "msec" | "millis" | "milliseconds" => Some(TimeUnit::Ms),
         "us" | "µs" | "μs" | "usec" | "micros" | "microseconds" => Some(TimeUnit::Us),
@@ -109,9 +112,11 @@ fn time_name(name: &str) -> Option<Option<TimeUnit>> {
     let mut rests = TIME_NAMES
         .iter()
         .filter_map(|start| letters.strip_prefix(start));
+    // `t_min` and `time_min` may be minima, so a name with such a unit only suggests a time.
+    let is_sure = |unit: &TimeUnit| !matches!(unit, TimeUnit::H | TimeUnit::Min);
     rests.find_map(|rest| match rest {
         "" | "utc" => Some(unit(&letters)),
-        _ => unit(rest).map(Some),
+        _ => unit(rest).filter(is_sure).map(Some),
     })
 }
 

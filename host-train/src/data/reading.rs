@@ -35,6 +35,10 @@ pub struct Reading {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum TimeUnit {
+    /// Hours
+    H,
+    /// Minutes
+    Min,
     /// Seconds
     S,
     /// Milliseconds
@@ -49,6 +53,8 @@ impl TimeUnit {
     /// The seconds in one unit.
     pub(super) fn seconds(self) -> f64 {
         match self {
+            Self::H => 3600.0,
+            Self::Min => 60.0,
             Self::S => 1.0,
             Self::Ms => 1e-3,
             Self::Us => 1e-6,

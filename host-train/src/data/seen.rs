@@ -1,43 +1,89 @@
 //! Recognises data by its values, whatever its order, its file names or the places where it was cut.
 
-use super::{Dataset, Form, Recording};
+use super::hashing::{different, hash, runs};
+use super::{Dataset, Form, Recording, repeats};
+use credal_nostd::{Model, Scaling};
 use std::collections::HashSet;
 
-/// A signal is recognised by runs of this many samples.
+/// A signal is recognised by runs of this many changes, each a sample and how long it lasts.
 const RUN: usize = 32;
-/// A run with fewer different samples, such as silence or a flickering last bit, can recur by chance.
+/// A slow signal is also recognised by runs of this many, since their lengths tell much too.
+const SLOW_RUN: usize = 12;
+/// A run is slow if its changes last at least this many samples, on average.
+const SLOW_LENGTH: usize = 3;
+/// A run with fewer different changes, such as a square wave, can recur by chance.
 const FEWEST_DIFFERENT: usize = 8;
 /// About this many runs in each window are kept, so that even one shared window is found.
 const RUNS_PER_WINDOW: usize = 16;
-/// The base of the rolling hash over a run's samples: an odd number with well-mixed bits.
-const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
-/// Rows do not repeat by chance if their columns' values allow this many times as many rows.
-const ROOM_FOR_ROWS: f64 = 1000.0;
+/// The hashes in a [sketch](Seen::sketch).
+const SKETCH_HASHES: usize = 10;
 
-static CRC: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
+/// Where rows have room to differ, no larger share of new ones is taken to repeat by chance.
+const MOST_CHANCE: f64 = 0.01;
+
+/// How finely data is compared.
+#[derive(Clone, Copy, Debug)]
+pub struct Resolution<'a> {
+    /// The samples in a window.
+    pub window: usize,
+    /// Each channel's scaling to whole samples; none to compare the values themselves.
+    pub scalings: &'a [Scaling],
+}
+
+impl<'a> Resolution<'a> {
+    /// As `model` sees data, to which a file that was saved again with fewer digits is the same.
+    pub fn of(model: &Model<'a>) -> Self {
+        Self {
+            window: model.window(),
+            scalings: model.scalings(),
+        }
+    }
+
+    fn rounded(self, data: &Dataset) -> Dataset {
+        let mut data = data.clone();
+        for recording in &mut data.recordings {
+            for (value, scaling) in recording
+                .values
+                .iter_mut()
+                .zip(self.scalings.iter().cycle())
+            {
+                *value = ((*value - scaling.offset()) / scaling.step()).round();
+            }
+        }
+        data
+    }
+}
 
 /// Hashes of the values in some data.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Seen {
     /// The hashes of each recording and of some runs in it, sorted.
     pub hashes: Vec<u64>,
-    /// The share of new rows that will equal a seen one by chance, in a table of few possible rows.
+    /// The share of new rows that will equal a seen one by chance, in a table.
     pub chance: f64,
     /// What version 1 of the weights file has in place of `hashes`.
     pub fingerprints: HashSet<u64>,
 }
 
 impl Seen {
-    /// The hashes of `data`, for a model with this `window`.
-    pub fn of(data: &Dataset, window: usize) -> Self {
+    /// The length of the longest [sketch](Self::sketch).
+    pub const SKETCH_BYTES: usize = 13 * SKETCH_HASHES - 1;
+
+    /// The hashes of `data`.
+    pub fn of(data: &Dataset, resolution: Resolution<'_>) -> Self {
+        let (data, window) = (&resolution.rounded(data), resolution.window);
         let all = (data.recordings.iter()).flat_map(|recording| hashes(data, recording, window));
         let mut hashes = Vec::from_iter(all);
+        let recurring = repeats::recurring(data);
+        hashes.retain(|hash| !recurring.contains(hash));
         hashes.sort_unstable();
         // By Good and Turing's estimate, a new row repeats an old one as often as old ones do.
         let repeated = hashes.chunk_by(u64::eq).filter(|equal| equal.len() > 1);
-        let chance = match repeats_by_chance(data) {
-            true => repeated.flatten().count() as f64 / hashes.len() as f64,
-            false => 0.0,
+        let share = (repeated.flatten().count() + 2) as f64 / (hashes.len() + 2) as f64;
+        let chance = match data.form {
+            Form::Table if repeats::by_chance(data) => share,
+            Form::Table => share.min(MOST_CHANCE),
+            _ => 0.0,
         };
         hashes.dedup();
         Self {
@@ -48,12 +94,15 @@ impl Seen {
     }
 
     /// For each recording of `data`, whether some of it has been seen.
-    pub fn recordings(&self, data: &Dataset, window: usize) -> Vec<bool> {
+    pub fn recordings(&self, data: &Dataset, resolution: Resolution<'_>) -> Vec<bool> {
+        if !self.fingerprints.is_empty() {
+            let is_seen = |recording| self.fingerprints.contains(&data.fingerprint(recording));
+            return data.recordings.iter().map(is_seen).collect();
+        }
+        let data = &resolution.rounded(data);
         let is_seen = |recording: &Recording| {
-            let mut hashes = hashes(data, recording, window).into_iter();
+            let mut hashes = hashes(data, recording, resolution.window).into_iter();
             hashes.any(|hash| self.hashes.binary_search(&hash).is_ok())
-                || (!self.fingerprints.is_empty()
-                    && self.fingerprints.contains(&data.fingerprint(recording)))
         };
         let mut seen = Vec::from_iter(data.recordings.iter().map(is_seen));
         let expected = self.chance * seen.len() as f64;
@@ -63,6 +112,35 @@ impl Seen {
         }
         seen
     }
+
+    /// A few of the hashes as text, small enough for a model file. They show data that holds a good
+    /// part of this, but not which part. Empty if rows often repeat by chance.
+    pub fn sketch(&self) -> String {
+        let hashes = self.hashes.iter().filter(|_| self.chance <= MOST_CHANCE);
+        let words = hashes
+            .take(SKETCH_HASHES)
+            .map(|&hash| format!("{:012x}", low_bits(hash)));
+        Vec::from_iter(words).join(" ")
+    }
+
+    /// Whether `data` has some of the hashes in `sketch`: more than the one that chance may bring.
+    pub fn is_sketched(sketch: &str, data: &Dataset, resolution: Resolution<'_>) -> bool {
+        let words = sketch
+            .split(' ')
+            .filter_map(|word| u64::from_str_radix(word, 16).ok());
+        let (sketched, data) = (Vec::from_iter(words), &resolution.rounded(data));
+        let all = (data.recordings.iter())
+            .flat_map(|recording| hashes(data, recording, resolution.window));
+        different(
+            all.map(low_bits)
+                .filter(|hash| sketched.contains(hash))
+                .collect(),
+        ) > 1
+    }
+}
+
+fn low_bits(hash: u64) -> u64 {
+    hash % (1 << 48)
 }
 
 /// The hash of all of `recording`, and those of a choice of its runs that depends only on their values.
@@ -71,43 +149,22 @@ fn hashes(data: &Dataset, recording: &Recording, window: usize) -> Vec<u64> {
     if data.form.is_image() || data.length(recording) < RUN {
         return hashes;
     }
+    // A slow sensor holds each value for a while, so equal samples in a row count as one change.
     let samples = Vec::from_iter(recording.values.chunks(data.channels.len()).map(hash));
-    let spacing = (window / RUNS_PER_WINDOW).max(4) as u64;
-    let oldest_weight = BASE.wrapping_pow(RUN as u32 - 1);
-    let append = |sum: u64, sample: u64| sum.wrapping_mul(BASE).wrapping_add(sample);
-    let mut rolling = samples[..RUN - 1].iter().copied().fold(0, append);
-    for run in samples.windows(RUN) {
-        rolling = append(rolling, run[RUN - 1]);
-        if (rolling >> 32) % spacing == 0 && different(run.to_vec()) >= FEWEST_DIFFERENT {
-            hashes.push(rolling);
+    let held = samples.chunk_by(u64::eq);
+    let (changes, lengths): (Vec<_>, Vec<_>) = held
+        .map(|held| (held[0].wrapping_add(held.len() as u64), held.len()))
+        .unzip();
+    for (count, fewest_samples) in [(RUN, RUN), (SLOW_RUN, SLOW_LENGTH * SLOW_RUN)] {
+        for ((run, hash), lengths) in runs(&changes, count).zip(lengths.windows(count)) {
+            let samples: usize = lengths.iter().sum();
+            let spacing = count * (window / RUNS_PER_WINDOW).max(4) / samples;
+            let is_chosen =
+                samples >= fewest_samples && (hash >> 32).is_multiple_of(spacing.max(1) as u64);
+            if is_chosen && different(run.to_vec()) >= FEWEST_DIFFERENT {
+                hashes.push(hash);
+            }
         }
-        rolling = rolling.wrapping_sub(run[0].wrapping_mul(oldest_weight));
     }
     hashes
-}
-
-/// The CRC-64 of `values`. Adding 0 makes −0 the same as 0.
-pub(super) fn hash(values: &[f32]) -> u64 {
-    let mut digest = CRC.digest();
-    for value in values {
-        digest.update(&(value + 0.0).to_le_bytes());
-    }
-    digest.finalize()
-}
-
-/// Whether `data` is a table with so few possible rows that independent ones may be equal.
-pub(super) fn repeats_by_chance(data: &Dataset) -> bool {
-    let mut possible_rows = 1.0;
-    data.form == Form::Table
-        && (0..data.channels.len()).all(|channel| {
-            let values = data.column(channel).map(|(.., value)| value.to_bits());
-            possible_rows *= different(values.collect()) as f64;
-            possible_rows < ROOM_FOR_ROWS * data.recordings.len() as f64
-        })
-}
-
-fn different<T: Ord>(mut values: Vec<T>) -> usize {
-    values.sort_unstable();
-    values.dedup();
-    values.len()
 }

@@ -6,7 +6,7 @@ use super::sides::Sides;
 use super::source::Source;
 use super::{Settings, guarding};
 use crate::calibrate::HeldOut;
-use crate::data::Seen;
+use crate::data::{Resolution, Seen};
 use crate::front::FrontEnd;
 use crate::notes::Notes;
 use anyhow::Result;
@@ -45,8 +45,11 @@ pub fn of_split(
 
     let windowing = sides.plan.windowing;
     let seen = match spare {
-        Some(spare) => Seen::of(&sides.training.clone().joined(spare).data, windowing.window),
-        None => Seen::of(&sides.training.data, windowing.window),
+        Some(spare) => Seen::of(
+            &sides.training.clone().joined(spare).data,
+            Resolution::of(&model),
+        ),
+        None => Seen::of(&sides.training.data, Resolution::of(&model)),
     };
     let training_inputs = sides.training.data.places(windowing).len();
     let training_groups = sides.training.count();
@@ -103,7 +106,7 @@ pub fn draft(
             .with_strict(strict),
         notes: Notes {
             reading: data.reading.clone(),
-            target: settings.target,
+            ..Notes::default()
         }
         .to_text(),
     }

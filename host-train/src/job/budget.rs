@@ -2,9 +2,11 @@
 
 use super::sides::Sides;
 use super::{Settings, assemble, guarding};
+use crate::data::Seen;
 use crate::device::Footprint;
 use crate::front::FrontEnd;
 use crate::nn::{Architecture, Layer};
+use crate::notes::Notes;
 use crate::quantize;
 use crate::ui::{Ui, count};
 use anyhow::{Result, bail};
@@ -84,7 +86,14 @@ fn blank(
 ) -> Result<Vec<u8>> {
     let members = vec![quantize::blank(shape)?; members];
     let guard = guarding::blank(shape, sides)?;
-    Ok(assemble::draft(members, guard, front.clone(), sides, settings).to_bytes()?)
+    let file = assemble::draft(members, guard, front.clone(), sides, settings).to_bytes()?;
+    let model = Model::parse(&file)?;
+    let notes = Notes {
+        target: settings.target,
+        seen: " ".repeat(Seen::SKETCH_BYTES),
+        ..Notes::of(&model)?
+    };
+    notes.write(&file, model.policy())
 }
 
 /// Why even `smallest` does not fit.

@@ -1,9 +1,10 @@
 //! From the training groups to members, float and int8.
 
+use super::limits::FloatMembers;
 use super::plan::Plan;
 use super::sides::Sides;
 use super::source::Source;
-use super::{Settings, Trained, alpha, guarding};
+use super::{Settings, alpha, guarding};
 use crate::data::{Dataset, Form, Grouped};
 use crate::grid::Grid;
 use crate::nn::{Architecture, Network};
@@ -22,13 +23,10 @@ const VARIATION: Variation = Variation {
     pace: 0.1,
 };
 
+/// The members in both forms.
 pub struct Ensemble {
-    pub members: Vec<Network>,
-    /// What the device's features stand for to them.
-    pub input: Grid,
+    pub float: FloatMembers,
     pub parts: Vec<MemberPart>,
-    /// The members that the α-cut dropped.
-    pub dropped: Vec<usize>,
 }
 
 impl Ensemble {
@@ -45,10 +43,10 @@ impl Ensemble {
         let recipe = recipe(training.data.form, architecture, settings);
         let members = train::fit(&examples, &recipe, ui)?;
         let mut ensemble = Self::quantised(members, Grid::STANDARDISED, &examples)?;
-        ensemble.dropped =
+        ensemble.float.dropped =
             alpha::implausible(&ensemble.parts, &real, source.labels.len(), settings, ui)?;
-        for &index in ensemble.dropped.iter().rev() {
-            ensemble.members.remove(index);
+        for &index in ensemble.float.dropped.iter().rev() {
+            ensemble.float.members.remove(index);
             ensemble.parts.remove(index);
         }
         Ok(ensemble)
@@ -62,24 +60,21 @@ impl Ensemble {
             .map(|member| quantize::member(member, &features));
         Ok(Self {
             parts: parts.collect::<Result<_>>()?,
-            members,
-            input,
-            dropped: Vec::new(),
+            float: FloatMembers {
+                members,
+                input,
+                dropped: Vec::new(),
+            },
         })
     }
 
     /// What the guard of these members looks at.
     pub fn guard_input(&self, sides: &Sides) -> GuardInput {
-        let (architecture, form) = (self.members[0].architecture(), sides.training.data.form);
+        let (architecture, form) = (
+            self.float.members[0].architecture(),
+            sides.training.data.form,
+        );
         guarding::input(architecture, form, self.parts[0].hidden_zero_point())
-    }
-
-    /// `trained`, which is the model of these members, with their float form.
-    pub fn kept_in(self, mut trained: Trained) -> Trained {
-        trained.float.members = self.members;
-        trained.float.input = self.input;
-        trained.dropped = self.dropped;
-        trained
     }
 }
 

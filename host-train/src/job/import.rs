@@ -1,8 +1,9 @@
 //! A model of members that were trained and quantised elsewhere.
 
+use super::limits::FloatMembers;
 use super::plan::Plan;
 use super::sides::Sides;
-use super::split::CERTIFYING_SHARE;
+use super::split::{self, CERTIFYING_SHARE};
 use super::{Settings, Trained, assemble};
 use crate::data::{Dataset, Form, Grouped, Windowing};
 use crate::front::FrontEnd;
@@ -38,13 +39,14 @@ impl Import {
         self.check_units(data, ui);
         let usable =
             |side: &Grouped| side.filter(|recording, _| data.length(recording) >= windowing.window);
-        let all = Grouped::new(data.clone()).with_copies_joined(ui);
+        let all = Grouped::new(data.clone());
         let (training, calibration) = match settings.target.certifies() {
-            true => all.split_blind(CERTIFYING_SHARE, settings.seed)?,
+            true => all
+                .with_copies_joined(ui)
+                .split_blind(CERTIFYING_SHARE, settings.seed)?,
             false => (
                 all.filter(|_, _| false),
-                Grouped::for_training(usable(&all).data, windowing, ui)
-                    .with_copies_joined(&Ui::default()),
+                split::grouped(usable(&all).data, windowing, settings.target, ui),
             ),
         };
         let (training, calibration) = (usable(&training), usable(&calibration));
@@ -86,7 +88,11 @@ impl Import {
             training,
             calibration,
         };
-        assemble::of_split(parts, input, front, sides, settings)?.calibrate(settings, ui)
+        assemble::of_split(parts, input, front, sides, settings)?.calibrate(
+            FloatMembers::NONE,
+            settings,
+            ui,
+        )
     }
 
     /// What the guard looks at, and the first member as it must be for that.

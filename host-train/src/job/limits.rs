@@ -3,9 +3,10 @@
 use super::Settings;
 use super::sides::Sides;
 use crate::calibrate::{self, Case, Family, HeldOut, Unmet};
-use crate::data::Seen;
+use crate::data::{Resolution, Seen};
 use crate::grid::Grid;
-use crate::notes;
+use crate::nn::Network;
+use crate::notes::Notes;
 use crate::train::store::Stored;
 use crate::ui::Ui;
 use anyhow::Result;
@@ -34,6 +35,24 @@ pub struct Trained {
     pub unmet: Option<Unmet>,
 }
 
+/// The members before quantisation.
+pub struct FloatMembers {
+    pub members: Vec<Network>,
+    /// What the device's features stand for to them.
+    pub input: Grid,
+    /// The members that the α-cut dropped.
+    pub dropped: Vec<usize>,
+}
+
+impl FloatMembers {
+    /// Imported members have no float form.
+    pub const NONE: Self = Self {
+        members: Vec::new(),
+        input: Grid::STANDARDISED,
+        dropped: Vec::new(),
+    };
+}
+
 /// A model without limits, and the scores to set them from.
 pub struct Scored {
     pub model: Vec<u8>,
@@ -50,23 +69,23 @@ pub struct Scored {
 
 impl Scored {
     /// A `model` of all the training groups of `sides`, with their out-of-fold scores.
-    pub fn out_of_fold(model: Vec<u8>, sides: &Sides, held_out: HeldOut) -> Self {
+    pub fn out_of_fold(model: Vec<u8>, sides: &Sides, held_out: HeldOut) -> Result<Self> {
         let (data, windowing) = (&sides.training.data, sides.plan.windowing);
         let novelties = (held_out.cases.iter()).map(|case| (case.scores.novelty, case.group));
-        Self {
+        Ok(Self {
+            seen: Seen::of(data, Resolution::of(&Model::parse(&model)?)),
             model,
-            seen: Seen::of(data, windowing.window),
             training_inputs: data.places(windowing).len(),
             training_groups: sides.training.count(),
             cross_validated: true,
             novelties: novelties.collect(),
             training_cases: None,
             held_out,
-        }
+        })
     }
 
     /// Sets the guard's limit, the strict limits, and those that meet the target.
-    pub fn calibrate(self, settings: &Settings, ui: &Ui) -> Result<Trained> {
+    pub fn calibrate(self, float: FloatMembers, settings: &Settings, ui: &Ui) -> Result<Trained> {
         let model = Model::parse(&self.model)?;
         let novelty = calibrate::novelty_limit(self.novelties, settings.false_alarms, ui)?;
         let unlimited = model.policy().with_novelty(novelty.score);
@@ -74,22 +93,28 @@ impl Scored {
         let mut family = Family::of(unlimited, model.classes());
         let usual = self.training_cases.as_ref().unwrap_or(cases);
         family.strict = calibrate::strict_limits(usual, &family);
-        let has_skill = match target.is_quota() {
-            true => Ok(()),
-            false => calibrate::check_beats_guessing(cases, model.classes()),
-        };
-        let (policy, unmet) = match has_skill.and_then(|()| target.policy(cases, &family)) {
+        let (policy, unmet) = match target.model_policy(cases, &family) {
             Ok(policy) => (policy, None),
             Err(unmet) => (unlimited, Some(unmet)),
         };
+        let notes = Notes {
+            target,
+            unmet: unmet.is_some(),
+            // Imported members have learnt from none of this data.
+            seen: match float.members.is_empty() {
+                true => String::new(),
+                false => self.seen.sketch(),
+            },
+            ..Notes::of(&model)?
+        };
         Ok(Trained {
-            model: notes::with_limits(&self.model, policy, target)?,
+            model: notes.write(&self.model, policy)?,
             float: Stored {
-                members: Vec::new(),
-                input: Grid::STANDARDISED,
+                members: float.members,
+                input: float.input,
                 seen: self.seen,
             },
-            dropped: Vec::new(),
+            dropped: float.dropped,
             training_inputs: self.training_inputs,
             training_groups: self.training_groups,
             held_out: self.held_out,

@@ -58,18 +58,13 @@ pub fn run(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
     let guard_input = ensemble.guard_input(&sides);
     let scored = match held_out {
         Some(held_out) => {
-            let model = assemble::of_training(
-                ensemble.parts.clone(),
-                guard_input,
-                front,
-                &sides,
-                settings,
-            )?;
-            Scored::out_of_fold(model, &sides, held_out)
+            let model =
+                assemble::of_training(ensemble.parts, guard_input, front, &sides, settings)?;
+            Scored::out_of_fold(model, &sides, held_out)?
         }
-        None => assemble::of_split(ensemble.parts.clone(), guard_input, front, sides, settings)?,
+        None => assemble::of_split(ensemble.parts, guard_input, front, sides, settings)?,
     };
-    Ok(ensemble.kept_in(scored.calibrate(settings, ui)?))
+    scored.calibrate(ensemble.float, settings, ui)
 }
 
 /// Quantises and calibrates `members`, which have learnt from images like those of `training`, as
@@ -100,6 +95,6 @@ pub fn adopt(
     let examples = Source::new(&front, &sides, settings.seed).real(&sides.training);
     let ensemble = Ensemble::quantised(members, input, &examples)?;
     let guard_input = ensemble.guard_input(&sides);
-    let scored = assemble::of_split(ensemble.parts.clone(), guard_input, front, sides, &settings)?;
-    Ok(ensemble.kept_in(scored.calibrate(&settings, ui)?))
+    let scored = assemble::of_split(ensemble.parts, guard_input, front, sides, &settings)?;
+    scored.calibrate(ensemble.float, &settings, ui)
 }

@@ -1,8 +1,8 @@
 //! New limits for a finished model.
 
 use crate::calibrate::{self, Family, HeldOut};
-use crate::data::Grouped;
-use crate::notes;
+use crate::data::{Grouped, Resolution, Seen};
+use crate::notes::Notes;
 use crate::target::Target;
 use crate::train::store::Stored;
 use crate::ui::{Ui, count};
@@ -12,6 +12,9 @@ use std::collections::BTreeSet;
 
 /// When a certificate needs a new limit for the guard, this share of the groups sets it instead.
 const GUARD_SHARE: f64 = 0.25;
+
+/// If the model has seen this share of the groups, the rest are likely copies that rounding changed.
+const MOST_SEEN: f64 = 0.9;
 
 /// What to change. `None` keeps what the model has.
 #[derive(Clone, Copy, Debug)]
@@ -80,13 +83,21 @@ impl Recalibration {
             let limit = calibrate::novelty_limit(scores.collect(), rate, ui)?;
             (family.novelty, false_alarms) = (limit.score, Some(limit.false_alarms));
         }
-        // The groups that certify may have no say in the strict limits, so the model's then stay.
-        if spare.is_some() || !self.target.certifies() {
+        // A bound is exact only if its groups have no say in the strict limits, so the model's stay.
+        // An estimate may rest on them if the model has none.
+        let has_none = family.strict.aleatoric == Score::INFINITY;
+        let is_estimate = self.target.bound().is_some() && !self.target.certifies();
+        if spare.is_some() || !self.target.is_bound() || (is_estimate && has_none) {
             family.strict = calibrate::strict_limits(usual, &family);
         }
-        let policy = self.target.policy(&held_out.cases, &family)?;
+        let policy = self.target.model_policy(&held_out.cases, &family)?;
+        let notes = Notes {
+            target: self.target,
+            unmet: false,
+            ..Notes::of(&model)?
+        };
         Ok(Recalibrated {
-            model: notes::with_limits(&file, policy, self.target)?,
+            model: notes.write(&file, policy)?,
             held_out,
             false_alarms,
         })
@@ -101,13 +112,29 @@ impl Recalibration {
         ui: &Ui,
     ) -> Result<Grouped> {
         let Some(stored) = stored else {
+            ensure!(
+                self.target.is_quota()
+                    || !Seen::is_sketched(
+                        &Notes::of(model)?.seen,
+                        &data.data,
+                        Resolution::of(model)
+                    ),
+                "the model has learnt from some of this data; use new data alone, or put its \
+                 members.safetensors beside it, which tells what to leave out"
+            );
             ui.warn(
-                "without its members.safetensors, there is no telling what the model has learnt \
-                 from; the figures hold only if this data is new to it",
+                "without the model's members.safetensors, a part of its training data can go \
+                 unnoticed; the figures hold only if this data is new to it",
             );
             return Ok(data);
         };
-        let seen = stored.seen.recordings(&data.data, model.window());
+        if !stored.seen.fingerprints.is_empty() {
+            ui.warn(
+                "weights of version 1 recognise training data only at its old place in a file; the \
+                 figures hold only if this data is new to the model",
+            );
+        }
+        let seen = stored.seen.recordings(&data.data, Resolution::of(model));
         let groups = data.groups.iter().zip(seen);
         let known = BTreeSet::from_iter(groups.filter_map(|(&group, seen)| seen.then_some(group)));
         if known.is_empty() {
@@ -118,7 +145,7 @@ impl Recalibration {
             known.len(),
             count(data.count(), "group")
         );
-        if known.len() < data.count() {
+        if (known.len() as f64) < MOST_SEEN * data.count() as f64 {
             ui.warn(format_args!("{learnt}; only the others set the limits"));
             return Ok(data.filter(|_, group| !known.contains(&group)));
         }
@@ -128,7 +155,7 @@ impl Recalibration {
         );
         // Of an imported model, only the guard has learnt from the data.
         ensure!(
-            self.target.is_quota() || stored.members.is_empty(),
+            self.target.is_quota() || stored.is_imported(),
             "{learnt}, so they cannot show how often it is wrong; record new data, or train again \
              with the target that you want"
         );

@@ -3,8 +3,9 @@
 use super::plan::Plan;
 use super::sides::Sides;
 use super::{Settings, ensemble, folds, overview};
-use crate::data::{Dataset, Grouped};
+use crate::data::{Dataset, Grouped, Recording, Windowing};
 use crate::nn::Architecture;
+use crate::target::Target;
 use crate::ui::{Ui, list};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
@@ -16,6 +17,8 @@ const MOST_WORK_TO_REPEAT: f64 = 1e11;
 const SHARE: f64 = 0.25;
 /// More groups than this would hardly move the limits, and serve the members better.
 const MOST_GROUPS: usize = 5000;
+/// By default, classes that cannot be held out may make up this share of the data.
+const MOST_UNMEASURED: f64 = 0.05;
 /// With `--certify`, half the groups calibrate. This does not depend on `--max-error`, so a rerun
 /// with the suggested value gets the same split.
 pub const CERTIFYING_SHARE: f64 = 0.5;
@@ -63,7 +66,8 @@ fn for_certificate(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Side
 fn for_estimates(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Sides, Architecture)> {
     let (plan, architecture) = planned(data, settings, ui)?;
     let usable = data.filter(|recording| data.length(recording) >= plan.windowing.window);
-    let all = Grouped::for_training(usable, plan.windowing, ui).with_copies_joined(ui);
+    let all = grouped(usable, plan.windowing, settings.target, ui);
+    check_classes_can_be_held_out(&all, settings.target)?;
     let work = ensemble::work(&all.data, &plan, &architecture, settings)?;
     let (training, calibration) = if work > MOST_WORK_TO_REPEAT {
         let share = SHARE.min(MOST_GROUPS as f64 / all.count() as f64);
@@ -79,6 +83,50 @@ fn for_estimates(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Sides,
         calibration,
     };
     Ok((sides, architecture))
+}
+
+/// The groups of `data`, whose recordings all hold a window. A class that lies in a single recording
+/// may be cut into several, but not for a bound, since the pieces are not independent.
+pub fn grouped(data: Dataset, windowing: Windowing, target: Target, ui: &Ui) -> Grouped {
+    if target.is_bound() {
+        return Grouped::new(data).with_copies_joined(ui);
+    }
+    let apart = Grouped::for_training(data, windowing, ui);
+    let joined = apart.clone().with_copies_joined(ui);
+    if target.is_quota() && joined.lonely_classes().len() > apart.lonely_classes().len() {
+        ui.warn("joining them would leave a class in one group, so they stay apart after all");
+        return apart;
+    }
+    joined
+}
+
+/// Fails if the classes that lie in a single group, which nothing can measure, matter to `target`.
+fn check_classes_can_be_held_out(all: &Grouped, target: Target) -> Result<()> {
+    let (lonely, data) = (all.lonely_classes(), &all.data);
+    let is_lonely = |r: &&Recording| {
+        r.label
+            .as_deref()
+            .is_some_and(|label| lonely.contains(label))
+    };
+    let samples = |recordings: &mut dyn Iterator<Item = &Recording>| {
+        recordings
+            .map(|recording| data.length(recording))
+            .sum::<usize>() as f64
+    };
+    let share = samples(&mut data.recordings.iter().filter(is_lonely))
+        / samples(&mut data.recordings.iter());
+    let is_negligible = share <= MOST_UNMEASURED && data.labels().len() - lonely.len() >= 2;
+    ensure!(
+        lonely.is_empty()
+            || all.count() < 2
+            || target.is_quota()
+            || (is_negligible && !target.is_bound()),
+        "these classes lie in one group each, so nothing can show how often they are right on a new \
+         one: {}. Record each class in at least two groups, or pass --coverage for a model without \
+         that evidence",
+        list(&lonely)
+    );
+    Ok(())
 }
 
 /// The plan for `data`, in which every class has a window.

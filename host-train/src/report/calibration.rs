@@ -1,8 +1,8 @@
 //! What a calibration chose, and what stands behind it.
 
-use super::summary::MUCH_ERROR;
+use super::summary::{CONFIDENCE, MUCH_ERROR};
 use super::{Names, Real, Summary, Table};
-use crate::calibrate::{Case, Evidence};
+use crate::calibrate::{Case, Evidence, estimate};
 use crate::target::{Bound, Promise, Target};
 use crate::ui::{Ui, count, exact_percent, percent};
 use credal_nostd::{Policy, Score};
@@ -12,6 +12,8 @@ use serde::Serialize;
 pub const ASSUMPTION: &str = "These figures hold only where the field resembles this data.";
 
 const LITTLE_COVERAGE: f64 = 0.2;
+/// Fewer accepted answers than this may all be right by luck.
+const FEW_ANSWERS: usize = 50;
 
 /// A policy, as real numbers and as the device's integers.
 #[derive(Debug, Serialize)]
@@ -107,14 +109,26 @@ impl Calibration {
     /// `policy` meets `target`, if there is one, on `cases`.
     pub fn new(cases: &[Case], policy: Policy, names: &Names, target: Option<Target>) -> Self {
         let evidence = Evidence::of(cases, &policy);
+        let groups_are_even = evidence.0.is_sorted_by(|a, b| a.0.inputs == b.0.inputs);
+        let mut summary = Summary::new(cases, &policy, names);
+        if target.is_some_and(|target| !target.is_quota()) {
+            // A bound that was met is such a bound too, unless it weighs uneven groups the same.
+            let met = target.and_then(Target::bound).filter(|bound| {
+                (bound.kind == Promise::Estimated || groups_are_even)
+                    && bound.confidence >= CONFIDENCE
+            });
+            summary.error_accepted_estimated_bound =
+                estimate::upper_bound_after_search(&evidence, CONFIDENCE)
+                    .min(met.map_or(1.0, |bound| bound.max_error));
+        }
         Self {
             error_accepted_by_group: evidence.error_by_group(),
-            groups_are_even: evidence.0.is_sorted_by(|a, b| a.0.inputs == b.0.inputs),
+            groups_are_even,
             risk: evidence.risk(),
             limits: policy.into(),
             target,
             bound: target.and_then(Target::bound),
-            summary: Summary::new(cases, &policy, names),
+            summary,
             assumption: ASSUMPTION,
         }
     }
@@ -161,6 +175,14 @@ impl Calibration {
                 ui.warn(format_args!(
                     "this bound accepts only {}",
                     percent(coverage)
+                ));
+            }
+            (Some(Target::Default), _) if self.summary.verdicts["accept"] < FEW_ANSWERS => {
+                ui.warn(format_args!(
+                    "the limits rest on only {}, so the error among accepted may be as high as {}; \
+                     record more",
+                    count(self.summary.verdicts["accept"], "accepted answer"),
+                    percent(self.summary.error_accepted_estimated_bound),
                 ));
             }
             (Some(Target::Coverage(wanted)), _) if coverage < wanted && wanted < 1.0 => {

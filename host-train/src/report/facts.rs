@@ -30,8 +30,8 @@ pub struct Facts {
     layers: Vec<Vec<Layer>>,
     guard: Guard,
     policy: Limits,
-    /// What the policy was set for.
-    target: Target,
+    /// What the policy was set for, unless that was not met.
+    target: Option<Target>,
     model_bytes: usize,
     scratch_bytes: usize,
     scratch: Scratch,
@@ -167,7 +167,9 @@ impl Facts {
                 centres: inside.guard_centres,
             },
             policy: model.policy().into(),
-            target: Notes::of(model)?.target,
+            target: Some(Notes::of(model)?)
+                .filter(|notes| !notes.unmet)
+                .map(|notes| notes.target),
             model_bytes: model.file_bytes(),
             scratch_bytes: model.scratch_bytes(),
             scratch: Scratch {
@@ -238,8 +240,8 @@ impl Facts {
             format_args!("{} centres ({})", self.guard.centres, self.guard.input),
         );
         self.policy.extend(&mut table);
-        if let Some(flags) = self.target.flags() {
-            table.row("target", flags);
+        if let Some(target) = self.target.map_or(Some("not met".into()), Target::flags) {
+            table.row("target", target);
         }
         let Scratch {
             window,

@@ -2,22 +2,25 @@
 
 use super::{ClassResult, Names, Table, WorstGroup, metrics};
 use crate::calibrate::{self, Case, Evidence, Family, estimate};
-use crate::data::{Grouped, Seen};
+use crate::data::{Grouped, Resolution, Seen};
 use crate::infer::{Outcome, Trace};
 use crate::ui::{Ui, count, list, percent};
 use credal_nostd::{Model, Policy, Reason, Score};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-const CONFIDENCE: f64 = 0.95;
+/// The confidence of every printed bound.
+pub const CONFIDENCE: f64 = 0.95;
 /// The bound from fewer groups than this is too wide to be worth printing.
 pub const FEWEST_GROUPS: usize = 5;
 /// Of more classes than this, the table has those that are accepted least.
 const MOST_CLASSES_SHOWN: usize = 20;
 /// A larger share of wrong answers than this gets a warning.
 pub const MUCH_ERROR: f64 = 0.1;
-/// A class gets that warning if this share of the answers that name it is wrong, and this many.
-const MUCH_ERROR_IN_CLASS: (f64, usize) = (0.25, 5);
+/// A class gets a warning if this share of the answers that name it is wrong.
+const MUCH_ERROR_AS_ANSWER: f64 = 0.25;
+/// Fewer wrong answers than this say too little about a class.
+const FEWEST_WRONG: usize = 4;
 
 /// Figures on labelled inputs.
 #[derive(Clone, Debug, Serialize)]
@@ -89,18 +92,22 @@ impl Summary {
         )
     }
 
-    /// The same figures, with a count of the `outcomes` on `data` that are among the `seen`. Any
-    /// such input voids the bound.
+    /// The same figures, with a count of the `outcomes` on `data` that are among the `seen`.
     pub fn knowing(
-        mut self,
+        self,
         seen: &Seen,
-        window: usize,
+        model: &Model<'_>,
         data: &Grouped,
         outcomes: &[Outcome],
     ) -> Self {
-        let seen = seen.recordings(&data.data, window);
-        self.seen_inputs = outcomes.iter().filter(|o| seen[o.place.recording]).count();
-        if self.seen_inputs > 0 {
+        let seen = seen.recordings(&data.data, Resolution::of(model));
+        self.with_seen(outcomes.iter().filter(|o| seen[o.place.recording]).count())
+    }
+
+    /// The same figures, of which the model has learnt from so many `inputs`. Any voids the bound.
+    pub fn with_seen(mut self, inputs: usize) -> Self {
+        self.seen_inputs = inputs;
+        if inputs > 0 {
             self.error_accepted_estimated_bound = 1.0;
         }
         self
@@ -123,17 +130,29 @@ impl Summary {
                 list(dead)
             ));
         }
-        let (share, fewest) = MUCH_ERROR_IN_CLASS;
-        let classes = self
-            .by_class
-            .iter()
-            .filter(|class| class.false_answers >= fewest);
-        let worst = classes.max_by(|a, b| a.error_as_answer().total_cmp(&b.error_as_answer()));
-        if let Some(class) = worst.filter(|class| class.error_as_answer() >= share) {
+        let worst = |wrong: fn(&ClassResult) -> usize, share: fn(&ClassResult) -> f64| {
+            let classes = self
+                .by_class
+                .iter()
+                .filter(|class| wrong(class) >= FEWEST_WRONG);
+            let shares = classes.map(|class| (&class.label, share(class)));
+            shares.max_by(|a, b| a.1.total_cmp(&b.1))
+        };
+        let mistaken = worst(
+            |class| class.accepted_wrongly,
+            |class| class.share(class.accepted_wrongly),
+        );
+        if let Some((label, share @ MUCH_ERROR..)) = mistaken {
             ui.warn(format_args!(
-                "on the {data}, {} of the accepted answers {:?} are wrong",
-                percent(class.error_as_answer()),
-                class.label
+                "on the {data}, {} of {label:?} is accepted as another class",
+                percent(share)
+            ));
+        }
+        let misnamed = worst(|class| class.false_answers, ClassResult::error_as_answer);
+        if let Some((label, share @ MUCH_ERROR_AS_ANSWER..)) = misnamed {
+            ui.warn(format_args!(
+                "on the {data}, {} of the accepted answers {label:?} are wrong",
+                percent(share)
             ));
         }
     }
@@ -147,8 +166,7 @@ impl Summary {
         ) {
             (None, _) => "nothing is accepted".into(),
             (Some(error), _) if self.seen_inputs > 0 => {
-                let seen = count(self.seen_inputs, "input");
-                format!("{error} (no bound: the model has learnt from {seen} here)")
+                format!("{error} (no bound, since the model has learnt from this data)")
             }
             (Some(error), _) if self.groups < FEWEST_GROUPS => {
                 format!("{error} (in {groups}, too few to bound it)")

@@ -47,6 +47,11 @@ pub struct Stored {
 }
 
 impl Stored {
+    /// Whether the members were imported, so that only the guard has learnt from what was seen.
+    pub fn is_imported(&self) -> bool {
+        self.members.is_empty()
+    }
+
     /// The file's bytes, tied to the model file `model`.
     pub fn to_bytes(&self, model: &[u8]) -> Result<Vec<u8>> {
         let metadata = Metadata {

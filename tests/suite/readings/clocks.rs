@@ -15,6 +15,8 @@ fn log(name: &str, start: f64, step: f64) -> String {
 #[test]
 fn a_rate_is_stated_only_if_one_unit_fits() {
     for (name, start, step, rate) in [
+        ("time (min)", 0.0, 0.5, Some(0.03333)),
+        ("Time (h)", 0.0, 0.01, Some(0.02778)),
         ("time", 0.0, 20.0, Some(50.0)),
         ("time", 0.0, 0.01, Some(100.0)),
         ("time", 1.7e9, 10.0, Some(0.1)),

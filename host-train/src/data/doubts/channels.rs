@@ -21,8 +21,13 @@ pub fn check(data: &Dataset) -> Result<()> {
             "the column {name:?} rises like a clock or a counter; pass --time {name:?} if it is \
              the time, or else --ignore {name:?}. {OTHERWISE}"
         );
+        let is_identifier = is_identifier(data, channel);
         ensure!(
-            !is_identifier(data, channel),
+            !(is_identifier && repeats_the_label(data, channel)),
+            "the column {name:?} looks like the label as a number; pass --ignore {name:?}. {OTHERWISE}"
+        );
+        ensure!(
+            !is_identifier,
             "the column {name:?} looks like the number of a person, a device or a session; pass \
              --group {name:?}, or else --ignore {name:?}. {OTHERWISE}"
         );
@@ -66,6 +71,14 @@ fn is_identifier(data: &Dataset, channel: usize) -> bool {
                 Form::Stream => data.changes_only_between_recordings(channel),
                 _ => comes_in_blocks(data, channel),
             })
+}
+
+/// Whether the channel has one value for each class.
+fn repeats_the_label(data: &Dataset, channel: usize) -> bool {
+    let pairs = data
+        .column(channel)
+        .map(|(recording, _, value)| (&recording.label, value.to_bits()));
+    HashSet::<_>::from_iter(pairs).len() == data.labels().len()
 }
 
 /// Whether each value of a table's channel fills one block of rows in each file and class.

@@ -53,14 +53,10 @@ impl Page<'_> {
         })
     }
 
-    /// Each has its own name, or that of its first file.
+    /// A tally for each group.
     pub(super) fn groups(&self) -> Vec<Tally> {
-        self.tallies(|case, own| {
-            (
-                case.group,
-                own.group.as_deref().unwrap_or(&own.source).to_owned(),
-            )
-        })
+        let names = self.shown.data.names();
+        self.tallies(|case, _| (case.group, names[case.group].clone()))
     }
 
     fn tallies<K: Ord>(&self, key: impl Fn(&Case, &Recording) -> (K, String)) -> Vec<Tally> {

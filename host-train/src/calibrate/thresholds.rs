@@ -9,9 +9,9 @@ const LOG_ODDS: Range<f64> = -12.0..0.0;
 const STEPS: usize = 342;
 
 /// A family's safe policy at each threshold, from strict to loose.
-pub struct Grid(pub Vec<Policy>);
+pub struct Thresholds(pub Vec<Policy>);
 
-impl Grid {
+impl Thresholds {
     pub fn of(family: &Family) -> Self {
         let policy = |step| family.safe_policy(Score::from_f32(Self::threshold(step) as f32));
         Self((0..STEPS).map(policy).collect())
