@@ -3,7 +3,8 @@
 //! A policy meets the error E if the groups' mean of (wrong − E × accepted) is at most 0. The test
 //! gives the groups random exponential weights, and adds one group that is wholly wrong, since a few
 //! groups that all did well say little about the next. It is an estimate for two reasons: the added
-//! group is only as large as the largest seen, and the weighted sums are taken as gamma variables.
+//! group is only as large as that of a typical accepted input, and the weighted sums are taken as
+//! gamma variables.
 //! Where each input is its own group, it is the exact binomial test.
 
 use super::Evidence;
@@ -19,14 +20,13 @@ pub(super) fn p_value(evidence: &Evidence, max_error: f64) -> f64 {
         return 1.0;
     }
     let (mut above, mut below) = (WeightedSum::default(), WeightedSum::default());
-    let mut largest = 0;
     for &(tally, groups) in &evidence.0 {
         let excess = tally.wrong as f64 - max_error * tally.accepted as f64;
         let side = if excess > 0.0 { &mut above } else { &mut below };
         side.add(excess.abs(), groups);
-        largest = largest.max(tally.accepted);
     }
-    above.add((1.0 - max_error) * largest as f64, 1.0);
+    let typical_size = evidence.sum(|tally| (tally.accepted as f64).powi(2)) / evidence.accepted();
+    above.add((1.0 - max_error) * typical_size, 1.0);
     // The chance that one gamma variable exceeds another.
     let ratio = above.scale() / (above.scale() + below.scale());
     checked_beta_reg(below.shape(), above.shape(), ratio).unwrap_or(1.0)
