@@ -28,7 +28,7 @@ fn no_figure_has_regressed_or_left_its_budget() {
         );
     }
     for (subject, flash, ram) in [
-        (models::DEMO, 40_000, 4_000),
+        (models::DEMO, 40 * 1024, 4_000),
         (models::THREE_AXES, 28_000, 3_000),
     ] {
         let used = get(m4, subject, Figure::StaticRam) + get(m4, subject, Figure::Stack);

@@ -15,7 +15,7 @@ const PRIOR_ERROR: f64 = 0.5;
 pub const MOST_ERROR: f64 = 0.08;
 /// That share counts this many more answers, as good as the average one, so that a few that are
 /// right by luck do not pass.
-const AVERAGE_ANSWERS: f64 = 6.0;
+const AVERAGE_ANSWERS: f64 = 4.0;
 
 /// A class is rare if the mean class is this many times as large.
 const RARITY: usize = 3;
