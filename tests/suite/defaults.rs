@@ -262,3 +262,22 @@ fn windows_that_overlap_are_one_group_and_a_recurring_reading_is_many() {
     });
     assert_eq!(groups(Form::Table, 3, rows.collect()), 500);
 }
+
+#[test]
+fn a_wide_table_whose_rows_drift_gets_no_bound_without_groups() {
+    let (folder, random) = (folder("drifting-table"), &mut logs::random(0));
+    let mut text = String::from_iter((0..70).map(|column| format!("f{column},"))) + "label\n";
+    let mut row = [0.0_f64; 70];
+    for index in 0..200 {
+        for value in &mut row {
+            *value = 0.9 * *value + random.random_range(-1.0..1.0);
+            text += &format!("{value:.3},");
+        }
+        text += ["a\n", "b\n"][index / 100];
+    }
+    fs::write(folder.join("t.csv"), text).unwrap();
+    for target in ["--max-error 0.1 --certify", "--max-risk 0.1"] {
+        run(&folder, &format!("train t.csv {target} --out out"))
+            .fails(&["would be false", "--group"]);
+    }
+}

@@ -139,6 +139,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let columns = Columns {
         needs_labels: true,
         for_training: true,
+        for_bound: settings.target.is_bound(),
         channels: args.channels.clone(),
         ..args.columns.columns()
     };

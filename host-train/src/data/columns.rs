@@ -30,6 +30,8 @@ pub struct Columns {
     pub needs_labels: bool,
     /// Whether to refuse data that may mean something else, since no model says what to expect.
     pub for_training: bool,
+    /// Whether a bound is asked for, which rows that depend on one another would make false.
+    pub for_bound: bool,
     /// The user's other flags.
     pub reading: Reading,
     /// The model's, which apply where a file fits them and the user says nothing else.

@@ -28,7 +28,7 @@ pub fn check(
         channels::check(data)?;
     }
     match (layout, data.form) {
-        (Layout::Detect, Form::Table) => rows::check(data, ui),
+        (Layout::Detect, Form::Table) => rows::check(data, columns.for_bound, ui),
         (Layout::Detect, _) => check_axes(data),
         _ => Ok(()),
     }

@@ -4,7 +4,7 @@ use super::{MOST_SENSOR_CHANNELS, has_labels_from_names};
 use crate::data::time::in_long_runs;
 use crate::data::{Dataset, Recording};
 use crate::ui::Ui;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use std::collections::{HashMap, HashSet};
 
 /// Fewer rows may resemble their neighbours by chance.
@@ -20,8 +20,9 @@ const MOST_AXES: usize = 9;
 /// Rows with more channels than this hold features or whole windows.
 const MOST_LOGGED_CHANNELS: usize = 64;
 
-/// Fails if the rows of the table `data` look like samples in time.
-pub fn check(data: &Dataset, ui: &Ui) -> Result<()> {
+/// Fails if the rows of the table `data` look like samples in time, or `for_bound` if they depend on
+/// one another at all and have no groups.
+pub fn check(data: &Dataset, for_bound: bool, ui: &Ui) -> Result<()> {
     let is_same_run = |a: &Recording, b: &Recording| {
         (&a.source, &a.label, &a.group) == (&b.source, &b.label, &b.group)
     };
@@ -49,6 +50,12 @@ pub fn check(data: &Dataset, ui: &Ui) -> Result<()> {
         "each row follows from those before it"
     } else {
         if correlation >= DEPENDENT && !is_grouped {
+            ensure!(
+                !for_bound,
+                "neighbouring rows are alike, so a bound that counts each as independent would be \
+                 false; name their groups with --group or --group-by-folder, or pass --table if \
+                 they really are independent"
+            );
             ui.warn(
                 "neighbouring rows are alike, yet each counts as independent, which flatters the \
                  figures; name a --group column, or pass --window if they are samples in time",
