@@ -62,6 +62,26 @@ pub fn check_folder(path: &Path) -> Result<()> {
     }
 }
 
+/// Fails if no file can be written at `path`. It tries one in the nearest folder that exists, and
+/// leaves nothing behind.
+pub fn check_writable(path: &Path) -> Result<()> {
+    check_plain(path)?;
+    let mut folders = path.ancestors().skip(1);
+    let folder = folders.find(|folder| folder.symlink_metadata().is_ok());
+    let folder = folder.unwrap_or(Path::new("."));
+    ensure!(folder.is_dir(), "{} is not a folder", folder.display());
+    tempfile::tempfile_in(folder)?;
+    Ok(())
+}
+
+/// Fails if something other than a plain file is at `path`.
+fn check_plain(path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "it is a folder");
+    // Moving a file into place would replace a device or a pipe.
+    ensure!(path.is_file() || !path.exists(), "it is not a plain file");
+    Ok(())
+}
+
 /// Writes every file in full beside its place, and only then moves them all into place.
 pub fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
     let failed = |path: &Path| format!("cannot write {}", path.display());
@@ -85,9 +105,7 @@ pub fn write_if_absent(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
-    ensure!(!path.is_dir(), "it is a folder");
-    // Moving a file into place would replace a device or a pipe.
-    ensure!(path.is_file() || !path.exists(), "it is not a plain file");
+    check_plain(path)?;
     let folder = path.parent().filter(|parent| *parent != Path::new(""));
     let folder = folder.unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;

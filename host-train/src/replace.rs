@@ -1,5 +1,6 @@
 //! Which files an output may replace: those of its own kind that this program wrote.
 
+use crate::files;
 use anyhow::{Context, Result, ensure};
 use std::fs::File;
 use std::io::Read;
@@ -39,7 +40,7 @@ impl Output<'_> {
     /// Fails if this output cannot be written at `path`, or without `force` if it would replace a
     /// file that this program did not write. Call it before the work, so that none is done in vain.
     pub fn check(self, path: &Path, force: bool) -> Result<()> {
-        check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
+        files::check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
         let is_vacant = path.metadata().map_or(true, |file| file.len() == 0);
         ensure!(
             force || is_vacant || self.is_at(path),
@@ -101,16 +102,4 @@ impl Output<'_> {
             Self::Results | Self::Figure | Self::Fixed(_) => "a file",
         }
     }
-}
-
-/// Tries a file in the nearest folder that exists, and leaves nothing behind.
-fn check_writable(path: &Path) -> Result<()> {
-    ensure!(!path.is_dir(), "it is a folder");
-    ensure!(path.is_file() || !path.exists(), "it is not a plain file");
-    let mut folders = path.ancestors().skip(1);
-    let folder = folders.find(|folder| folder.symlink_metadata().is_ok());
-    let folder = folder.unwrap_or(Path::new("."));
-    ensure!(folder.is_dir(), "{} is not a folder", folder.display());
-    tempfile::tempfile_in(folder)?;
-    Ok(())
 }

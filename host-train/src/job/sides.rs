@@ -15,6 +15,16 @@ pub struct Sides {
 }
 
 impl Sides {
+    /// The sides of a model whose classes are the training groups' labels.
+    pub fn new(plan: Plan, training: Grouped, calibration: Grouped) -> Self {
+        Self {
+            plan,
+            labels: training.data.labels(),
+            training,
+            calibration,
+        }
+    }
+
     pub fn cross_validates(&self) -> bool {
         self.calibration.groups.is_empty()
     }

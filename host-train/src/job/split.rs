@@ -53,13 +53,7 @@ fn for_certificate(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Side
     calibration.data.check_lengths(window, ui)?;
     let usable = |side: Grouped| side.filter(|recording, _| data.length(recording) >= window);
     let (training, calibration) = (usable(training), usable(calibration));
-    let sides = Sides {
-        plan,
-        labels: training.data.labels(),
-        training,
-        calibration,
-    };
-    Ok((sides, architecture))
+    Ok((Sides::new(plan, training, calibration), architecture))
 }
 
 /// Every group trains and is cross-validated, unless that would take too long.
@@ -76,13 +70,7 @@ fn for_estimates(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Sides,
         let none = all.filter(|_, _| false);
         (all, none)
     };
-    let sides = Sides {
-        plan,
-        labels: training.data.labels(),
-        training,
-        calibration,
-    };
-    Ok((sides, architecture))
+    Ok((Sides::new(plan, training, calibration), architecture))
 }
 
 /// The groups of `data`, whose recordings all hold a window. A class that lies in a single recording
@@ -92,8 +80,11 @@ pub fn grouped(data: Dataset, windowing: Windowing, target: Target, ui: &Ui) -> 
         return Grouped::new(data).with_copies_joined(ui);
     }
     let apart = Grouped::for_training(data, windowing, ui);
+    if !target.is_quota() {
+        return apart.with_copies_joined(ui);
+    }
     let joined = apart.clone().with_copies_joined(ui);
-    if target.is_quota() && joined.lonely_classes().len() > apart.lonely_classes().len() {
+    if joined.lonely_classes().len() > apart.lonely_classes().len() {
         ui.warn("joining them would leave a class in one group, so they stay apart after all");
         return apart;
     }
@@ -108,13 +99,9 @@ fn check_classes_can_be_held_out(all: &Grouped, target: Target) -> Result<()> {
             .as_deref()
             .is_some_and(|label| lonely.contains(label))
     };
-    let samples = |recordings: &mut dyn Iterator<Item = &Recording>| {
-        recordings
-            .map(|recording| data.length(recording))
-            .sum::<usize>() as f64
-    };
-    let share = samples(&mut data.recordings.iter().filter(is_lonely))
-        / samples(&mut data.recordings.iter());
+    let length = |recording| data.length(recording);
+    let unmeasured: usize = data.recordings.iter().filter(is_lonely).map(length).sum();
+    let share = unmeasured as f64 / data.recordings.iter().map(length).sum::<usize>() as f64;
     let is_negligible = share <= MOST_UNMEASURED && data.labels().len() - lonely.len() >= 2;
     ensure!(
         lonely.is_empty()
