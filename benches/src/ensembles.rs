@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use credal_nostd::{Policy, Score};
-use host_train::calibrate::{Case, Family};
-use host_train::outputs::{self, Reader, Values};
-use host_train::ui::Ui;
+use host_train::fit::calibrate::{Case, PolicyFamily};
+use host_train::formats::outputs::{Reader, Values};
+use host_train::support::ui::Ui;
 use std::path::Path;
 
 /// The windows of the 140 smartwatch recordings, sorted by recording.
@@ -29,8 +29,8 @@ pub fn fashion() -> Result<Vec<Case>> {
 }
 
 /// The zero-one policies for so many `classes`.
-pub fn zero_one(classes: usize) -> Family {
-    Family::of(Policy::zero_one(Score::INFINITY), classes)
+pub fn zero_one(classes: usize) -> PolicyFamily {
+    PolicyFamily::of(Policy::zero_one(Score::INFINITY), classes)
 }
 
 fn load(file: &str, values: Values, labels: &str, groups: Option<&str>) -> Result<Vec<Case>> {
@@ -42,7 +42,7 @@ fn load(file: &str, values: Values, labels: &str, groups: Option<&str>) -> Resul
     let reader = Reader::open(&path(file), values)?;
     let family = zero_one(reader.classes());
     let groups = groups.map(path);
-    let (mut cases, _) = outputs::cases(
+    let (mut cases, _) = host_train::pipeline::outputs::cases(
         reader,
         &family,
         &path(labels),

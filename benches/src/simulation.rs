@@ -1,8 +1,8 @@
 //! Calibrations on made-up data whose true risk is known.
 
 use credal_nostd::{CredalSet, Policy, Score};
-use host_train::calibrate::{Case, Family};
-use host_train::target::{Bound, Promise, Target};
+use host_train::fit::calibrate::{Case, PolicyFamily};
+use host_train::model::target::{Bound, Promise, Target};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -141,7 +141,7 @@ pub fn policies(
         let classes = cases.iter().filter_map(|case| case.truth).max()? + 1;
         target.granted(
             &cases,
-            &Family::of(Policy::zero_one(Score::INFINITY), classes),
+            &PolicyFamily::of(Policy::zero_one(Score::INFINITY), classes),
         )
     };
     (0..TRIALS).into_par_iter().filter_map(trial).collect()

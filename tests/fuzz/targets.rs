@@ -3,11 +3,12 @@
 use credal_app::{Server, Unmetered};
 use credal_nostd::link::{self, Decoder, MAX_FRAME, Packet, Request, Response};
 use credal_nostd::{Classifier, Model, Seam, tooling};
-use host_train::data::{self, Columns, Grouped, Layout};
-use host_train::outputs::{Reader, Values};
+use host_train::dataset::{Grouped, Layout};
+use host_train::formats::outputs::{Reader, Values};
+use host_train::formats::{self, Columns};
 use host_train::report::Facts;
+use host_train::support::ui::Ui;
 use host_train::tflite::{Export, Member};
-use host_train::ui::Ui;
 use std::fs;
 use std::path::Path;
 
@@ -147,7 +148,7 @@ fn check(path: &Path) -> Option<()> {
             ..Columns::default()
         },
     );
-    let data = data::load(path, &columns, Layout::Detect, ui).ok()?;
+    let data = formats::load(path, &columns, Layout::Detect, ui).ok()?;
     for recording in &data.recordings {
         assert!(
             data.length(recording) > 0
@@ -160,12 +161,12 @@ fn check(path: &Path) -> Option<()> {
         for_training: true,
         ..columns.clone()
     };
-    _ = data::load(path, &training, Layout::Detect, ui);
+    _ = formats::load(path, &training, Layout::Detect, ui);
     let again = Columns {
         channels: Some(data.channels.clone()),
         ..columns
     };
-    _ = data::load(path, &again, Layout::Stream(data.likely_rate()), ui);
+    _ = formats::load(path, &again, Layout::Stream(data.likely_rate()), ui);
     (Grouped::new(data).count() > 0).then_some(())
 }
 
@@ -179,7 +180,7 @@ fn labels(bytes: &[u8]) -> Option<()> {
             label_file: Some(path.into()),
             ..Columns::default()
         };
-        let listed = data::load(&array, &columns, Layout::Detect, &Ui::default());
+        let listed = formats::load(&array, &columns, Layout::Detect, &Ui::default());
         check(&sample).or(listed.ok().map(drop))
     })
 }

@@ -3,8 +3,8 @@
 use crate::support::{Run, WAVES, beside_waves_model, folder, logs, npy, number, read_json, run};
 use benches::ensembles;
 use benches::simulation::{self, Grouping, TRIALS, World};
-use host_train::calibrate::Evidence;
-use host_train::target::{Promise, Target};
+use host_train::fit::calibrate::Evidence;
+use host_train::model::target::{Promise, Target};
 use serde_json::json;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -3,11 +3,13 @@
 use crate::support::logs;
 use benches::simulation::{bound, case};
 use credal_nostd::{CredalSet, Limit, Loss, Policy, Score, Verdict};
-use host_train::calibrate::estimate::upper_bound;
-use host_train::calibrate::{Case, Evidence, Family, MoreGroups, Tally, Unmet, novelty_limit};
+use host_train::fit::calibrate::estimate::upper_bound;
+use host_train::fit::calibrate::{
+    Case, Evidence, MoreGroups, PolicyFamily, Tally, Unmet, novelty_limit,
+};
+use host_train::model::target::{Bound, Promise, Target};
 use host_train::report::{Names, Summary};
-use host_train::target::{Bound, Promise, Target};
-use host_train::ui::Ui;
+use host_train::support::ui::Ui;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
@@ -21,7 +23,7 @@ fn summary(cases: &[Case], policy: &Policy) -> Summary {
 }
 
 fn for_coverage(cases: &[Case], novelty: Score, coverage: f64) -> Policy {
-    let family = Family::of(Policy::zero_one(Score::ZERO).with_novelty(novelty), 2);
+    let family = PolicyFamily::of(Policy::zero_one(Score::ZERO).with_novelty(novelty), 2);
     Target::Coverage(coverage).policy(cases, &family).unwrap()
 }
 
@@ -100,7 +102,7 @@ fn every_family_of_limits_is_nested_and_ends_by_passing_everything() {
             loss,
             max: Score::ZERO,
         };
-        let family = Family::of(Policy::new(limit, limit), classes);
+        let family = PolicyFamily::of(Policy::new(limit, limit), classes);
         let policies = (0..=1 << 20)
             .step_by(16)
             .map(|bits| family.policy(Score::from_bits(bits)));
@@ -118,7 +120,7 @@ fn every_family_of_limits_is_nested_and_ends_by_passing_everything() {
 fn the_advice_on_an_unmet_bound_holds_when_it_is_taken() {
     let cases =
         |count: usize| Vec::from_iter((0..count).map(|index| case(0.1, index % 50 == 0, index)));
-    let family = Family::of(Policy::zero_one(Score::ZERO), 2);
+    let family = PolicyFamily::of(Policy::zero_one(Score::ZERO), 2);
     for kind in [Promise::Estimated, Promise::Certified] {
         let policy = |count, max_error| bound(max_error, kind).policy(&cases(count), &family);
         let Err(Unmet::Error {
@@ -151,7 +153,7 @@ fn the_advice_on_an_unmet_bound_holds_when_it_is_taken() {
 
 #[test]
 fn a_risk_counts_one_more_group_that_is_wholly_wrong() {
-    let family = Family::of(Policy::zero_one(Score::ZERO), 2);
+    let family = PolicyFamily::of(Policy::zero_one(Score::ZERO), 2);
     let policy = |groups: usize, wrong: usize| {
         let row = |index| match index < wrong {
             true => case(0.3, true, index % groups),
@@ -184,7 +186,8 @@ fn only_a_quota_accepts_members_that_disagree_or_doubt_more_than_a_half() {
             loss,
             max: Score::ZERO,
         };
-        let policy = Family::of(Policy::new(limit(eu), limit(au)), 4).safe_policy(Score::INFINITY);
+        let policy =
+            PolicyFamily::of(Policy::new(limit(eu), limit(au)), 4).safe_policy(Score::INFINITY);
         for _ in 0..4000 {
             let mut set = CredalSet::<4, 2>::new();
             for _ in 0..2 {
@@ -208,7 +211,7 @@ fn only_a_quota_accepts_members_that_disagree_or_doubt_more_than_a_half() {
 
 #[test]
 fn the_default_limit_lies_where_answers_stop_being_right() {
-    let family = Family::of(Policy::zero_one(Score::ZERO), 2);
+    let family = PolicyFamily::of(Policy::zero_one(Score::ZERO), 2);
     // Both classes are as common, and every `one_in`th answer above `edge` is wrong.
     let limit = |edge: f32, one_in: usize| {
         let row = |index: usize| {
@@ -235,7 +238,7 @@ fn the_default_limit_lies_where_answers_stop_being_right() {
 fn a_few_clear_errors_do_not_stop_a_small_set_from_certifying() {
     let cases =
         Vec::from_iter((0..130).map(|row| case(if row < 3 { 0.45 } else { 0.1 }, row < 3, row)));
-    let family = Family::of(Policy::zero_one(Score::ZERO), 2);
+    let family = PolicyFamily::of(Policy::zero_one(Score::ZERO), 2);
     let policy = |max_error| {
         Target::Error(Bound {
             max_error,

@@ -2,7 +2,7 @@
 
 use crate::support::{Run, WAVES, beside_waves_model, command, folder, logs, number, run};
 use credal_nostd::Loss;
-use host_train::reference::Ensemble;
+use host_train::evaluate::reference::Ensemble;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};

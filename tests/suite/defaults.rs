@@ -1,8 +1,8 @@
 //! What `train` accepts, refuses and says with no flags.
 
 use crate::support::{folder, logs, number, read_json, run};
-use host_train::data::{Dataset, Form, Grouped, Recording};
-use host_train::ui::Ui;
+use host_train::dataset::{Dataset, Form, Grouped, Recording};
+use host_train::support::ui::Ui;
 use rand::RngExt;
 use serde_json::Value;
 use std::fs;

@@ -5,7 +5,7 @@ use crate::support::{folder, logs, models, npy, run};
 use benches::device::probe::{self, Case};
 use credal_nostd::tooling::{self, DensePart, FeaturePart, LayerPart, OutputRange};
 use host_train::device::Board;
-use host_train::nn::Shape;
+use host_train::fit::nn::Shape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use std::collections::BTreeSet;

@@ -3,7 +3,7 @@
 use crate::support::{logs, models};
 use credal_nostd::tooling;
 use credal_nostd::{Classifier, Model, ModelError, Operator};
-use host_train::nn::Shape;
+use host_train::fit::nn::Shape;
 use rand::RngExt;
 
 #[test]

@@ -127,7 +127,7 @@ fn a_thousand_classes_are_scored_but_for_the_exponential_measures() {
     {
         let members = (0..70)
             .map(|member| Vec::from_iter((0..1000).map(|class| logit([input, member, class]))));
-        let set = host_train::reference::Ensemble::from_logits(&Vec::from_iter(members));
+        let set = host_train::evaluate::reference::Ensemble::from_logits(&Vec::from_iter(members));
         for &loss in credal_nostd::Loss::ALL {
             let (exact, prefix) = (set.uncertainty(loss), loss.name().replace('-', "_"));
             let value = |name| row[&format!("{prefix}_{name}")];

@@ -1,7 +1,7 @@
 //! What `calibrate` keeps of a model, and data that the model has already seen.
 
 use crate::support::{WAVES, folder, logs, read_json, run};
-use host_train::data::{Dataset, Form, Recording, Resolution, Seen};
+use host_train::dataset::{Dataset, Form, Recording, Resolution, Seen};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde_json::json;

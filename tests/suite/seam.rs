@@ -3,10 +3,10 @@
 use crate::support::{DEMO, Run, WAVES, c, folder, images, logs, micro, npy, number, run};
 use credal_nostd::tooling::{self, Description, LayerPart, MemberPart};
 use credal_nostd::{Classifier, Error, Model, Seam};
-use host_train::data::Columns;
-use host_train::infer;
+use host_train::evaluate::infer;
+use host_train::formats::Columns;
+use host_train::support::ui::Ui;
 use host_train::tflite::Member;
-use host_train::ui::Ui;
 use hound::{SampleFormat, WavSpec, WavWriter};
 use std::collections::BTreeSet;
 use std::fs;

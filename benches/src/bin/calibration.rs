@@ -5,9 +5,9 @@
 use anyhow::Result;
 use benches::ensembles;
 use benches::simulation::{self, Grouping, Outcome, TRIALS, World};
-use host_train::calibrate::{Case, Evidence, estimate};
-use host_train::target::{Promise, Target};
-use host_train::ui::percent;
+use host_train::fit::calibrate::{Case, Evidence, estimate};
+use host_train::model::target::{Promise, Target};
+use host_train::support::ui::percent;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 

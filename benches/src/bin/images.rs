@@ -6,14 +6,14 @@
 use anyhow::Result;
 use clap::Parser;
 use credal_nostd::{Model, Score};
-use host_train::data::Grouped;
-use host_train::infer::{self, Outcome, RealLogits};
-use host_train::job::{self, Settings};
+use host_train::dataset::Grouped;
+use host_train::evaluate::infer::{self, Outcome, RealLogits};
+use host_train::evaluate::metrics::{aurc, auroc};
+use host_train::paper::datasets::{Set, Sources, Split};
 use host_train::paper::{Predictions, Rank};
+use host_train::pipeline::{self, Settings};
 use host_train::report::Summary;
-use host_train::report::metrics::{aurc, auroc};
-use host_train::sets::{Set, Sources, Split};
-use host_train::ui::Ui;
+use host_train::support::ui::Ui;
 use std::fs;
 use std::path::PathBuf;
 
@@ -45,7 +45,7 @@ fn main() -> Result<()> {
         seed: args.seed,
         ..Settings::default()
     };
-    let file = job::run(&load(Set::FashionMnist, Split::Train)?.0, &settings, ui)?.model;
+    let file = pipeline::run(&load(Set::FashionMnist, Split::Train)?.0, &settings, ui)?.model;
     args.out
         .as_ref()
         .map(|path| fs::write(path, &file))

@@ -4,12 +4,13 @@
 
 use anyhow::{Context, Result};
 use credal_nostd::Model;
-use host_train::data::{Dataset, Grouped, watch};
-use host_train::infer;
-use host_train::job::{self, Settings};
+use host_train::dataset::{Dataset, Grouped};
+use host_train::evaluate::infer;
+use host_train::formats::watch;
+use host_train::model::target::Target;
+use host_train::pipeline::{self, Settings};
 use host_train::report::{Detection, Quantisation, Summary};
-use host_train::target::Target;
-use host_train::ui::{Ui, percent};
+use host_train::support::ui::{Ui, percent};
 
 const FOLDS: [[u8; 2]; 5] = [[1, 2], [3, 4], [5, 6], [7, 8], [9, 10]];
 const SEEDS: u64 = 3;
@@ -66,7 +67,7 @@ fn main() -> Result<()> {
 
 fn unseen_wearers(all: &Dataset, wearers: &[u8], settings: &Settings) -> Result<[f64; 7]> {
     let seen = all.filter(|recording| !watch::worn_by(recording, wearers));
-    let trained = job::run(&seen, settings, &Ui::default())?;
+    let trained = pipeline::run(&seen, settings, &Ui::default())?;
     trained.unmet.clone().map_or(Ok(()), Err)?;
     let model = Model::parse(&trained.model)?;
 
@@ -95,7 +96,7 @@ fn unseen_exercise(all: &Dataset, wearers: &[u8], label: &str) -> Result<[f64; 4
                 && (recording.label.as_deref() == Some(label)) == left_out
         })
     };
-    let trained = job::run(&part(false, false), &Settings::default(), &Ui::default())?;
+    let trained = pipeline::run(&part(false, false), &Settings::default(), &Ui::default())?;
     let model = Model::parse(&trained.model)?;
     let familiar = infer::run(&model, &part(true, false))?;
     let unfamiliar = infer::run(&model, &part(true, true))?;

@@ -6,13 +6,13 @@
 use anyhow::{Context, Result, ensure};
 use candle_core::Device;
 use clap::Parser;
-use host_train::nn::{self, Network};
-use host_train::outputs::npy;
+use host_train::fit::nn::{self, Network};
+use host_train::fit::train::{Curve, Inputs, Schedule, Trainer, TrainingSet};
+use host_train::formats::outputs::npy;
+use host_train::paper::datasets::{Images, Set, Sources, Split};
 use host_train::paper::{Net, Predictions};
-use host_train::seed::{self, Purpose};
-use host_train::sets::{Images, Set, Sources, Split};
-use host_train::train::{Curve, Inputs, Lesson, Schedule, Trainer};
-use host_train::ui::Ui;
+use host_train::support::seed::{self, Purpose};
+use host_train::support::ui::Ui;
 use indicatif::ProgressBar;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -82,7 +82,7 @@ fn ours(net: Net, images: &Images, members: usize, steps: usize) -> Result<f64> 
     let architecture = net
         .architecture(images.shape, images.labels.len())
         .context("no chain")?;
-    let lesson = Lesson {
+    let lesson = TrainingSet {
         inputs: images,
         classes: &images.classes,
         chosen: &images.spread(steps * BATCH),

@@ -3,12 +3,14 @@
 use super::{Figure, Table};
 use anyhow::Result;
 use credal_nostd::Model;
-use host_train::data::{Dataset, Form, Recording, watch};
+use host_train::dataset::{Dataset, Form, Recording};
 use host_train::device::parity::Parity;
 use host_train::device::{self, Board, Firmware};
-use host_train::job::{self, Settings};
-use host_train::target::Target;
-use host_train::{infer, ui::Ui};
+use host_train::evaluate::infer;
+use host_train::formats::watch;
+use host_train::model::target::Target;
+use host_train::pipeline::{self, Settings};
+use host_train::support::ui::Ui;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -45,7 +47,7 @@ fn worn(name: &'static str, data: &Dataset) -> Result<Subject> {
         |test| data.filter(|recording| watch::worn_by(recording, &watch::TEST_WEARERS) == test);
     Ok(Subject {
         name,
-        file: job::run(&side(false), &Settings::default(), &Ui::default())?.model,
+        file: pipeline::run(&side(false), &Settings::default(), &Ui::default())?.model,
         test: side(true),
     })
 }
@@ -93,7 +95,7 @@ fn images() -> Result<Subject> {
     };
     Ok(Subject {
         name: IMAGES,
-        file: job::run(&noise(1400), &settings, &Ui::default())?.model,
+        file: pipeline::run(&noise(1400), &settings, &Ui::default())?.model,
         test: noise(10),
     })
 }

@@ -1,7 +1,7 @@
 //! Flags and value parsers that several commands share.
 
-use crate::job::{Recalibration, Settings};
-use crate::target::{Bound, Promise, Target};
+use crate::model::target::{Bound, Promise, Target};
+use crate::pipeline::{Recalibration, Settings};
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use credal_nostd::tooling::limits;
 use credal_nostd::{LogitScale, Loss};

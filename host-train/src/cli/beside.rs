@@ -2,13 +2,13 @@
 
 use super::args::LimitArgs;
 use super::output;
-use crate::files;
-use crate::notes::Notes;
-use crate::replace::Output;
+use crate::fit::train::store::{self, Stored};
+use crate::model::notes::Notes;
+use crate::model::target::{Bound, Target};
 use crate::report::{Page, Training};
-use crate::target::{Bound, Target};
-use crate::train::store::{self, Stored};
-use crate::ui::Ui;
+use crate::support::files;
+use crate::support::replace::Output;
+use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
 use serde::Deserialize;

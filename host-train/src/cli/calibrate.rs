@@ -4,15 +4,17 @@ use super::args::{self, ForceArgs, LimitArgs};
 use super::beside::{self, Saved};
 use super::columns::ColumnArgs;
 use super::output;
-use crate::calibrate::Family;
-use crate::data::Grouped;
-use crate::job::Budget;
-use crate::outputs::{self, Reader, Values};
-use crate::replace::Output;
+use crate::dataset::Grouped;
+use crate::evaluate::infer;
+use crate::export;
+use crate::fit::calibrate::PolicyFamily;
+use crate::formats::outputs::{Reader, Values};
+use crate::model::target::Target;
+use crate::pipeline::Budget;
 use crate::report::{ASSUMPTION, Calibration, Names, Page, TrainingReport};
-use crate::target::Target;
-use crate::ui::Ui;
-use crate::{export, files, infer};
+use crate::support::files;
+use crate::support::replace::Output;
+use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::{LogitScale, Model, Score, StrictLimits, tooling};
 use std::path::{Path, PathBuf};
@@ -136,15 +138,20 @@ pub fn print(report: &Calibration) -> Result<()> {
 
 fn of_outputs(args: &Args, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
     let reader = Reader::open(path, Values::new(args.bare.logits, &args.bare.scale))?;
-    let family = Family {
+    let family = PolicyFamily {
         eu_loss: args.limits.eu_loss.unwrap_or_default(),
         au_loss: args.limits.au_loss.unwrap_or_default(),
         classes: reader.classes(),
         novelty: Score::INFINITY,
         strict: StrictLimits::NONE,
     };
-    let (cases, groups) =
-        outputs::cases(reader, &family, labels, args.columns.groups.as_deref(), ui)?;
+    let (cases, groups) = crate::pipeline::outputs::cases(
+        reader,
+        &family,
+        labels,
+        args.columns.groups.as_deref(),
+        ui,
+    )?;
     let target = args.limits.target().unwrap_or_default();
     if args.columns.groups.is_none() && target.is_bound() {
         ui.say(

@@ -1,6 +1,7 @@
 //! The flags that say how data is read.
 
-use crate::data::{Columns, Decimal, Encoding, LabelSource, Reading, TimeUnit};
+use crate::dataset::{LabelSource, Reading, TimeUnit};
+use crate::formats::{Columns, Decimal, Encoding};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]

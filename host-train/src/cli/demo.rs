@@ -3,14 +3,16 @@
 use super::args::ForceArgs;
 use super::verify::Device;
 use super::{output, trained};
-use crate::data::{Dataset, Grouped, watch};
+use crate::dataset::{Dataset, Grouped};
 use crate::device::Board;
 use crate::device::parity::Parity;
-use crate::job::{self, Settings};
-use crate::replace::Output;
+use crate::evaluate::infer;
+use crate::formats::watch;
+use crate::pipeline::{self, Settings};
 use crate::report::TrainingReport;
-use crate::ui::Ui;
-use crate::{files, infer};
+use crate::support::files;
+use crate::support::replace::Output;
+use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
 use std::path::{Path, PathBuf};
@@ -43,7 +45,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let rest = all.filter(|recording| !watch::worn_by(recording, &watch::TEST_WEARERS));
 
     let settings = Settings::default();
-    let mut trained = job::run(&rest, &settings, ui)?;
+    let mut trained = pipeline::run(&rest, &settings, ui)?;
     trained.unmet.take().map_or(Ok(()), Err)?;
     let model = Model::parse(&trained.model)?;
     let mut report = TrainingReport::new(&trained, &settings, Some(&test))?;

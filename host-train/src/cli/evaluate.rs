@@ -2,11 +2,13 @@
 
 use super::columns::ColumnArgs;
 use super::{beside, output};
-use crate::data::{Columns, Grouped, Resolution, Seen};
-use crate::notes::Notes;
+use crate::dataset::{Grouped, Resolution, Seen};
+use crate::evaluate::infer;
+use crate::formats::Columns;
+use crate::model::notes::Notes;
 use crate::report::{Detection, Summary};
-use crate::ui::{Ui, count};
-use crate::{files, infer};
+use crate::support::files;
+use crate::support::ui::{Ui, count};
 use anyhow::Result;
 use credal_nostd::Model;
 use serde::Serialize;

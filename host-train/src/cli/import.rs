@@ -3,11 +3,12 @@
 use super::args::{ForceArgs, LimitArgs, up_to};
 use super::columns::{ColumnArgs, positive};
 use super::trained;
-use crate::data::{self, Columns, Dataset, Form, Layout, OwnSplit};
-use crate::files;
-use crate::job::{Import, Settings};
+use crate::dataset::{Dataset, Form, Layout};
+use crate::formats::{self, Columns, OwnSplit};
+use crate::pipeline::{Import, Settings};
+use crate::support::files;
+use crate::support::ui::Ui;
 use crate::tflite::Member;
-use crate::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use credal_nostd::tooling::limits;
 use std::path::{Path, PathBuf};
@@ -114,7 +115,7 @@ fn members(paths: &[PathBuf], ui: &Ui) -> Result<Vec<Member>> {
 /// The data at `path`, as inputs of `shape` if it can be read so.
 fn load(path: &Path, mut columns: Columns, shape: &[usize], ui: &Ui) -> Result<Dataset> {
     columns.needs_labels = true;
-    let found = data::load(path, &columns, Layout::Detect, &Ui::default())?;
+    let found = formats::load(path, &columns, Layout::Detect, &Ui::default())?;
     let is_row = found.channels.len() == shape.iter().product::<usize>();
     let layout = match (found.form, shape) {
         (Form::Images { .. }, &[height, width, ref channels @ ..]) if path.is_dir() => {
@@ -131,7 +132,7 @@ fn load(path: &Path, mut columns: Columns, shape: &[usize], ui: &Ui) -> Result<D
         (Form::Table, _) => Layout::Stream(None),
         _ => Layout::Detect,
     };
-    let mut data = data::load(path, &columns, layout, ui)?;
+    let mut data = formats::load(path, &columns, layout, ui)?;
     data.reading.single_samples = is_row && data.form == Form::Stream && data.rate.is_none();
     Ok(data)
 }

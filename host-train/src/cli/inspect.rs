@@ -1,8 +1,8 @@
 //! `inspect`.
 
 use super::output;
-use crate::files;
 use crate::report::Facts;
+use crate::support::files;
 use anyhow::Result;
 use credal_nostd::Model;
 use std::path::PathBuf;

@@ -1,8 +1,9 @@
 //! Windows for the user to label, as `pull` and `select` save them.
 
-use crate::data::{LabelSource, LogFormat};
-use crate::files;
-use crate::ui::{Ui, count};
+use crate::dataset::LabelSource;
+use crate::formats::LogFormat;
+use crate::support::files;
+use crate::support::ui::{Ui, count};
 use anyhow::Result;
 use credal_nostd::Model;
 use credal_nostd::tooling::Description;

@@ -24,7 +24,7 @@ mod trained;
 mod verdicts;
 mod verify;
 
-use crate::ui::Ui;
+use crate::support::ui::Ui;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 

@@ -2,13 +2,13 @@
 
 use super::args::{ForceArgs, up_to};
 use super::output;
-use crate::data::Columns;
-use crate::files;
-use crate::nn::Backend;
+use crate::fit::nn::Backend;
+use crate::formats::Columns;
+use crate::paper::datasets::{Set, Sources};
 use crate::paper::{self, Ensembles, Net, Runs, Selection, Study, active, uci};
-use crate::replace::Output;
-use crate::sets::{Set, Sources};
-use crate::ui::Ui;
+use crate::support::files;
+use crate::support::replace::Output;
+use crate::support::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::tooling::limits;
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! The flags of a serial port, and what is said of its troubles.
 
 use crate::device::Port;
-use crate::ui::{Ui, count};
+use crate::support::ui::{Ui, count};
 use anyhow::Result;
 use std::time::Duration;
 

@@ -3,10 +3,11 @@
 use super::args::ForceArgs;
 use super::columns::ColumnArgs;
 use super::verdicts;
-use crate::infer::{self, Outcome, RealLogits};
-use crate::replace::Output;
-use crate::ui::Ui;
-use crate::{files, outputs};
+use crate::evaluate::infer::{self, Outcome, RealLogits};
+use crate::formats::outputs;
+use crate::support::files;
+use crate::support::replace::Output;
+use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
 use std::path::PathBuf;

@@ -3,9 +3,9 @@
 use super::port::LineArgs;
 use super::{labelling, verdicts};
 use crate::device::field::{self, Sensor};
-use crate::files;
 use crate::report::Table;
-use crate::ui::Ui;
+use crate::support::files;
+use crate::support::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::link::Tally;
 use credal_nostd::{Model, Reason};

@@ -1,11 +1,11 @@
 //! `record`.
 
 use super::port::{LineArgs, seconds};
-use crate::data::LogFormat;
 use crate::device::Port;
 use crate::device::field::Sensor;
-use crate::files;
-use crate::ui::{Ui, count};
+use crate::formats::LogFormat;
+use crate::support::files;
+use crate::support::ui::{Ui, count};
 use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use std::fs::{self, File};

@@ -1,10 +1,10 @@
 //! `score`.
 
 use super::{args, output};
-use crate::data::text::inert;
-use crate::outputs::{Reader, Values};
-use crate::score::{Group, Scorer};
-use crate::ui::Ui;
+use crate::evaluate::score::{Group, Scorer};
+use crate::formats::outputs::{Reader, Values};
+use crate::formats::text::inert;
+use crate::support::ui::Ui;
 use anyhow::{Context, Result};
 use credal_nostd::LogitScale;
 use std::path::PathBuf;

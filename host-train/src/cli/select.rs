@@ -3,8 +3,9 @@
 use super::args::up_to;
 use super::columns::ColumnArgs;
 use super::{labelling, verdicts};
-use crate::ui::{Ui, count};
-use crate::{files, infer};
+use crate::evaluate::infer;
+use crate::support::files;
+use crate::support::ui::{Ui, count};
 use anyhow::{Result, ensure};
 use credal_nostd::Model;
 use std::cmp::Reverse;

@@ -3,11 +3,12 @@
 use super::args::{self, ForceArgs, LimitArgs, up_to};
 use super::columns::ColumnArgs;
 use super::trained;
-use crate::data::{self, Columns, Dataset, Form, Grouped, Layout, OwnSplit};
+use crate::dataset::{Dataset, Form, Grouped, Layout};
 use crate::device::Board;
-use crate::job::{self, Arch, Budget, Settings};
-use crate::nn::{Backend, Layer};
-use crate::ui::{Ui, list};
+use crate::fit::nn::{Backend, Layer};
+use crate::formats::{self, Columns, OwnSplit};
+use crate::pipeline::{self, Arch, Budget, Settings};
+use crate::support::ui::{Ui, list};
 use anyhow::{Context, Result};
 use credal_nostd::measure::Pooling;
 use credal_nostd::tooling::limits;
@@ -171,7 +172,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         }
         None => (args.data.clone(), args.test.clone()),
     };
-    let mut data = data::load(&path, &columns, layout, ui)?;
+    let mut data = formats::load(&path, &columns, layout, ui)?;
     data.reading.single_samples = args.window == Some(1) && data.rate.is_none();
     let data = data
         .labelled(ui)
@@ -180,7 +181,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let test = test.transpose()?;
 
     let trained =
-        job::run(&data, &settings, ui).with_context(|| args.data.display().to_string())?;
+        pipeline::run(&data, &settings, ui).with_context(|| args.data.display().to_string())?;
     trained::deliver(&args.out, &trained, &settings, test.as_ref(), ui)
 }
 
@@ -209,7 +210,7 @@ fn load_test(
         Form::Images { height, width } => Layout::Images([height, width]),
         Form::Stream | Form::Windows(_) => Layout::Stream(training.likely_rate()),
     };
-    let test = data::load(path, &columns, layout, ui)?
+    let test = formats::load(path, &columns, layout, ui)?
         .labelled(ui)
         .and_then(|test| {
             let test = if args.test.is_none() {

@@ -2,14 +2,14 @@
 
 use super::beside::{self, MODEL_FILE};
 use super::output;
-use crate::calibrate::HeldOut;
-use crate::data::Grouped;
-use crate::files;
-use crate::job::{Settings, Trained};
-use crate::replace::Output;
+use crate::dataset::Grouped;
+use crate::fit::calibrate::HeldOut;
+use crate::fit::train::store;
+use crate::pipeline::{Settings, Trained};
 use crate::report::{ASSUMPTION, Page, TrainingReport};
-use crate::train::store;
-use crate::ui::Ui;
+use crate::support::files;
+use crate::support::replace::Output;
+use crate::support::ui::Ui;
 use anyhow::{Result, bail};
 use credal_nostd::Model;
 use std::path::{Path, PathBuf};

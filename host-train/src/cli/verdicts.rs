@@ -1,9 +1,9 @@
 //! The CSV that `predict`, `select` and `pull` print.
 
 use super::output;
-use crate::data::Dataset;
-use crate::data::text::inert;
-use crate::infer::Outcome;
+use crate::dataset::Dataset;
+use crate::evaluate::infer::Outcome;
+use crate::formats::text::inert;
 use anyhow::Result;
 use credal_nostd::{Decision, Model};
 

@@ -1,6 +1,6 @@
 //! Gathers a device's responses into traces.
 
-use crate::infer::Trace;
+use crate::evaluate::infer::Trace;
 use anyhow::{Result, bail, ensure};
 use credal_nostd::link::{self, Cost, Response};
 use std::mem;

@@ -1,10 +1,11 @@
 //! Streams recordings to emulated firmware through files, and gathers its traces.
 
+use super::answers::greeting;
 use super::qemu::Emulation;
-use super::{Answers, Board, answers::greeting};
-use crate::data::Dataset;
-use crate::infer;
-use crate::ui::Ui;
+use super::{Answers, Board};
+use crate::dataset::Dataset;
+use crate::evaluate::infer;
+use crate::support::ui::Ui;
 use anyhow::{Result, anyhow, bail, ensure};
 use credal_nostd::Model;
 use credal_nostd::link::{
@@ -61,7 +62,7 @@ fn requests(model: &Model<'_>, data: &Dataset) -> Result<(Vec<u8>, usize)> {
 fn expected_bytes(model: &Model<'_>, data: &Dataset, requests: usize) -> usize {
     let features = credal_nostd::tooling::Description::of(model).feature_count;
     let trace = features + 2 * model.classes() * model.members() + 80;
-    10 * requests + trace * data.places(infer::windowing(model)).len()
+    10 * requests + trace * data.windows(infer::windowing(model)).len()
 }
 
 fn answers(bytes: &[u8], requests: usize) -> Result<Answers> {

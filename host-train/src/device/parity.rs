@@ -1,9 +1,9 @@
 //! Holds a device's traces against the host's, and its measures against the `f64` reference.
 
 use super::Answers;
-use crate::data::Dataset;
-use crate::infer::{Outcome, RealLogits, Trace};
-use crate::reference::Ensemble;
+use crate::dataset::Dataset;
+use crate::evaluate::infer::{Outcome, RealLogits, Trace};
+use crate::evaluate::reference::Ensemble;
 use anyhow::{Result, bail};
 use credal_nostd::Model;
 use credal_nostd::link::Measures;

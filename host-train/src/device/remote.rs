@@ -2,9 +2,9 @@
 
 use super::Answers;
 use super::port::{Failure, Port};
-use crate::data::Dataset;
-use crate::infer;
-use crate::ui::Ui;
+use crate::dataset::Dataset;
+use crate::evaluate::infer;
+use crate::support::ui::Ui;
 use anyhow::{Context, Result};
 use credal_nostd::Model;
 use credal_nostd::link::{CHUNK, Chunk, Request, Response};
@@ -21,7 +21,7 @@ pub fn replay(port: &mut Port, model: &Model<'_>, data: &Dataset, ui: &Ui) -> Re
     if answers.checksum != model.checksum() {
         ui.warn("the device holds another model, so this will fail; --first shortens it");
     }
-    let bar = ui.bar("Verifying", data.places(infer::windowing(model)).len());
+    let bar = ui.bar("Verifying", data.windows(infer::windowing(model)).len());
     for recording in &data.recordings {
         let values = infer::samples(model, &recording.values)?;
         let (before, mut unsent) = (answers.traces.len(), None);

@@ -1,6 +1,6 @@
 //! Where the firmware's sources are: in the checkout, or else unpacked from this program.
 
-use crate::files;
+use crate::support::files;
 use anyhow::{Context, Result};
 use std::env;
 use std::path::{Path, PathBuf};

@@ -1,13 +1,13 @@
 //! Figure 3 of the 2024 paper: an ensemble that asks for the labels of its most uncertain inputs.
 
+use super::datasets::{Images, Set, Sources, Split};
 use super::figure::{Legend, curve};
 use super::runs::{self, Run};
 use super::{Figure, Net, Predictions, Runs};
-use crate::nn::{self, Learner, Network};
-use crate::seed::{self, Purpose};
-use crate::sets::{Images, Set, Sources, Split};
-use crate::train::{Curve, Lesson, Schedule, Trainer};
-use crate::ui::Ui;
+use crate::fit::nn::{self, Learner, Network};
+use crate::fit::train::{Curve, Schedule, Trainer, TrainingSet};
+use crate::support::seed::{self, Purpose};
+use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use candle_core::Device;
 use credal_nostd::Loss;
@@ -197,7 +197,7 @@ impl Experiment<'_> {
 
     /// Fresh members, as in the authors' code.
     fn train(&self, labelled: &[usize], seed: u64) -> Result<Vec<Network>> {
-        let lesson = Lesson {
+        let lesson = TrainingSet {
             inputs: &self.pool,
             classes: &self.pool.classes,
             chosen: labelled,

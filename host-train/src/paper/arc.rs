@@ -3,7 +3,7 @@
 use super::ensemble::EXPERIMENT;
 use super::figure::{Legend, Point, curve};
 use super::{Ensembles, Figure, Predictions, Runs};
-use crate::report::metrics::rejection_curve;
+use crate::evaluate::metrics::rejection_curve;
 use anyhow::Result;
 use credal_nostd::{Loss, Score};
 

@@ -1,14 +1,15 @@
 //! The ensembles behind Figure 2 and Table 2: trained once, for both.
 
+use super::datasets::{self, Images, Set, Sources, Split};
 use super::runs::Run;
 use super::{Net, Predictions, Runs, Selection, Study};
-use crate::nn::{self, Learner, Network, ResNet, Shape};
-use crate::seed::{self, Purpose};
-use crate::sets::{self, Images, Set, Sources, Split};
-use crate::tensor_file::{self, Versioned};
-use crate::train::{Curve, Lesson, Schedule, Trainer, store};
-use crate::ui::Ui;
-use crate::{files, job};
+use crate::fit::nn::{self, Learner, Network, ResNet, Shape};
+use crate::fit::train::{Curve, Schedule, Trainer, TrainingSet, store};
+use crate::pipeline;
+use crate::support::files;
+use crate::support::seed::{self, Purpose};
+use crate::support::tensor_file::{self, Versioned};
+use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use candle_core::{Device, Tensor};
 use credal_nostd::tooling::limits;
@@ -102,7 +103,7 @@ impl Ensembles<'_> {
         let mut settings = serde_json::to_value(study)?;
         settings["checksum_of_the_images"] = (training.checksum() + &test.checksum()).into();
         let weights = (self.weights.as_ref())
-            .map(|path| sets::sha256_of(path).with_context(|| path.display().to_string()));
+            .map(|path| datasets::sha256_of(path).with_context(|| path.display().to_string()));
         settings["sha256_of_the_weights"] = weights.transpose()?.into();
         runs.claim(EXPERIMENT, &settings)?;
         Ok([training, test].map(|images| images.shaped(shape)))
@@ -114,7 +115,7 @@ impl Ensembles<'_> {
         let mut chosen = images.spread(study.training_images.unwrap_or(usize::MAX));
         chosen.shuffle(&mut seed::stream(run.seed, Purpose::Split, 0));
         let unseen = chosen.split_off((TRAINING_SHARE * chosen.len() as f64) as usize);
-        let lesson = Lesson {
+        let lesson = TrainingSet {
             inputs: images,
             classes: &images.classes,
             chosen: &chosen,
@@ -226,7 +227,7 @@ impl Trained {
             let indices = &self.sides[side];
             images.dataset(&indices[..indices.len().min(EXPORT_IMAGES[side])])
         };
-        let trained = job::adopt(chains?, labels, [side(0)?, side(1)?], ui)?;
+        let trained = pipeline::adopt(chains?, labels, [side(0)?, side(1)?], ui)?;
         files::write_all(&[
             (float_path, trained.float.to_bytes(&trained.model)?),
             (folder.join("model.credal"), trained.model),

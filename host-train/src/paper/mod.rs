@@ -5,6 +5,7 @@ pub mod active;
 pub mod arc;
 mod chart;
 pub mod coin;
+pub mod datasets;
 mod ensemble;
 mod figure;
 mod networks;

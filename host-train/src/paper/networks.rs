@@ -1,7 +1,7 @@
 //! The 2024 paper's networks (appendix B).
 
-use crate::nn::Layer::{Convolution, Dense, MaxPool};
-use crate::nn::{Architecture, Kernel, Shape};
+use crate::fit::nn::Layer::{Convolution, Dense, MaxPool};
+use crate::fit::nn::{Architecture, Kernel, Shape};
 use serde::Serialize;
 
 /// One of the three.

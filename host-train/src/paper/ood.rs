@@ -1,10 +1,10 @@
 //! Table 2 of the 2024 paper: how well epistemic uncertainty tells another data set apart.
 
+use super::datasets::{Set, Split};
 use super::ensemble::EXPERIMENT;
 use super::figure::{Legend, Point};
 use super::{Ensembles, Figure, Predictions, Rank, Runs};
-use crate::report::metrics::auroc;
-use crate::sets::{Set, Split};
+use crate::evaluate::metrics::auroc;
 use anyhow::{Result, ensure};
 use credal_nostd::Loss;
 use credal_nostd::measure::{MAX_EXPONENTIAL_CLASSES, hull_words};

@@ -1,8 +1,8 @@
 //! An ensemble's logits, and their way through the device's measures.
 
-use crate::nn::{self, Learner};
-use crate::reference::Ensemble;
-use crate::train::{self, Inputs};
+use crate::evaluate::reference::Ensemble;
+use crate::fit::nn::{self, Learner};
+use crate::fit::train::{self, Inputs};
 use anyhow::{Result, ensure};
 use candle_core::Device;
 use credal_nostd::{CredalSlice, Error, Loss, Score};
@@ -112,6 +112,6 @@ impl Predictions {
     pub fn npy(&self) -> Result<Vec<u8>> {
         let inputs = self.0[0].len();
         let logits = (0..inputs).flat_map(|input| self.members(input).flatten().copied());
-        crate::outputs::npy([inputs, self.0.len(), self.classes()], logits)
+        crate::formats::outputs::npy([inputs, self.0.len(), self.classes()], logits)
     }
 }

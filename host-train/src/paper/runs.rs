@@ -1,9 +1,9 @@
 //! Independent runs of one experiment, kept in a folder so that they resume and merge.
 
 use super::figure::Point;
-use crate::files;
-use crate::seed::{self, Purpose};
-use crate::ui::{Ui, count, list};
+use crate::support::files;
+use crate::support::seed::{self, Purpose};
+use crate::support::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

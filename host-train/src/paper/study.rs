@@ -1,7 +1,7 @@
 //! The settings of the ensembles behind Figure 2 and Table 2.
 
 use super::Net;
-use crate::sets::Set;
+use super::datasets::Set;
 use serde::Serialize;
 
 /// All that decides what the ensembles come to, but for the seed.

@@ -6,15 +6,16 @@
 use super::figure::{Legend, Point, curve};
 use super::two_class::{MEASURES, kind};
 use super::{Figure, Predictions, Runs};
-use crate::data::{self, Columns, Dataset, Layout, Windowing};
-use crate::files::has_extension;
-use crate::front::FrontEnd;
-use crate::grid::Grid;
-use crate::nn::{self, Architecture, Layer, Learner, Network, Shape};
-use crate::report::metrics::rejection_curve;
-use crate::seed::{self, Purpose};
-use crate::train::{Curve, Features, Lesson, Schedule, Trainer};
-use crate::ui::Ui;
+use crate::dataset::{Dataset, Layout, Windowing};
+use crate::evaluate::metrics::rejection_curve;
+use crate::fit::grid::Grid;
+use crate::fit::nn::{self, Architecture, Layer, Learner, Network, Shape};
+use crate::fit::preprocess::FrontEnd;
+use crate::fit::train::{Curve, Features, Schedule, Trainer, TrainingSet};
+use crate::formats::{self, Columns};
+use crate::support::files::has_extension;
+use crate::support::seed::{self, Purpose};
+use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use candle_core::Device;
 use credal_nostd::tooling::FeaturePart;
@@ -92,14 +93,14 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
     let mut tables = Vec::<Table>::new();
     let files = paths
         .iter()
-        .map(|path| data::folder::files(path))
+        .map(|path| formats::folder::files(path))
         .collect::<Result<Vec<_>>>()?
         .concat();
     for path in files
         .iter()
         .filter(|&file| has_extension(file, "csv") || paths.contains(file))
     {
-        let data = data::load(path, columns, Layout::Table, ui)?.labelled(ui);
+        let data = formats::load(path, columns, Layout::Table, ui)?.labelled(ui);
         let data = data.with_context(|| path.display().to_string())?;
         let (labels, rows) = (data.labels(), data.recordings.len());
         if labels.len() != 2 || rows < FEWEST_ROWS {
@@ -156,7 +157,7 @@ impl Table {
         let members = nn::each_member(study.members, &Device::Cpu, |index| {
             let seed = seed::derive(seed, Purpose::Member, index);
             let random = &mut seed::stream(seed, Purpose::Weights, 0);
-            let lesson = Lesson {
+            let lesson = TrainingSet {
                 inputs: &inputs,
                 classes: &self.classes,
                 chosen: &Vec::from_iter(

@@ -1,7 +1,7 @@
 //! What became of the inputs of each class, and of the worst group.
 
-use crate::calibrate::{Case, Tally};
-use crate::data::Grouped;
+use crate::dataset::Grouped;
+use crate::fit::calibrate::{Case, Tally};
 use credal_nostd::{Model, Policy};
 use serde::Serialize;
 

@@ -2,9 +2,9 @@
 
 use super::summary::{CONFIDENCE, MUCH_ERROR};
 use super::{Names, Real, Summary, Table};
-use crate::calibrate::{Case, Evidence, estimate};
-use crate::target::{Bound, Promise, Target};
-use crate::ui::{Ui, count, exact_percent, percent};
+use crate::fit::calibrate::{Case, Evidence, estimate};
+use crate::model::target::{Bound, Promise, Target};
+use crate::support::ui::{Ui, count, exact_percent, percent};
 use credal_nostd::{Policy, Score};
 use serde::Serialize;
 

@@ -1,9 +1,9 @@
 //! What a model file holds.
 
 use super::{Limits, Table};
-use crate::nn::{self, Kernel};
-use crate::notes::Notes;
-use crate::target::Target;
+use crate::fit::nn::{self, Kernel};
+use crate::model::notes::Notes;
+use crate::model::target::Target;
 use anyhow::Result;
 use credal_nostd::Model;
 use credal_nostd::tooling::{Description, FeatureKind, GuardInput, LayerDescription, Sweep};

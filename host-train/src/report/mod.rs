@@ -4,7 +4,6 @@ mod breakdown;
 mod calibration;
 mod facts;
 mod html;
-pub mod metrics;
 mod quantisation;
 mod summary;
 mod table;

@@ -1,12 +1,12 @@
 //! What quantisation changed: the int8 members against the float ones, on the same features.
 
 use super::{Real, Table};
-use crate::data::Dataset;
-use crate::infer::Outcome;
-use crate::reference::Ensemble;
-use crate::train::store::Stored;
-use crate::train::{self, Features};
-use crate::ui::{count, percent};
+use crate::dataset::Dataset;
+use crate::evaluate::infer::Outcome;
+use crate::evaluate::reference::Ensemble;
+use crate::fit::train::store::Stored;
+use crate::fit::train::{self, Features};
+use crate::support::ui::{count, percent};
 use anyhow::Result;
 use candle_core::Device;
 use credal_nostd::{Model, Score};

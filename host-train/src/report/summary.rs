@@ -1,10 +1,11 @@
 //! How a model does on data.
 
-use super::{ClassResult, Names, Table, WorstGroup, metrics};
-use crate::calibrate::{self, Case, Evidence, Family, estimate};
-use crate::data::{Grouped, Resolution, Seen};
-use crate::infer::{Outcome, Trace};
-use crate::ui::{Ui, count, list, percent};
+use super::{ClassResult, Names, Table, WorstGroup};
+use crate::dataset::{Grouped, Resolution, Seen};
+use crate::evaluate::infer::{Outcome, Trace};
+use crate::evaluate::metrics;
+use crate::fit::calibrate::{self, Case, Evidence, PolicyFamily, estimate};
+use crate::support::ui::{Ui, count, list, percent};
 use credal_nostd::{Model, Policy, Reason, Score};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -53,7 +54,7 @@ impl Summary {
     /// The figures of at least one case under `policy`.
     pub fn new(cases: &[Case], policy: &Policy, names: &Names) -> Self {
         let evidence = Evidence::of(cases, policy);
-        let family = Family::of(*policy, names.classes.len());
+        let family = PolicyFamily::of(*policy, names.classes.len());
         let reasons = Reason::ALL
             .iter()
             .map(|reason| reason.name())

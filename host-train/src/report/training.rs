@@ -2,12 +2,12 @@
 
 use super::summary::MUCH_ERROR;
 use super::{Calibration, Facts, Names, Quantisation, Summary};
-use crate::data::Grouped;
-use crate::infer;
-use crate::job::{Recalibrated, Settings, Trained};
-use crate::target::Target;
-use crate::train::store::Stored;
-use crate::ui::{Ui, exact_percent, percent};
+use crate::dataset::Grouped;
+use crate::evaluate::infer;
+use crate::fit::train::store::Stored;
+use crate::model::target::Target;
+use crate::pipeline::{Recalibrated, Settings, Trained};
+use crate::support::ui::{Ui, exact_percent, percent};
 use anyhow::{Result, ensure};
 use credal_nostd::Model;
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@ use super::builder::{Builder, NOMINAL_SCALE};
 use super::graph::{self, Quantum};
 use super::lower::{centred, range};
 use super::write;
-use crate::quantize::LOGIT_HEADROOM;
+use crate::fit::quantize::LOGIT_HEADROOM;
 use anyhow::{Context, Result};
 use credal_nostd::tooling::{
     self, DensePart, Description, GuardInput, LayerPart, LookupPart, MemberPart, OutputRange,

@@ -1,8 +1,9 @@
 //! From a file's bytes to its first graph.
 
 use super::graph::{Graph, Operator, Options, Tensor};
-use super::schema::{self, Activation, Code, Field, Type};
-use super::schema::{buffer, code, graph, model, operator, quantisation, tensor};
+use super::schema::{
+    self, Activation, Code, Field, Type, buffer, code, graph, model, operator, quantisation, tensor,
+};
 use super::table::{self, Table};
 use anyhow::{Context, Result, ensure};
 

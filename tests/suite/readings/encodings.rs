@@ -1,7 +1,7 @@
 //! Text that is not Unicode, and the layouts of WAV files.
 
 use super::{load, refuses, training, with, write_one};
-use host_train::data::{Layout, Reading};
+use host_train::dataset::{Layout, Reading};
 
 #[test]
 fn labels_in_another_script_need_their_encoding() {

@@ -2,7 +2,8 @@
 
 use super::{load, refuses, text, training, write, write_one};
 use crate::support::{npy, run};
-use host_train::data::{Columns, Form, Grouped, LabelSource, Layout};
+use host_train::dataset::{Form, Grouped, LabelSource, Layout};
+use host_train::formats::Columns;
 use std::path::PathBuf;
 
 /// A log at each of the `paths`, whose clock starts at `start` of the file's position.

@@ -7,8 +7,9 @@ mod remembered;
 mod rows;
 
 use crate::support::{folder, logs};
-use host_train::data::{self, Columns, Dataset, Layout, Reading};
-use host_train::ui::Ui;
+use host_train::dataset::{Dataset, Layout, Reading};
+use host_train::formats::{self, Columns};
+use host_train::support::ui::Ui;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -53,13 +54,13 @@ fn with(reading: Reading) -> Columns {
 
 #[track_caller]
 fn load(path: &Path, columns: &Columns, layout: Layout) -> Dataset {
-    data::load(path, columns, layout, &Ui::default()).unwrap()
+    formats::load(path, columns, layout, &Ui::default()).unwrap()
 }
 
 /// Asserts that reading `path` fails, and that the message has all of `words`.
 #[track_caller]
 fn refuses(path: &Path, columns: &Columns, words: &[&str]) {
-    let result = data::load(path, columns, Layout::Detect, &Ui::default());
+    let result = formats::load(path, columns, Layout::Detect, &Ui::default());
     let message = format!("{:#}", result.map(|data| data.channels).unwrap_err());
     for word in words {
         assert!(message.contains(word), "{word:?} is not in: {message}");

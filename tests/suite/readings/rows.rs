@@ -2,7 +2,8 @@
 
 use super::{hertz, lengths, load, refuses, text, training, with, write, write_one};
 use crate::support::logs;
-use host_train::data::{Columns, Form, Grouped, Layout, Reading};
+use host_train::dataset::{Form, Grouped, Layout, Reading};
+use host_train::formats::Columns;
 use rand::RngExt;
 
 /// A table of 400 independent rows, sorted by label, with one more column that `cell` fills.

@@ -5,7 +5,7 @@ use credal_nostd::tooling::{
     self, DensePart, Draft, FeaturePart, GuardInput, GuardPart, HealthLimits, MemberPart,
 };
 use credal_nostd::{LogitScale, Policy, Score};
-use host_train::nn::Shape;
+use host_train::fit::nn::Shape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 

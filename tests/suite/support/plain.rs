@@ -1,7 +1,7 @@
 //! Layers of random shapes and extreme values, each with the outputs that its definition gives.
 
 use credal_nostd::tooling::{self, Axis, DensePart, LayerPart, OutputRange, Rescale, Sweep};
-use host_train::nn::Shape;
+use host_train::fit::nn::Shape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 

@@ -2,8 +2,8 @@
 
 use super::Page;
 use super::tally::Tally;
-use crate::target::Promise;
-use crate::ui::{count, list, percent};
+use crate::model::target::Promise;
+use crate::support::ui::{count, list, percent};
 use credal_nostd::Reason;
 
 /// A smaller share of a class or a group is not worth a trip.

@@ -2,9 +2,9 @@
 
 use super::Page;
 use crate::device::Footprint;
+use crate::model::target::Promise;
 use crate::report::summary::FEWEST_GROUPS;
-use crate::target::Promise;
-use crate::ui::{count, percent};
+use crate::support::ui::{count, percent};
 
 /// Rounded up, as these are upper bounds.
 pub fn kilobytes(bytes: usize) -> String {

@@ -2,8 +2,8 @@
 
 use super::Page;
 use super::chart::{Axis, Chart};
-use crate::calibrate::{Case, Family};
-use crate::report::metrics::rejection_curve;
+use crate::evaluate::metrics::rejection_curve;
+use crate::fit::calibrate::{Case, PolicyFamily};
 use credal_nostd::Score;
 use maud::{Markup, html};
 
@@ -12,7 +12,7 @@ const MOST_DOTS: usize = 1500;
 
 impl Page<'_> {
     pub(super) fn rejection_curves(&self) -> Markup {
-        let family = Family::of(self.model.policy(), self.model.classes());
+        let family = PolicyFamily::of(self.model.policy(), self.model.classes());
         let loosest = family.policy(Score::INFINITY);
         let rank = |case: &Case| {
             (

@@ -8,8 +8,8 @@ mod tables;
 mod tally;
 
 use super::{ASSUMPTION, Summary, Table, TrainingReport};
-use crate::calibrate::HeldOut;
-use crate::job::Budget;
+use crate::fit::calibrate::HeldOut;
+use crate::pipeline::Budget;
 use credal_nostd::Model;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 

@@ -3,10 +3,10 @@
 use super::answer::kilobytes;
 use super::tally::Tally;
 use super::{Page, pairs};
-use crate::calibrate::Case;
 use crate::device::{Board, Footprint};
+use crate::fit::calibrate::Case;
 use crate::report::{Table, Training};
-use crate::ui::percent;
+use crate::support::ui::percent;
 use credal_nostd::Reason;
 use maud::{Markup, html};
 

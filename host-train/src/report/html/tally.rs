@@ -1,8 +1,8 @@
 //! What became of the inputs of each class or group.
 
 use super::Page;
-use crate::calibrate::Case;
-use crate::data::Recording;
+use crate::dataset::Recording;
+use crate::fit::calibrate::Case;
 use credal_nostd::{Reason, Verdict};
 use std::collections::{BTreeMap, HashMap};
 

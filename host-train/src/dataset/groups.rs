@@ -1,0 +1,174 @@
+//! Groups of recordings that are not independent of one another.
+
+use super::{Dataset, Form, Recording, Windowing};
+use crate::support::ui::{Ui, list};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::Hash;
+
+/// A class's only recording is cut into this many, at most.
+const PIECES: usize = 4;
+
+/// Recordings, each with its group.
+#[derive(Clone, Debug)]
+pub struct Grouped {
+    /// The recordings.
+    pub data: Dataset,
+    /// Each recording's group, numbered from 0 without gaps.
+    pub groups: Vec<usize>,
+}
+
+impl Grouped {
+    /// Groups by the group column; without one, by take for a stream and otherwise by recording.
+    pub fn new(data: Dataset) -> Self {
+        let key = |(index, r): (usize, &Recording)| match &r.group {
+            Some(group) => (Some(group.clone()), 0),
+            None => (
+                None,
+                if data.form == Form::Stream {
+                    r.take
+                } else {
+                    index
+                },
+            ),
+        };
+        let groups = number(data.recordings.iter().enumerate().map(key));
+        Self { data, groups }
+    }
+
+    /// As [`new`](Self::new), but without a group column it divides takes, and then recordings,
+    /// until every class is in two groups.
+    pub fn for_training(data: Dataset, windowing: Windowing, ui: &Ui) -> Self {
+        let mut grouped = Self::new(data);
+        if grouped.data.form != Form::Stream
+            || grouped.data.recordings.iter().any(|r| r.group.is_some())
+        {
+            return grouped;
+        }
+        let lonely = grouped.lonely_classes();
+        if lonely.is_empty() {
+            let files = BTreeSet::from_iter(grouped.data.recordings.iter().map(|r| &r.source));
+            if files.len() > grouped.count() {
+                let (files, takes) = (files.len(), grouped.count());
+                ui.say(format_args!(
+                    "The {files} files continue one another as {takes} recordings"
+                ));
+            }
+            return grouped;
+        }
+        ui.warn(format_args!(
+            "{} come from a single file or unbroken run each, so it is cut up and \
+             the figures are optimistic; record each class in separate files, or \
+             pass --group",
+            list(&lonely)
+        ));
+
+        // Only the takes that hold such a class are divided.
+        let is_in = |classes: &BTreeSet<String>, r: &Recording| {
+            r.label
+                .as_deref()
+                .is_some_and(|label| classes.contains(label))
+        };
+        let recordings = &grouped.data.recordings;
+        let divided = recordings
+            .iter()
+            .filter(|r| is_in(&lonely, r))
+            .map(|r| r.take);
+        let divided = BTreeSet::from_iter(divided);
+        let regroup = |data: Dataset| {
+            let keys = data.recordings.iter().enumerate();
+            let groups =
+                number(keys.map(|(i, r)| (r.take, divided.contains(&r.take).then_some(i))));
+            Self { data, groups }
+        };
+        grouped = regroup(grouped.data);
+
+        let (lonely, data) = (grouped.lonely_classes(), grouped.data);
+        let pieces = data.recordings.iter().flat_map(|recording| {
+            let length = data.length(recording);
+            let pieces = match is_in(&lonely, recording) {
+                true => (length / windowing.window).clamp(1, PIECES),
+                false => 1,
+            };
+            let edge = move |piece| piece * length / pieces;
+            (0..pieces).map(move |piece| (recording, edge(piece)..edge(piece + 1)))
+        });
+        let pieces = pieces.map(|(recording, samples)| data.excerpt(recording, samples));
+        regroup(data.with_recordings(pieces.collect()))
+    }
+
+    /// The number of groups.
+    pub fn count(&self) -> usize {
+        self.groups.iter().max().map_or(0, |last| last + 1)
+    }
+
+    /// Each group's name: its own, or else that of its first file or input.
+    pub fn names(&self) -> Vec<String> {
+        let mut names = vec![String::new(); self.count()];
+        for (recording, &group) in self.data.recordings.iter().zip(&self.groups).rev() {
+            names[group] = match (&recording.group, self.data.form) {
+                (Some(name), _) => name.to_string(),
+                (None, Form::Stream) => recording.source.to_string(),
+                (None, _) => recording.locate(0),
+            };
+        }
+        names
+    }
+
+    /// These groups and then `other`'s.
+    pub fn joined(self, other: &Self) -> Self {
+        let first = self.count();
+        let mut both = self;
+        both.data
+            .recordings
+            .extend_from_slice(&other.data.recordings);
+        both.groups
+            .extend(other.groups.iter().map(|group| first + group));
+        both
+    }
+
+    /// The recordings that `keep` holds for, given each with its group.
+    pub fn filter(&self, keep: impl Fn(&Recording, usize) -> bool) -> Self {
+        let kept = self
+            .data
+            .recordings
+            .iter()
+            .zip(&self.groups)
+            .filter(|(r, g)| keep(r, **g));
+        Self {
+            groups: number(kept.clone().map(|(_, group)| group)),
+            data: self
+                .data
+                .with_recordings(kept.map(|(r, _)| r.clone()).collect()),
+        }
+    }
+
+    /// The groups that each class is in.
+    pub(crate) fn homes(&self) -> BTreeMap<&str, BTreeSet<usize>> {
+        let mut homes = BTreeMap::<_, BTreeSet<_>>::new();
+        for (recording, &group) in self.data.recordings.iter().zip(&self.groups) {
+            if let Some(label) = recording.label.as_deref() {
+                homes.entry(label).or_default().insert(group);
+            }
+        }
+        homes
+    }
+
+    /// The classes that lie in a single group.
+    pub fn lonely_classes(&self) -> BTreeSet<String> {
+        let homes = self.homes().into_iter();
+        homes
+            .filter(|(_, groups)| groups.len() == 1)
+            .map(|(label, _)| label.into())
+            .collect()
+    }
+}
+
+/// Numbers the distinct keys in the order that they first come.
+pub(crate) fn number<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
+    let mut numbers = HashMap::new();
+    keys.map(|key| {
+        let next = numbers.len();
+        *numbers.entry(key).or_insert(next)
+    })
+    .collect()
+}

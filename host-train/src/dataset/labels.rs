@@ -1,0 +1,105 @@
+//! A data set's labels against a model's classes.
+
+use super::{Dataset, LabelSource};
+use crate::support::ui::{Ui, count, list};
+use anyhow::{Result, bail, ensure};
+use std::collections::BTreeSet;
+
+impl Dataset {
+    /// Warns of labels that are not among the `known`.
+    pub fn check_labels(&self, known: &[String], ui: &Ui) {
+        let mut unknown = self.labels();
+        unknown.retain(|label| !known.contains(label));
+        if !unknown.is_empty() {
+            ui.warn(format_args!(
+                "the model has no class {}; its guesses there count as wrong{}",
+                list(unknown),
+                self.label_hint()
+            ));
+        }
+    }
+
+    /// With the names of `classes` in place of labels that are all their indices, unless some name
+    /// is a number itself.
+    pub fn with_classes_named(mut self, classes: &[String], ui: &Ui) -> Self {
+        let named = |label: &str| classes.get(label.parse::<usize>().ok()?);
+        let labels = self.labels();
+        if !labels.is_empty()
+            && labels.iter().all(|label| named(label).is_some())
+            && classes.iter().all(|class| class.parse::<f64>().is_err())
+        {
+            ui.say(format_args!(
+                "Taking the labels 0, 1 and so on as {}",
+                list(classes)
+            ));
+            for recording in &mut self.recordings {
+                recording.label = recording
+                    .label
+                    .as_deref()
+                    .and_then(named)
+                    .map(|name| name.as_str().into());
+            }
+        }
+        self
+    }
+
+    /// Warns of `classes` that this calibration data lacks.
+    pub fn check_covers(&self, classes: &[String], ui: &Ui) {
+        let present = BTreeSet::from_iter(self.labels());
+        let missing = Vec::from_iter(classes.iter().filter(|class| !present.contains(*class)));
+        if !missing.is_empty() {
+            ui.warn(format_args!(
+                "the calibration groups lack {}, so the limits and figures do not cover that; \
+                 record each class in more groups",
+                list(missing)
+            ));
+        }
+    }
+
+    /// The recordings that have a label; at least one.
+    pub fn labelled(mut self, ui: &Ui) -> Result<Self> {
+        if self.label_column.is_none() {
+            ensure!(
+                self.recordings.iter().any(|r| r.is_item),
+                "no column holds the labels; call one \"label\" or name it with --label, or take \
+                 them from the names of folders or files with --label-from"
+            );
+            bail!(
+                "there are no labels; give an array's in a file, with --labels or --test-labels, \
+                 and put pictures in a folder for each class"
+            );
+        }
+        let blank = self.recordings.iter().filter(|r| r.label.is_none());
+        if let Some(first) = blank.clone().next() {
+            ui.warn(format_args!(
+                "passing over {} without a label, the first at {}",
+                match first.is_item {
+                    true => count(blank.count(), self.form.noun()),
+                    false => count(blank.map(|r| self.length(r)).sum(), "row"),
+                },
+                first.locate(0),
+            ));
+        }
+        self.recordings.retain(|r| r.label.is_some());
+        ensure!(
+            !self.recordings.is_empty(),
+            "every label is empty{}",
+            self.label_hint()
+        );
+        Ok(self)
+    }
+
+    /// What to do about wrong labels that came from names.
+    fn label_hint(&self) -> String {
+        let source = self
+            .label_column
+            .as_deref()
+            .and_then(LabelSource::of_column);
+        source.map_or(String::new(), |source| {
+            format!(
+                ". Each file's label is its {}; --label-from says otherwise",
+                source.noun()
+            )
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! One threshold for both limits, whatever their losses.
+
+use credal_nostd::{Limit, Loss, Policy, Score, Scores, StrictLimits};
+
+/// The threshold 1, at which everything passes.
+const LOOSEST: u32 = Score::from_f32(1.0).to_bits();
+/// Just under a half. A member whose zero-one AU is at most this has one best class.
+const HALF: f64 = 0.499_99;
+/// Just under a third. Members this sure that pick different classes have an EU above it.
+const THIRD: f64 = 0.333;
+
+/// Policies that loosen as a threshold t goes from 0 to 1. No data has a say in them.
+///
+/// Under the zero-one loss both limits are t. Under another, each is that loss's measure of a set
+/// whose zero-one measure is t: for EU, two members at (1 ± t) / 2 on two classes; for AU, one
+/// member that spreads t evenly over all classes but the first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PolicyFamily {
+    /// The loss for EU.
+    pub eu_loss: Loss,
+    /// The loss for upper AU.
+    pub au_loss: Loss,
+    /// The number of classes.
+    pub classes: usize,
+    /// The guard's limit, which the threshold does not move.
+    pub novelty: Score,
+    /// The limits for less familiar inputs, which it does not move either.
+    pub strict: StrictLimits,
+}
+
+impl PolicyFamily {
+    /// The family with `policy`'s losses, its limit on novelty and its strict limits.
+    pub fn of(policy: Policy, classes: usize) -> Self {
+        Self {
+            eu_loss: policy.epistemic.loss,
+            au_loss: policy.aleatoric.loss,
+            classes,
+            novelty: policy.novelty,
+            strict: policy.strict,
+        }
+    }
+
+    /// The policy at `threshold`, however loose, and without the strict limits. It fills a quota.
+    pub fn policy(&self, threshold: Score) -> Policy {
+        let limit = |loss, max: f64| Limit {
+            loss,
+            max: if threshold.to_bits() < LOOSEST {
+                Score::from_f32(max as f32)
+            } else {
+                Score::INFINITY
+            },
+        };
+        let t = threshold.to_f64();
+        let epistemic = limit(self.eu_loss, divergence(self.eu_loss, t));
+        let aleatoric = limit(
+            self.au_loss,
+            entropy(self.au_loss, t, self.classes as f64 - 1.0),
+        );
+        Policy::new(epistemic, aleatoric).with_novelty(self.novelty)
+    }
+
+    /// The policy at `threshold` for every other target. It has the strict limits, and in any losses
+    /// it never accepts an input on which members disagree or whose zero-one upper AU exceeds a half.
+    pub fn safe_policy(&self, threshold: Score) -> Policy {
+        // Zero-one EU shows any disagreement. Another loss shows only that of sure members.
+        let sees_votes = self.eu_loss == Loss::ZeroOne;
+        let ceiling = if sees_votes { HALF } else { THIRD };
+        let mut policy = self.policy(threshold.min(Score::from_f32(ceiling as f32)));
+        if sees_votes {
+            policy.epistemic.max = Score::ZERO;
+        }
+        // For a given top probability, the entropy is least if one other class has all the rest.
+        let least_entropy = Score::from_f32(entropy(self.au_loss, ceiling, 1.0) as f32 - 1e-5);
+        policy.aleatoric.max = policy.aleatoric.max.min(least_entropy);
+        policy.with_strict(self.strict)
+    }
+
+    /// The least threshold at which the EU and the AU of `scores` pass.
+    pub fn threshold(&self, scores: &Scores) -> Score {
+        let (mut low, mut high) = (0, LOOSEST);
+        while low < high {
+            let middle = low.midpoint(high);
+            let policy = self.policy(Score::from_bits(middle));
+            if scores.epistemic <= policy.epistemic.max && scores.aleatoric <= policy.aleatoric.max
+            {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        Score::from_bits(low)
+    }
+}
+
+fn divergence(loss: Loss, t: f64) -> f64 {
+    match loss {
+        Loss::Log => t * ((1.0 + t) / (1.0 - t)).log2(),
+        Loss::Brier => 2.0 * t * t,
+        Loss::Spherical => t * t / f64::midpoint(1.0, t * t).sqrt(),
+        _ => t,
+    }
+}
+
+fn entropy(loss: Loss, t: f64, others: f64) -> f64 {
+    let squares = (1.0 - t).powi(2) + t * t / others;
+    match loss {
+        Loss::ZeroOne => t,
+        // At the uniform distribution, every member passes.
+        _ if t >= others / (others + 1.0) => f64::INFINITY,
+        Loss::Log if t > 0.0 => -(1.0 - t) * (1.0 - t).log2() - t * (t / others).log2(),
+        Loss::Brier => 1.0 - squares,
+        Loss::Spherical => 1.0 - squares.sqrt(),
+        _ => t,
+    }
+}

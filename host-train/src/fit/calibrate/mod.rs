@@ -1,0 +1,26 @@
+//! Choosing limits from scores on data that the members have not seen.
+
+mod bound;
+mod case;
+mod certify;
+mod default_limit;
+pub mod estimate;
+mod evidence;
+mod family;
+mod guessing;
+mod held_out;
+mod novelty;
+mod policy;
+mod risk;
+mod search;
+mod strict;
+mod thresholds;
+mod unmet;
+
+pub use case::{Case, cases};
+pub use evidence::{Evidence, Tally};
+pub use family::PolicyFamily;
+pub use held_out::HeldOut;
+pub use novelty::{NoveltyLimit, novelty_limit};
+pub use strict::{strict_level, strict_limits};
+pub use unmet::{MoreGroups, Offer, Unmet};

@@ -1,0 +1,52 @@
+//! The guard's limit, as a quantile of familiar inputs' novelty.
+
+use crate::support::ui::{Ui, percent};
+use anyhow::{Context, Result};
+use credal_nostd::Score;
+use std::collections::HashMap;
+
+/// The guard's limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NoveltyLimit {
+    /// The limit.
+    pub score: Score,
+    /// The share of familiar inputs expected above it. It exceeds the rate asked for where there
+    /// were too few scores.
+    pub false_alarms: f64,
+}
+
+/// The limit that a new input exceeds with a chance of about `rate`, or else the largest of
+/// `scores`, which holds each score's group.
+///
+/// For independent inputs this is the conformal quantile, which allows for one more alarm than was
+/// seen. Alarms of grouped inputs come in bursts, so it allows for one more burst.
+pub fn novelty_limit(mut scores: Vec<(Score, usize)>, rate: f64, ui: &Ui) -> Result<NoveltyLimit> {
+    scores.sort_unstable_by(|a, b| b.cmp(a));
+    let (mut alarms, mut squares) = (HashMap::<usize, usize>::new(), 0);
+    let mut limits = scores.iter().enumerate().map(|(above, &(score, group))| {
+        let in_group = alarms.entry(group).or_default();
+        squares += 2 * *in_group + 1;
+        *in_group += 1;
+        // The alarms in the group of a typical alarm.
+        let burst = squares as f64 / (above + 1) as f64;
+        NoveltyLimit {
+            score,
+            false_alarms: (above as f64 + burst) / (scores.len() as f64 + burst),
+        }
+    });
+    let largest = limits.next().context(
+        "no group can be spared to set the guard's limit; record each class in more groups",
+    )?;
+    if largest.false_alarms > rate && percent(largest.false_alarms) != percent(rate) {
+        ui.warn(format_args!(
+            "there is too little data for {} false alarms; the guard's limit is the largest score \
+             seen, which supports {}",
+            percent(rate),
+            percent(largest.false_alarms)
+        ));
+    }
+    Ok(limits
+        .take_while(|limit| limit.false_alarms <= rate)
+        .last()
+        .unwrap_or(largest))
+}

@@ -1,0 +1,210 @@
+//! The float form of a member that the device can run.
+
+use super::ops::{self, Activation};
+use super::{Architecture, Layer, Learner, Shape, Stage};
+use crate::support::seed::Random;
+use anyhow::ensure;
+use candle_core::{Device, Result, Tensor, Var};
+use rand::RngExt;
+
+/// A layer's variables.
+#[derive(Clone, Debug)]
+pub struct Weights {
+    /// In the shape of [`Stage::weight_shape`].
+    pub weight: Var,
+    /// One for each channel of the output.
+    pub bias: Var,
+}
+
+impl Weights {
+    /// As PyTorch initialises them. candle's own CPU generator cannot be seeded.
+    pub(super) fn random(
+        shape: &[usize],
+        outputs: usize,
+        random: &mut Random,
+        device: &Device,
+    ) -> Result<Self> {
+        let inputs = shape.iter().product::<usize>() / outputs;
+        let bound = (inputs as f32).sqrt().recip();
+        let mut variable = |shape: &[usize]| {
+            let values = (0..shape.iter().product()).map(|_| random.random_range(-bound..bound));
+            Var::from_vec(values.collect(), shape, device)
+        };
+        Ok(Self {
+            weight: variable(shape)?,
+            bias: variable(&[outputs])?,
+        })
+    }
+
+    /// The weight and the bias. Detached, they keep no activation alive.
+    pub(super) fn tensors(&self, training: bool) -> [Tensor; 2] {
+        [&self.weight, &self.bias].map(|variable| tensor(variable, training))
+    }
+}
+
+/// `variable`, with a gradient only in `training`.
+pub(super) fn tensor(variable: &Var, training: bool) -> Tensor {
+    match training {
+        true => variable.as_tensor().clone(),
+        false => variable.as_detached_tensor(),
+    }
+}
+
+/// A chain of layers with their weights.
+#[derive(Clone, Debug)]
+pub struct Network {
+    architecture: Architecture,
+    stages: Vec<(Stage, Option<Weights>)>,
+}
+
+impl Network {
+    /// An untrained network.
+    pub fn random(
+        architecture: &Architecture,
+        random: &mut Random,
+        device: &Device,
+    ) -> anyhow::Result<Self> {
+        Self::build(architecture, |_, shape, outputs| {
+            Ok(Weights::random(shape, outputs, random, device)?)
+        })
+    }
+
+    /// A network on the CPU, of the tensors that `find` gives for the [names](Learner::variables).
+    pub fn load(
+        architecture: &Architecture,
+        find: impl Fn(&str) -> Option<Tensor>,
+    ) -> anyhow::Result<Self> {
+        Self::build(architecture, |index, shape, outputs| {
+            let variable = |part, shape: &[usize]| {
+                let name = name(index, part);
+                let tensor = find(&name).ok_or_else(|| anyhow::anyhow!("it lacks {name}"))?;
+                ensure!(tensor.dims() == shape, "{name} has the wrong shape");
+                Ok(Var::from_tensor(&tensor.to_device(&Device::Cpu)?)?)
+            };
+            Ok(Weights {
+                weight: variable("weight", shape)?,
+                bias: variable("bias", &[outputs])?,
+            })
+        })
+    }
+
+    fn build(
+        architecture: &Architecture,
+        mut weights: impl FnMut(usize, &[usize], usize) -> anyhow::Result<Weights>,
+    ) -> anyhow::Result<Self> {
+        let mut stages = Vec::new();
+        for (index, stage) in architecture.stages()?.into_iter().enumerate() {
+            let shape = stage.weight_shape();
+            let weights = shape.map(|shape| weights(index, &shape, stage.output.channels));
+            stages.push((stage, weights.transpose()?));
+        }
+        Ok(Self {
+            architecture: architecture.clone(),
+            stages,
+        })
+    }
+
+    /// The same network on the CPU.
+    pub fn to_cpu(&self) -> anyhow::Result<Self> {
+        let variables = self.variables();
+        Self::load(&self.architecture, |name| {
+            let (_, variable) = variables.iter().find(|(own, _)| own == name)?;
+            Some(variable.as_detached_tensor())
+        })
+    }
+
+    /// What it was built from.
+    pub fn architecture(&self) -> &Architecture {
+        &self.architecture
+    }
+
+    /// Each layer, with its weights unless it is a pool.
+    pub fn stages(&self) -> &[(Stage, Option<Weights>)] {
+        &self.stages
+    }
+
+    /// Each layer's output for a batch of `inputs`. The last is the logits. A convolution and the
+    /// max pool behind it run as one, and both have the pool's output.
+    pub fn outputs(&self, inputs: &Tensor, training: bool) -> Result<Vec<Tensor>> {
+        let (count, mut outputs) = (inputs.dim(0)?, Vec::<Tensor>::new());
+        while let [(Stage { layer, sweep, .. }, weights), later @ ..] =
+            &self.stages[outputs.len()..]
+        {
+            let shape = Shape::new(sweep.rows.inputs, sweep.columns.inputs, sweep.channels);
+            let input = &outputs
+                .last()
+                .unwrap_or(inputs)
+                .reshape(shape.batch(count))?;
+            let (activation, pool) = match later.first() {
+                None => (Activation::Identity, None),
+                Some((next, _)) => (
+                    Activation::Relu,
+                    matches!(next.layer, Layer::MaxPool(_)).then_some(&next.sweep),
+                ),
+            };
+            let pool = pool.filter(|_| matches!(layer, Layer::Convolution(..)));
+            let output = match (
+                layer,
+                &weights.as_ref().map(|weights| weights.tensors(training)),
+            ) {
+                (Layer::MaxPool(_), _) => ops::max_pool(input, sweep)?,
+                (Layer::Depthwise(_), Some([weight, bias])) => {
+                    ops::depthwise(input, weight, bias, sweep, activation)?
+                }
+                (_, Some([weight, bias])) => {
+                    ops::convolve(input, weight, bias, sweep, activation, pool)?
+                }
+                (_, None) => ops::average_pool(input, sweep)?,
+            };
+            outputs.extend(pool.map(|_| output.clone()));
+            outputs.push(output);
+        }
+        Ok(outputs)
+    }
+}
+
+impl Learner for Network {
+    fn logits(&self, inputs: &Tensor, training: bool) -> Result<Tensor> {
+        let outputs = self.outputs(inputs, training)?;
+        outputs.last().unwrap_or(inputs).flatten_from(1)
+    }
+
+    fn variables(&self) -> Vec<(String, Var)> {
+        let mut variables = Vec::new();
+        for (index, (_, weights)) in self.stages.iter().enumerate() {
+            if let Some(Weights { weight, bias }) = weights.clone() {
+                variables.extend([(name(index, "weight"), weight), (name(index, "bias"), bias)]);
+            }
+        }
+        variables
+    }
+}
+
+fn name(layer: usize, part: &str) -> String {
+    format!("layer{layer}.{part}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::gradient_check::{check_learner, random};
+    use super::*;
+
+    #[test]
+    fn every_layers_gradient_matches_finite_differences() -> anyhow::Result<()> {
+        let image = "conv:3:k3:s2:p1,depthwise:k2:p1,max:k3:s2:p1,conv:4:k1,avg:k2:s1:p1,dense:5";
+        let stream = "conv:3:k4:p2,max:k2:s1,avg:k3:s2,depthwise:k3:s2:p1,max";
+        for (input, layers) in [(Shape::new(7, 6, 2), image), (Shape::new(1, 11, 2), stream)] {
+            let architecture = Architecture {
+                input,
+                hidden: layers
+                    .split(',')
+                    .map(str::parse)
+                    .collect::<anyhow::Result<_>>()?,
+                classes: 3,
+            };
+            let network = Network::random(&architecture, &mut random(), &Device::Cpu)?;
+            check_learner(&network, input.batch(2))?;
+        }
+        Ok(())
+    }
+}

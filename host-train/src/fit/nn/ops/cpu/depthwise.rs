@@ -1,0 +1,132 @@
+//! Depthwise convolution.
+
+use super::storage::{floats, gradient_of, with_floats};
+use crate::fit::nn::Shape;
+use crate::fit::nn::ops::Activation;
+use candle_core::{CpuStorage, CustomOp3, Layout, Result, Tensor};
+use credal_nostd::tooling::Sweep;
+use std::ops::Range;
+
+pub fn depthwise(
+    input: &Tensor,
+    weight: &Tensor,
+    bias: &Tensor,
+    sweep: &Sweep,
+    activation: Activation,
+) -> Result<Tensor> {
+    let operator = Depthwise {
+        sweep: *sweep,
+        activation,
+    };
+    (input.contiguous()?).apply_op3(&weight.contiguous()?, &bias.contiguous()?, operator)
+}
+
+struct Depthwise {
+    sweep: Sweep,
+    activation: Activation,
+}
+
+impl CustomOp3 for Depthwise {
+    fn name(&self) -> &'static str {
+        "depthwise"
+    }
+
+    fn cpu_fwd(
+        &self,
+        input: &CpuStorage,
+        input_layout: &Layout,
+        weight: &CpuStorage,
+        weight_layout: &Layout,
+        bias: &CpuStorage,
+        bias_layout: &Layout,
+    ) -> Result<(CpuStorage, candle_core::Shape)> {
+        let (input, weight) = (floats(input, input_layout)?, floats(weight, weight_layout)?);
+        let (count, channels) = (input_layout.dims()[0], self.sweep.channels);
+        let mut output = floats(bias, bias_layout)?.repeat(count * self.sweep.positions());
+        for_each_tap(&self.sweep, count, |tap| {
+            add_products(
+                &mut output[tap.output],
+                &input[tap.input],
+                &weight[tap.kernel],
+            );
+        });
+        let floor = self.activation.floor();
+        output.iter_mut().for_each(|sum| *sum = sum.max(floor));
+        let shape = Shape::after(&self.sweep, channels).batch(count);
+        Ok((CpuStorage::F32(output), shape.into()))
+    }
+
+    fn bwd(
+        &self,
+        input: &Tensor,
+        weight: &Tensor,
+        bias: &Tensor,
+        output: &Tensor,
+        gradient: &Tensor,
+    ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
+        let [mut of_input, mut of_weight, mut of_bias] =
+            [input, weight, bias].map(|tensor| vec![0.0; tensor.elem_count()]);
+        let (count, tensors) = (
+            input.dim(0)?,
+            [input, weight, output, &gradient.contiguous()?],
+        );
+        with_floats(tensors, |[input, weight, output, gradient]| {
+            let pairs = output.iter().zip(gradient);
+            let of_sums = Vec::from_iter(pairs.map(|(&y, &g)| self.activation.backward(y, g)));
+            for pixel in of_sums.chunks_exact(self.sweep.channels) {
+                (of_bias.iter_mut().zip(pixel)).for_each(|(sum, part)| *sum += part);
+            }
+            for_each_tap(&self.sweep, count, |tap| {
+                let of_sums = &of_sums[tap.output];
+                add_products(
+                    &mut of_input[tap.input.clone()],
+                    of_sums,
+                    &weight[tap.kernel.clone()],
+                );
+                add_products(&mut of_weight[tap.kernel], of_sums, &input[tap.input]);
+            });
+        })?;
+        Ok((
+            gradient_of(input, of_input)?,
+            gradient_of(weight, of_weight)?,
+            gradient_of(bias, of_bias)?,
+        ))
+    }
+}
+
+#[inline]
+fn add_products(sums: &mut [f32], a: &[f32], b: &[f32]) {
+    for (sum, (a, b)) in sums.iter_mut().zip(a.iter().zip(b)) {
+        *sum += a * b;
+    }
+}
+
+/// One pixel of the input under one pixel of the kernel, for one pixel of the output.
+struct Tap {
+    input: Range<usize>,
+    kernel: Range<usize>,
+    output: Range<usize>,
+}
+
+/// Visits every tap of `count` images that does not lie on padding, in order.
+#[inline(always)]
+fn for_each_tap(sweep: &Sweep, count: usize, mut visit: impl FnMut(Tap)) {
+    let (channels, mut taps) = (sweep.channels, Vec::new());
+    for (position, patch) in sweep.patches().enumerate() {
+        for run in patch.runs() {
+            let pixels = (0..run.len).step_by(channels);
+            taps.extend(pixels.map(|at| [run.input + at, run.kernel + at, position * channels]));
+        }
+    }
+    let pixel = |start: usize| start..start + channels;
+    for image in 0..count {
+        let (inputs, outputs) = (image * sweep.inputs(), image * sweep.positions() * channels);
+        for &[input, kernel, output] in &taps {
+            visit(Tap {
+                input: pixel(inputs + input),
+                kernel: pixel(kernel),
+                output: pixel(outputs + output),
+            });
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Max pooling.
+
+use super::storage::{floats, gradient_of, with_floats};
+use crate::fit::nn::Shape;
+use candle_core::{CpuStorage, CustomOp1, Layout, Result, Tensor};
+use credal_nostd::tooling::{Run, Sweep};
+use std::sync::OnceLock;
+
+/// This many channels are compared at once, in registers.
+const LANES: usize = 8;
+
+/// Where the pixels under each position of the kernel start.
+pub struct Pool {
+    sweep: Sweep,
+    pixels: Vec<Vec<usize>>,
+}
+
+impl Pool {
+    pub fn new(sweep: &Sweep) -> Self {
+        let pixels = sweep.patches().map(|patch| {
+            let starts = |run: Run| (run.input..run.input + run.len).step_by(sweep.channels);
+            patch.runs().flat_map(starts).collect()
+        });
+        Self {
+            sweep: *sweep,
+            pixels: pixels.collect(),
+        }
+    }
+
+    /// Appends the greatest values of `images` to `output`, and their indices there to `winners`.
+    #[inline(always)]
+    pub fn run(&self, images: &[f32], output: &mut Vec<f32>, winners: &mut Vec<u32>) {
+        let (channels, mut done) = (self.sweep.channels, output.len());
+        output.resize(
+            done + images.len() / self.sweep.inputs() * self.pixels.len() * channels,
+            0.0,
+        );
+        winners.resize(output.len(), 0);
+        for image in (0..images.len()).step_by(self.sweep.inputs()) {
+            for pixels in &self.pixels {
+                let (output, winners) = (&mut output[done..], &mut winners[done..]);
+                if channels < LANES {
+                    for channel in 0..channels {
+                        greatest::<1>(images, image, pixels, channel, output, winners);
+                    }
+                } else {
+                    for channel in (0..channels).step_by(LANES) {
+                        // The last lanes overlap those before them.
+                        let channel = channel.min(channels - LANES);
+                        greatest::<LANES>(images, image, pixels, channel, output, winners);
+                    }
+                }
+                done += channels;
+            }
+        }
+    }
+}
+
+/// Pools `N` channels of one pixel of the output, from `channel` on.
+#[inline(always)]
+fn greatest<const N: usize>(
+    images: &[f32],
+    image: usize,
+    pixels: &[usize],
+    channel: usize,
+    output: &mut [f32],
+    winners: &mut [u32],
+) {
+    let (mut most, mut starts) = ([f32::MIN; N], [0; N]);
+    for pixel in pixels {
+        let start = image + pixel + channel;
+        let values = &images[start..start + N];
+        for lane in 0..N {
+            let wins = values[lane] > most[lane];
+            starts[lane] = if wins { start as u32 } else { starts[lane] };
+            most[lane] = if wins { values[lane] } else { most[lane] };
+        }
+    }
+    let (output, winners) = (
+        &mut output[channel..channel + N],
+        &mut winners[channel..channel + N],
+    );
+    for lane in 0..N {
+        (output[lane], winners[lane]) = (most[lane], starts[lane].wrapping_add(lane as u32));
+    }
+}
+
+/// Makes `of_input` the gradient of a pool's `len` inputs, given that of its output.
+#[inline(always)]
+pub fn scatter(of_output: &[f32], winners: &[u32], len: usize, of_input: &mut Vec<f32>) {
+    of_input.clear();
+    of_input.resize(len, 0.0);
+    let of_input = of_input.as_mut_slice();
+    for (&winner, gradient) in winners.iter().zip(of_output) {
+        of_input[winner as usize] += gradient;
+    }
+}
+
+pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
+    input.contiguous()?.apply_op1(MaxPool {
+        pool: Pool::new(sweep),
+        winners: OnceLock::new(),
+    })
+}
+
+struct MaxPool {
+    pool: Pool,
+    winners: OnceLock<Vec<u32>>,
+}
+
+impl CustomOp1 for MaxPool {
+    fn name(&self) -> &'static str {
+        "max-pool"
+    }
+
+    fn cpu_fwd(
+        &self,
+        input: &CpuStorage,
+        layout: &Layout,
+    ) -> Result<(CpuStorage, candle_core::Shape)> {
+        let (sweep, mut output, mut winners) = (&self.pool.sweep, Vec::new(), Vec::new());
+        if u32::try_from(layout.shape().elem_count()).is_err() {
+            candle_core::bail!("the batch is too large to pool; lower --batch");
+        }
+        self.pool
+            .run(floats(input, layout)?, &mut output, &mut winners);
+        self.winners.get_or_init(|| winners);
+        let shape = Shape::after(sweep, sweep.channels).batch(layout.dims()[0]);
+        Ok((CpuStorage::F32(output), shape.into()))
+    }
+
+    fn bwd(&self, input: &Tensor, _: &Tensor, gradient: &Tensor) -> Result<Option<Tensor>> {
+        let (winners, mut of_input) = (self.winners.get_or_init(Vec::new), Vec::new());
+        with_floats([&gradient.contiguous()?], |[gradient]| {
+            scatter(gradient, winners, input.elem_count(), &mut of_input);
+        })?;
+        gradient_of(input, of_input)
+    }
+}

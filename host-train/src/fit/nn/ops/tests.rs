@@ -1,0 +1,171 @@
+//! Both routes against finite differences, and against each other.
+
+use super::{Activation, average_pool, cpu, ordinary};
+use crate::fit::nn::gradient_check::{assert_close, check, noise, random, weighted_sum};
+use crate::fit::nn::{Architecture, Kernel, Layer, Shape};
+use candle_core::{Device, Result, Tensor, Var};
+use credal_nostd::tooling::Sweep;
+use rand::RngExt;
+
+type Weighted<'a> = &'a dyn Fn(&Tensor, &Tensor, &Tensor, &Sweep, Activation) -> Result<Tensor>;
+
+/// The devices on which the ordinary route is tried.
+fn devices() -> Result<Vec<Device>> {
+    let cuda = cfg!(feature = "cuda").then(|| Device::new_cuda(0));
+    Ok([Device::Cpu].into_iter().chain(cuda.transpose()?).collect())
+}
+
+/// Streams and images of odd sizes, with strides that leave remainders, and every kind of padding.
+fn sweeps() -> Vec<Sweep> {
+    let mut random = random();
+    let mut draw = |most: usize| random.random_range(1..=most);
+    let sweeps = (0..60).filter_map(|case| {
+        let size = draw(4);
+        let kernel = Kernel {
+            size,
+            stride: draw(3),
+            padding: draw(size) - 1,
+        };
+        let architecture = Architecture {
+            input: Shape::new(if case % 3 == 0 { 1 } else { draw(9) }, draw(11), draw(9)),
+            hidden: vec![Layer::Depthwise(kernel)],
+            classes: 1,
+        };
+        Some(architecture.stages().ok()?[0].sweep)
+    });
+    let larger_than_a_block = Shape::new(13, 12, 1).sweep(Kernel::new(3, 1)).unwrap();
+    sweeps
+        .chain([
+            Shape::flat(83).whole(),
+            Shape::new(3, 2, 5).whole(),
+            larger_than_a_block,
+        ])
+        .collect()
+}
+
+fn input_shape(sweep: &Sweep) -> (usize, usize, usize, usize) {
+    (3, sweep.rows.inputs, sweep.columns.inputs, sweep.channels)
+}
+
+fn variables(tensors: &[Tensor], device: &Device) -> Result<Vec<(String, Var)>> {
+    let variable = |(index, tensor): (usize, &Tensor)| {
+        Ok((
+            format!("argument {index}"),
+            Var::from_tensor(&tensor.to_device(device)?)?,
+        ))
+    };
+    tensors.iter().enumerate().map(variable).collect()
+}
+
+/// The output, then the gradient of each argument.
+fn results(
+    arguments: &[Tensor],
+    device: &Device,
+    operator: impl Fn(&[(String, Var)]) -> Result<Tensor>,
+) -> Result<Vec<Tensor>> {
+    let variables = variables(arguments, device)?;
+    let output = operator(&variables)?;
+    let gradients = weighted_sum(&output)?.backward()?;
+    let gradients =
+        (variables.iter()).map(|(_, variable)| gradients.get(variable).unwrap().clone());
+    Ok([output].into_iter().chain(gradients).collect())
+}
+
+fn compare(
+    arguments: &[Tensor],
+    sweep: &Sweep,
+    ours: impl Fn(&[(String, Var)]) -> Result<Tensor>,
+    ordinary: impl Fn(&[(String, Var)]) -> Result<Tensor>,
+) -> Result<()> {
+    let ours = results(arguments, &Device::Cpu, ours)?;
+    for device in devices()? {
+        for (ours, ordinary) in ours.iter().zip(results(arguments, &device, &ordinary)?) {
+            assert_close(ours, &ordinary, &format!("{sweep:?} on {device:?}"))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_weighted(
+    routes: [Weighted<'_>; 2],
+    sweep: &Sweep,
+    weights: usize,
+    outputs: usize,
+) -> Result<()> {
+    let random = &mut random();
+    let arguments = [
+        noise(input_shape(sweep), random)?,
+        noise(weights, random)?,
+        (noise(outputs, random)? + 1.0)?,
+    ];
+    for activation in [Activation::Identity, Activation::Relu] {
+        let [ours, ordinary] = routes.map(|route| {
+            move |v: &[(String, Var)]| route(&v[0].1, &v[1].1, &v[2].1, sweep, activation)
+        });
+        compare(&arguments, sweep, ours, ordinary)?;
+        let variables = variables(&arguments, &Device::Cpu)?;
+        check(&variables, || ours(&variables))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn convolution_has_the_right_gradient_by_both_routes() -> Result<()> {
+    // Every width of panel, whatever the processor's vectors.
+    let filters = [1, 3, 8, 11, 20, 29, 50].into_iter().cycle();
+    for (sweep, filters) in sweeps().iter().zip(filters) {
+        for pool in [
+            None,
+            Shape::after(sweep, filters).sweep(Kernel::padded(3, 2)),
+        ] {
+            let routes: [Weighted<'_>; 2] = [
+                &|x, w, b, sweep, activation| {
+                    cpu::convolve(x, w, b, sweep, activation, pool.as_ref())
+                },
+                &|x, w, b, sweep, activation| {
+                    ordinary::convolve(x, w, b, sweep, activation, pool.as_ref())
+                },
+            ];
+            check_weighted(routes, sweep, filters * sweep.patch_len(), filters)?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn depthwise_convolution_has_the_right_gradient_by_both_routes() -> Result<()> {
+    for sweep in &sweeps() {
+        let routes: [Weighted<'_>; 2] = [&cpu::depthwise, &ordinary::depthwise];
+        check_weighted(routes, sweep, sweep.patch_len(), sweep.channels)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn pools_have_the_right_gradient_by_both_routes_and_on_ties() -> Result<()> {
+    for sweep in &sweeps() {
+        let input = noise(input_shape(sweep), &mut random())?;
+        for input in [input.clone(), input.round()?] {
+            let ours = |v: &[(String, Var)]| cpu::max_pool(&v[0].1, sweep);
+            compare(&[input], sweep, ours, |v| {
+                ordinary::max_pool(&v[0].1, sweep)
+            })?;
+        }
+        let variables = variables(&[input], &Device::Cpu)?;
+        check(&variables, || cpu::max_pool(&variables[0].1, sweep))?;
+        check(&variables, || average_pool(&variables[0].1, sweep))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn padding_takes_no_part_in_a_pool() -> Result<()> {
+    let input = Tensor::from_vec(vec![-1_f32, -2.0, -4.0, -9.0], (1, 2, 2, 1), &Device::Cpu)?;
+    let sweep = Shape::new(2, 2, 1).sweep(Kernel::padded(2, 1)).unwrap();
+    let values = |tensor: Tensor| tensor.flatten_all()?.to_vec1::<f32>();
+    let means = [-1.0, -1.5, -2.0, -2.5, -4.0, -5.5, -4.0, -6.5, -9.0];
+    assert_eq!(values(average_pool(&input, &sweep)?)?, means);
+    let greatest = [-1.0, -1.0, -2.0, -1.0, -1.0, -2.0, -4.0, -4.0, -9.0];
+    assert_eq!(values(cpu::max_pool(&input, &sweep)?)?, greatest);
+    Ok(())
+}

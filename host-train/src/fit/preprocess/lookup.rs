@@ -1,0 +1,79 @@
+//! From samples to exactly the input that an imported member was built for.
+
+use super::FrontEnd;
+use crate::dataset::Dataset;
+use anyhow::Result;
+use credal_nostd::tooling::{self, LookupPart, SAMPLE_SHIFT};
+
+impl FrontEnd {
+    /// The table for an input of round(value / `step`) + `zero_point`. The step is one of ours.
+    pub fn lookup(&self, step: f32, zero_point: i8) -> Result<LookupPart> {
+        let input = |value: f32| ((value / step).round() + f32::from(zero_point)) as i8;
+        // The sample rises at the very value where the input does.
+        let sample = |level| {
+            tooling::sample(
+                &self.scalings[0],
+                &self.steps,
+                least(|value| input(value) >= level),
+            )
+        };
+        let starts: Vec<i16> = (i8::MIN + 1..=i8::MAX)
+            .map(sample)
+            .collect::<Result<_, _>>()?;
+        let first = starts[0].saturating_sub(1);
+        let entry = |sample| (starts.partition_point(|&start| start <= sample) as i16 - 128) as i8;
+        Ok(LookupPart {
+            values: self.width(),
+            first,
+            table: (first..=starts[starts.len() - 1]).map(entry).collect(),
+        })
+    }
+
+    /// Makes the features span the samples that any of `lookups` tells apart, since an exported
+    /// graph has only the features. For a guard on them they stay standardised, as far as that
+    /// clips nothing in `guarded`.
+    pub fn cover(&mut self, lookups: &[LookupPart], guarded: Option<&Dataset>) {
+        let ends = lookups
+            .iter()
+            .map(|own| [1, own.table.len() - 1].map(|entry| f64::from(own.first) + entry as f64));
+        let [low, high] = ends.fold([f64::MAX, f64::MIN], |all, own| {
+            [all[0].min(own[0]), all[1].max(own[1])]
+        });
+        let unit = f64::from(1 << SAMPLE_SHIFT);
+        for (channel, scale) in self.feature_scales.iter_mut().enumerate() {
+            let mut span = [low, high];
+            if let Some(data) = guarded {
+                let own = [-127.0, 127.0]
+                    .map(|end| (end / scale.factor() - f64::from(scale.bias)) / unit);
+                let values = data
+                    .column(channel)
+                    .map(|(.., value)| f64::from(value / self.scalings[channel].step()));
+                let samples = values.map(|sample| sample.clamp(low, high));
+                span = samples.fold(own, |span, sample| {
+                    [span[0].min(sample), span[1].max(sample)]
+                });
+            }
+            let centre = span[0].midpoint(span[1]) * unit;
+            *scale = tooling::rescale(
+                -centre.round() as i32,
+                254.0 / ((span[1] - span[0]).max(0.5) * unit),
+            );
+        }
+    }
+}
+
+/// The least finite float that `holds` for, given that it holds for all above it too.
+fn least(holds: impl Fn(f32) -> bool) -> f32 {
+    // Floats of one sign have the order of their bits.
+    let float = |rank: i32| f32::from_bits(rank.unsigned_abs()).copysign(rank as f32);
+    let mut high = f32::MAX.to_bits() as i32;
+    let mut low = -high;
+    while low < high {
+        let middle = ((i64::from(low) + i64::from(high)) >> 1) as i32;
+        match holds(float(middle)) {
+            true => high = middle,
+            false => low = middle + 1,
+        }
+    }
+    float(low)
+}

@@ -1,0 +1,108 @@
+//! Copies of a window as another wearer, mounting or pace might have given it.
+
+use crate::dataset::{Dataset, WindowIndex};
+use crate::support::seed::Random;
+use nalgebra::{Rotation3, Vector3};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+/// How far copies stray, as standard deviations.
+#[derive(Clone, Copy, Debug)]
+pub struct Augmentation {
+    /// Of the turn about each axis, in degrees.
+    pub turn: f32,
+    /// Of the logarithm of each channel's gain.
+    pub gain: f32,
+    /// Of the logarithm of the pace.
+    pub pace: f64,
+}
+
+/// A random variation of the window at `place`, in the user's units.
+pub fn augmented(
+    data: &Dataset,
+    place: WindowIndex,
+    window: usize,
+    variation: Augmentation,
+    random: &mut Random,
+) -> Vec<f32> {
+    let width = data.channels.len();
+    let pace = (random.sample::<f64, _>(StandardNormal) * variation.pace).exp();
+    let mut values = resampled(data, place, window, pace, random);
+    let mut normal = || random.sample::<f32, _>(StandardNormal);
+
+    // One turn for all triples: the sensors share a case.
+    let turn = Rotation3::new(Vector3::from_fn(|_, _| {
+        normal() * variation.turn.to_radians()
+    }));
+    let triples = triples(&data.channels);
+    for sample in values.chunks_mut(width) {
+        for triple in &triples {
+            let turned = turn * Vector3::from(triple.map(|channel| sample[channel]));
+            triple
+                .iter()
+                .zip(&turned)
+                .for_each(|(&channel, &value)| sample[channel] = value);
+        }
+    }
+    // About the mean, since a channel's zero may mean nothing.
+    for channel in 0..width {
+        let gain = (normal() * variation.gain).exp();
+        let mean = values.iter().skip(channel).step_by(width).sum::<f32>() / window as f32;
+        for value in values.iter_mut().skip(channel).step_by(width) {
+            *value = mean + gain * (*value - mean);
+        }
+    }
+    values
+}
+
+/// A window from near `place`, at `pace` as far as that fits within the same recording.
+fn resampled(
+    data: &Dataset,
+    place: WindowIndex,
+    window: usize,
+    pace: f64,
+    random: &mut Random,
+) -> Vec<f32> {
+    let (recording, width) = (&data.recordings[place.recording], data.channels.len());
+    let last = (data.length(recording) - 1) as f64;
+    let steps = (window - 1) as f64;
+    let pace = pace.min(last / steps);
+    let start = place.start as f64 + random.random_range(-0.25..0.25) * steps;
+    let start = start.min(last - pace * steps).max(0.0);
+
+    let sample = |row: f64| &recording.values[row.min(last) as usize * width..][..width];
+    let values = (0..window).flat_map(|step| {
+        let time = start + pace * step as f64;
+        let pairs = sample(time.floor()).iter().zip(sample(time.ceil()));
+        pairs.map(move |(a, b)| a + (b - a) * time.fract() as f32)
+    });
+    values.collect()
+}
+
+/// Channels whose names differ only in an x, a y and a z.
+fn triples(names: &[String]) -> Vec<[usize; 3]> {
+    let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
+    let triple = |(x, name): (usize, &String)| {
+        name.match_indices('x').find_map(|(at, _)| {
+            let sibling = |axis| {
+                let sibling = format!("{}{axis}{}", &name[..at], &name[at + 1..]);
+                names.iter().position(|name| *name == sibling)
+            };
+            Some([x, sibling('y')?, sibling('z')?])
+        })
+    };
+    names.iter().enumerate().filter_map(triple).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn triples_are_found_by_name_in_any_order() {
+        let names = [
+            "flexX", "gyro_z", "flexY", "gyro_x", "lux", "flexZ", "gyro_y", "x", "y",
+        ];
+        assert_eq!(triples(&names.map(String::from)), [[0, 2, 5], [3, 6, 1]]);
+    }
+}

@@ -1,0 +1,54 @@
+//! What the members learn from.
+
+use super::Inputs;
+use crate::fit::grid::Grid;
+use anyhow::Result;
+use candle_core::{Device, Tensor};
+
+/// Windows as the device's int8 features, with their classes.
+#[derive(Clone, Debug, Default)]
+pub struct Examples {
+    /// Each window's features.
+    pub features: Vec<Vec<i8>>,
+    /// Each window's class.
+    pub classes: Vec<usize>,
+    /// Each window's group.
+    pub groups: Vec<usize>,
+}
+
+impl Examples {
+    /// The examples at `indices`.
+    pub fn select(&self, indices: impl Iterator<Item = usize>) -> Self {
+        let mut selected = Self::default();
+        for index in indices {
+            selected.features.push(self.features[index].clone());
+            selected.classes.push(self.classes[index]);
+            selected.groups.push(self.groups[index]);
+        }
+        selected
+    }
+
+    /// Adds `other`'s examples.
+    pub fn extend(&mut self, other: Self) {
+        self.features.extend(other.features);
+        self.classes.extend(other.classes);
+        self.groups.extend(other.groups);
+    }
+}
+
+/// Rows of features, which float members take as the values that they stand for on this grid.
+pub struct Features<'a>(pub &'a [Vec<i8>], pub Grid);
+
+impl Inputs for Features<'_> {
+    fn values(&self) -> usize {
+        self.0.first().map_or(1, Vec::len)
+    }
+
+    fn batch(&self, indices: &[usize]) -> Result<Tensor> {
+        let mut values = Vec::with_capacity(indices.len() * self.values());
+        for &index in indices {
+            values.extend(self.0[index].iter().map(|&x| self.1.value(x) as f32));
+        }
+        Ok(Tensor::from_vec(values, (indices.len(), ()), &Device::Cpu)?)
+    }
+}

@@ -1,0 +1,17 @@
+//! Training float members with candle.
+
+mod augment;
+mod balance;
+mod checkpoint;
+mod examples;
+mod recipe;
+mod schedule;
+pub mod store;
+mod trainer;
+
+pub(crate) use augment::{Augmentation, augmented};
+pub(crate) use balance::{Mix, resample};
+pub use examples::{Examples, Features};
+pub(crate) use recipe::{Recipe, Task, fit};
+pub use schedule::{Curve, Schedule};
+pub use trainer::{Inputs, Trainer, TrainingSet, logits};

@@ -1,0 +1,110 @@
+//! How `train` trains its members.
+
+use super::{Curve, Examples, Features, Schedule, Trainer, TrainingSet, balance};
+use crate::fit::grid::Grid;
+use crate::fit::nn::{self, Architecture, Network};
+use crate::support::seed::{self, Purpose};
+use crate::support::ui::Ui;
+use anyhow::Result;
+use candle_core::Device;
+
+const BATCH: usize = 128;
+const DEFAULT_EPOCHS: usize = 12;
+/// Small sets take more epochs, to get this many steps.
+const DEFAULT_MIN_STEPS: usize = 1500;
+/// A small table, though, would be learnt by heart.
+const MOST_TABLE_EPOCHS: usize = 100;
+/// At the full rate from the start, many of a convolution's filters die.
+const WARM_UP: f64 = 0.2;
+/// In a table with a rare class, label smoothing shrinks to no less than this share of the usual.
+const LEAST_SMOOTHING: f64 = 0.2;
+/// Gathering an input value and adding noise to it takes about as long as this many multiplications.
+const WORK_PER_INPUT: usize = 60;
+
+/// What the examples are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Table,
+    Stream,
+    Images,
+}
+
+/// How members are trained.
+pub struct Recipe<'a> {
+    pub members: usize,
+    pub architecture: &'a Architecture,
+    pub epochs: Option<usize>,
+    pub task: Task,
+    pub seed: u64,
+    pub device: &'a Device,
+}
+
+impl Recipe<'_> {
+    fn schedule(&self, examples: usize) -> Schedule {
+        let usual = DEFAULT_EPOCHS.max(DEFAULT_MIN_STEPS.div_ceil(examples.div_ceil(BATCH)));
+        // Windows of a stream are many but much alike, and need more noise than independent rows.
+        // Smoothing keeps members from certainty, so that their scores still rank the easy inputs.
+        let (epochs, noise, label_smoothing) = match self.task {
+            Task::Table => (usual.min(MOST_TABLE_EPOCHS), 0.1, 0.1),
+            Task::Stream => (usual, 0.3, 0.1),
+            Task::Images => (usual, 0.0, 0.0),
+        };
+        let warm_up = if self.architecture.is_convolutional() {
+            WARM_UP
+        } else {
+            0.0
+        };
+        Schedule {
+            epochs: self.epochs.unwrap_or(epochs),
+            batch: BATCH,
+            rate: 0.01,
+            curve: Curve::WarmCosine(warm_up),
+            weight_decay: 0.1,
+            label_smoothing,
+            noise,
+            balanced: true,
+        }
+    }
+
+    /// Roughly the work of training on so many `examples`, in multiplications. It does not depend
+    /// on the machine, so that the same data gives the same model on any.
+    pub fn work(&self, examples: usize) -> Result<f64> {
+        let mut each = WORK_PER_INPUT * self.architecture.input.values();
+        for stage in self.architecture.stages()? {
+            let weights = stage
+                .weight_shape()
+                .map_or(0, |shape| shape.iter().product());
+            each += weights * stage.sweep.positions();
+        }
+        let passes = self.members * self.schedule(examples).epochs;
+        Ok(passes as f64 * examples as f64 * each as f64)
+    }
+}
+
+/// Trains the members in parallel. They differ in their first weights, order and noise.
+pub fn fit(examples: &Examples, recipe: &Recipe<'_>, ui: &Ui) -> Result<Vec<Network>> {
+    let count = examples.classes.len();
+    let lesson = TrainingSet {
+        inputs: &Features(&examples.features, Grid::STANDARDISED),
+        classes: &examples.classes,
+        chosen: &Vec::from_iter(0..count),
+    };
+    let mut schedule = recipe.schedule(count);
+    if recipe.task == Task::Table {
+        // Smoothing puts a floor under every class's probability, which would hide a rare one's.
+        let evenness = balance::evenness(&examples.classes);
+        schedule.label_smoothing *= (3.0 * evenness).clamp(LEAST_SMOOTHING, 1.0) as f32;
+    }
+    let bar = ui.bar(
+        "Training",
+        recipe.members * schedule.epochs * schedule.batches(count),
+    );
+    let member = |index| {
+        let seed = seed::derive(recipe.seed, Purpose::Member, index);
+        let random = &mut seed::stream(seed, Purpose::Weights, 0);
+        let network = Network::random(recipe.architecture, random, recipe.device)?;
+        Trainer::new(&network, schedule, seed, recipe.device)?.finish(lesson, &bar)?;
+        network.to_cpu()
+    };
+    nn::each_member(recipe.members, recipe.device, member)
+}

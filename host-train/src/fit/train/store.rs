@@ -1,0 +1,127 @@
+//! The float members' file, `members.safetensors`.
+
+use crate::dataset::Seen;
+use crate::fit::grid::Grid;
+use crate::fit::nn::{Architecture, Learner, Network};
+use crate::support::tensor_file::{self, Versioned};
+use anyhow::{Context, Result, ensure};
+use candle_core::{Device, Tensor, Var};
+use credal_nostd::{Model, Policy, Score, tooling};
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+use std::path::Path;
+
+/// The file's usual name, beside `model.credal`.
+pub const FILE_NAME: &str = "members.safetensors";
+/// The name of the tensor of [`Seen::hashes`].
+const SEEN: &str = "seen";
+
+#[derive(Serialize, Deserialize)]
+struct Metadata {
+    /// The [`fingerprint`] of the model made from these members.
+    model: u32,
+    /// `None` for imported members.
+    architecture: Option<Architecture>,
+    input: Grid,
+    /// [`Seen::chance`]. Since version 2, which has the hashes in the tensor [`SEEN`].
+    #[serde(default)]
+    seen_by_chance: f64,
+    /// [`Seen::fingerprints`], in version 1.
+    #[serde(default, skip_serializing)]
+    seen: HashSet<u64>,
+}
+
+impl Versioned for Metadata {
+    const VERSION: u32 = 2;
+}
+
+/// What the file holds.
+#[derive(Debug)]
+pub struct Stored {
+    /// The members before quantisation, all alike in architecture; none if they were imported.
+    pub members: Vec<Network>,
+    /// The values that they take in place of the device's features.
+    pub input: Grid,
+    /// The data that the model learnt from.
+    pub seen: Seen,
+}
+
+impl Stored {
+    /// Whether the members were imported, so that only the guard has learnt from what was seen.
+    pub fn is_imported(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    /// The file's bytes, tied to the model file `model`.
+    pub fn to_bytes(&self, model: &[u8]) -> Result<Vec<u8>> {
+        let metadata = Metadata {
+            model: fingerprint(model)?,
+            architecture: self
+                .members
+                .first()
+                .map(|first| first.architecture().clone()),
+            input: self.input,
+            seen_by_chance: self.seen.chance,
+            seen: HashSet::new(),
+        };
+        let hashes = self.seen.hashes.iter().map(|hash| hash.cast_signed());
+        let mut tensors = named(self.members.iter().map(Learner::variables));
+        tensors.push((
+            SEEN.into(),
+            Var::new(Vec::from_iter(hashes).as_slice(), &Device::Cpu)?,
+        ));
+        tensor_file::to_bytes(tensors, metadata)
+    }
+
+    /// The file that lies beside the model at `path`, if it belongs to that model, `model`.
+    pub fn beside(path: &Path, model: &[u8]) -> Result<Self> {
+        let path = path.with_file_name(FILE_NAME);
+        Self::read(&path, model).with_context(|| path.display().to_string())
+    }
+
+    fn read(path: &Path, model: &[u8]) -> Result<Self> {
+        let (tensors, metadata) = tensor_file::read::<Metadata>(path)?;
+        ensure!(
+            metadata.model == fingerprint(model)?,
+            "it belongs to another model"
+        );
+        let network = |architecture, member| {
+            let find = |part: &str| tensors.get(&name(member, part)).cloned();
+            Network::load(architecture, find).with_context(|| format!("member {member}"))
+        };
+        let hashes = tensors.get(SEEN).map(Tensor::to_vec1::<i64>).transpose()?;
+        Ok(Self {
+            members: (0..Model::parse(model)?.members())
+                .filter_map(|member| Some(network(metadata.architecture.as_ref()?, member)))
+                .collect::<Result<_>>()?,
+            input: metadata.input,
+            seen: Seen {
+                hashes: hashes
+                    .into_iter()
+                    .flatten()
+                    .map(i64::cast_unsigned)
+                    .collect(),
+                chance: metadata.seen_by_chance,
+                fingerprints: metadata.seen,
+            },
+        })
+    }
+}
+
+/// Each member's variables, under the names that they have in the file.
+pub fn named(members: impl Iterator<Item = Vec<(String, Var)>>) -> Vec<(String, Var)> {
+    let renamed = |(member, variables): (usize, Vec<(String, Var)>)| {
+        (variables.into_iter()).map(move |(part, variable)| (name(member, &part), variable))
+    };
+    members.enumerate().flat_map(renamed).collect()
+}
+
+fn name(member: usize, part: &str) -> String {
+    format!("member{member}.{part}")
+}
+
+/// The model's checksum with a blank policy and no notes, which new limits therefore do not change.
+fn fingerprint(model: &[u8]) -> Result<u32> {
+    let blank = tooling::with_policy_and_notes(model, Policy::zero_one(Score::ZERO), &[])?;
+    Ok(Model::parse(&blank)?.checksum())
+}

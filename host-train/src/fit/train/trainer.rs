@@ -1,0 +1,165 @@
+//! The training loop.
+
+use super::{Mix, Schedule, resample};
+use crate::fit::nn::{Adam, Learner};
+use crate::support::seed::{self, Purpose};
+use anyhow::{Result, ensure};
+use candle_core::{D, Device, Tensor};
+use candle_nn::ops;
+use indicatif::ProgressBar;
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rand_distr::StandardNormal;
+
+/// About this many input values go through a network at once when it is not training.
+const BATCH_VALUES: usize = 1 << 17;
+
+/// Numbered inputs.
+pub trait Inputs: Sync {
+    /// The number of values in each.
+    fn values(&self) -> usize;
+
+    /// Those at `indices`, as one tensor on the CPU.
+    fn batch(&self, indices: &[usize]) -> Result<Tensor>;
+
+    /// `indices` in batches that suit the cache.
+    fn batches<'a>(&self, indices: &'a [usize]) -> std::slice::Chunks<'a, usize> {
+        indices.chunks(BATCH_VALUES.div_ceil(self.values()).max(16))
+    }
+}
+
+/// What a network learns from.
+#[derive(Clone, Copy)]
+pub struct TrainingSet<'a> {
+    /// All the inputs.
+    pub inputs: &'a dyn Inputs,
+    /// The class of each.
+    pub classes: &'a [usize],
+    /// Those to learn from; at least one.
+    pub chosen: &'a [usize],
+}
+
+/// A network part of the way through its training.
+pub struct Trainer<'a> {
+    learner: &'a dyn Learner,
+    schedule: Schedule,
+    seed: u64,
+    device: &'a Device,
+    pub(super) adam: Adam,
+    /// The epochs that are done.
+    pub(super) epochs: usize,
+}
+
+impl<'a> Trainer<'a> {
+    /// `learner` lies on `device`. `seed` decides the order of the examples, and the noise.
+    pub fn new(
+        learner: &'a dyn Learner,
+        schedule: Schedule,
+        seed: u64,
+        device: &'a Device,
+    ) -> Result<Self> {
+        Ok(Self {
+            learner,
+            schedule,
+            seed,
+            device,
+            adam: Adam::new(learner.variables())?,
+            epochs: 0,
+        })
+    }
+
+    /// Whether every epoch is done.
+    pub fn is_done(&self) -> bool {
+        self.epochs >= self.schedule.epochs
+    }
+
+    /// Runs the remaining epochs. `bar` counts steps.
+    pub fn finish(mut self, lesson: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
+        while !self.is_done() {
+            self.epoch(lesson, bar)?;
+        }
+        Ok(())
+    }
+
+    /// Runs one epoch, which draws on a random stream of its own and so can follow a checkpoint.
+    pub fn epoch(&mut self, lesson: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
+        let random = &mut seed::stream(self.seed, Purpose::Epoch, self.epochs);
+        let (schedule, mut order) = (self.schedule, lesson.chosen.to_vec());
+        order.shuffle(random);
+        if schedule.balanced {
+            // With the data's mix, members never name a rare class that overlaps a common one. With
+            // an even mix they name it confidently, and are mostly wrong.
+            order = resample(&order, lesson.classes, Mix::SquareRoot);
+            order.shuffle(random);
+        }
+        let batches = schedule.batches(order.len());
+        // Batches of even size, so that no small remainder gets a full step.
+        for (index, batch) in order.chunks(order.len().div_ceil(batches)).enumerate() {
+            let mut inputs = lesson.inputs.batch(batch)?;
+            if schedule.noise > 0.0 {
+                let noise = (0..inputs.elem_count())
+                    .map(|_| schedule.noise * random.sample::<f32, _>(StandardNormal));
+                inputs =
+                    (Tensor::from_vec(noise.collect(), inputs.shape(), &Device::Cpu)? + inputs)?;
+            }
+            let logits = self.learner.logits(&inputs.to_device(self.device)?, true)?;
+            let classes = batch.iter().map(|&i| lesson.classes[i]);
+            let loss = cross_entropy(&logits, classes, schedule.label_smoothing)?;
+            ensure!(loss.to_scalar::<f32>()?.is_finite(), "training diverged");
+            let rate = schedule.rate_at(self.epochs, index as f64 / batches as f64);
+            self.adam
+                .step(&loss.backward()?, rate, schedule.weight_decay)?;
+            bar.inc(1);
+        }
+        self.epochs += 1;
+        Ok(())
+    }
+}
+
+/// The logits of `learner`, which lies on `device`, for each of the inputs at `indices`.
+pub fn logits(
+    learner: &dyn Learner,
+    inputs: &dyn Inputs,
+    indices: &[usize],
+    device: &Device,
+) -> Result<Vec<Vec<f32>>> {
+    let mut logits = Vec::with_capacity(indices.len());
+    for batch in inputs.batches(indices) {
+        let batch = inputs.batch(batch)?.to_device(device)?;
+        logits.extend(learner.logits(&batch, false)?.to_vec2()?);
+    }
+    Ok(logits)
+}
+
+/// The mean over the batch.
+fn cross_entropy(
+    logits: &Tensor,
+    classes: impl Iterator<Item = usize>,
+    smoothing: f32,
+) -> candle_core::Result<Tensor> {
+    let (batch, width) = logits.dims2()?;
+    let mut targets = vec![smoothing / width as f32; batch * width];
+    for (row, class) in targets.chunks_mut(width).zip(classes) {
+        row[class] += 1.0 - smoothing;
+    }
+    let targets = Tensor::from_vec(targets, (batch, width), logits.device())?;
+    (ops::log_softmax(logits, D::Minus1)? * targets)?.sum_all()? / -(batch as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fit::nn::gradient_check::{check, noise, random};
+    use candle_core::Var;
+
+    #[test]
+    fn the_loss_has_the_right_value_and_gradient() -> Result<()> {
+        let even = Tensor::new(&[[0_f32, 0.0], [5.0, 5.0]], &Device::Cpu)?;
+        let loss = cross_entropy(&even, [0, 1].into_iter(), 0.1)?.to_scalar::<f32>()?;
+        assert!((loss - 2_f32.ln()).abs() < 1e-6);
+
+        let logits = Var::from_tensor(&noise((3, 4), &mut random())?)?;
+        let loss = || cross_entropy(&logits, [2, 0, 3].into_iter(), 0.1);
+        Ok(check(&[("logits".into(), logits.clone())], loss)?)
+    }
+}

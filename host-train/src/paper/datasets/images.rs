@@ -1,0 +1,156 @@
+//! Labelled images, as networks and as the device take them.
+
+use crate::dataset::{Dataset, Form, Recording};
+use crate::fit::nn::Shape;
+use crate::fit::train::Inputs;
+use crate::formats::picture;
+use anyhow::{Context, Result, ensure};
+use candle_core::{Device, Tensor};
+use image::{DynamicImage, GrayImage, RgbImage};
+use rayon::prelude::*;
+use std::path::PathBuf;
+
+/// Where the pixels are.
+#[derive(Debug)]
+pub(super) enum Pixels {
+    /// In memory, with one or three channels.
+    Bytes(Shape, Vec<u8>),
+    /// In pictures, which are read when needed. The shape is the usual one to scale them to.
+    Files(Shape, Vec<PathBuf>),
+}
+
+/// At least one image, each with its class.
+#[derive(Debug)]
+pub struct Images {
+    pixels: Pixels,
+    /// What they are scaled to, and made grey or coloured for.
+    pub shape: Shape,
+    /// Each image's index in `labels`.
+    pub classes: Vec<usize>,
+    /// The names of the classes.
+    pub labels: Vec<String>,
+}
+
+impl Images {
+    pub(super) fn new(pixels: Pixels, classes: Vec<usize>, labels: Vec<String>) -> Result<Self> {
+        let (shape, count) = match &pixels {
+            Pixels::Bytes(shape, bytes) => (*shape, bytes.len() / shape.values()),
+            Pixels::Files(shape, paths) => (*shape, paths.len()),
+        };
+        ensure!(count > 0, "it holds no images");
+        ensure!(
+            count == classes.len(),
+            "it has {count} images but {} labels",
+            classes.len()
+        );
+        if let Some(class) = classes.iter().find(|&&class| class >= labels.len()) {
+            anyhow::bail!(
+                "it has the label {class}, but there are {} classes",
+                labels.len()
+            );
+        }
+        Ok(Self {
+            pixels,
+            shape,
+            classes,
+            labels,
+        })
+    }
+
+    /// The same images in another shape.
+    pub fn shaped(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    /// The indices of `most` of them at most, evenly spread, since some sets are sorted by class.
+    pub fn spread(&self, most: usize) -> Vec<usize> {
+        let (count, taken) = (self.classes.len(), most.min(self.classes.len()));
+        (0..taken).map(|index| index * count / taken).collect()
+    }
+
+    /// Tells them from any others, wherever they lie. Pictures count by their names alone.
+    pub fn checksum(&self) -> String {
+        let mut sum = flate2::Crc::new();
+        match &self.pixels {
+            Pixels::Bytes(_, bytes) => sum.update(bytes),
+            Pixels::Files(_, paths) => {
+                let names = paths.iter().filter_map(|path| path.file_name());
+                names.for_each(|name| sum.update(name.as_encoded_bytes()));
+            }
+        }
+        (self.classes.iter()).for_each(|&class| sum.update(&(class as u32).to_le_bytes()));
+        format!("{:08x}", sum.sum())
+    }
+
+    /// The pixels of one.
+    pub fn bytes(&self, index: usize) -> Result<Vec<u8>> {
+        let picture = match &self.pixels {
+            Pixels::Files(_, paths) => picture::open(&paths[index])?,
+            Pixels::Bytes(own, bytes) => {
+                let bytes = bytes[index * own.values()..][..own.values()].to_vec();
+                let (width, height) = (own.width as u32, own.height as u32);
+                let picture = match own.channels {
+                    _ if *own == self.shape => return Ok(bytes),
+                    1 => GrayImage::from_raw(width, height, bytes).map(DynamicImage::from),
+                    _ => RgbImage::from_raw(width, height, bytes).map(DynamicImage::from),
+                };
+                picture.context("an image has the wrong size")?
+            }
+        };
+        Ok(picture::pixels(
+            picture,
+            [self.shape.height, self.shape.width],
+            self.shape.channels == 1,
+        ))
+    }
+
+    /// Those at `indices`, as `train` would read them.
+    pub fn dataset(&self, indices: &[usize]) -> Result<Dataset> {
+        let Shape {
+            height,
+            width,
+            channels,
+        } = self.shape;
+        let recording = |&index: &usize| {
+            let values = self.bytes(index)?.into_iter().map(f32::from).collect();
+            let label = &self.labels[self.classes[index]];
+            Ok(Recording::item(
+                "the data set".into(),
+                index,
+                Some(label.as_str().into()),
+                values,
+            ))
+        };
+        let recordings = indices.iter().map(recording).collect::<Result<_>>()?;
+        Ok(Dataset::of_items(
+            Form::Images { height, width },
+            channels,
+            recordings,
+        ))
+    }
+}
+
+/// As the 2024 paper's networks take them: each byte divided by 255.
+impl Inputs for Images {
+    fn values(&self) -> usize {
+        self.shape.values()
+    }
+
+    fn batch(&self, indices: &[usize]) -> Result<Tensor> {
+        let bytes = |&index: &usize| self.bytes(index);
+        let images: Vec<_> = match self.pixels {
+            // Decoding is slow enough to keep a GPU waiting.
+            Pixels::Files(..) => indices.par_iter().map(bytes).collect::<Result<_>>()?,
+            Pixels::Bytes(..) => indices.iter().map(bytes).collect::<Result<_>>()?,
+        };
+        let values = images
+            .concat()
+            .into_iter()
+            .map(|byte| f32::from(byte) / 255.0);
+        Ok(Tensor::from_vec(
+            values.collect(),
+            self.shape.batch(indices.len()),
+            &Device::Cpu,
+        )?)
+    }
+}

@@ -1,0 +1,131 @@
+//! Shrinks the ensemble, before any training, until it fits the memory that the user has.
+
+use super::sides::Sides;
+use super::{Settings, assemble, guarding};
+use crate::dataset::Seen;
+use crate::device::Footprint;
+use crate::fit::nn::{Architecture, Layer};
+use crate::fit::preprocess::FrontEnd;
+use crate::fit::quantize;
+use crate::model::notes::Notes;
+use crate::support::ui::{Ui, count};
+use anyhow::{Result, bail};
+use credal_nostd::Model;
+use credal_nostd::tooling::Description;
+
+/// The widths that are tried, in quarters of the usual ones. Any narrower costs more accuracy than
+/// a member less does.
+const QUARTERS: [usize; 3] = [4, 3, 2];
+/// One member has no epistemic uncertainty.
+const FEWEST_MEMBERS: usize = 2;
+
+/// The most members that fit, each as wide as it then can be.
+pub fn fit(
+    usual: &Architecture,
+    sides: &Sides,
+    front: &FrontEnd,
+    settings: &Settings,
+    ui: &Ui,
+) -> Result<(usize, Architecture)> {
+    let budget = settings.budget;
+    if budget.flash.is_none() && budget.ram.is_none() {
+        return Ok((settings.members, usual.clone()));
+    }
+    let shapes = QUARTERS.map(|quarters| narrowed(usual, quarters, settings));
+    let mut last = Vec::new();
+    for members in (FEWEST_MEMBERS.min(settings.members)..=settings.members).rev() {
+        for shape in &shapes {
+            last = blank(shape, members, sides, front, settings)?;
+            let footprint = Footprint::of(&Model::parse(&last)?, budget.board);
+            let (flash, ram) = (footprint.flash(), footprint.ram());
+            if budget.flash.is_none_or(|most| flash <= most)
+                && budget.ram.is_none_or(|most| ram <= most)
+            {
+                let layers = Vec::from_iter(shape.hidden.iter().map(Layer::to_string)).join(",");
+                ui.say(format_args!(
+                    "Fitting {} of {layers}: at most {flash} bytes of flash and {ram} of RAM on a {}",
+                    count(members, "member"),
+                    budget.board.core()
+                ));
+                return Ok((members, shape.clone()));
+            }
+        }
+    }
+    bail!(shortfall(&Model::parse(&last)?, settings))
+}
+
+/// Only the layers that the user left to us change.
+fn narrowed(usual: &Architecture, quarters: usize, settings: &Settings) -> Architecture {
+    let narrow = |width: usize| (width * quarters / 4).next_multiple_of(4).min(width);
+    let layer = |&layer: &Layer| match layer {
+        Layer::Dense(units) if settings.hidden.is_none() && !is_named(layer, settings) => {
+            Layer::Dense(narrow(units))
+        }
+        Layer::Convolution(filters, kernel) if settings.layers.is_none() => {
+            Layer::Convolution(narrow(filters), kernel)
+        }
+        _ => layer,
+    };
+    Architecture {
+        hidden: usual.hidden.iter().map(layer).collect(),
+        ..usual.clone()
+    }
+}
+
+fn is_named(layer: Layer, settings: &Settings) -> bool {
+    settings.layers.iter().flatten().any(|&own| own == layer)
+}
+
+/// A model file that is as large as the trained one can be.
+fn blank(
+    shape: &Architecture,
+    members: usize,
+    sides: &Sides,
+    front: &FrontEnd,
+    settings: &Settings,
+) -> Result<Vec<u8>> {
+    let members = vec![quantize::blank(shape)?; members];
+    let guard = guarding::blank(shape, sides)?;
+    let file = assemble::draft(members, guard, front.clone(), sides, settings).to_bytes()?;
+    let model = Model::parse(&file)?;
+    let notes = Notes {
+        target: settings.target,
+        seen: " ".repeat(Seen::SKETCH_BYTES),
+        ..Notes::of(&model)?
+    };
+    notes.write(&file, model.policy())
+}
+
+/// Why even `smallest` does not fit.
+fn shortfall(smallest: &Model<'_>, settings: &Settings) -> String {
+    let (budget, inside) = (settings.budget, Description::of(smallest));
+    let footprint = Footprint::of(smallest, budget.board);
+    let mut causes = Vec::new();
+    if let Some(most) = budget.flash.filter(|&most| most < footprint.flash()) {
+        causes.push(format!(
+            "{} bytes of flash, but --flash is {most}: {} for the code, {} for the members, and {} \
+             for the guard, the features and the names",
+            footprint.flash(),
+            footprint.code,
+            inside.member_bytes,
+            footprint.model - inside.member_bytes,
+        ));
+    }
+    if let Some(most) = budget.ram.filter(|&most| most < footprint.ram()) {
+        causes.push(format!(
+            "{} bytes of RAM, but --ram is {most}: {} for the input's samples, {} for the other \
+             scratch memory, and {} for the stack",
+            footprint.ram(),
+            inside.scratch.window,
+            footprint.scratch - inside.scratch.window,
+            footprint.stack,
+        ));
+    }
+    format!(
+        "no ensemble fits on a {}. The smallest, of {}, takes {}. Allow more, --ignore channels, or \
+         lower --window, --size, --hidden or the filters of --layers",
+        budget.board.core(),
+        count(smallest.members(), "member"),
+        causes.join("; and ")
+    )
+}

@@ -1,0 +1,100 @@
+//! What the user asks for.
+
+use crate::device::Board;
+use crate::fit::nn::Layer;
+use crate::model::target::Target;
+use candle_core::Device;
+use credal_nostd::Loss;
+use credal_nostd::measure::Pooling;
+
+/// What the members see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Arch {
+    /// Statistics and band powers of each window
+    Features,
+    /// The values themselves
+    Mlp,
+    /// The values, through convolutions
+    Cnn,
+    /// The values, through depthwise-separable convolutions, which take fewer weights
+    Separable,
+    /// A log-mel spectrogram, through convolutions
+    Mel,
+}
+
+/// The memory that the library and the model may take, in bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Budget {
+    /// The code and the model file.
+    pub flash: Option<usize>,
+    /// The scratch memory and the stack.
+    pub ram: Option<usize>,
+    /// Whose code and stack are counted.
+    pub board: Board,
+}
+
+/// How to train. `None` leaves a choice to the data.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Samples in a window.
+    pub window: Option<usize>,
+    /// Samples from one window to the next.
+    pub hop: Option<usize>,
+    /// What the members see.
+    pub arch: Option<Arch>,
+    /// Frequency bands in each octave.
+    pub bands_per_octave: Option<usize>,
+    /// The layers before the dense ones.
+    pub layers: Option<Vec<Layer>>,
+    /// The width of each dense hidden layer.
+    pub hidden: Option<Vec<usize>>,
+    /// The size of the ensemble.
+    pub members: usize,
+    /// What the ensemble shrinks to fit.
+    pub budget: Budget,
+    /// Passes over the training windows and their augmented copies.
+    pub epochs: Option<usize>,
+    /// Whether streams get augmented copies.
+    pub augment: bool,
+    /// The source of all randomness.
+    pub seed: u64,
+    /// Where the members train.
+    pub device: Device,
+    /// Members less likely than this, relative to the best, are dropped.
+    pub alpha: f32,
+    /// How that likelihood is taken.
+    pub pooling: Pooling,
+    /// What the limits on uncertainty are set for.
+    pub target: Target,
+    /// The loss for EU.
+    pub eu_loss: Loss,
+    /// The loss for upper AU.
+    pub au_loss: Loss,
+    /// The share of familiar windows that the guard may flag.
+    pub false_alarms: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            window: None,
+            hop: None,
+            arch: None,
+            bands_per_octave: None,
+            layers: None,
+            hidden: None,
+            members: 5,
+            budget: Budget::default(),
+            epochs: None,
+            augment: true,
+            seed: 0,
+            device: Device::Cpu,
+            alpha: 0.0,
+            pooling: Pooling::default(),
+            target: Target::default(),
+            eu_loss: Loss::default(),
+            au_loss: Loss::default(),
+            false_alarms: 0.01,
+        }
+    }
+}

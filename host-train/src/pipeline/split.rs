@@ -1,0 +1,148 @@
+//! Which groups train and which calibrate: all of them in folds, or one split.
+
+use super::plan::Plan;
+use super::sides::Sides;
+use super::{Settings, ensemble, folds, overview};
+use crate::dataset::{Dataset, Grouped, Recording, Windowing};
+use crate::fit::nn::Architecture;
+use crate::model::target::Target;
+use crate::support::ui::{Ui, list};
+use anyhow::{Context, Result, bail, ensure};
+use std::collections::BTreeSet;
+
+/// A training of more multiplications than this takes over about 20 seconds on two cores, so that
+/// cross-validation would take minutes. One split then calibrates.
+const MOST_WORK_TO_REPEAT: f64 = 1e11;
+/// The share of the data that calibrates in that split.
+const SHARE: f64 = 0.25;
+/// More groups than this would hardly move the limits, and serve the members better.
+const MOST_GROUPS: usize = 5000;
+/// By default, classes that cannot be held out may make up this share of the data.
+const MOST_UNMEASURED: f64 = 0.05;
+/// With `--certify`, half the groups calibrate. This does not depend on `--max-error`, so a rerun
+/// with the suggested value gets the same split.
+pub const CERTIFYING_SHARE: f64 = 0.5;
+
+/// The sides of `data`, and the architecture that suits it.
+pub fn sides(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Sides, Architecture)> {
+    let (sides, architecture) = match settings.target.certifies() {
+        true => for_certificate(data, settings, ui)?,
+        false => for_estimates(data, settings, ui)?,
+    };
+    let (training, calibration) = (&sides.training, &sides.calibration);
+    let windowing = sides.plan.windowing;
+    if sides.cross_validates() {
+        let folds = training.folds(folds::FOLDS, settings.seed)?.scored().len();
+        overview::folds(training, folds, windowing, ui);
+    } else {
+        overview::sides(training, calibration, windowing, ui);
+        (calibration.data).check_apart_from(&training.data, windowing.window, "calibration", ui);
+        calibration.data.check_covers(&sides.labels, ui);
+        calibration.data.check_labels(&sides.labels, ui);
+    }
+    Ok((sides, architecture))
+}
+
+/// A certificate needs whole groups, drawn blind, that have no say even in the classes or the window.
+fn for_certificate(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Sides, Architecture)> {
+    let all = Grouped::new(data.clone()).with_copies_joined(ui);
+    let (training, calibration) = all.split_blind(CERTIFYING_SHARE, settings.seed)?;
+    let (plan, architecture) =
+        planned(&training.data, settings, ui).context("in the groups drawn for training")?;
+    let window = plan.windowing.window;
+    calibration.data.check_lengths(window, ui)?;
+    let usable = |side: Grouped| side.filter(|recording, _| data.length(recording) >= window);
+    let (training, calibration) = (usable(training), usable(calibration));
+    Ok((Sides::new(plan, training, calibration), architecture))
+}
+
+/// Every group trains and is cross-validated, unless that would take too long.
+fn for_estimates(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Sides, Architecture)> {
+    let (plan, architecture) = planned(data, settings, ui)?;
+    let usable = data.filter(|recording| data.length(recording) >= plan.windowing.window);
+    let all = grouped(usable, plan.windowing, settings.target, ui);
+    check_classes_can_be_held_out(&all, settings.target)?;
+    let work = ensemble::work(&all.data, &plan, &architecture, settings)?;
+    let (training, calibration) = if work > MOST_WORK_TO_REPEAT {
+        let share = SHARE.min(MOST_GROUPS as f64 / all.count() as f64);
+        all.split_by_class(share, settings.seed)?
+    } else {
+        let none = all.filter(|_, _| false);
+        (all, none)
+    };
+    Ok((Sides::new(plan, training, calibration), architecture))
+}
+
+/// The groups of `data`, whose recordings all hold a window. A class that lies in a single recording
+/// may be cut into several, but not for a bound, since the pieces are not independent.
+pub fn grouped(data: Dataset, windowing: Windowing, target: Target, ui: &Ui) -> Grouped {
+    if target.is_bound() {
+        return Grouped::new(data).with_copies_joined(ui);
+    }
+    let apart = Grouped::for_training(data, windowing, ui);
+    if !target.is_quota() {
+        return apart.with_copies_joined(ui);
+    }
+    let joined = apart.clone().with_copies_joined(ui);
+    if joined.lonely_classes().len() > apart.lonely_classes().len() {
+        ui.warn("joining them would leave a class in one group, so they stay apart after all");
+        return apart;
+    }
+    joined
+}
+
+/// Fails if the classes that lie in a single group, which nothing can measure, matter to `target`.
+fn check_classes_can_be_held_out(all: &Grouped, target: Target) -> Result<()> {
+    let (lonely, data) = (all.lonely_classes(), &all.data);
+    let is_lonely = |r: &&Recording| {
+        r.label
+            .as_deref()
+            .is_some_and(|label| lonely.contains(label))
+    };
+    let length = |recording| data.length(recording);
+    let unmeasured: usize = data.recordings.iter().filter(is_lonely).map(length).sum();
+    let share = unmeasured as f64 / data.recordings.iter().map(length).sum::<usize>() as f64;
+    let is_negligible = share <= MOST_UNMEASURED && data.labels().len() - lonely.len() >= 2;
+    ensure!(
+        lonely.is_empty()
+            || all.count() < 2
+            || target.is_quota()
+            || (is_negligible && !target.is_bound()),
+        "these classes lie in one group each, so nothing can show how often they are right on a new \
+         one: {}. Record each class in at least two groups, or pass --coverage for a model without \
+         that evidence",
+        list(&lonely)
+    );
+    Ok(())
+}
+
+/// The plan for `data`, in which every class has a window.
+fn planned(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Plan, Architecture)> {
+    let labels = data.labels();
+    ensure!(
+        labels.len() >= 2,
+        "every row has the label {}, and a classifier needs at least two",
+        list(&labels)
+    );
+    let (plan, architecture) = Plan::new(data, labels.len(), settings, ui)?;
+    let window = plan.windowing.window;
+    data.check_lengths(window, ui)?;
+    let usable = data
+        .recordings
+        .iter()
+        .filter(|recording| data.length(recording) >= window);
+    let present = BTreeSet::from_iter(usable.filter_map(|recording| recording.label.as_deref()));
+    let mut labelled = data
+        .recordings
+        .iter()
+        .filter_map(|r| Some((r.label.as_deref()?, r)));
+    if let Some((label, recording)) = labelled.find(|(label, _)| !present.contains(*label)) {
+        bail!(
+            "no recording of {label:?}, as at {}, holds a window of {window} samples; correct the \
+             label, or pass a shorter --window",
+            recording.locate(0)
+        );
+    }
+    overview::data(data, plan.windowing, ui);
+    Ok((plan, architecture))
+}

@@ -1,0 +1,7 @@
+//! What every command needs: messages, safe writes and seeded randomness.
+
+pub(crate) mod files;
+pub(crate) mod replace;
+pub mod seed;
+pub(crate) mod tensor_file;
+pub mod ui;

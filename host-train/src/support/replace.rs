@@ -1,0 +1,105 @@
+//! Which files an output may replace: those of its own kind that this program wrote.
+
+use super::files;
+use anyhow::{Context, Result, ensure};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// Most kinds of file have their mark within this many bytes of the start.
+const HEAD_BYTES: u64 = 4096;
+/// The others have it within this many.
+const WHOLE_BYTES: u64 = 64 << 20;
+
+/// A kind of file that the commands write.
+#[derive(Clone, Copy, Debug)]
+pub enum Output<'a> {
+    /// A `.credal` file.
+    Model,
+    /// `members.safetensors`.
+    Weights,
+    /// `report.json`.
+    Report,
+    /// `report.html`.
+    Page,
+    /// Rust or C from `export`.
+    Source,
+    /// A `.tflite` file from `export`.
+    Graph,
+    /// A `.npy` file from `predict`.
+    Logits,
+    /// The CSV file of an experiment from the papers.
+    Results,
+    /// The SVG file of an experiment from the papers.
+    Figure,
+    /// A file that always has these contents.
+    Fixed(&'a [u8]),
+}
+
+impl Output<'_> {
+    /// Fails if this output cannot be written at `path`, or without `force` if it would replace a
+    /// file that this program did not write. Call it before the work, so that none is done in vain.
+    pub fn check(self, path: &Path, force: bool) -> Result<()> {
+        files::check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
+        let is_vacant = path.metadata().map_or(true, |file| file.len() == 0);
+        ensure!(
+            force || is_vacant || self.is_at(path),
+            "{} exists, and is not {} that host-train wrote; choose another place, or pass --force \
+             to replace it",
+            path.display(),
+            self.noun()
+        );
+        Ok(())
+    }
+
+    /// Whether the file at `path` is one of this kind, by a mark that every release has written.
+    pub fn is_at(self, path: &Path) -> bool {
+        let limit = match self {
+            Self::Graph | Self::Report | Self::Weights | Self::Fixed(_) => WHOLE_BYTES,
+            Self::Model
+            | Self::Page
+            | Self::Source
+            | Self::Logits
+            | Self::Results
+            | Self::Figure => HEAD_BYTES,
+        };
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
+        let has = |mark: &str| {
+            bytes
+                .windows(mark.len())
+                .any(|part| part == mark.as_bytes())
+        };
+        read.is_ok()
+            && match self {
+                Self::Model => bytes.starts_with(b"CRDL"),
+                Self::Weights => has(r#""__metadata__":{"credal":"#),
+                Self::Report => has(r#""format_version":"#) && has(r#""au_limit_bits":"#),
+                Self::Page => has(r#"initial-scale=1"><title>Model "#),
+                Self::Source => bytes.starts_with(b"// Written by `host-train export"),
+                Self::Graph => has("The members of the credal model "),
+                // NumPy ends a shape of several axes without a comma.
+                Self::Logits => {
+                    has("{'descr': '<f4', 'fortran_order': False, 'shape': (") && has(", ), }")
+                }
+                Self::Results => has(",measure,") && has(",mean,sd,runs\n"),
+                // The plotting library starts so, and fills the background.
+                Self::Figure => {
+                    bytes.starts_with(b"<svg width=") && has(r##"opacity="1" fill="#FFFFFF""##)
+                }
+                Self::Fixed(contents) => bytes == contents,
+            }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Model => "a model",
+            Self::Weights => "a file of weights",
+            Self::Report | Self::Page => "a report",
+            Self::Source => "source code",
+            Self::Graph => "a graph",
+            Self::Logits => "a file of logits",
+            Self::Results | Self::Figure | Self::Fixed(_) => "a file",
+        }
+    }
+}
