@@ -7,7 +7,6 @@ use core::fmt;
 /// Accept a class, or abstain and say why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Verdict {
     /// Act on this class.
@@ -28,7 +27,6 @@ pub enum Verdict {
 /// Why the classifier abstains, in the order that the reasons are tested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Reason {
     /// A channel is stuck or saturated as it never was in training. Check the sensor.
@@ -80,7 +78,6 @@ impl fmt::Display for Reason {
 /// All that a [`Policy`](crate::Policy) looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Scores {
     /// The class with the highest mean probability.
@@ -130,7 +127,6 @@ impl Scores {
 /// A window's verdict, and the scores behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Decision {
     /// What to do.

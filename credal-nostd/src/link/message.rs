@@ -1,7 +1,7 @@
 //! What is said. Variants are only ever appended, since their order is the wire format.
 
 use crate::measure::{Credal, Storage};
-use crate::{Bounds, Decision, Error, Loss, Score};
+use crate::{Bounds, Decision, Error, Loss, Reason, Score, Verdict};
 use core::fmt;
 use serde::{Deserialize, Serialize};
 
@@ -122,6 +122,24 @@ pub struct Tally {
     pub abstained: [u32; 4],
     /// The times that the samples broke off.
     pub faults: u32,
+}
+
+impl Tally {
+    /// Counts one window's verdict.
+    #[inline]
+    pub fn count(&mut self, verdict: Verdict) {
+        let [bad_input, unfamiliar, disagreement, ambiguous] = &mut self.abstained;
+        let count = match verdict {
+            Verdict::Accept { .. } => &mut self.accepted,
+            Verdict::Abstain { reason, .. } => match reason {
+                Reason::BadInput => bad_input,
+                Reason::Unfamiliar => unfamiliar,
+                Reason::Disagreement => disagreement,
+                Reason::Ambiguous => ambiguous,
+            },
+        };
+        *count = count.saturating_add(1);
+    }
 }
 
 /// Why a device could not serve a request. Its log says more.

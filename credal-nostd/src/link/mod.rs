@@ -2,6 +2,9 @@
 
 mod frame;
 mod message;
+#[cfg(test)]
+mod stored_frames;
+mod wire;
 
 pub use frame::{BadFrame, Decoder, MAX_FRAME, encode};
 pub use message::{

@@ -7,7 +7,6 @@ const STEPS_PER_UNIT: u32 = 1 << LOG_BITS;
 
 /// An amount of uncertainty or novelty: 0 to 4096 in steps of 2⁻²⁰, or infinite.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 pub struct Score(u32);
 
 impl Score {
@@ -121,7 +120,6 @@ impl defmt::Format for Score {
 /// The ends of a range of scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bounds {
     /// The least value.
     pub lower: Score,

@@ -4,7 +4,7 @@ use crate::history::History;
 use crate::store::{Kept, Store};
 use core::array;
 use credal_nostd::link::Tally;
-use credal_nostd::{Classifier, Model, Reason, Verdict};
+use credal_nostd::{Classifier, Model, Verdict};
 use zerocopy::IntoBytes;
 
 pub struct Watcher<'a, const N: usize> {
@@ -55,18 +55,7 @@ impl<'a, const N: usize> Watcher<'a, N> {
             Kept { number, decision },
             history.latest(self.model.window()).flat_map(arrange),
         );
-        let count = match decision.verdict {
-            Verdict::Abstain { reason, .. } => {
-                let mut counts = Reason::ALL.iter().zip(&mut tally.abstained);
-                counts
-                    .find(|(known, _)| **known == reason)
-                    .map(|(_, count)| count)
-            }
-            _ => Some(&mut tally.accepted),
-        };
-        if let Some(count) = count {
-            *count = count.saturating_add(1);
-        }
+        tally.count(decision.verdict);
         Some(decision.verdict)
     }
 }
