@@ -37,7 +37,8 @@ fn run() -> Option<()> {
         let whole = clock.count(&mut || verdict = decide(&mut set, &logits, scale, &policy));
         let accepted = match verdict.ok()? {
             Verdict::Accept { class } => class as u64 + 1,
-            _ => 0,
+            Verdict::Abstain { .. } => 0,
+            _ => return None,
         };
         port.write_all([softmax, whole, accepted].as_bytes()).ok()?;
     }

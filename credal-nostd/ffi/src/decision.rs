@@ -35,29 +35,37 @@ pub struct credal_decision {
     pub novelty: u32,
 }
 
+/// The C verdict for a reason to abstain, if it has one.
+const fn reason_code(reason: Reason) -> Option<credal_verdict> {
+    match reason {
+        Reason::BadInput => Some(CREDAL_BAD_INPUT),
+        Reason::Unfamiliar => Some(CREDAL_UNFAMILIAR),
+        Reason::Disagreement => Some(CREDAL_DISAGREEMENT),
+        Reason::Ambiguous => Some(CREDAL_AMBIGUOUS),
+        _ => None,
+    }
+}
+
+// The build fails if the library gains a reason that C cannot name.
+const _: () = {
+    let mut reasons = Reason::ALL;
+    while let [reason, rest @ ..] = reasons {
+        assert!(reason_code(*reason).is_some(), "a reason has no C verdict");
+        reasons = rest;
+    }
+};
+
 impl From<Decision> for credal_decision {
-    fn from(
-        Decision {
-            verdict, scores, ..
-        }: Decision,
-    ) -> Self {
+    fn from(decision: Decision) -> Self {
+        let scores = decision.scores;
+        let code = match decision.verdict {
+            Verdict::Accept { .. } => Some(CREDAL_ACCEPT),
+            Verdict::Abstain { reason, .. } => reason_code(reason),
+            _ => None,
+        };
         Self {
-            verdict: match verdict {
-                Verdict::Accept { .. } => CREDAL_ACCEPT,
-                Verdict::Abstain {
-                    reason: Reason::Unfamiliar,
-                    ..
-                } => CREDAL_UNFAMILIAR,
-                Verdict::Abstain {
-                    reason: Reason::Disagreement,
-                    ..
-                } => CREDAL_DISAGREEMENT,
-                Verdict::Abstain {
-                    reason: Reason::Ambiguous,
-                    ..
-                } => CREDAL_AMBIGUOUS,
-                _ => CREDAL_BAD_INPUT,
-            },
+            // Every verdict has a code. The fallback is one that no caller acts on.
+            verdict: code.unwrap_or(CREDAL_BAD_INPUT),
             best_class: scores.class as u32,
             eu: scores.epistemic.to_bits(),
             au_upper: scores.aleatoric.to_bits(),

@@ -45,12 +45,24 @@ pub(crate) fn code(error: impl Into<Error>) -> credal_status {
         Error::Overrun => CREDAL_ERROR_OVERRUN,
         Error::NoInput => CREDAL_ERROR_NO_INPUT,
         Error::NotFinite | Error::Negative | Error::NotNormalised => CREDAL_ERROR_VALUE,
-        Error::Model(ModelError::Newer { .. } | ModelError::Unsupported { .. }) => {
-            CREDAL_ERROR_MODEL_NEWER
-        }
-        Error::Model(ModelError::NotLinked { .. }) => CREDAL_ERROR_OPERATOR,
-        Error::Model(_) => CREDAL_ERROR_MODEL,
+        Error::WrongLength { .. }
+        | Error::Empty
+        | Error::OutOfRange
+        | Error::TooManyClasses { .. } => CREDAL_ERROR_ARGUMENT,
+        Error::Model(error) => model_code(error),
         _ => CREDAL_ERROR_ARGUMENT,
+    }
+}
+
+fn model_code(error: ModelError) -> credal_status {
+    match error {
+        ModelError::Newer { .. } | ModelError::Unsupported { .. } => CREDAL_ERROR_MODEL_NEWER,
+        ModelError::NotLinked { .. } => CREDAL_ERROR_OPERATOR,
+        ModelError::NotAModel
+        | ModelError::Truncated
+        | ModelError::Damaged
+        | ModelError::Invalid { .. } => CREDAL_ERROR_MODEL,
+        _ => CREDAL_ERROR_MODEL,
     }
 }
 

@@ -138,7 +138,7 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
             .map_or(0, |watcher| watcher.model.hop());
         let status = match self.status {
             Status::Accept(_) if self.queue.len() > hop.max(PATIENCE as usize) => Status::Undecided,
-            status => status,
+            Status::Accept(_) | Status::Abstain(_) | Status::Undecided => self.status,
         };
         // Pins that fail, as those of a port expander can, are tried again.
         if self.shown != Some(status) {
@@ -197,29 +197,35 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
 impl<P, const N: usize> Field for Application<'_, P, N> {
     fn answer(&mut self, request: &Request, send: &mut dyn FnMut(Response)) {
         let store = self.watcher.as_mut().map(|watcher| &mut watcher.store);
-        match (request, store) {
-            (Request::Sensor, _) => {
-                let (period_us, next) = (self.period_us, self.next);
-                send(Response::Sensor { period_us, next });
+        match *request {
+            Request::Sensor => {
+                send(Response::Sensor {
+                    period_us: self.period_us,
+                    next: self.next,
+                });
                 for name in self.channels {
                     send(Response::Channel(name.try_into().unwrap_or_default()));
                 }
             }
-            (&Request::Readings { from }, _) => self.history.send(from, send),
-            (Request::Tally, store) => {
-                let slots = store.map_or(0, |store| store.capacity()) as u16;
-                send(Response::Tally {
-                    tally: self.tally,
-                    slots,
-                });
-            }
-            (&Request::Kept { slot }, Some(store)) => {
-                if let Some((Kept { number, decision }, values)) = store.get(slot.into()) {
+            Request::Readings { from } => self.history.send(from, send),
+            Request::Tally => send(Response::Tally {
+                tally: self.tally,
+                slots: store.map_or(0, |store| store.capacity()) as u16,
+            }),
+            Request::Kept { slot } => {
+                let window = store.and_then(|store| store.get(slot.into()));
+                if let Some((Kept { number, decision }, values)) = window {
                     send(Response::Kept { number, decision });
                     chunks(values).for_each(|chunk| send(Response::Window(chunk)));
                 }
             }
-            (&Request::Forget { number }, Some(store)) => store.forget(number),
+            Request::Forget { number } => {
+                if let Some(store) = store {
+                    store.forget(number);
+                }
+            }
+            // The server answers these requests itself.
+            Request::Hello | Request::Reset | Request::Samples(_) | Request::Unknown => {}
             _ => {}
         }
     }

@@ -24,10 +24,8 @@ impl Display {
     pub fn show(&mut self, status: Status) {
         let (row, columns) = match status {
             Status::Accept(class) => (class / SIDE % (SIDE - 1), class % SIDE..class % SIDE + 1),
-            Status::Abstain(Reason::Ambiguous) => (SIDE - 1, 0..1),
-            Status::Abstain(Reason::Disagreement) => (SIDE - 1, 0..2),
-            Status::Abstain(Reason::Unfamiliar) => (SIDE - 1, 0..3),
-            Status::Abstain(_) => (SIDE - 1, 0..SIDE),
+            Status::Abstain(reason) => (SIDE - 1, 0..bar_length(reason)),
+            Status::Undecided => (0, 0..0),
             _ => (0, 0..0),
         };
         for (index, (row_pin, column_pin)) in
@@ -36,5 +34,16 @@ impl Display {
             let Ok(()) = row_pin.set_state((index == row).into());
             let Ok(()) = column_pin.set_state((!columns.contains(&index)).into());
         }
+    }
+}
+
+/// The number of LEDs that show a reason to abstain.
+fn bar_length(reason: Reason) -> usize {
+    match reason {
+        Reason::Ambiguous => 1,
+        Reason::Disagreement => 2,
+        Reason::Unfamiliar => 3,
+        Reason::BadInput => SIDE,
+        _ => SIDE,
     }
 }

@@ -90,8 +90,13 @@ impl<'a, M: Meter> Server<'a, M> {
             }),
             Request::Reset => replay?.reset(),
             Request::Samples(values) => replay?.push(values, send),
+            Request::Sensor
+            | Request::Readings { .. }
+            | Request::Tally
+            | Request::Kept { .. }
+            | Request::Forget { .. } => field.ok_or(Fault::NoSensor)?.answer(&packet.message, send),
             Request::Unknown => return Err(Fault::Unsupported),
-            request => field.ok_or(Fault::NoSensor)?.answer(request, send),
+            _ => return Err(Fault::Unsupported),
         }
         Ok(())
     }
