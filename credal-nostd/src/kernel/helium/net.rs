@@ -19,18 +19,17 @@ pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>])
     // aligned, and `width` elements of `input`, and writes one of `sums`. The predicate keeps the
     // tail's loads to the tiles and the inputs that exist.
     unsafe {
-        vectors!(
-            "vctp.32 r0",
-            "lsl {tail}, r0, #4",
+        vectors!(predicated [
+            "vctp.32 {tail}",
             "add r2, {x}, {groups}, lsl #4",
             "vpst",
             "vldrbt.u8 q5, [r2]",
-            // q4 holds the addresses of the tail's tiles.
-            "movs r2, #0",
-            "vidup.u32 q4, r2, #4",
-            "vshl.i32 q4, q4, #2",
+            // q4 holds the addresses of the tail's tiles, which are 16 bytes apart. VIDUP steps by
+            // at most 8, so it counts in halved addresses.
             "add r2, {weights}, {groups}, lsl #6",
-            "vadd.i32 q4, q4, r2",
+            "lsrs r2, #1",
+            "vidup.u32 q4, r2, #8",
+            "vshl.i32 q4, q4, #1",
             "2:",
             "vpstttt",
             "vldrwt.u32 q0, [q4]",
@@ -56,19 +55,19 @@ pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>])
             "4:",
             "stmia {sums}!, {{r0, r2, r4, r8}}",
             "sub {x}, {x}, {groups}, lsl #4",
-            "add {weights}, {tail}",
+            "add {weights}, {weights}, {tail}, lsl #4",
             "vadd.i32 q4, q4, {strip_bytes}",
             "subs {strips}, #1",
             "bne 2b",
+        ]
             weights = inout(reg) weights => _,
             x = inout(reg) input.as_ptr() => _,
             sums = inout(reg) sums.as_mut_ptr() => _,
             strips = inout(reg) strips => _,
             groups = in(reg) groups,
             strip_bytes = in(reg) width * BYTES,
-            tail = out(reg) _,
-            inout("r0") width - LANES * groups => _,
-            out("r2") _, out("r4") _, out("r8") _,
+            tail = in(reg) width - LANES * groups,
+            out("r0") _, out("r2") _, out("r4") _, out("r8") _,
             out("d8") _, out("d9") _, out("d10") _, out("d11") _, out("d12") _, out("d13") _,
         );
     }
@@ -124,7 +123,7 @@ macro_rules! requantise {
         let [zero_point, min, max] = $range.get();
         // SAFETY: the loop's own predicate keeps it to the lanes that all three slices have.
         unsafe {
-            vectors!(
+            vectors!(predicated [
                 "vdup.32 q3, {min}",
                 "vdup.32 q4, {max}",
                 "wlstp.32 lr, {count}, 3f",
@@ -148,6 +147,7 @@ macro_rules! requantise {
                 $store,
                 "letp lr, 2b",
                 "3:",
+            ]
                 count = in(reg) $output.len().min(LANES * $sums.len().min($scales.len())),
                 sums = inout(reg) $sums.as_ptr() => _,
                 zero_point = in(reg) zero_point,

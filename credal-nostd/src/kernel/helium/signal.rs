@@ -40,7 +40,7 @@ pub fn count_ends(samples: &[i16], min: i16, max: i16) -> [usize; 2] {
     let [mut at_min, mut at_max] = [0; 2];
     // SAFETY: the loop's own predicate keeps it to `samples`.
     unsafe {
-        vectors!(
+        vectors!(predicated [
             "vmov.i16 q1, #1",
             "wlstp.16 lr, {len}, 3f",
             "2:",
@@ -51,6 +51,7 @@ pub fn count_ends(samples: &[i16], min: i16, max: i16) -> [usize; 2] {
             "vaddvat.u16 r4, q1",
             "letp lr, 2b",
             "3:",
+        ]
             len = in(reg) samples.len(),
             at = inout(reg) samples.as_ptr() => _,
             min = in(reg) i32::from(min),
