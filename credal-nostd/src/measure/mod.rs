@@ -27,4 +27,5 @@ pub use likelihood::{Likelihoods, Pooling};
 pub use loss::Loss;
 pub use score::{Bounds, Decomposition, Score};
 pub use set::{Credal, CredalSet, CredalSlice, MAX_EXPONENTIAL_CLASSES};
+#[doc(hidden)]
 pub use storage::{Borrowed, Inline, Storage};
