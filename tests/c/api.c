@@ -1,4 +1,5 @@
-// Calls every function of the C API, rightly and wrongly. ../suite/c_api.rs builds and runs it.
+// Calls every function of the C API, with good and bad arguments. ../suite/c_api.rs runs this
+// program on an emulated core and on the host.
 
 #include "model.h"
 #include "outer.c"
@@ -10,7 +11,7 @@
 
 #define EXPECT(expected, call) expect(expected, call, __LINE__)
 #define CHECK(condition) expect(1, condition, __LINE__)
-#define ONE_BYTE_ON(pointer) ((void *)((char *)(pointer) + 1))
+#define MISALIGNED(pointer) ((void *)((char *)(pointer) + 1))
 
 static void expect(credal_status expected, credal_status found, int line) {
     if (found != expected) {
@@ -19,7 +20,7 @@ static void expect(credal_status expected, credal_status found, int line) {
     }
 }
 
-static uint32_t memory[MODEL_CLASSIFIER_BYTES / 4 + 2];
+static uint32_t memory[MODEL_CLASSIFIER_BYTES / 4 + 3];
 
 static void models(void) {
     credal_model_info info;
@@ -54,41 +55,55 @@ static void models(void) {
 
 static void classifiers(void) {
     const size_t needed = MODEL_CLASSIFIER_BYTES;
-    credal_classifier *own = (credal_classifier *)memory;
-    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_init(&model, memory, needed - 1, &own));
-    CHECK(own == NULL);
-    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_init(&model, memory, 0, &own));
-    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_init(&model, ONE_BYTE_ON(memory), needed, &own));
-    EXPECT(CREDAL_ERROR_NULL, credal_classifier_init(&model, NULL, needed, &own));
-    EXPECT(CREDAL_ERROR_NULL, credal_classifier_init(NULL, memory, needed, &own));
+    credal_classifier *classifier = (credal_classifier *)memory;
+    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_init(&model, memory, needed - 1, &classifier));
+    CHECK(classifier == NULL);
+    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_init(&model, memory, 0, &classifier));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_init(&model, MISALIGNED(memory), needed, &classifier));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_init(&model, NULL, needed, &classifier));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_init(NULL, memory, needed, &classifier));
     EXPECT(CREDAL_ERROR_NULL, credal_classifier_init(&model, memory, needed, NULL));
     memset(memory, 0xA5, sizeof memory);
-    EXPECT(CREDAL_OK, credal_classifier_init(&model, memory, needed, &own));
+    EXPECT(CREDAL_OK, credal_classifier_init(&model, memory, needed, &classifier));
 
     int16_t sample[3] = {0};
-    EXPECT(CREDAL_OK, credal_classifier_scale(own, 1, 0.5f, &sample[1]));
-    EXPECT(CREDAL_ERROR_VALUE, credal_classifier_scale(own, 0, NAN, sample));
-    EXPECT(CREDAL_ERROR_ARGUMENT, credal_classifier_scale(own, 2, 0, sample));
-    EXPECT(CREDAL_ERROR_NULL, credal_classifier_scale(own, 0, 0, NULL));
+    EXPECT(CREDAL_OK, credal_classifier_scale(classifier, 1, 0.5f, &sample[1]));
+    EXPECT(CREDAL_ERROR_VALUE, credal_classifier_scale(classifier, 0, NAN, sample));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_classifier_scale(classifier, 2, 0, sample));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_scale(classifier, 0, 0, NULL));
 
     credal_decision decision;
     for (int early = 0; early < 2; early++) {
-        EXPECT(CREDAL_OK, credal_classifier_abstain_early(own, early));
-        EXPECT(CREDAL_OK, credal_classifier_push(own, sample, 2, &decision));
+        EXPECT(CREDAL_OK, credal_classifier_abstain_early(classifier, early));
+        EXPECT(CREDAL_OK, credal_classifier_push(classifier, sample, 2, &decision));
         CHECK(decision.verdict != CREDAL_PENDING);
     }
     // A failed call leaves no earlier verdict behind.
-    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_push(own, sample, 1, &decision));
+    EXPECT(CREDAL_ERROR_SHORT, credal_classifier_push(classifier, sample, 1, &decision));
     CHECK(decision.verdict == CREDAL_PENDING);
-    EXPECT(CREDAL_ERROR_ARGUMENT, credal_classifier_push(own, sample, 3, &decision));
-    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_push(own, ONE_BYTE_ON(sample), 2, &decision));
-    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_push(own, sample, 2, ONE_BYTE_ON(memory)));
-    EXPECT(CREDAL_ERROR_NULL, credal_classifier_push(own, NULL, 2, &decision));
-    EXPECT(CREDAL_ERROR_NULL, credal_classifier_push(own, sample, 2, NULL));
+    EXPECT(CREDAL_ERROR_ARGUMENT, credal_classifier_push(classifier, sample, 3, &decision));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_push(classifier, MISALIGNED(sample), 2, &decision));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_classifier_push(classifier, sample, 2, MISALIGNED(memory)));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_push(classifier, NULL, 2, &decision));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_push(classifier, sample, 2, NULL));
     EXPECT(CREDAL_ERROR_NULL, credal_classifier_push(NULL, sample, 2, &decision));
     EXPECT(CREDAL_ERROR_NULL, credal_classifier_reset(NULL));
     EXPECT(CREDAL_ERROR_NULL, credal_classifier_abstain_early(NULL, true));
     CHECK(((uint8_t *)memory)[needed] == 0xA5);
+}
+
+// Memory needs an alignment of only four bytes, even where a pointer has eight.
+static void alignments(void) {
+    for (size_t offset = 0; offset < 2; offset++) {
+        credal_classifier *classifier;
+        credal_decision decision;
+        const int16_t sample[2] = {0};
+        memset(memory, 0xA5, sizeof memory);
+        EXPECT(CREDAL_OK, credal_classifier_init(&model, memory + offset, MODEL_CLASSIFIER_BYTES, &classifier));
+        EXPECT(CREDAL_OK, credal_classifier_push(classifier, sample, 2, &decision));
+        CHECK(decision.verdict != CREDAL_PENDING);
+        CHECK(((uint8_t *)(memory + offset))[MODEL_CLASSIFIER_BYTES] == 0xA5);
+    }
 }
 
 static void seams(void) {
@@ -156,7 +171,7 @@ static void sets(void) {
     EXPECT(CREDAL_ERROR_SHORT, credal_decide_i8(&good, narrow, 5, scales, 2, &other));
     EXPECT(CREDAL_ERROR_ARGUMENT, credal_decide_i8(&good, narrow, 7, scales, 2, &other));
     EXPECT(CREDAL_ERROR_ARGUMENT, credal_decide_i8(&good, narrow, 6, scales + 1, 2, &other));
-    EXPECT(CREDAL_ERROR_MISALIGNED, credal_decide_i16(&good, ONE_BYTE_ON(wide), 6, scales, 2, &other));
+    EXPECT(CREDAL_ERROR_MISALIGNED, credal_decide_i16(&good, MISALIGNED(wide), 6, scales, 2, &other));
     EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, narrow, 6, NULL, 2, &other));
     EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(&good, NULL, 6, scales, 2, &other));
     EXPECT(CREDAL_ERROR_NULL, credal_decide_i8(NULL, narrow, 6, scales, 2, &other));
@@ -169,7 +184,7 @@ static void sets(void) {
         {CREDAL_ERROR_SHORT, {2, 3, policy, memory, CREDAL_SET_WORDS(2, 3) - 1}},
         {CREDAL_ERROR_SHORT, {SIZE_MAX, SIZE_MAX, policy, memory, 99}},
         {CREDAL_ERROR_NULL, {2, 3, policy, NULL, 99}},
-        {CREDAL_ERROR_MISALIGNED, {2, 3, policy, ONE_BYTE_ON(memory), 99}},
+        {CREDAL_ERROR_MISALIGNED, {2, 3, policy, MISALIGNED(memory), 99}},
         {CREDAL_ERROR_ARGUMENT, {0, 3, policy, memory, 99}},
         {CREDAL_ERROR_ARGUMENT, {2, 0, policy, memory, 99}},
         {CREDAL_ERROR_ARGUMENT, {2, 3, {4, 0, 0, 0}, memory, 99}},
@@ -185,6 +200,7 @@ int main(void) {
     }
     models();
     classifiers();
+    alignments();
     seams();
     sets();
     return 0;

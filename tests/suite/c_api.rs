@@ -1,12 +1,13 @@
-//! The C API: its header, and C programs on the emulated Cortex-M4.
+//! The C API: its header, and C programs on the emulated Cortex-M4 and on the host.
 
 use crate::support::c::{build, check_decisions, demo_samples, emulate, export, ffi};
 use crate::support::elf::has;
 use crate::support::{DEMO, Run, folder, logs, run};
 use credal_nostd::{CredalSet, LogitScale, Policy, Score};
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 #[test]
@@ -76,12 +77,13 @@ fn the_example_gives_the_rust_verdicts_on_the_demos_test_windows_with_either_flo
     }
 }
 
-/// `api.c` checks the error codes itself, and prints the labels and its decisions on logits.
-#[test]
-fn every_function_refuses_bad_buffers_and_none_links_a_panic() {
+/// Labels that would break out of a carelessly written C string.
+const LABELS: [&str; 3] = ["\"); x(\\", "??/", "grün 7"];
+
+/// A folder with the two exports that `api.c` uses: `model` with networks, and `outer` without.
+static API_MODELS: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = folder("c-api");
-    let labels = ["\"); x(\\", "??/", "grün 7"];
-    fs::write(folder.join("table.csv"), logs::table(&labels, 300, 0.5, 0)).unwrap();
+    fs::write(folder.join("table.csv"), logs::table(&LABELS, 300, 0.5, 0)).unwrap();
     run(
         &folder,
         "train table.csv --epochs 1 --eu-loss log --coverage 0.8 --out out",
@@ -98,17 +100,16 @@ fn every_function_refuses_bad_buffers_and_none_links_a_panic() {
         "--name outer",
     );
     export(&folder.join("out/model.credal"), &folder, "");
-    let main = Path::new(env!("CARGO_MANIFEST_DIR")).join("c/api.c");
-    let elf = build(&folder, &[format!("-DMAIN={}", main.display())]);
-    assert!(has(&elf, "depthwise") && !has(&elf, "panic") && !has(&elf, "rust_begin_unwind"));
-    let header = fs::read_to_string(ffi().join("include/credal.h")).unwrap();
-    let functions = header
-        .lines()
-        .filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
-    for name in functions.filter(|name| name.starts_with("credal_")) {
-        assert!(has(&elf, name), "api.c does not call {name}");
-    }
+    folder
+});
 
+fn api_source() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("c/api.c")
+}
+
+/// `api.c` checks the error codes itself. This checks what it prints: the labels, and its two
+/// decisions on logits.
+fn check_api_output(output: &str) {
     let mut set = CredalSet::<3, 2>::new();
     for (logits, scale) in [([40, 0, -7], 0.125), ([3, 9, -20], 0.25)] {
         set.push_i8_logits(&logits, LogitScale::new(scale).unwrap())
@@ -121,7 +122,51 @@ fn every_function_refuses_bad_buffers_and_none_links_a_panic() {
         scores.epistemic.to_bits(),
         scores.aleatoric.to_bits()
     );
-    let mut expected = Vec::from_iter(BTreeSet::from(labels));
+    let mut expected = Vec::from_iter(BTreeSet::from(LABELS));
     expected.extend([decision.as_str(); 2]);
-    assert_eq!(Vec::from_iter(emulate(&folder).lines()), expected);
+    assert_eq!(Vec::from_iter(output.lines()), expected);
+}
+
+#[test]
+fn every_function_refuses_bad_buffers_and_none_links_a_panic() {
+    let elf = build(&API_MODELS, &[format!("-DMAIN={}", api_source().display())]);
+    assert!(has(&elf, "depthwise") && !has(&elf, "panic") && !has(&elf, "rust_begin_unwind"));
+    let header = fs::read_to_string(ffi().join("include/credal.h")).unwrap();
+    let functions = header
+        .lines()
+        .filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
+    for name in functions.filter(|name| name.starts_with("credal_")) {
+        assert!(has(&elf, name), "api.c does not call {name}");
+    }
+    check_api_output(&emulate(&API_MODELS));
+}
+
+/// The sanitisers instrument the C code and the C library's `memcpy` and `memset`, but not the Rust
+/// code.
+#[test]
+fn the_same_calls_pass_on_the_host_with_sanitisers() {
+    let target_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("c-host-library");
+    Run::of(
+        Command::new("cargo")
+            .current_dir(ffi())
+            .args(["build", "--quiet", "--release", "--locked", "--target-dir"])
+            .arg(&target_dir),
+    )
+    .succeeds();
+    let flags = "-std=c99 -Wall -Wextra -Wpedantic -Werror -fsanitize=address,undefined \
+                 -fno-sanitize-recover=all -Wl,--gc-sections -o host-api -I . model.c";
+    Run::of(
+        Command::new("cc")
+            .current_dir(&*API_MODELS)
+            .args(flags.split_whitespace())
+            .arg("-I")
+            .arg(ffi().join("include"))
+            .arg(api_source())
+            .arg(target_dir.join("release/libcredal.a")),
+    )
+    .succeeds();
+    let mut program = Command::new(API_MODELS.join("host-api"));
+    // Nothing here allocates, and the leak check fails where a container forbids ptrace.
+    program.env("ASAN_OPTIONS", "detect_leaks=0");
+    check_api_output(&Run::of(&mut program).succeeds().out);
 }

@@ -10,6 +10,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The bytes that a classifier or a seam needs beside its model's scratch memory.
+#define CREDAL_STATE_BYTES (CREDAL_STATE_WORDS * (UINTPTR_MAX > UINT32_MAX ? 8 : 4))
+
 // The memory for a classifier or a seam of a model that needs `scratch` bytes.
 #define CREDAL_CLASSIFIER_BYTES(scratch) (CREDAL_STATE_BYTES + (scratch))
 
@@ -23,9 +26,6 @@
 #define CREDAL_SCORE(real) ((uint32_t)((real) * 1048576.0 + 0.5))
 #define CREDAL_REAL(score) ((score) / 1048576.0f)
 
-// What a classifier or a seam needs beside its model's scratch memory, on a 32-bit core.
-#define CREDAL_STATE_BYTES 640
-
 // Shannon entropy and Kullback-Leibler divergence, in bits.
 #define CREDAL_LOSS_LOG 0
 
@@ -37,6 +37,9 @@
 
 // The zero-one loss, which is the usual one.
 #define CREDAL_LOSS_ZERO_ONE 3
+
+// The size of a classifier's or a seam's state, in words as wide as a pointer.
+#define CREDAL_STATE_WORDS 160
 
 // A model at work. It lies in the caller's memory, which must stay where it is.
 typedef struct credal_classifier credal_classifier;

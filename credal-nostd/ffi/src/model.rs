@@ -1,6 +1,7 @@
 //! A model's bytes, and the optional code that it needs.
 
 use crate::pointer;
+use crate::state::STATE_BYTES;
 use crate::status::{self, CREDAL_ERROR_ARGUMENT, credal_status};
 use core::mem::MaybeUninit;
 use credal_nostd::{Model, Operator};
@@ -67,9 +68,6 @@ pub struct credal_model_info {
     pub checksum: u32,
 }
 
-/// What a classifier or a seam needs beside its model's scratch memory, on a 32-bit core.
-pub const CREDAL_STATE_BYTES: usize = 640;
-
 /// A place for each operator that there is.
 pub(crate) type Operators = [MaybeUninit<Operator>; Operator::ALL.len()];
 
@@ -115,7 +113,7 @@ pub unsafe extern "C" fn credal_model_inspect(
             )
         };
         info.write(credal_model_info {
-            classifier_bytes: CREDAL_STATE_BYTES + model.scratch_bytes(),
+            classifier_bytes: STATE_BYTES + model.scratch_bytes(),
             channels: model.channels(),
             window: model.window(),
             hop: model.hop(),

@@ -1,6 +1,6 @@
-//! A parsed model and what runs it, in the caller's memory.
+//! The layout of the caller's memory: a parsed model, its classifier or seam, and scratch memory.
 
-use crate::model::{CREDAL_STATE_BYTES, Operators, credal_model};
+use crate::model::{Operators, credal_model};
 use crate::pointer;
 use crate::status::{self, CREDAL_ERROR_SHORT, credal_status};
 use core::ffi::c_void;
@@ -8,16 +8,48 @@ use core::mem::MaybeUninit;
 use core::ptr;
 use credal_nostd::{Error, Model};
 
+/// The size of a classifier's or a seam's state, in words as wide as a pointer.
+pub const CREDAL_STATE_WORDS: usize = 160;
+
+/// The header's CREDAL_STATE_BYTES.
+pub(crate) const STATE_BYTES: usize = CREDAL_STATE_WORDS * size_of::<usize>();
+
+/// The alignment that callers must give their memory, whatever the width of a pointer.
+const MEMORY_ALIGNMENT: usize = 4;
+
 /// The front of the caller's memory. Each field borrows the one before it.
+///
+/// The caller's handle points at `runner` alone, so a `&mut` made from the handle never overlaps
+/// the borrowed fields.
 struct State<T> {
     operators: Operators,
     model: MaybeUninit<Model<'static>>,
     runner: MaybeUninit<T>,
 }
 
-/// Checks `model`, and points `result` at what `new` makes of it in `memory`, or else at nothing.
+impl<T> State<T> {
+    /// Finds the state's address in `memory`. A 64-bit host may have to skip four bytes to align it.
+    /// Null and misaligned pointers stay so.
+    fn locate(memory: *mut c_void) -> *mut Self {
+        let most_padding = const {
+            assert!(align_of::<Self>() == MEMORY_ALIGNMENT || align_of::<Self>() == 8);
+            let most_padding = align_of::<Self>() - MEMORY_ALIGNMENT;
+            assert!(
+                most_padding + size_of::<Self>() <= STATE_BYTES,
+                "the state has outgrown CREDAL_STATE_WORDS"
+            );
+            most_padding
+        };
+        memory
+            .wrapping_byte_add(memory.addr() & most_padding)
+            .cast()
+    }
+}
+
+/// Parses `model` and builds a classifier or a seam in `memory` with `new`. `*result` then points
+/// at it, or is null after an error.
 ///
-/// `memory` has `bytes` bytes. It and the model's bytes last as long as the result is used.
+/// `memory` must have `bytes` bytes. It and the model's bytes must last as long as the result is used.
 pub(crate) unsafe fn init<T: 'static>(
     model: *const credal_model,
     memory: *mut c_void,
@@ -25,38 +57,26 @@ pub(crate) unsafe fn init<T: 'static>(
     result: *mut *mut T,
     new: impl FnOnce(&'static Model<'static>, &'static mut [u8]) -> Result<T, Error>,
 ) -> credal_status {
-    const {
-        let fits = size_of::<State<T>>() <= CREDAL_STATE_BYTES && align_of::<State<T>>() == 4;
-        assert!(fits, "the C API is for 32-bit cores");
-    }
     status::of(|| {
-        // SAFETY: the caller's pointers are what they claim.
-        let (result, model) = unsafe {
-            (
-                pointer::out(result)?.write(ptr::null_mut()),
-                pointer::one(model)?,
-            )
-        };
-        let room = bytes
-            .checked_sub(CREDAL_STATE_BYTES)
-            .ok_or(CREDAL_ERROR_SHORT)?;
-        // SAFETY: `memory` has room for a `State`, any bytes are one, and it lasts.
-        let (parsed, place) = unsafe {
-            let state = pointer::one_mut(memory.cast::<State<T>>())?;
-            (
-                &*state.model.write(model.parse(&mut state.operators)?),
-                &mut state.runner,
-            )
-        };
-        // SAFETY: `room` bytes follow the state.
-        let scratch = unsafe {
-            pointer::filled(
-                memory.cast::<u8>().add(CREDAL_STATE_BYTES),
-                room.min(parsed.scratch_bytes()),
-                0,
-            )?
-        };
-        *result = place.write(new(parsed, scratch).map_err(status::code)?);
+        // SAFETY: the caller passes a valid `result`.
+        let result = unsafe { pointer::out(result)? }.write(ptr::null_mut());
+        // SAFETY: the caller passes a valid `model`.
+        let model = unsafe { pointer::one(model)? };
+        let scratch_capacity = bytes.checked_sub(STATE_BYTES).ok_or(CREDAL_ERROR_SHORT)?;
+        // SAFETY: the state lies within the first `STATE_BYTES` of `memory`, which outlives the
+        // result. Its fields are all `MaybeUninit`, so any contents are valid.
+        let state = unsafe { pointer::one_mut(State::<T>::locate(memory))? };
+        // SAFETY: the model's bytes outlive the result.
+        let parsed = &*state
+            .model
+            .write(unsafe { model.parse(&mut state.operators)? });
+        let scratch_bytes = scratch_capacity.min(parsed.scratch_bytes());
+        // SAFETY: `scratch_capacity` bytes of `memory` follow the state, and nothing else borrows them.
+        let scratch =
+            unsafe { pointer::filled(memory.cast::<u8>().add(STATE_BYTES), scratch_bytes, 0)? };
+        *result = state
+            .runner
+            .write(new(parsed, scratch).map_err(status::code)?);
         Ok(())
     })
 }
