@@ -1,6 +1,6 @@
 //! Base-2 logarithm and exponential, each good to two parts in a million.
 //!
-//! Their products stay within 32 bits, which is all that a Cortex-M0 multiplies.
+//! Both keep their products within 32 bits, which is all that a Cortex-M0 multiplies.
 
 use super::{LOG_BITS, ONE, UNIT_BITS};
 use core::f64::consts::LN_2;
@@ -15,7 +15,8 @@ static LOG2_1P: [u32; STEPS + 2] = table(true);
 
 #[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
 const fn table<const LEN: usize>(logarithm: bool) -> [u32; LEN] {
-    let (mut table, mut step) = ([0; LEN], 0);
+    let mut table = [0; LEN];
+    let mut step = 0;
     while step < LEN {
         let x = step as f64 / STEPS as f64;
         let y = match logarithm {
@@ -28,22 +29,23 @@ const fn table<const LEN: usize>(logarithm: bool) -> [u32; LEN] {
     table
 }
 
-/// 2⁻ˣ in Q30, for `x` in Q20. It never grows with `x`.
+/// 2⁻ˣ in Q30, for `x` in Q20. The result never grows with `x`.
 #[inline(always)]
 pub(crate) fn exp2_neg(x: u32) -> u32 {
     const BETWEEN_BITS: u32 = LOG_BITS - INDEX_BITS;
-    // 1 − 2⁻ᵗ is close to t (ln 2 − t ln² 2 / 2). The curve is a little less, for the next term.
+    // 1 − 2⁻ᵗ is close to t (ln 2 − t ln² 2 / 2). CURVE is 0.3% less, for the cubic term.
     const SLOPE: u32 = (LN_2 * (1_u64 << 32) as f64) as u32;
     const CURVE: u32 = (LN_2 * LN_2 / 2.0 * 0.997 * (1 << (32 - LOG_BITS)) as f64) as u32;
-    let start = EXP2_NEG.get((x >> BETWEEN_BITS) as usize % STEPS);
-    let (start, t) = (start.copied().unwrap_or(0), x % (1 << BETWEEN_BITS));
+    let index = (x >> BETWEEN_BITS) as usize % STEPS;
+    let start = EXP2_NEG.get(index).copied().unwrap_or(0);
+    let t = x % (1 << BETWEEN_BITS);
     let fall = (t * ((SLOPE - t * CURVE) >> 14)) >> 15; // Q23
     let fraction = start - (((start >> 15) * fall) >> 8);
     fraction >> (x >> LOG_BITS).min(31)
 }
 
 /// log₂ `x` in Q20, and 0 for 0.
-#[cfg_attr(target_os = "none", inline(never))] // Flash is dear there, and a call is not.
+#[cfg_attr(target_os = "none", inline(never))] // On a device, flash costs more than a call.
 #[cfg_attr(not(target_os = "none"), inline)]
 pub(crate) fn log2(x: u64) -> u32 {
     let (top, rest, below) = match ((x >> 32) as u32, x as u32) {
@@ -53,7 +55,7 @@ pub(crate) fn log2(x: u64) -> u32 {
     let whole = top.ilog2();
     let below_leading_one = (top << (31 - whole) << 1) | rest >> whole;
 
-    // The parabola through three entries.
+    // Interpolate with the parabola through three table entries.
     let index = (below_leading_one >> (32 - INDEX_BITS)) as usize;
     let Some(&[y0, y1, y2]) = LOG2_1P.get(index..index + 3) else {
         return 0;
@@ -67,7 +69,9 @@ pub(crate) fn log2(x: u64) -> u32 {
 }
 
 const fn series_exp2_neg(x: f64) -> f64 {
-    let (mut sum, mut term, mut n) = (1.0, 1.0, 1.0);
+    let mut sum = 1.0;
+    let mut term = 1.0;
+    let mut n = 1.0;
     while n < 20.0 {
         term *= -x * LN_2 / n;
         sum += term;
@@ -76,10 +80,12 @@ const fn series_exp2_neg(x: f64) -> f64 {
     sum
 }
 
-/// ln(1 + x) is 2 artanh(x / (2 + x)), which converges quickly.
+/// log₂(1 + x), from ln(1 + x) = 2 artanh(x / (2 + x)), whose series converges quickly.
 const fn series_log2_1p(x: f64) -> f64 {
     let z = x / (2.0 + x);
-    let (mut sum, mut power, mut n) = (0.0, z, 1.0);
+    let mut sum = 0.0;
+    let mut power = z;
+    let mut n = 1.0;
     while n < 40.0 {
         sum += power / n;
         power *= z * z;

@@ -10,9 +10,9 @@ pub use rescale::Rescale;
 pub(crate) use root::sqrt;
 pub(crate) use wide::high;
 
-/// Logarithms are Q20.
+/// The fraction bits of a logarithm, which is Q20.
 pub(crate) const LOG_BITS: u32 = 20;
-/// Probabilities and other values up to 1 are Q30.
+/// The fraction bits of a probability or another value up to 1, which is Q30.
 pub(crate) const UNIT_BITS: u32 = 30;
-/// 1 in Q30.
+/// The number 1 in Q30.
 pub(crate) const ONE: u32 = 1 << UNIT_BITS;

@@ -5,11 +5,11 @@ use super::wide::rounded_q31;
 /// The map x ↦ (x + bias) × multiplier × 2^(shift − 31).
 #[derive(Clone, Copy, Debug)]
 pub struct Rescale {
-    /// What is added first.
+    /// The offset that is added before the multiplication.
     pub bias: i32,
-    /// Positive. The kernels need it from 2³⁰ up.
+    /// The factor's mantissa in Q31. The kernels need it to be at least 2³⁰.
     pub multiplier: i32,
-    /// From −31 to 30.
+    /// The factor's exponent, from −31 to 30.
     pub shift: i8,
 }
 
@@ -22,7 +22,7 @@ impl Rescale {
         shift: -31,
     };
 
-    /// multiplier × 2^(shift − 31).
+    /// The real factor: multiplier × 2^(shift − 31).
     #[cfg(feature = "tooling")]
     pub fn factor(&self) -> f64 {
         libm::ldexp(self.multiplier.into(), i32::from(self.shift) - 31)
@@ -32,7 +32,7 @@ impl Rescale {
         self.multiplier >= 1 << 30 && (-31..=30).contains(&self.shift)
     }
 
-    /// The product rounds half up, then the shift rounds half away from zero. Both saturate.
+    /// Rescales `x`, saturating. The product rounds half up, then the shift half away from zero.
     #[inline(always)]
     pub fn apply(&self, x: i32) -> i32 {
         let x = x.saturating_add(self.bias);
@@ -46,7 +46,7 @@ impl Rescale {
     }
 }
 
-/// For a factor of a half or more, which is rare.
+/// Rescales by a factor of a half or more, which is rare.
 #[cold]
 #[inline(never)]
 fn shift_left(x: i32, multiplier: i32, distance: u32) -> i32 {

@@ -10,14 +10,14 @@ pub(crate) fn sqrt(x: u64) -> u32 {
     }
 }
 
-/// One instruction gives the root or a neighbour of it.
+/// Uses the FPU's square root, and corrects it where it is off by one.
 #[inline]
 fn by_float(x: u64) -> u32 {
     let near = libm::sqrt(x as i64 as f64) as i64 as u64;
     (near + u64::from((near + 1).pow(2) <= x) - u64::from(near.pow(2) > x)) as u32
 }
 
-/// Far less flash than `u64::isqrt`, and no division.
+/// Finds the root bit by bit, which takes far less flash than `u64::isqrt` and no division.
 fn by_digits(x: u64) -> u32 {
     (0..31).rev().fold(0_u32, |root, bit| {
         let trial = root | 1 << bit;

@@ -21,21 +21,24 @@ pub(crate) fn rounded_q31(a: i32, b: i32) -> i32 {
     }
 }
 
+/// The high and the low 16 bits of `word`.
+#[inline(always)]
+fn halves(word: u32) -> (u32, u32) {
+    (word >> 16, word & 0xFFFF)
+}
+
 #[inline(always)]
 fn high_by_halves(a: u32, b: u32) -> u32 {
-    let (a_high, a_low, b_high, b_low) = (a >> 16, a & 0xFFFF, b >> 16, b & 0xFFFF);
+    let (a_high, a_low) = halves(a);
+    let (b_high, b_low) = halves(b);
     a_high * b_high + ((a_high * b_low + a_low * b_high + ((a_low * b_low) >> 16)) >> 16)
 }
 
 #[inline(always)]
 fn rounded_by_halves(a: i32, b: i32) -> i32 {
     let doubled = (b as u32) << 1;
-    let (a_high, a_low, b_high, b_low) = (
-        a as u32 >> 16,
-        a as u32 & 0xFFFF,
-        doubled >> 16,
-        doubled & 0xFFFF,
-    );
+    let (a_high, a_low) = halves(a as u32);
+    let (b_high, b_low) = halves(doubled);
     let first = a_high * b_low + ((a_low * b_low) >> 16) + (1 << 15);
     let second = a_low * b_high + (first & 0xFFFF);
     let unsigned = a_high * b_high + (first >> 16) + (second >> 16);
@@ -53,9 +56,10 @@ mod tests {
         let values = spread.chain([1, 0xFFFF, 1 << 30, (1 << 31) - 1, 1 << 31, u32::MAX]);
         for a in values.clone() {
             for b in values.clone() {
-                let (c, d) = (a.div_ceil(2), b.div_ceil(2));
+                let [c, d] = [a, b].map(|value| value.div_ceil(2));
                 assert_eq!(high_by_halves(c, d), high(c, d));
-                let (a, b) = (a as i32, (b >> 1) as i32);
+                let a = a as i32;
+                let b = (b >> 1) as i32;
                 assert_eq!(rounded_by_halves(a, b), rounded_q31(a, b));
             }
         }

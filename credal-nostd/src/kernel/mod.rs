@@ -1,8 +1,8 @@
-//! The inner loops, once for each family of cores. All give the same bits.
+//! The inner loops, once for each family of cores. All families give the same bits.
 //!
-//! `portable` defines what each kernel does. A family replaces those that it can do better, and
-//! falls back on a simpler one for shapes or alignments that do not suit it. Every kernel is safe
-//! for any slices, but its results are defined only for slices that are long enough.
+//! `portable` defines what each kernel does. A family replaces the kernels that it can run faster,
+//! and falls back on a simpler family for shapes or alignments that do not suit it. Every kernel is
+//! safe for any slices, but its results are defined only for slices that are long enough.
 
 mod operands;
 mod pair;

@@ -1,4 +1,4 @@
-//! What the kernels take and give. The layouts are those of the model file.
+//! The kernels' operands and results. The layouts are those of the model file.
 
 use crate::fixed::Rescale;
 use crate::rows::rows;
@@ -6,7 +6,7 @@ use core::num::NonZeroUsize;
 use zerocopy::little_endian::{I16, I32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-/// The kernels take rows, columns and outputs this many at a time.
+/// The number of rows, columns or outputs that a kernel handles at a time.
 pub const LANES: usize = 4;
 
 /// One value for each lane.
@@ -27,14 +27,14 @@ pub const fn padded(len: usize) -> usize {
 /// An int8 matrix as tiles, left to right and then top to bottom, padded with zeros.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a> {
-    /// Exactly `strips() * width()` of them, and at least one. The kernels rely on this.
+    /// The kernels rely on there being exactly `strips() * width()` tiles, and at least one.
     tiles: &'a [Tile],
     rows: u16,
     columns: u16,
 }
 
 impl<'a> Matrix<'a> {
-    /// The matrix at the front of `bytes`, and the rest of them.
+    /// Reads a matrix from the front of `bytes`, and returns it with the remaining bytes.
     #[inline]
     pub fn from_prefix(bytes: &'a [u8], rows: usize, columns: usize) -> Option<(Self, &'a [u8])> {
         let mut matrix = Self {
@@ -60,12 +60,12 @@ impl<'a> Matrix<'a> {
         self.columns.into()
     }
 
-    /// The rows of tiles.
+    /// The number of strips. A strip is a row of tiles.
     pub fn strips(&self) -> usize {
         self.rows().div_ceil(LANES)
     }
 
-    /// The tiles in a strip.
+    /// The number of tiles in a strip.
     pub fn width(&self) -> usize {
         self.columns().div_ceil(LANES)
     }
@@ -82,12 +82,12 @@ impl<'a> Matrix<'a> {
 #[derive(Clone, Copy)]
 pub struct Strides {
     pub len: usize,
-    /// From one row to the next in the source, and in the target.
+    /// The distance from one row to the next, in the source and in the target.
     pub steps: [NonZeroUsize; 2],
 }
 
 impl Strides {
-    /// One row of `len` values.
+    /// The strides of a single row of `len` values.
     #[inline(always)]
     pub fn one(len: usize) -> Self {
         Self {
@@ -96,7 +96,7 @@ impl Strides {
         }
     }
 
-    /// Where the last rows start.
+    /// The offsets of the last row in `from` and in `to`.
     #[inline(always)]
     pub(super) fn last_rows(&self, from: &[i8], to: &[i8]) -> Option<(usize, usize)> {
         Some((
@@ -160,18 +160,18 @@ impl OutputRange {
     }
 }
 
-/// What one pass over a channel of at most 2¹⁴ samples gives.
+/// The statistics from one pass over a channel of at most 2¹⁴ samples.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Levels {
     pub sum: i32,
     pub min: i32,
     pub max: i32,
-    /// The summed size of the steps between samples.
+    /// The sum of the absolute differences between neighbouring samples.
     pub steps: u32,
 }
 
 impl Levels {
-    /// Those of one sample.
+    /// The levels of a single sample.
     #[inline(always)]
     pub(super) fn of(sample: i16) -> Self {
         Self {
@@ -182,7 +182,7 @@ impl Levels {
         }
     }
 
-    /// With one more sample.
+    /// The levels after adding `sample`, which follows `previous`.
     #[inline(always)]
     pub(super) fn then(self, previous: i16, sample: i16) -> Self {
         let sample = i32::from(sample);

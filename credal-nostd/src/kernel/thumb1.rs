@@ -1,5 +1,5 @@
 //! Armv6-M (Cortex-M0 and M0+). The compiler keeps to eight registers, so it spills in the
-//! multiplying loops. These use the high ones too.
+//! multiplying loops. These kernels use the high registers too.
 
 #![allow(unsafe_code)]
 
@@ -9,7 +9,7 @@ use super::operands::{Matrix, Quad};
 use crate::rows::rows;
 use core::arch::asm;
 
-/// One column of a tile. r2 to r5 hold each row's offset, since LDRSB takes no constant one.
+/// Multiplies one column of a tile. r2 to r5 hold the rows' offsets, since LDRSB takes no constant.
 macro_rules! column {
     () => {
         "ldrsb r6, [r1, r2]
@@ -21,14 +21,14 @@ macro_rules! column {
     };
 }
 
-/// 62 instructions for 16 multiply-accumulates.
+/// The matrix-vector product, in 62 instructions for 16 multiply-accumulates.
 #[inline(never)]
 pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
     let Some(input) = input.get(..matrix.width()) else {
         return;
     };
     for (tiles, [a, b, c, d]) in rows(matrix.tiles(), input.len()).zip(sums) {
-        // SAFETY: `tiles` and `input` are equally long and not empty, and each turn reads one
+        // SAFETY: `tiles` and `input` are equally long and not empty, and each iteration reads one
         // element of both, byte by byte. r6 and r7 are the compiler's, and are restored.
         unsafe {
             asm!(
@@ -58,14 +58,14 @@ pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>])
     }
 }
 
-/// Six instructions for each multiply-accumulate.
+/// The depthwise sums, in six instructions for each multiply-accumulate.
 #[inline(never)]
 pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
     let channels = sums.len();
     if channels == 0 || weights.len() < channels || patch.len() < weights.len() {
         return;
     }
-    // SAFETY: for each channel it reads both slices at that channel plus offsets from 0 to
+    // SAFETY: for each channel the code reads both slices at that channel plus offsets from 0 to
     // `weights.len() - channels`, and writes its sum. r6 and r7 are the compiler's, and are restored.
     unsafe {
         asm!(

@@ -1,13 +1,13 @@
 //! Kernels that move rows of bytes. The rows are too short to pay for `memcpy`.
 //!
-//! They go from a row's end to its start, so its first word may overlap its second.
+//! Each kernel goes from a row's end to its start, so a row's first word may overlap its second.
 
 use crate::kernel::operands::{LANES, Strides};
 use crate::kernel::portable;
 use core::arch::asm;
 
 /// Runs `$lines` for each pair of rows, which start at `{read}` and `{write}` and are `{len}` long.
-/// Those lie within the slices, since the offsets only fall from where the last rows start.
+/// The rows lie within the slices, since the offsets start at the last rows and only decrease.
 macro_rules! each_row {
     ($asm:ident, $from:ident, $to:ident, $strides:ident, [$($lines:expr),+ $(,)?] $($operands:tt)*) => {
         if let Some((source, target)) = $strides.last_rows($from, $to) {
@@ -76,7 +76,7 @@ pub fn keep_greater(from: &[i8], to: &mut [i8], strides: Strides) {
             "2:",
             "ldr {value}, [{read}, {offset}]",
             "ldr {most}, [{write}, {offset}]",
-            // For its flags. Every register is taken, so the value is loaded again.
+            // SSUB8 sets the flags for SEL. No register is free, so the value is loaded again.
             "ssub8 {value}, {value}, {most}",
             "ldr {value}, [{read}, {offset}]",
             "sel {most}, {value}, {most}",

@@ -1,7 +1,8 @@
 //! Arm's DSP extension (Cortex-M4, M7 and M33): two halves or four bytes at a time.
 //!
-//! The build script selects these only for cores that have the instructions. Such cores load and
-//! store single words at any alignment, as the compiler also assumes; LDRD and LDM need aligned ones.
+//! The build script selects these kernels only for cores that have the instructions, and not under
+//! `+strict-align`. They load and store single words at any alignment, as the compiler then does
+//! too. LDRD and LDM need aligned words.
 
 #![allow(unsafe_code)]
 

@@ -1,4 +1,4 @@
-//! The layers' kernels.
+//! The network layers' kernels for the DSP extension.
 
 use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales};
 use crate::kernel::portable;
@@ -31,20 +31,21 @@ macro_rules! tile {
     };
 }
 
-/// 22 instructions for 16 multiply-accumulates.
+/// The matrix-vector product, in 22 instructions for 16 multiply-accumulates.
 #[inline(never)] // The loop needs every register.
 pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
-    let (mut weights, width) = (matrix.tiles().as_ptr(), matrix.width());
+    let mut weights = matrix.tiles().as_ptr();
+    let width = matrix.width();
     if !weights.addr().is_multiple_of(4) || input.len() < width {
         return portable::products(matrix, input, sums);
     }
     for sums in sums.get_mut(..matrix.strips()).unwrap_or_default() {
         let [mut a, mut b, mut c, mut d] = [0; LANES];
-        // SAFETY: it reads `width` elements of `input`, and as many tiles, which are aligned and
-        // which the matrix has for each strip. `width` is at least 1. It writes no memory.
+        // SAFETY: the code reads `width` elements of `input` and the `width` aligned tiles of one
+        // strip, and writes no memory. `width` is at least 1.
         unsafe {
             asm!(
-                // Two tiles a turn; an odd count enters at the second.
+                // Each iteration takes two tiles; an odd count enters at the second.
                 "lsrs {count}, #1",
                 "bcs 3f",
                 "subs {count}, #1",
@@ -73,7 +74,7 @@ pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>])
     }
 }
 
-/// Four channels at a time. The last four may overlap those before.
+/// The depthwise sums, four channels at a time. The last block may overlap the one before.
 #[inline(never)]
 pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
     let channels = sums.len();
@@ -83,8 +84,8 @@ pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
     for start in (0..channels).step_by(LANES) {
         let start = start.min(channels - LANES);
         let [mut a, mut b, mut c, mut d] = [0; LANES];
-        // SAFETY: it reads words at `start` plus offsets from 0 to `weights.len() - channels`. They
-        // end within both slices, since `start + 4` is at most `channels`.
+        // SAFETY: the code reads words at `start` plus offsets from 0 to `weights.len() - channels`.
+        // They end within both slices, since `start + 4` is at most `channels`.
         unsafe {
             asm!(
                 "2:",
@@ -143,7 +144,7 @@ macro_rules! lane {
     };
 }
 
-/// 15 instructions for each output. Left shifts are rare, and take the portable way.
+/// Requantises in 15 instructions for each output. Left shifts are rare, and use the portable code.
 #[inline(never)]
 pub fn requantise(
     sums: &[Quad<i32>],
@@ -153,7 +154,8 @@ pub fn requantise(
 ) {
     const EACH_BYTE: u32 = 0x0101_0101;
     let [zero_point, min, max] = range.get();
-    let (min, max) = (min as u8, max as u8);
+    let min = min as u8;
+    let max = max as u8;
     for ((sums, scales), output) in sums.iter().zip(scales).zip(output) {
         let shifts: u32 = transmute!(scales.shifts);
         if !shifts & (0x80 * EACH_BYTE) != 0 {
@@ -161,7 +163,7 @@ pub fn requantise(
             continue;
         }
         let packed: u32;
-        // SAFETY: it reads the four sums, biases and multipliers, and writes no memory.
+        // SAFETY: the code reads the four sums, biases and multipliers, and writes no memory.
         unsafe {
             asm!(
                 lane!(0), "lsrs {shifts}, #8",
@@ -174,7 +176,7 @@ pub fn requantise(
                 "sel {packed}, {max}, {packed}",
                 sums = in(reg) sums,
                 scales = in(reg) scales,
-                // Each byte negated. None is 0, so none carries.
+                // Negates each byte. No byte is 0, so none carries.
                 shifts = inout(reg) !shifts + EACH_BYTE => _,
                 zero_point = in(reg) zero_point,
                 min = in(reg) u32::from(min) * EACH_BYTE,
@@ -189,7 +191,7 @@ pub fn requantise(
     }
 }
 
-/// Through the logits' kernel, which every model links anyway.
+/// Requantises four sums with the logits' kernel, which every model links anyway.
 #[cold]
 #[inline(never)]
 fn shift_left(sums: &Quad<i32>, scales: &Scales, range: &OutputRange, output: &mut Quad<i8>) {
@@ -198,10 +200,11 @@ fn shift_left(sums: &Quad<i32>, scales: &Scales, range: &OutputRange, output: &m
     *output = wide.map(|value| value as i8);
 }
 
-/// Four values a turn, which saves most of the loop's own instructions.
+/// Adds `values` to `sums` four at a time, which saves most of the loop's overhead.
 #[inline(always)]
 pub fn accumulate(values: &[i8], sums: &mut [i32]) {
-    let ((words, rest), (quads, last)) = (values.as_chunks::<LANES>(), sums.as_chunks_mut());
+    let (words, rest) = values.as_chunks::<LANES>();
+    let (quads, last) = sums.as_chunks_mut();
     for ([a, b, c, d], word) in quads.iter_mut().zip(words) {
         *a += i32::from(word[0]);
         *b += i32::from(word[1]);

@@ -1,4 +1,4 @@
-//! The features' kernels.
+//! The feature extraction's kernels for the DSP extension.
 
 use crate::kernel::operands::{Levels, Twiddle};
 use crate::kernel::pair::Pair;
@@ -12,7 +12,7 @@ fn halves(word: u32) -> [i32; 2] {
     [i32::from(word as i16), word as i32 >> 16]
 }
 
-/// Seven instructions a sample.
+/// The levels of `samples`, in seven instructions a sample.
 #[inline(never)]
 pub fn levels(samples: &[i16]) -> Levels {
     let Some((&first, rest)) = samples.split_first() else {
@@ -22,7 +22,7 @@ pub fn levels(samples: &[i16]) -> Levels {
     let mut levels = Levels::of(first);
     if !pairs.is_empty() {
         let [mut least, mut most] = [u32::from(first as u16) * BOTH_HALVES; 2];
-        // SAFETY: each turn reads one of `pairs`, and the word that starts a sample before it.
+        // SAFETY: each iteration reads one of `pairs`, and the word that starts a sample before it.
         unsafe {
             asm!(
                 "2:",
@@ -53,8 +53,10 @@ pub fn levels(samples: &[i16]) -> Levels {
                 options(pure, readonly, nostack),
             );
         }
-        let ([a, b], [c, d]) = (halves(least), halves(most));
-        (levels.min, levels.max) = (a.min(b), c.max(d));
+        let [even, odd] = halves(least);
+        levels.min = even.min(odd);
+        let [even, odd] = halves(most);
+        levels.max = even.max(odd);
     }
     match (odd, samples) {
         (&[last], &[.., previous, _]) => levels.then(previous, last),
@@ -62,19 +64,23 @@ pub fn levels(samples: &[i16]) -> Levels {
     }
 }
 
-/// Four instructions a sample. Each half of a count takes up to 2¹⁶ − 1 samples.
+/// Counts the samples at `min` and at `max`, in four instructions a sample. The even and the odd
+/// samples are counted in the two halves of a word, up to 2¹⁶ − 1 each.
 #[inline(never)]
 pub fn count_ends(samples: &[i16], min: i16, max: i16) -> [usize; 2] {
     let (pairs, odd) = samples.as_chunks::<2>();
     let ends = |end: i16| u32::from(odd.first() == Some(&end));
-    let (mut at_min, mut at_max) = (ends(min), ends(max));
-    let (lowest, below_top) = (min as u16, max.abs_diff(min).wrapping_sub(1));
+    let mut at_min = ends(min);
+    let mut at_max = ends(max);
+    let lowest = min as u16;
+    let below_top = max.abs_diff(min).wrapping_sub(1);
     for &pair in pairs {
         let pair: u32 = transmute!(pair);
-        // SAFETY: it touches no memory.
+        // SAFETY: the code touches no memory.
         unsafe {
             asm!(
-                // Of the height h above the minimum, 1 − h and h − (range − 1) saturate to 0 or are 1.
+                // With h = sample − min, the saturating 1 − h is 1 only at the minimum, and the
+                // saturating h − (range − 1) is 1 only at the maximum.
                 "usub16 {pair}, {pair}, {lowest}",
                 "uqsub16 {is_min}, {ones}, {pair}",
                 "uqsub16 {pair}, {pair}, {below_top}",
@@ -95,16 +101,18 @@ pub fn count_ends(samples: &[i16], min: i16, max: i16) -> [usize; 2] {
     [total(at_min), total(at_max)]
 }
 
-/// Eight samples in 14 instructions.
+/// The dot product, in 14 instructions for eight samples.
 #[inline(never)]
 pub fn dot(a: &[i16], b: &[i16]) -> i64 {
     let Some(b) = b.get(..a.len()) else {
         return 0;
     };
-    let ((blocks, a_rest), (_, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let (mut low, mut high) = (0_u32, 0_i32);
+    let (blocks, a_rest) = a.as_chunks::<8>();
+    let (_, b_rest) = b.as_chunks::<8>();
+    let mut low = 0_u32;
+    let mut high = 0_i32;
     if !blocks.is_empty() {
-        // SAFETY: each turn reads one block of both slices, which are equally long.
+        // SAFETY: each iteration reads one block of both slices, which are equally long.
         unsafe {
             asm!(
                 "2:",
@@ -132,12 +140,13 @@ pub fn dot(a: &[i16], b: &[i16]) -> i64 {
     })
 }
 
-/// These cores reverse a word's bits in one instruction.
+/// Loads the FFT's input in bit-reversed order. RBIT reverses each index in one instruction.
 #[inline(never)]
 pub fn load_reversed(samples: &[[i16; 2]], bits: u32, offset: i32, data: &mut [Pair]) {
     let scaled = |x: i16| (i32::from(x) << 14 >> (bits % 32)) - offset;
     // The count runs in the top bits, which become the low ones.
-    let (step, mut count) = ((data.len() / 2).reverse_bits(), 0_usize);
+    let step = (data.len() / 2).reverse_bits();
+    let mut count = 0_usize;
     for &[re, im] in samples {
         if let Some(place) = data.get_mut(count.reverse_bits()) {
             *place = Pair::new(scaled(re), scaled(im));
@@ -146,7 +155,7 @@ pub fn load_reversed(samples: &[[i16; 2]], bits: u32, offset: i32, data: &mut [P
     }
 }
 
-/// A butterfly in 13 instructions.
+/// A stage of the FFT, in 13 instructions a butterfly.
 #[inline(never)]
 pub fn butterflies(data: &mut [Pair], span: usize, twiddles: &[Twiddle], stride: usize) {
     let last_angle = span.wrapping_sub(1).saturating_mul(stride);
@@ -154,8 +163,8 @@ pub fn butterflies(data: &mut [Pair], span: usize, twiddles: &[Twiddle], stride:
         return;
     }
     for block in rows_mut(data, 2 * span) {
-        // SAFETY: it takes `span` turns, from `last_angle` down to 0. Each reads that twiddle, and
-        // changes one value in each half of `block`, from their ends down.
+        // SAFETY: the loop runs `span` times, from `last_angle` down to 0. Each iteration reads that
+        // twiddle, and changes one value in each half of `block`, from their ends down.
         unsafe {
             asm!(
                 "2:",

@@ -5,7 +5,7 @@ use crate::kernel::operands::Strides;
 
 #[inline(always)]
 pub fn fill(values: &mut [i8], value: i8) {
-    // SAFETY: the loop's own predicate keeps it to `values`.
+    // SAFETY: tail predication limits the stores to `values`.
     unsafe {
         vectors!(
             "vdup.8 q0, {value}",
@@ -23,7 +23,7 @@ pub fn fill(values: &mut [i8], value: i8) {
 
 #[inline(always)]
 pub fn copy_rows(from: &[i8], to: &mut [i8], strides: Strides) {
-    // SAFETY: the loop's own predicate keeps it to a row.
+    // SAFETY: tail predication limits the loads and stores to one row.
     unsafe {
         each_row!(
             vectors,
@@ -44,7 +44,7 @@ pub fn copy_rows(from: &[i8], to: &mut [i8], strides: Strides) {
 
 #[inline(always)]
 pub fn keep_greater(from: &[i8], to: &mut [i8], strides: Strides) {
-    // SAFETY: the loop's own predicate keeps it to a row.
+    // SAFETY: tail predication limits the loads and stores to one row.
     unsafe {
         each_row!(
             vectors,

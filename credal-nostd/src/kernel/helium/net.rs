@@ -1,22 +1,24 @@
-//! The layers' kernels.
+//! The network layers' kernels for Helium.
 
 use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales};
 use crate::kernel::{dsp, portable};
 
-/// The bytes in a vector.
+/// The number of bytes in a vector register.
 const BYTES: usize = 16;
 
-/// Ten instructions for 64 multiply-accumulates.
+/// The matrix-vector product, in ten instructions for 64 multiply-accumulates.
 #[inline(never)]
 pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
-    let (weights, width, strips) = (matrix.tiles().as_ptr(), matrix.width(), matrix.strips());
+    let weights = matrix.tiles().as_ptr();
+    let width = matrix.width();
+    let strips = matrix.strips();
     if !weights.addr().is_multiple_of(4) || input.len() < width || sums.len() < strips {
         return portable::products(matrix, input, sums);
     }
     // A strip is whole groups of four tiles, and then a tail of one to four.
     let groups = (width - 1) / LANES;
-    // SAFETY: for each strip, of which there is at least one, it reads `width` tiles, which are
-    // aligned, and `width` elements of `input`, and writes one of `sums`. The predicate keeps the
+    // SAFETY: for each strip, of which there is at least one, the code reads `width` aligned tiles
+    // and `width` elements of `input`, and writes one of `sums`. The predicate limits the
     // tail's loads to the tiles and the inputs that exist.
     unsafe {
         vectors!(predicated [
@@ -73,7 +75,7 @@ pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>])
     }
 }
 
-/// Sixteen channels at a time. The last sixteen may overlap those before.
+/// The depthwise sums, sixteen channels at a time. The last block may overlap the one before.
 #[inline(never)]
 pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
     let channels = sums.len();
@@ -82,8 +84,8 @@ pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
     }
     for start in (0..channels).step_by(BYTES) {
         let start = start.min(channels - BYTES);
-        // SAFETY: it reads the channels from `start` to `start + 16` of each whole pixel of
-        // `weights`, of which there is at least one, and the same of `patch`. It writes their sums.
+        // SAFETY: the code reads channels `start..start + 16` of each whole pixel of `weights` and
+        // `patch`, which have at least one pixel, and writes the sums of those channels.
         unsafe {
             vectors!(
                 "vmov.i32 q4, #0\n vmov q5, q4\n vmov q6, q4\n vmov q7, q4",
@@ -117,11 +119,11 @@ pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
     }
 }
 
-/// 17 instructions for four outputs, which `$store` narrows.
+/// The requantising loop, in 17 instructions for four outputs. `$store` narrows and stores them.
 macro_rules! requantise {
     ($sums:ident, $scales:ident, $range:ident, $output:ident, $store:literal) => {
         let [zero_point, min, max] = $range.get();
-        // SAFETY: the loop's own predicate keeps it to the lanes that all three slices have.
+        // SAFETY: tail predication limits the loop to the lanes that all three slices have.
         unsafe {
             vectors!(predicated [
                 "vdup.32 q3, {min}",
@@ -185,7 +187,7 @@ pub fn requantise_wide(
 
 #[inline(always)]
 pub fn accumulate(values: &[i8], sums: &mut [i32]) {
-    // SAFETY: the loop's own predicate keeps it to the elements that both slices have.
+    // SAFETY: tail predication limits the loop to the elements that both slices have.
     unsafe {
         vectors!(
             "wlstp.32 lr, {len}, 3f",

@@ -1,17 +1,17 @@
-//! The features' kernels.
+//! The feature extraction's kernels for Helium.
 
 use crate::kernel::dsp;
 use crate::kernel::operands::{LANES, Levels, Twiddle};
 use crate::kernel::pair::Pair;
 
-/// Seven instructions for eight samples.
+/// The levels of `samples`, in seven instructions for eight samples.
 #[inline(never)]
 pub fn levels(samples: &[i16]) -> Levels {
     let Some((&first, rest)) = samples.split_first() else {
         return Levels::default();
     };
     let mut levels = Levels::of(first);
-    // SAFETY: the loop's own predicate keeps it to `rest`, and to the sample before each of those.
+    // SAFETY: tail predication limits the loads to `rest`, and to the sample before each of those.
     unsafe {
         vectors!(
             "wlstp.16 lr, {len}, 3f",
@@ -38,7 +38,7 @@ pub fn levels(samples: &[i16]) -> Levels {
 #[inline(never)]
 pub fn count_ends(samples: &[i16], min: i16, max: i16) -> [usize; 2] {
     let [mut at_min, mut at_max] = [0; 2];
-    // SAFETY: the loop's own predicate keeps it to `samples`.
+    // SAFETY: tail predication limits the loads to `samples`.
     unsafe {
         vectors!(predicated [
             "vmov.i16 q1, #1",
@@ -65,8 +65,9 @@ pub fn count_ends(samples: &[i16], min: i16, max: i16) -> [usize; 2] {
 
 #[inline]
 pub fn dot(a: &[i16], b: &[i16]) -> i64 {
-    let (mut low, mut high) = (0_u32, 0_i32);
-    // SAFETY: the loop's own predicate keeps it to the samples that both slices have.
+    let mut low = 0_u32;
+    let mut high = 0_i32;
+    // SAFETY: tail predication limits the loads to the samples that both slices have.
     unsafe {
         vectors!(
             "wlstp.16 lr, {len}, 3f",
@@ -86,13 +87,14 @@ pub fn dot(a: &[i16], b: &[i16]) -> i64 {
     i64::from(high) << 32 | i64::from(low)
 }
 
-/// The halves wrap, where the portable kernel's are cut to 16 bits: the same bits.
+/// Loads the FFT's input in 16-bit lanes. Their wrapping gives the same bits as the portable
+/// kernel's truncation.
 #[inline(never)]
 pub fn load_reversed(samples: &[[i16; 2]], bits: u32, offset: i32, data: &mut [Pair]) {
     if data.is_empty() {
         return;
     }
-    // SAFETY: the loop's own predicate keeps it to `samples`. It stores at indices of ⌊log₂ len⌋
+    // SAFETY: tail predication limits the loads to `samples`. The stores use indices of ⌊log₂ len⌋
     // bits, which lie in `data`.
     unsafe {
         vectors!(
@@ -117,8 +119,8 @@ pub fn load_reversed(samples: &[[i16; 2]], bits: u32, offset: i32, data: &mut [P
     }
 }
 
-/// Four butterflies in 11 instructions. The multiplications saturate where the portable ones wrap,
-/// which takes a twiddle that no valid model has.
+/// A stage of the FFT, in 11 instructions for four butterflies. The multiplications saturate where
+/// the portable ones wrap, but no valid model has a twiddle that makes them overflow.
 #[inline(never)]
 pub fn butterflies(data: &mut [Pair], span: usize, twiddles: &[Twiddle], stride: usize) {
     let last_angle = span.wrapping_sub(1).saturating_mul(stride);
@@ -130,8 +132,8 @@ pub fn butterflies(data: &mut [Pair], span: usize, twiddles: &[Twiddle], stride:
     {
         return dsp::butterflies(data, span, twiddles, stride);
     }
-    // SAFETY: it gathers the aligned twiddles up to `last_angle`. For every four of the `span`
-    // angles, it takes four values in each half of each of the whole `blocks`.
+    // SAFETY: the code gathers aligned twiddles up to `last_angle`. For every four of the `span`
+    // angles, it changes four values in each half of each of the whole `blocks`.
     unsafe {
         vectors!(
             "2:",

@@ -1,4 +1,4 @@
-//! The same operations, in Arm's DSP instructions.
+//! `Pair` in Arm's DSP instructions. `portable.rs` defines each operation.
 
 #![allow(unsafe_code)]
 
@@ -6,10 +6,11 @@ use crate::kernel::operands::Twiddle;
 use core::arch::asm;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute};
 
-/// One instruction of two operands, and what follows them.
+/// Runs the instruction `$name` on two registers. `$rest` is an optional shift of the second.
 macro_rules! op {
     ($name:literal, $a:expr, $b:expr $(, $rest:literal)?) => {{
-        let (a, b): (u32, u32) = ($a, $b);
+        let a: u32 = $a;
+        let b: u32 = $b;
         let result: u32;
         // SAFETY: the build script selects this file only for cores with these instructions, which
         // touch no memory.
@@ -38,20 +39,26 @@ impl Pair {
 
     #[inline(always)]
     pub fn butterfly(self, other: Self) -> (Self, Self) {
-        let (a, b) = (self.0, other.0);
-        (Self(op!("shadd16", a, b)), Self(op!("shsub16", a, b)))
+        (
+            Self(op!("shadd16", self.0, other.0)),
+            Self(op!("shsub16", self.0, other.0)),
+        )
     }
 
     #[inline(always)]
     pub fn quarter_butterfly(self, other: Self) -> (Self, Self) {
-        let (a, b) = (self.0, other.0);
-        (Self(op!("shsax", a, b)), Self(op!("shasx", a, b)))
+        (
+            Self(op!("shsax", self.0, other.0)),
+            Self(op!("shasx", self.0, other.0)),
+        )
     }
 
     #[inline(always)]
     pub fn quarter_sums(self, other: Self) -> (Self, Self) {
-        let (a, b) = (self.0, other.0);
-        (Self(op!("ssax", a, b)), Self(op!("sasx", a, b)))
+        (
+            Self(op!("ssax", self.0, other.0)),
+            Self(op!("sasx", self.0, other.0)),
+        )
     }
 
     #[inline(always)]
@@ -62,10 +69,8 @@ impl Pair {
     #[inline(always)]
     pub fn turned_back(self, twiddle: &Twiddle) -> Self {
         let twiddle: u32 = transmute!(*twiddle);
-        let (re, im) = (
-            op!("smuad", twiddle, self.0),
-            op!("smusdx", twiddle, self.0),
-        );
+        let re = op!("smuad", twiddle, self.0);
+        let im = op!("smusdx", twiddle, self.0);
         Self(op!("pkhtb", im << 1, re, ", asr #15"))
     }
 }

@@ -1,4 +1,4 @@
-//! The definition of each operation. Halving rounds down, and the rest wraps.
+//! `Pair` in plain Rust, which defines each operation. Halving rounds down, and overflow wraps.
 
 use crate::kernel::operands::Twiddle;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
@@ -13,32 +13,37 @@ pub struct Pair {
 impl Pair {
     #[inline(always)]
     pub fn new(re: i32, im: i32) -> Self {
-        let (re, im) = (re as i16, im as i16);
-        Self { re, im }
+        Self {
+            re: re as i16,
+            im: im as i16,
+        }
     }
 
-    /// (a + b) / 2 and (a − b) / 2.
+    /// Returns (self + other) / 2 and (self − other) / 2.
     #[inline(always)]
     pub fn butterfly(self, other: Self) -> (Self, Self) {
-        let ([a, b], [c, d]) = (self.wide(), other.wide());
+        let [a, b] = self.wide();
+        let [c, d] = other.wide();
         (Self::half(a + c, b + d), Self::half(a - c, b - d))
     }
 
-    /// (a − ib) / 2 and (a + ib) / 2.
+    /// Returns (self − i·other) / 2 and (self + i·other) / 2.
     #[inline(always)]
     pub fn quarter_butterfly(self, other: Self) -> (Self, Self) {
-        let ([a, b], [c, d]) = (self.wide(), other.wide());
+        let [a, b] = self.wide();
+        let [c, d] = other.wide();
         (Self::half(a + d, b - c), Self::half(a - d, b + c))
     }
 
-    /// a − ib and a + ib.
+    /// Returns self − i·other and self + i·other.
     #[inline(always)]
     pub fn quarter_sums(self, other: Self) -> (Self, Self) {
-        let ([a, b], [c, d]) = (self.wide(), other.wide());
+        let [a, b] = self.wide();
+        let [c, d] = other.wide();
         (Self::new(a + d, b - c), Self::new(a - d, b + c))
     }
 
-    /// The real part of this, and the imaginary part of `other`.
+    /// Combines the real part of `self` with the imaginary part of `other`.
     #[inline(always)]
     pub fn with_im(self, other: Self) -> Self {
         Self {
@@ -47,10 +52,12 @@ impl Pair {
         }
     }
 
-    /// The product with e^(−iθ).
+    /// Multiplies by e^(−iθ), where θ is the twiddle's angle.
     #[inline(always)]
     pub fn turned_back(self, [cos, sin]: &Twiddle) -> Self {
-        let ([re, im], cos, sin) = (self.wide(), i32::from(cos.get()), i32::from(sin.get()));
+        let [re, im] = self.wide();
+        let cos = i32::from(cos.get());
+        let sin = i32::from(sin.get());
         Self::new(
             (re * cos).wrapping_add(im * sin) >> 15,
             (im * cos).wrapping_sub(re * sin) >> 15,

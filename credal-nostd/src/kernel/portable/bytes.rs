@@ -25,7 +25,7 @@ pub fn keep_greater(from: &[i8], to: &mut [i8], strides: Strides) {
     });
 }
 
-/// From the last rows up, until either slice runs out.
+/// Visits each pair of rows from the last to the first, until either slice runs out.
 #[inline(always)]
 fn each_row(
     from: &[i8],
@@ -33,8 +33,8 @@ fn each_row(
     strides: Strides,
     visit: impl Fn(&[i8], &mut [i8]),
 ) -> Option<()> {
-    let (Strides { len, steps }, (mut source, mut target)) =
-        (strides, strides.last_rows(from, to)?);
+    let Strides { len, steps } = strides;
+    let (mut source, mut target) = strides.last_rows(from, to)?;
     loop {
         visit(
             from.get(source..)?.get(..len)?,

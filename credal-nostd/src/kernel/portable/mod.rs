@@ -1,4 +1,4 @@
-//! The kernels for any core, which define the others.
+//! The kernels for any core. Every other family must give the same results.
 
 mod bytes;
 mod net;

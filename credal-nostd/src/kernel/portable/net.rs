@@ -1,15 +1,15 @@
-//! The layers' kernels.
+//! The network layers' portable kernels.
 
 use crate::kernel::operands::{LANES, Matrix, OutputRange, Quad, Scales};
 use crate::rows::rows;
 
-/// The product of `matrix` and `input`.
+/// Writes the product of `matrix` and `input` to `sums`.
 #[inline(never)]
 pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>]) {
     for (tiles, sums) in rows(matrix.tiles(), matrix.width()).zip(sums) {
         let [mut a, mut b, mut c, mut d] = [0; LANES];
         for (tile, x) in tiles.iter().zip(input) {
-            // Written out, so that a build for size keeps the sums in registers.
+            // The sum is unrolled, so that a build for size keeps the sums in registers.
             let dot = |w: &Quad<i8>| {
                 i32::from(w[0]) * i32::from(x[0])
                     + i32::from(w[1]) * i32::from(x[1])
@@ -25,11 +25,12 @@ pub fn products(matrix: &Matrix<'_>, input: &[Quad<i8>], sums: &mut [Quad<i32>])
     }
 }
 
-/// For each channel, the sum over the pixels of `weights` times `patch`. There are as many channels
-/// as `sums`, and both slices are whole pixels.
+/// Sums `weights` times `patch` over the pixels, for each channel. There are as many channels as
+/// `sums`, and both slices hold whole pixels.
 #[inline(never)]
 pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
-    let (Some(patch), channels) = (patch.get(..weights.len()), sums.len()) else {
+    let channels = sums.len();
+    let Some(patch) = patch.get(..weights.len()) else {
         return;
     };
     for (mut tap, place) in sums.iter_mut().enumerate() {
@@ -42,7 +43,7 @@ pub fn depthwise(weights: &[i8], patch: &[i8], sums: &mut [i32]) {
     }
 }
 
-/// Each sum rescaled, moved by the zero point and clamped to `range`, which fits `i8`.
+/// Rescales each sum, adds the zero point and clamps the result to `range`, which fits `i8`.
 #[inline(never)]
 pub fn requantise(
     sums: &[Quad<i32>],
@@ -53,7 +54,7 @@ pub fn requantise(
     each_output(sums, scales, range, output.as_flattened_mut(), |y| y as i8);
 }
 
-/// The same for logits, whose range may be wider.
+/// Requantises to `i16`, for logits, whose range may be wider than `i8`.
 #[inline(never)]
 pub fn requantise_wide(
     sums: &[Quad<i32>],
@@ -73,7 +74,9 @@ fn each_output<T>(
     narrow: impl Fn(i32) -> T,
 ) {
     let [zero_point, min, max] = range.get();
-    let (min, max, mut places) = (min - zero_point, max - zero_point, output.iter_mut());
+    let min = min - zero_point;
+    let max = max - zero_point;
+    let mut places = output.iter_mut();
     for (sums, scales) in sums.iter().zip(scales) {
         for (scale, &sum) in scales.lanes().zip(sums) {
             let Some(place) = places.next() else { return };
@@ -82,7 +85,7 @@ fn each_output<T>(
     }
 }
 
-/// Adds each of `values` to the sum beside it.
+/// Adds each of `values` to the element of `sums` with the same index.
 #[inline(always)]
 pub fn accumulate(values: &[i8], sums: &mut [i32]) {
     for (sum, &value) in sums.iter_mut().zip(values) {

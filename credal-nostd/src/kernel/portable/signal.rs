@@ -1,9 +1,10 @@
-//! The features' kernels. A channel has at most 2¹⁴ samples, which bounds every sum here.
+//! The feature extraction's portable kernels. A channel has at most 2¹⁴ samples, which bounds every
+//! sum here.
 
 use crate::kernel::operands::{Levels, Twiddle};
 use crate::kernel::pair::Pair;
 
-/// The levels of `samples`.
+/// The sum, the extremes and the total variation of `samples`.
 #[inline(never)]
 pub fn levels(samples: &[i16]) -> Levels {
     let Some((&(mut previous), rest)) = samples.split_first() else {
@@ -11,12 +12,13 @@ pub fn levels(samples: &[i16]) -> Levels {
     };
     let mut levels = Levels::of(previous);
     for &sample in rest {
-        (levels, previous) = (levels.then(previous, sample), sample);
+        levels = levels.then(previous, sample);
+        previous = sample;
     }
     levels
 }
 
-/// How many of `samples` are their least, and how many their greatest, for `min` below `max`.
+/// Counts the `samples` that equal their minimum `min` and their maximum `max`, which must differ.
 #[inline(never)]
 pub fn count_ends(samples: &[i16], min: i16, max: i16) -> [usize; 2] {
     let [mut at_min, mut at_max] = [0; 2];
@@ -27,7 +29,7 @@ pub fn count_ends(samples: &[i16], min: i16, max: i16) -> [usize; 2] {
     [at_min, at_max]
 }
 
-/// The sum of the products.
+/// The dot product of `a` and `b`.
 #[inline(never)]
 pub fn dot(a: &[i16], b: &[i16]) -> i64 {
     let products = a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b));
@@ -39,7 +41,8 @@ pub fn dot(a: &[i16], b: &[i16]) -> i64 {
 #[inline(never)]
 pub fn load_reversed(samples: &[[i16; 2]], bits: u32, offset: i32, data: &mut [Pair]) {
     let scaled = |x: i16| (i32::from(x) << 14 >> (bits % 32)) - offset;
-    let (top, mut index) = (data.len() / 2, 0);
+    let top = data.len() / 2;
+    let mut index = 0;
     for &[re, im] in samples {
         if let Some(place) = data.get_mut(index) {
             *place = Pair::new(scaled(re), scaled(im));
@@ -47,7 +50,8 @@ pub fn load_reversed(samples: &[[i16; 2]], bits: u32, offset: i32, data: &mut [P
         // Adds 1 with the carry running downwards. Few cores can reverse a word's bits.
         let mut bit = top;
         while index & bit != 0 {
-            (index, bit) = (index ^ bit, bit / 2);
+            index ^= bit;
+            bit /= 2;
         }
         index |= bit;
     }
