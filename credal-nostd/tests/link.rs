@@ -1,4 +1,4 @@
-//! Framing.
+//! The link's framing: damage, length limits and unknown requests.
 
 use credal_nostd::link::{
     self, BadFrame, CHUNK, Chunk, Decoder, MAX_FRAME, Packet, Request, Response,
@@ -35,11 +35,13 @@ fn the_bytes_are_those_of_the_specification() {
 fn the_longest_message_fits() {
     let request = Request::Samples(Chunk::from_array([i16::MIN; CHUNK]));
     assert_eq!(decode(&frame(&request)), [Ok(request)]);
-    let (first, values) = (u32::MAX, Chunk::from_array([i16::MIN; CHUNK]));
     let packet = Packet {
         exchange: u16::MAX,
         index: u16::MAX,
-        message: Response::Readings { first, values },
+        message: Response::Readings {
+            first: u32::MAX,
+            values: Chunk::from_array([i16::MIN; CHUNK]),
+        },
     };
     assert!(link::encode(&packet, &mut [0; MAX_FRAME]).is_ok());
 }

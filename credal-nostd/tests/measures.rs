@@ -19,7 +19,8 @@ fn check_losses(set: &Credal<impl Storage>, case: &Value) {
         let expected = &case["expected"][loss.name().replace('-', "_")];
         let [eu, lower, upper] = ["eu", "au_lower", "au_upper"]
             .map(|key| expected[key].as_f64().unwrap_or(f64::INFINITY));
-        let (aleatoric, total) = (set.aleatoric(loss).unwrap(), set.total(loss).unwrap());
+        let aleatoric = set.aleatoric(loss).unwrap();
+        let total = set.total(loss).unwrap();
         assert_close(set.epistemic(loss).unwrap(), eu, &what);
         assert_close(aleatoric.lower, lower, &what);
         assert_close(aleatoric.upper, upper, &what);
@@ -52,11 +53,9 @@ fn all_reference_cases_match_from_probabilities_and_from_logits() {
 
 #[test]
 fn integer_logits_give_what_their_real_values_give() {
-    let (mut narrow, mut wide, mut real) = (
-        CredalSet::<4, 3>::new(),
-        CredalSet::<4, 3>::new(),
-        CredalSet::<4, 3>::new(),
-    );
+    let mut narrow = CredalSet::<4, 3>::new();
+    let mut wide = CredalSet::<4, 3>::new();
+    let mut real = CredalSet::<4, 3>::new();
     for (logits, scale) in [
         ([12_i8, -7, 90, 88], 0.11),
         ([-128, 127, 0, 3], 0.02),
@@ -155,7 +154,8 @@ fn hartley_is_exact_at_its_limit_and_refused_past_it() {
     let mut set = CredalSet::<K, 4>::new();
     for class in 0..4 {
         let mut member = [0.0; K];
-        (member[0], member[class]) = (0.5, if class == 0 { 1.0 } else { 0.5 });
+        member[0] = 0.5;
+        member[class] += 0.5;
         set.push_probabilities(&member).unwrap();
     }
     assert_close(set.hartley().unwrap(), 1.0, "Hartley");

@@ -1,4 +1,4 @@
-//! Verdicts.
+//! The verdicts that a policy gives.
 
 use credal_nostd::{CredalSet, Error, LogitScale, Loss, Policy, Score, StrictLimits, Verdict};
 
@@ -15,8 +15,9 @@ fn set(members: &[[f32; 4]]) -> CredalSet<4, 3> {
 #[test]
 fn reasons_are_tested_in_order_and_a_score_at_its_limit_passes() {
     let mut scores = POLICY.scores(&set(&[[0.0, 0.0, 1.0, 0.0]])).unwrap();
-    (scores.novelty, scores.epistemic, scores.aleatoric) =
-        (POLICY.novelty, POLICY.epistemic.max, POLICY.aleatoric.max);
+    scores.novelty = POLICY.novelty;
+    scores.epistemic = POLICY.epistemic.max;
+    scores.aleatoric = POLICY.aleatoric.max;
     assert_eq!(POLICY.judge(scores).verdict, Verdict::Accept { class: 2 });
 
     let raise = |score: &mut Score| *score = Score::from_bits(score.to_bits() + 1);
@@ -36,14 +37,14 @@ fn reasons_are_tested_in_order_and_a_score_at_its_limit_passes() {
 
 #[test]
 fn a_less_familiar_input_must_be_surer_and_strict_limits_never_loosen() {
-    let verdict = |strict: [f32; 2], novelty: f32, doubts: [f32; 2]| {
+    let verdict = |strict: [f32; 2], novelty: f32, uncertainties: [f32; 2]| {
         let policy = POLICY.with_strict(StrictLimits {
             novelty: Score::from_f32(1.0),
             epistemic: Score::from_f32(strict[0]),
             aleatoric: Score::from_f32(strict[1]),
         });
         let mut scores = policy.scores(&set(&[[1.0, 0.0, 0.0, 0.0]])).unwrap();
-        [scores.epistemic, scores.aleatoric] = doubts.map(Score::from_f32);
+        [scores.epistemic, scores.aleatoric] = uncertainties.map(Score::from_f32);
         policy.judge(scores.with_novelty(novelty)).verdict.name()
     };
     assert_eq!(verdict([0.0, 0.1], 1.0, [0.2, 0.2]), "accept");

@@ -6,7 +6,7 @@ use credal_nostd::measure::{Dominance, hull_words};
 use credal_nostd::{CredalSlice, Limit, Loss, Policy, Score, Verdict};
 use proptest::prelude::*;
 
-/// Members' logits: near one another or far apart, with ties and impossible classes.
+/// Generates members' logits: near one another or far apart, with ties and impossible classes.
 fn ensemble() -> impl Strategy<Value = Vec<Vec<f32>>> {
     let spread = prop::sample::select(vec![0.0, 1e-4, 0.1, 1.0, 5.0, 60.0]);
     (2..9_usize, spread).prop_flat_map(|(classes, spread)| {
@@ -49,7 +49,7 @@ fn loss() -> impl Strategy<Value = Loss> {
     prop::sample::select(Loss::ALL)
 }
 
-/// `a` ≤ `b`, but for rounding.
+/// Whether `a` ≤ `b`, apart from rounding.
 fn at_most(a: Score, b: Score) -> bool {
     a.to_f64() <= b.to_f64() + 1e-5
 }
@@ -60,7 +60,8 @@ proptest! {
     #[test]
     fn a_larger_set_is_at_least_as_uncertain(members in ensemble(), loss in loss()) {
         for count in 1..members.len() {
-            let (small, large) = (set(&members[..count]), set(&members[..=count]));
+            let small = set(&members[..count]);
+            let large = set(&members[..=count]);
             prop_assert!(small.epistemic(loss)? <= large.epistemic(loss)?);
             prop_assert!(small.aleatoric(loss)?.upper <= large.aleatoric(loss)?.upper);
             prop_assert!(small.aleatoric(loss)?.lower >= large.aleatoric(loss)?.lower);
@@ -82,14 +83,16 @@ proptest! {
     /// Scores are unsigned, so a negative one would show as a huge one, or as an overflow.
     #[test]
     fn measures_lie_between_zero_and_their_maxima(members in ensemble()) {
-        let (set, classes) = (set(&members), members[0].len() as f32);
+        let set = set(&members);
+        let classes = members[0].len() as f32;
         for (loss, most_au, most_eu) in [
             (Loss::Log, classes.log2(), f32::INFINITY),
             (Loss::Brier, 1.0 - 1.0 / classes, 2.0),
             (Loss::Spherical, 1.0 - classes.sqrt().recip(), 1.0),
             (Loss::ZeroOne, 1.0 - 1.0 / classes, 1.0),
         ] {
-            let (aleatoric, total) = (set.aleatoric(loss)?, set.total(loss)?);
+            let aleatoric = set.aleatoric(loss)?;
+            let total = set.total(loss)?;
             prop_assert!(aleatoric.lower <= aleatoric.upper && aleatoric.lower <= total.lower);
             prop_assert!(at_most(aleatoric.upper, Score::from_f32(most_au)));
             prop_assert!(at_most(set.epistemic(loss)?, Score::from_f32(most_eu)));
@@ -104,8 +107,8 @@ proptest! {
         steps in 0..4_usize,
     ) {
         let set = set(&members);
-        let mut work = vec![u32::MAX; hull_words(members[0].len(), members.len())];
-        let tight = set.hull(&mut work)?.upper_aleatoric(loss)?;
+        let mut scratch = vec![u32::MAX; hull_words(members[0].len(), members.len())];
+        let tight = set.hull(&mut scratch)?.upper_aleatoric(loss)?;
         prop_assert!(set.aleatoric(loss)?.upper <= tight.lower && tight.lower <= tight.upper);
         prop_assert!(
             tight.upper.to_f64() - tight.lower.to_f64() < 1e-3,
@@ -114,13 +117,14 @@ proptest! {
         );
         // A search that is cut short still brackets the value.
         let loose = set
-            .hull(&mut work)?
+            .hull(&mut scratch)?
             .with_max_steps(steps)
             .upper_aleatoric(loss)?;
         prop_assert!(at_most(loose.lower, tight.upper) && at_most(tight.lower, loose.upper));
 
-        let mut hull = set.hull(&mut work)?;
-        let (entropy, bracket) = (hull.entropy()?, hull.upper_aleatoric(Loss::Log)?);
+        let mut hull = set.hull(&mut scratch)?;
+        let entropy = hull.entropy()?;
+        let bracket = hull.upper_aleatoric(Loss::Log)?;
         prop_assert!(
             set.box_lower_entropy()? <= entropy.lower
                 && at_most(entropy.upper, set.box_upper_entropy()?)
@@ -153,13 +157,12 @@ proptest! {
                 answers,
             )
         };
-        let (a, b) = (set(&members), set(&shuffled));
+        let a = set(&members);
+        let b = set(&shuffled);
         prop_assert_eq!(measures(&a), measures(&b));
-        let mut work = vec![0; hull_words(a.classes(), a.len())];
-        let (a, b) = (
-            a.hull(&mut work)?.upper_aleatoric(loss)?,
-            b.hull(&mut work)?.upper_aleatoric(loss)?,
-        );
+        let mut scratch = vec![0; hull_words(a.classes(), a.len())];
+        let a = a.hull(&mut scratch)?.upper_aleatoric(loss)?;
+        let b = b.hull(&mut scratch)?.upper_aleatoric(loss)?;
         prop_assert!(at_most(a.lower, b.upper) && at_most(b.lower, a.upper));
     }
 

@@ -6,7 +6,8 @@ use benches::reference::{self, Measures, Reference};
 use host_train::device::{Board, Firmware};
 use std::fs;
 
-/// A hull's value may also lie below the right one by its bracket, which must be narrow.
+/// Compares `found` with a reference case. A hull's value may be low by the width of its bracket,
+/// which must be narrow.
 fn check(case: &Reference, found: &Measures) {
     for (name, error) in case.errors(found) {
         let gap = name
@@ -33,7 +34,8 @@ fn numbers(run: Run) -> Vec<Measures> {
 
 #[test]
 fn score_matches_every_reference_case() {
-    let (folder, mut cases) = (folder("score"), reference::cases().unwrap());
+    let folder = folder("score");
+    let mut cases = reference::cases().unwrap();
     cases.sort_by_key(|case| case.members[0].len());
     let mut checked = 0;
     for cases in cases.chunk_by(|a, b| a.members[0].len() == b.members[0].len()) {
@@ -96,7 +98,7 @@ fn logit([input, member, class]: [usize; 3]) -> f64 {
 fn every_layout_of_an_array_gives_the_same_rows() {
     let folder = folder("layouts");
     let score = |descr, fortran| {
-        // More than one block.
+        // The array is long enough to be read in more than one block.
         fs::write(
             folder.join("a.npy"),
             npy::bytes(Layout { descr, fortran }, [23_000, 3, 4], logit),
@@ -129,7 +131,8 @@ fn a_thousand_classes_are_scored_but_for_the_exponential_measures() {
             .map(|member| Vec::from_iter((0..1000).map(|class| logit([input, member, class]))));
         let set = host_train::evaluate::reference::Ensemble::from_logits(&Vec::from_iter(members));
         for &loss in credal_nostd::Loss::ALL {
-            let (exact, prefix) = (set.uncertainty(loss), loss.name().replace('-', "_"));
+            let exact = set.uncertainty(loss);
+            let prefix = loss.name().replace('-', "_");
             let value = |name| row[&format!("{prefix}_{name}")];
             assert!(
                 (value("eu") - exact.epistemic).abs() < 1e-4

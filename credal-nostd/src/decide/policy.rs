@@ -10,22 +10,22 @@ use crate::{Error, Loss, Score};
 pub struct Limit {
     /// The loss that the uncertainty is measured in.
     pub loss: Loss,
-    /// A score equal to this passes.
+    /// The greatest score that is accepted.
     pub max: Score,
 }
 
 /// Lower limits on uncertainty for inputs that are less familiar than most.
 ///
-/// Members stay confident as their inputs drift, so such an input must be surer to be accepted.
-/// The limits are in the losses of their [`Policy`], and never loosen it.
+/// Members stay confident as their inputs drift, so such an input is accepted only with less
+/// uncertainty. The limits are in the losses of their [`Policy`], and never loosen it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct StrictLimits {
-    /// The other two limits apply to inputs whose novelty is above this.
+    /// The novelty above which the stricter `epistemic` and `aleatoric` limits apply.
     pub novelty: Score,
-    /// The most epistemic uncertainty that such an input may have.
+    /// The most epistemic uncertainty that a less familiar input may have.
     pub epistemic: Score,
-    /// The most upper aleatoric uncertainty that such an input may have.
+    /// The most upper aleatoric uncertainty that a less familiar input may have.
     pub aleatoric: Score,
 }
 
@@ -43,13 +43,13 @@ impl StrictLimits {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Policy {
-    /// Above this, the reason is [`Reason::Unfamiliar`].
+    /// The limit on novelty. A higher score gives [`Reason::Unfamiliar`].
     pub novelty: Score,
-    /// Above this, the reason is [`Reason::Disagreement`].
+    /// The limit on epistemic uncertainty. A higher score gives [`Reason::Disagreement`].
     pub epistemic: Limit,
-    /// With upper aleatoric uncertainty above this, the reason is [`Reason::Ambiguous`].
+    /// The limit on upper aleatoric uncertainty. A higher score gives [`Reason::Ambiguous`].
     pub aleatoric: Limit,
-    /// The limits for less familiar inputs. They give the same two reasons.
+    /// The lower limits on both uncertainties for less familiar inputs.
     pub strict: StrictLimits,
 }
 
@@ -73,29 +73,29 @@ impl Policy {
         Self::new(limit, limit)
     }
 
-    /// The same policy with a limit on novelty.
+    /// Returns this policy with a limit on novelty.
     #[must_use]
     pub const fn with_novelty(self, novelty: Score) -> Self {
         Self { novelty, ..self }
     }
 
-    /// The same policy with lower limits for less familiar inputs.
+    /// Returns this policy with lower limits for less familiar inputs.
     #[must_use]
     pub const fn with_strict(self, strict: StrictLimits) -> Self {
         Self { strict, ..self }
     }
 
-    /// The verdict on a credal set alone.
+    /// Gives the verdict on a credal set, without the checks of sensor health and novelty.
     #[inline]
     pub fn decide<S: Storage>(&self, set: &Credal<S>) -> Result<Verdict, Error> {
         Ok(self.judge(self.scores(set)?).verdict)
     }
 
-    /// A reason to abstain whatever members are still to come, if there is one yet.
+    /// Returns a reason to abstain if the members so far already rule out accepting.
     ///
-    /// A new member never lowers EU or upper AU, so the rest need not run. With them the reason
-    /// might have been [`Reason::Disagreement`] rather than [`Reason::Ambiguous`]. There is no early
-    /// accept: the last member can still disagree.
+    /// A new member never lowers EU or upper AU, so the remaining members need not run. With all
+    /// of them the reason might be [`Reason::Disagreement`] rather than [`Reason::Ambiguous`].
+    /// There is no early accept: the last member can still disagree.
     #[inline]
     pub fn abstains_early<S: Storage>(&self, set: &Credal<S>) -> Option<Reason> {
         match self.decide(set) {
@@ -122,14 +122,15 @@ impl Policy {
         self.epistemic.loss == Loss::ZeroOne && self.aleatoric.loss == Loss::ZeroOne
     }
 
-    /// Holds `scores` against the limits.
+    /// Compares `scores` with the limits, in the order of [`Reason::ALL`].
     #[inline]
     pub fn judge(&self, scores: Scores) -> Decision {
         let abstain = |reason| Verdict::Abstain {
             reason,
             best_guess: scores.class,
         };
-        let (mut epistemic, mut aleatoric) = (self.epistemic.max, self.aleatoric.max);
+        let mut epistemic = self.epistemic.max;
+        let mut aleatoric = self.aleatoric.max;
         if scores.novelty > self.strict.novelty {
             epistemic = epistemic.min(self.strict.epistemic);
             aleatoric = aleatoric.min(self.strict.aleatoric);

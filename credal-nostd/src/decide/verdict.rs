@@ -1,4 +1,4 @@
-//! What the classifier answers.
+//! The classifier's answer: a verdict and the scores behind it.
 
 use crate::measure::{Credal, Storage};
 use crate::{Error, Score};
@@ -11,13 +11,13 @@ use core::fmt;
 pub enum Verdict {
     /// Act on this class.
     Accept {
-        /// The class's index.
+        /// The index of the accepted class.
         class: usize,
     },
     /// Do not act on this input.
     #[non_exhaustive]
     Abstain {
-        /// The first test that failed.
+        /// The first of the policy's checks that failed.
         reason: Reason,
         /// The class that would have been accepted.
         best_guess: usize,
@@ -48,7 +48,7 @@ impl Reason {
         Self::Ambiguous,
     ];
 
-    /// `bad-input`, `unfamiliar`, `disagreement` or `ambiguous`.
+    /// The reason's name: `bad-input`, `unfamiliar`, `disagreement` or `ambiguous`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::BadInput => "bad-input",
@@ -60,7 +60,7 @@ impl Reason {
 }
 
 impl Verdict {
-    /// `accept`, or the [name](Reason::name) of the reason to abstain.
+    /// The verdict's name: `accept`, or the [name](Reason::name) of the reason to abstain.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Accept { .. } => "accept",
@@ -75,7 +75,7 @@ impl fmt::Display for Reason {
     }
 }
 
-/// All that a [`Policy`](crate::Policy) looks at.
+/// The values that a [`Policy`](crate::Policy) decides on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -100,7 +100,7 @@ impl Scores {
             .then_some((self.epistemic, self.aleatoric, self.novelty))
     }
 
-    /// Those of a zero-one policy, which link no other loss.
+    /// The scores under the zero-one loss. Calling this links the code of no other loss.
     #[inline]
     pub(crate) fn zero_one<S: Storage>(set: &Credal<S>) -> Result<Self, Error> {
         let (epistemic, aleatoric) = set.zero_one()?;
@@ -113,7 +113,7 @@ impl Scores {
         })
     }
 
-    /// The same scores with a novelty that you measured yourself. NaN makes them bad input.
+    /// Returns these scores with a novelty that you measured yourself. NaN makes them bad input.
     #[must_use]
     pub const fn with_novelty(self, novelty: f32) -> Self {
         Self {
@@ -129,8 +129,8 @@ impl Scores {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Decision {
-    /// What to do.
+    /// Whether to accept or to abstain.
     pub verdict: Verdict,
-    /// Why.
+    /// The scores that the verdict was based on.
     pub scores: Scores,
 }

@@ -1,4 +1,4 @@
-//! How a message travels: postcard, then a CRC-32, then COBS, then a zero byte.
+//! Framing: a message is encoded with postcard, given a CRC-32, COBS-encoded and ended by a zero.
 
 use crate::model::format::checksum;
 use core::{fmt, mem};
@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 /// The longest frame, with its closing zero.
 pub const MAX_FRAME: usize = 256;
 const CHECKSUM_BYTES: usize = 4;
-/// COBS adds one byte to fewer than 254, and the closing zero another.
+/// COBS adds one byte to a payload of fewer than 254 bytes, and the closing zero adds another.
 const MAX_PAYLOAD: usize = MAX_FRAME - 3;
 
 /// A frame was damaged, too long, or not a known message.
@@ -40,7 +40,7 @@ pub fn encode<'a>(
     buffer.get(..=end).ok_or(BadFrame)
 }
 
-/// Finds messages in a stream of bytes. After a bad frame it picks up at the next one.
+/// Finds messages in a stream of bytes. After a bad frame, decoding resumes at the next frame.
 #[derive(Debug, Default)]
 pub struct Decoder {
     frame: heapless::Vec<u8, MAX_FRAME>,
@@ -48,7 +48,7 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// A decoder between frames.
+    /// Creates a decoder that expects the start of a frame.
     pub const fn new() -> Self {
         Self {
             frame: heapless::Vec::new(),
@@ -56,7 +56,7 @@ impl Decoder {
         }
     }
 
-    /// Takes one byte, and returns the message that it ends.
+    /// Takes one byte. If the byte ends a frame, returns the frame's message or [`BadFrame`].
     #[inline]
     pub fn push<T: DeserializeOwned>(&mut self, byte: u8) -> Option<Result<T, BadFrame>> {
         if byte != 0 {

@@ -1,4 +1,5 @@
-//! What is said. Variants are only ever appended, since their order is the wire format.
+//! The link's requests and responses. Variants are only ever appended, since their order is the
+//! wire format.
 
 use crate::measure::{Credal, Storage};
 use crate::{Bounds, Decision, Error, Loss, Reason, Score, Verdict};
@@ -9,21 +10,22 @@ use serde::{Deserialize, Serialize};
 pub const VERSION: u16 = 1;
 /// The most values in one message. Longer runs take several.
 pub const CHUNK: usize = 64;
-/// Part of a run of values.
+/// The part of a sequence of values that one message carries.
 pub type Chunk<T> = heapless::Vec<T, CHUNK>;
 
-/// What a frame holds. No version of the link changes this, or `Hello`.
+/// The contents of a frame. This layout and the `Hello` messages are the same in every version.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Packet<T> {
-    /// A request's number, which its responses repeat. It is not 0, and not the previous one's.
+    /// A request's number, which its responses repeat. The number is never 0, and differs from the
+    /// previous request's.
     pub exchange: u16,
-    /// A response's place in its answer, from 0; in a request, 0.
+    /// A response's position in its answer, from 0. A request has 0.
     pub index: u16,
     /// A [`Request`] or a [`Response`].
     pub message: T,
 }
 
-/// From the host. The device answers each with any number of responses and then
+/// A message from the host. The device answers each request with any number of responses and then
 /// [`Response::Done`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -32,20 +34,21 @@ pub enum Request {
     Hello,
     /// Starts a new recording.
     Reset,
-    /// Values of the channels in turn. A sample may go on in the next message.
+    /// Samples to classify, with their channels interleaved. A sample may continue in the next
+    /// message.
     Samples(Chunk<i16>),
     /// Asks for a [`Response::Sensor`], and a [`Response::Channel`] for each channel.
     Sensor,
     /// Asks for the first few samples that the device still has, as [`Response::Readings`].
     Readings {
-        /// The number of the earliest that is wanted.
+        /// The number of the earliest sample that the host wants.
         from: u32,
     },
     /// Asks for a [`Response::Tally`].
     Tally,
     /// Asks for a [`Response::Kept`] and its [`Response::Window`]s, unless the slot is empty.
     Kept {
-        /// From 0.
+        /// The slot's index, from 0.
         slot: u16,
     },
     /// Frees a kept window's slot.
@@ -53,16 +56,16 @@ pub enum Request {
         /// The number of the window's last sample.
         number: u32,
     },
-    /// What a request of a later release reads as. It is never sent, and stays last.
+    /// Any request of a later release decodes as this variant, which is never sent and stays last.
     #[serde(other)]
     Unknown,
 }
 
-/// From the device. Each window gives its features, then its logits, then its report.
+/// A message from the device. Each window gives its features, then its logits, then its report.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Response {
-    /// Who is there.
+    /// The device's link version and model.
     Hello {
         /// The device's [`VERSION`].
         version: u16,
@@ -77,50 +80,50 @@ pub enum Response {
     Features(Chunk<i8>),
     /// Part of a window's logits.
     Logits(Chunk<i16>),
-    /// The rest of a window's results.
+    /// A window's decision, measures and cost.
     Report(Report),
-    /// The sensor's pace.
+    /// The sensor's sample period and sample counter.
     Sensor {
-        /// From one sample to the next.
+        /// The time from one sample to the next, in microseconds.
         period_us: u32,
-        /// The number of the sample to come. Numbers count periods, and wrap.
+        /// The number of the next sample. Numbers count periods, and wrap.
         next: u32,
     },
-    /// A channel's name.
+    /// The name of one of the sensor's channels.
     Channel(heapless::String<32>),
     /// Whole samples without a gap, as the sensor gave them.
     Readings {
-        /// The first one's number.
+        /// The number of the first sample.
         first: u32,
-        /// The channels in turn.
+        /// The samples, with their channels interleaved.
         values: Chunk<i16>,
     },
-    /// What has happened since the device started.
+    /// The device's counters since it started.
     Tally {
-        /// The counts.
+        /// The counts of verdicts and sensor faults.
         tally: Tally,
-        /// The windows that it can keep.
+        /// The number of windows that the device can keep.
         slots: u16,
     },
-    /// One of the most uncertain windows.
+    /// One of the most uncertain windows that the device has seen.
     Kept {
-        /// The number of its last sample.
+        /// The number of the window's last sample.
         number: u32,
-        /// What the device made of it.
+        /// The device's decision on the window.
         decision: Decision,
     },
-    /// Part of that window: the sensor's values, with the channels in the model's order.
+    /// Part of a kept window: the sensor's values, with the channels in the model's order.
     Window(Chunk<i16>),
 }
 
-/// Counts, which stop at their maximum.
+/// Counts of a device's verdicts and sensor faults. Each count saturates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
-    /// The windows accepted, before debouncing.
+    /// The number of windows accepted, before debouncing.
     pub accepted: u32,
-    /// Those abstained on: bad input, unfamiliar, disagreement and ambiguous.
+    /// The number of windows abstained on for bad input, unfamiliar, disagreement and ambiguous.
     pub abstained: [u32; 4],
-    /// The times that the samples broke off.
+    /// The number of sensor faults. Consecutive bad samples count as one fault.
     pub faults: u32,
 }
 
@@ -142,7 +145,7 @@ impl Tally {
     }
 }
 
-/// Why a device could not serve a request. Its log says more.
+/// Why a device could not serve a request. The device's log has the details.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -181,16 +184,16 @@ pub struct Report {
     pub decision: Decision,
     /// The measures under each of [`Measures::LOSSES`].
     pub measures: [Measures; 4],
-    /// What the decision took.
+    /// The time and stack that the decision took.
     pub cost: Cost,
 }
 
 /// A credal set's uncertainty under one loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Measures {
-    /// EU.
+    /// Epistemic uncertainty (EU).
     pub epistemic: Score,
-    /// Lower and upper AU.
+    /// Lower and upper aleatoric uncertainty (AU).
     pub aleatoric: Bounds,
 }
 
@@ -198,7 +201,7 @@ impl Measures {
     /// The losses of a [`Report`], in order.
     pub const LOSSES: [Loss; 4] = [Loss::Log, Loss::Brier, Loss::Spherical, Loss::ZeroOne];
 
-    /// The measures under each of [`LOSSES`](Self::LOSSES).
+    /// Measures `set` under each of [`LOSSES`](Self::LOSSES).
     pub fn all<S: Storage>(set: &Credal<S>) -> Result<[Self; 4], Error> {
         let [a, b, c, d] = Self::LOSSES.map(|loss| {
             Ok::<_, Error>(Self {
@@ -210,13 +213,13 @@ impl Measures {
     }
 }
 
-/// What a decision took.
+/// The time and stack that a decision took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cost {
-    /// Instructions, not cycles, in the last push and the others of its hop; 0 if not counted.
+    /// The instructions, not cycles, of all the pushes in the decision's hop; 0 if not counted.
     pub instructions: u64,
-    /// The cycles of the same calls; 0 if not counted.
+    /// The cycles of all the pushes in the decision's hop; 0 if not counted.
     pub cycles: u64,
-    /// The deepest that the library's calls have taken the stack; 0 if not measured.
+    /// The peak stack use of the library's calls, in bytes; 0 if not measured.
     pub stack_bytes: u32,
 }

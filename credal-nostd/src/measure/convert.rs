@@ -1,11 +1,12 @@
 //! The rules that turn a member's output into integers.
 
-use super::distribution::Correction;
-use super::member::{IMPOSSIBLE, Slot, argmax};
+use super::member::{DistributionMut, IMPOSSIBLE, argmax};
+use super::rounding::Correction;
 use crate::Error;
 use crate::fixed::{LOG_BITS, ONE, UNIT_BITS, exp2_neg, high, log2};
 
-/// A logit counts as no further below the top one, which leaves room for the sum's logarithm.
+/// The cap on a logit's distance below the top logit, so that adding the sum's logarithm cannot
+/// overflow.
 const WIDEST_GAP: u32 = IMPOSSIBLE - (64 << LOG_BITS);
 
 /// The real value of one step of integer logits.
@@ -14,7 +15,7 @@ const WIDEST_GAP: u32 = IMPOSSIBLE - (64 << LOG_BITS);
 pub struct LogitScale(u64);
 
 impl LogitScale {
-    /// The step is held in bits rather than nats, in Q32.
+    /// The fraction bits of the scale, which is held in Q32 and in bits rather than nats.
     const BITS: u32 = 32;
 
     /// The scale of a quantised tensor, as TensorFlow Lite gives it. The zero point does not
@@ -48,7 +49,7 @@ impl LogitScale {
         self.0
     }
 
-    /// `steps` as Q20 bits.
+    /// Converts a difference of integer logits to bits, in Q20.
     #[cold]
     #[inline(never)]
     fn gap(self, steps: u32) -> u32 {
@@ -56,17 +57,19 @@ impl LogitScale {
         gap.min(WIDEST_GAP.into()) as u32
     }
 
-    /// The same in two short products, if it cannot overflow for steps of `step_bits` bits.
+    /// A version of [`gap`](Self::gap) with two 32-bit products. `None` if those could overflow for
+    /// differences of `step_bits` bits.
     #[inline(always)]
     fn short_gap(self, step_bits: u32) -> Option<impl Fn(u32) -> u32> {
         const DROP: u32 = LogitScale::BITS - LOG_BITS;
-        let (whole, fraction) = ((self.0 >> DROP) as u32, self.0 as u32 % (1 << DROP));
+        let whole = (self.0 >> DROP) as u32;
+        let fraction = self.0 as u32 % (1 << DROP);
         let gap = move |steps: u32| steps * whole + ((steps * fraction) >> DROP);
         (whole < 1 << (31 - step_bits)).then_some(gap)
     }
 }
 
-/// A logit of −∞ is a probability of 0, as long as some other logit is finite.
+/// Refuses NaN and +∞. A logit of −∞ is a probability of 0, as long as some other logit is finite.
 #[inline]
 pub fn check_logits(logits: &[f32]) -> Result<(), Error> {
     let usable = logits.iter().all(|&logit| logit < f32::INFINITY)
@@ -75,7 +78,7 @@ pub fn check_logits(logits: &[f32]) -> Result<(), Error> {
 }
 
 #[inline]
-pub fn from_probabilities(slot: Slot<'_>, given: &[f32], correction: Correction) {
+pub fn from_probabilities(slot: DistributionMut<'_>, given: &[f32], correction: Correction) {
     *slot.vote = argmax(given.iter()).map_or(0, |(class, _)| class as u32);
     let places = slot.probabilities.iter_mut().zip(slot.surprisals);
     for ((probability, surprisal), &p) in places.zip(given) {
@@ -99,7 +102,7 @@ fn surprisal_of(p: f32) -> u32 {
 }
 
 #[inline]
-pub fn from_logits(slot: Slot<'_>, logits: &[f32]) {
+pub fn from_logits(slot: DistributionMut<'_>, logits: &[f32]) {
     const STEPS_PER_NAT: f32 = core::f32::consts::LOG2_E * (1 << LOG_BITS) as f32;
     let Some((vote, top)) = argmax(logits.iter().copied()) else {
         return;
@@ -115,13 +118,21 @@ pub fn from_logits(slot: Slot<'_>, logits: &[f32]) {
 }
 
 #[inline]
-pub fn from_integer_logits<T: Copy + Into<i32>>(slot: Slot<'_>, logits: &[T], scale: LogitScale) {
+pub fn from_integer_logits<T: Copy + Into<i32>>(
+    slot: DistributionMut<'_>,
+    logits: &[T],
+    scale: LogitScale,
+) {
     let Some((vote, top)) = argmax(logits.iter().map(|&logit| logit.into())) else {
         return;
     };
     *slot.vote = vote as u32;
     let steps = |logit: T| (top - logit.into()) as u32;
-    let (probabilities, surprisals) = (slot.probabilities, slot.surprisals);
+    let DistributionMut {
+        probabilities,
+        surprisals,
+        ..
+    } = slot;
     match scale.short_gap(8 * size_of::<T>() as u32) {
         Some(gap) => softmax(probabilities, surprisals, logits, |x| gap(steps(x))),
         None => softmax(probabilities, surprisals, logits, |x| scale.gap(steps(x))),
@@ -143,7 +154,8 @@ fn softmax<T: Copy>(
     normalise(probabilities, surprisals, sum);
 }
 
-/// Each class's weight from its gap, and their sum. A loop of its own, which leaves it registers.
+/// Sets each class's weight to 2^−gap, and returns their sum. Not inlined, so that the loop has
+/// enough registers.
 #[inline(never)]
 fn exponentiate(weights: &mut [u32], gaps: &[u32]) -> u64 {
     let mut sum = 0;
@@ -157,7 +169,7 @@ fn exponentiate(weights: &mut [u32], gaps: &[u32]) -> u64 {
 #[inline(never)]
 fn normalise(weights: &mut [u32], surprisals: &mut [u32], sum: u64) {
     let log_sum = log2(sum).saturating_sub(UNIT_BITS << LOG_BITS);
-    // Both factors in Q31, so that the high word is in Q30.
+    // Both factors are in Q31, so that the high word is in Q30.
     let inverse = exp2_neg(log_sum) << 1;
     for (weight, surprisal) in weights.iter_mut().zip(surprisals) {
         *weight = high(*weight << 1, inverse);

@@ -1,23 +1,24 @@
 //! Set-valued answers: the classes that the members cannot rule out together.
 
-use super::member::Member;
+use super::member::Distribution;
 use super::{Credal, Storage};
 use crate::Error;
 use core::cmp::Reverse;
 
-/// When one class rules another out.
+/// The rule by which one class rules another out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Dominance {
-    /// Its lower probability is above the other's upper probability. The more cautious rule.
+    /// One class's lower probability is above the other's upper probability. This rule is the more
+    /// cautious.
     Interval,
-    /// Every member finds it more probable than the other.
+    /// Every member finds one class more probable than the other.
     Maximality,
 }
 
-/// A probability that compares rightly even where it is too small for Q30.
-fn rank(member: Member<'_>, class: usize) -> (u32, Reverse<Option<u32>>) {
+/// A sort key for a class's probability, which also orders those too small for Q30.
+fn rank(member: Distribution<'_>, class: usize) -> (u32, Reverse<Option<u32>>) {
     (
         member.probability(class),
         Reverse(member.surprisals.get(class).copied()),
@@ -37,7 +38,8 @@ impl<S: Storage> Credal<S> {
     /// # Ok::<(), credal_nostd::Error>(())
     /// ```
     pub fn undominated(&self, rule: Dominance) -> Result<impl Iterator<Item = usize>, Error> {
-        let (members, classes) = (self.members()?, 0..self.classes());
+        let members = self.members()?;
+        let classes = 0..self.classes();
         let column = move |class| members.clone().map(move |member| rank(member, class));
         let highest_lower = classes
             .clone()
@@ -48,7 +50,7 @@ impl<S: Storage> Credal<S> {
             let beats = |other| {
                 column(other)
                     .zip(column(class))
-                    .all(|(other, own)| other > own)
+                    .all(|(other_rank, class_rank)| other_rank > class_rank)
             };
             // Whatever intervals rule out, maximality does too.
             column(class).max() >= highest_lower

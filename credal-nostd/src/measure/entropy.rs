@@ -1,4 +1,4 @@
-//! Shannon entropy of what is not a member: the members' mean, and the box of their intervals.
+//! Shannon entropy of the members' mean, and its bounds over the box of their probability intervals.
 
 use super::member::{Members, ends};
 use super::{Bounds, Credal, Decomposition, Loss, MAX_EXPONENTIAL_CLASSES, Score, Storage};
@@ -28,7 +28,8 @@ impl<S: Storage> Credal<S> {
     /// The Bayesian baseline (2024 paper, equations 5 to 7): the entropy of the members' mean, the
     /// mean of their entropies, and the difference, which is the mutual information.
     pub fn bayesian(&self) -> Result<Decomposition, Error> {
-        let (members, count) = (self.members()?, self.len() as u64);
+        let members = self.members()?;
+        let count = self.len() as u64;
         let mean = |sum: u64| (sum + count / 2).checked_div(count).unwrap_or(0) as u32;
         let columns = (0..self.classes()).map(|class| {
             term(mean(
@@ -64,37 +65,46 @@ impl<S: Storage> Credal<S> {
 
     /// The least entropy of any distribution within the classes' probability intervals.
     ///
-    /// It tries every vertex, since the greedy method can be half a bit off, and so refuses more
-    /// than [`MAX_EXPONENTIAL_CLASSES`] classes.
+    /// The search tries every vertex, since the greedy method can be half a bit off. It therefore
+    /// refuses more than [`MAX_EXPONENTIAL_CLASSES`] classes.
     pub fn box_lower_entropy(&self) -> Result<Score, Error> {
-        let mut sides = heapless::Vec::<Side, MAX_EXPONENTIAL_CLASSES>::new();
+        let mut bounds = heapless::Vec::<ClassInterval, MAX_EXPONENTIAL_CLASSES>::new();
         for [lower, upper] in intervals(self.members()?, self.exponential_classes()?) {
-            // There is room, as the classes were just counted.
-            let _ = sides.push(Side {
+            // The push cannot fail, since the number of classes was just checked.
+            let _ = bounds.push(ClassInterval {
                 lower,
                 width: (upper - lower).into(),
                 term: term(lower) as i64,
                 gain: term(upper) as i64 - term(lower) as i64,
             });
         }
-        let spare = i64::from(ONE) - sides.iter().map(|side| i64::from(side.lower)).sum::<i64>();
-        let mut spare = spare.min(sides.iter().map(|side| side.width).sum()).max(0);
-        let mut terms: i64 = sides.iter().map(|side| side.term).sum();
+        let spare = i64::from(ONE)
+            - bounds
+                .iter()
+                .map(|interval| i64::from(interval.lower))
+                .sum::<i64>();
+        let mut spare = spare
+            .min(bounds.iter().map(|interval| interval.width).sum())
+            .max(0);
+        let mut terms: i64 = bounds.iter().map(|interval| interval.term).sum();
 
         // At a vertex some classes are raised to their upper ends, and one takes the rest. A Gray
         // code raises or lowers one class at each step.
-        let (mut raised, mut least) = (0_u32, i64::MAX);
-        for step in 1..=1_u32 << sides.len() {
-            for (class, side) in sides.iter().enumerate() {
-                if raised >> class & 1 == 0 && (0..=side.width).contains(&spare) {
-                    least = least.min(terms - side.term + term(side.lower + spare as u32) as i64);
+        let mut raised = 0_u32;
+        let mut least = i64::MAX;
+        for step in 1..=1_u32 << bounds.len() {
+            for (class, interval) in bounds.iter().enumerate() {
+                if raised >> class & 1 == 0 && (0..=interval.width).contains(&spare) {
+                    least = least
+                        .min(terms - interval.term + term(interval.lower + spare as u32) as i64);
                 }
             }
             let class = step.trailing_zeros();
             raised ^= 1 << class;
-            if let Some(side) = sides.get(class as usize) {
+            if let Some(interval) = bounds.get(class as usize) {
                 let sign = if raised >> class & 1 == 1 { 1 } else { -1 };
-                (spare, terms) = (spare - sign * side.width, terms + sign * side.gain);
+                spare -= sign * interval.width;
+                terms += sign * interval.gain;
             }
         }
         let Bounds { lower, .. } = self.aleatoric(Loss::Log)?;
@@ -104,7 +114,7 @@ impl<S: Storage> Credal<S> {
 
 /// One class's interval in Q30, with its entropy [`term`] at the lower end and the change up to
 /// the upper.
-struct Side {
+struct ClassInterval {
     lower: u32,
     width: i64,
     term: i64,

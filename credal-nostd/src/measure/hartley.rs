@@ -9,17 +9,18 @@ use super::{Credal, MAX_EXPONENTIAL_CLASSES as MAX, Score, Storage};
 use crate::Error;
 use crate::fixed::UNIT_BITS;
 
-/// The subsets of this many classes are handled at once.
+/// The number of classes whose subsets are handled together in one block.
 const BLOCK_BITS: usize = 6;
 const WEIGHT_BITS: u32 = 60;
 
 impl<S: Storage> Credal<S> {
     /// The generalised Hartley measure of imprecision, in bits.
     ///
-    /// It takes time in proportion to 2^K × M, and refuses more than
+    /// Computing it takes time in proportion to 2^K × M, and refuses more than
     /// [`MAX_EXPONENTIAL_CLASSES`](super::MAX_EXPONENTIAL_CLASSES) classes.
     pub fn hartley(&self) -> Result<Score, Error> {
-        let (members, classes) = (self.members()?, self.exponential_classes()?);
+        let members = self.members()?;
+        let classes = self.exponential_classes()?;
         let least = least_masses(members.clone(), classes);
         // Rounding leaves each member's total a little off 1. The least keeps every term positive.
         let totals = members.map(|m| m.probabilities.iter().copied().map(u64::from).sum());
@@ -29,7 +30,8 @@ impl<S: Storage> Credal<S> {
             .iter()
             .skip((classes - 1) * classes.saturating_sub(2) / 2);
         // Each class is in C(K − 1, b − 1) of the subsets of size b.
-        let (mut subsets, mut sum) = (1, 0_u128);
+        let mut subsets = 1;
+        let mut sum = 0_u128;
         for ((size, least), &weight) in (1..classes as u64).zip(least.iter().skip(1)).zip(weights) {
             sum += u128::from(weight) * u128::from((subsets * total).saturating_sub(*least));
             subsets = subsets * (classes as u64 - size) / size.max(1);
@@ -38,7 +40,7 @@ impl<S: Storage> Credal<S> {
     }
 }
 
-/// For each size, the sum over the subsets B of that size of the least p(B) of any member.
+/// Sums the least p(B) of any member over the subsets B of each size. The result is indexed by size.
 fn least_masses<'a>(members: impl Members<'a>, classes: usize) -> [u64; MAX + 1] {
     let inner = classes.min(BLOCK_BITS);
     let mut sums = [0; MAX + 1];
@@ -75,7 +77,7 @@ fn least_masses<'a>(members: impl Members<'a>, classes: usize) -> [u64; MAX + 1]
     sums
 }
 
-/// c[1] to c[K − 1] for K = 2, 3 and so on, in Q60.
+/// The weights c[1] to c[K − 1] for K = 2, 3 and so on, in Q60.
 ///
 /// The alternating sums cancel about K bits, so they are taken from logarithms in Q100.
 #[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
@@ -87,17 +89,22 @@ static WEIGHTS: [u64; MAX * (MAX - 1) / 2] = {
     while n <= MAX {
         // ln n − ln (n − 1) = 2 artanh (1 / (2n − 1))
         let odd = 2 * n as i128 - 1;
-        let (mut power, mut divisor, mut step) = (ONE / odd, 1, 0);
+        let mut power = ONE / odd;
+        let mut divisor = 1;
+        let mut step = 0;
         while power > 0 {
             step += 2 * power / divisor;
-            (power, divisor) = (power / (odd * odd), divisor + 2);
+            power /= odd * odd;
+            divisor += 2;
         }
         row[n] = row[n - 1] - step;
         n += 1;
     }
     let ln_2 = -row[2];
 
-    let (mut weights, mut first, mut classes) = ([0; MAX * (MAX - 1) / 2], 0, 2);
+    let mut weights = [0; MAX * (MAX - 1) / 2];
+    let mut first = 0;
+    let mut classes = 2;
     while classes <= MAX {
         let mut size = classes - 1;
         while size > 0 {
@@ -105,7 +112,8 @@ static WEIGHTS: [u64; MAX * (MAX - 1) / 2] = {
             weights[first + size - 1] = ((row[size] >> 36 << WEIGHT_BITS) / (ln_2 >> 36)) as u64;
             size -= 1;
         }
-        (first, classes) = (first + classes - 1, classes + 1);
+        first += classes - 1;
+        classes += 1;
     }
     weights
 };

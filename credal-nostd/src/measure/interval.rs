@@ -2,7 +2,7 @@
 //! Shaker (2022, supplement, section 3).
 
 use super::entropy::{bits, term};
-use super::member::{Member, ends};
+use super::member::{Distribution, ends};
 use super::{Bounds, Credal, Score, Storage};
 use crate::Error;
 use crate::fixed::{ONE, UNIT_BITS};
@@ -11,7 +11,7 @@ use crate::fixed::{ONE, UNIT_BITS};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Interval {
-    /// In Q30, and in order.
+    /// The ends of the interval in Q30, with `a` ≤ `b`.
     a: u32,
     b: u32,
 }
@@ -58,7 +58,8 @@ impl Interval {
         if positives > trials || s <= 0.0 {
             return Err(Error::OutOfRange);
         }
-        let (positives, total) = (positives as f32, trials as f32 + s);
+        let positives = positives as f32;
+        let total = trials as f32 + s;
         Self::new(positives / total, (positives + s) / total)
     }
 
@@ -97,7 +98,7 @@ impl<S: Storage> Credal<S> {
             return Err(Error::OutOfRange);
         }
         // Entropy is steep near 1, where the other classes' sum is known more finely.
-        let share = |member: Member<'_>| match member.probability(class) {
+        let share = |member: Distribution<'_>| match member.probability(class) {
             p if p > ONE / 2 => ONE.saturating_sub(member.probabilities.iter().sum::<u32>() - p),
             p => p,
         };

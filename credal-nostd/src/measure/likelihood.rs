@@ -10,10 +10,11 @@ use crate::fixed::LOG_BITS;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Pooling {
-    /// Their geometric mean, which does not depend on how many samples there are.
+    /// The geometric mean of the likelihoods, which does not depend on how many samples there are.
     #[default]
     PerSample,
-    /// Their product, as the paper has it. On much data almost any α keeps a single member.
+    /// The product of the likelihoods, as in the paper. With much data, almost any α keeps only
+    /// one member.
     Product,
 }
 
@@ -38,7 +39,7 @@ pub struct Likelihoods<const M: usize> {
 }
 
 impl<const M: usize> Likelihoods<M> {
-    /// No samples yet.
+    /// Creates likelihoods with no samples observed.
     pub const fn new() -> Self {
         Self {
             surprisals: heapless::Vec::new(),
@@ -48,7 +49,8 @@ impl<const M: usize> Likelihoods<M> {
 
     /// Adds a sample whose true class is `truth`. Every `set` has the same members in one order.
     pub fn observe<S: Storage>(&mut self, set: &Credal<S>, truth: usize) -> Result<(), Error> {
-        let (members, found) = (set.members()?, set.len());
+        let members = set.members()?;
+        let found = set.len();
         if truth >= set.classes() {
             return Err(Error::OutOfRange);
         }

@@ -1,6 +1,6 @@
 //! The four losses, each with its entropy H and its divergence D.
 
-use super::member::{IMPOSSIBLE, Member, Members, ends};
+use super::member::{Distribution, IMPOSSIBLE, Members, ends};
 use super::{Bounds, Score};
 use crate::fixed::{LOG_BITS, ONE, UNIT_BITS, sqrt};
 
@@ -11,11 +11,13 @@ use crate::fixed::{LOG_BITS, ONE, UNIT_BITS, sqrt};
 pub enum Loss {
     /// Shannon entropy and Kullback-Leibler divergence, in bits.
     Log,
-    /// H = 1 − Σp² and D = Σ(p − q)².
+    /// The Brier loss: H = 1 − Σp² and D = Σ(p − q)².
     Brier,
-    /// H = 1 − ‖p‖ and D = ‖p‖ − p·q / ‖q‖. This follows equation 18; table 1 divides by ‖p‖.
+    /// The spherical loss: H = 1 − ‖p‖ and D = ‖p‖ − p·q / ‖q‖. This follows equation 18; table 1
+    /// divides by ‖p‖.
     Spherical,
-    /// H = 1 − max p and D = max p − p\[argmax q\]: uncertainty about the decision alone.
+    /// The zero-one loss: H = 1 − max p and D = max p − p\[argmax q\]. It measures uncertainty
+    /// about the decision alone.
     #[default]
     ZeroOne,
 }
@@ -24,7 +26,7 @@ impl Loss {
     /// The paper's four losses, in its order.
     pub const ALL: &[Self] = &[Self::Log, Self::Brier, Self::Spherical, Self::ZeroOne];
 
-    /// `log`, `brier`, `spherical` or `zero-one`.
+    /// The loss's name: `log`, `brier`, `spherical` or `zero-one`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Log => "log",
@@ -36,7 +38,7 @@ impl Loss {
 
     /// The loss to expect from predicting `p` when `p` is true.
     #[inline]
-    pub(super) fn entropy(self, p: Member<'_>) -> Score {
+    pub(super) fn entropy(self, p: Distribution<'_>) -> Score {
         match self {
             Self::Log => Score::from_fixed(cross_entropy(p, p), UNIT_BITS + LOG_BITS),
             Self::Brier => complement((overlap(p, p) >> UNIT_BITS) as u32),
@@ -49,7 +51,7 @@ impl Loss {
     #[inline]
     pub(super) fn entropies<'a>(self, members: impl Members<'a>) -> Bounds {
         let [lower, upper] = match self {
-            // The root keeps the order, so only the ends need one.
+            // The square root is monotonic, so only the two extremes need it.
             Self::Spherical => {
                 let [least, most] = ends(members.map(|p| overlap(p, p)));
                 [complement(sqrt(most)), complement(sqrt(least))]
@@ -66,7 +68,7 @@ impl Loss {
         match self {
             Self::Log => largest_kullback_leibler(members),
             Self::Brier => {
-                let distance = |p: Member<'_>, q: Member<'_>| {
+                let distance = |p: Distribution<'_>, q: Distribution<'_>| {
                     let pairs = p.probabilities.iter().zip(q.probabilities);
                     pairs.map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2)).sum()
                 };
@@ -79,7 +81,7 @@ impl Loss {
 
     /// The loss to expect from predicting `q` when `p` is true. Under the zero-one loss, `q` is the
     /// chance of guessing each class.
-    pub(super) fn risk(self, p: Member<'_>, q: Member<'_>) -> Score {
+    pub(super) fn risk(self, p: Distribution<'_>, q: Distribution<'_>) -> Score {
         let hit = overlap(p, q);
         match self {
             Self::Log => Score::from_fixed(cross_entropy(p, q), UNIT_BITS + LOG_BITS),
@@ -113,37 +115,38 @@ fn complement(value: u32) -> Score {
     Score::from_unit(ONE.saturating_sub(value))
 }
 
-/// One side sums to 1 in Q30, so the total stays below 2⁶³.
+/// The dot product of `a` and `b`. `a` sums to 1 in Q30, so the result stays below 2⁶³.
 #[inline]
 fn dot(a: &[u32], b: &[u32]) -> u64 {
     let products = a.iter().zip(b).map(|(&a, &b)| u64::from(a) * u64::from(b));
     products.sum()
 }
 
-/// p·q in Q60.
+/// The dot product p·q in Q60.
 #[inline]
-fn overlap(p: Member<'_>, q: Member<'_>) -> u64 {
+fn overlap(p: Distribution<'_>, q: Distribution<'_>) -> u64 {
     dot(p.probabilities, q.probabilities)
 }
 
-/// ‖p‖ in Q30.
+/// The Euclidean norm ‖p‖ in Q30.
 #[inline]
-fn norm(p: Member<'_>) -> u32 {
+fn norm(p: Distribution<'_>) -> u32 {
     sqrt(overlap(p, p))
 }
 
-/// −Σ p log₂ q in Q50.
+/// The cross-entropy −Σ p log₂ q in Q50.
 #[inline]
-fn cross_entropy(p: Member<'_>, q: Member<'_>) -> u64 {
+fn cross_entropy(p: Distribution<'_>, q: Distribution<'_>) -> u64 {
     dot(p.probabilities, q.surprisals)
 }
 
 #[inline]
 fn largest_kullback_leibler<'a>(members: impl Members<'a>) -> Score {
-    // It is infinite unless all members rule out the same classes.
-    let rules_out =
-        |member: Member<'_>| member.surprisals.iter().copied().fold(0, u32::max) == IMPOSSIBLE;
-    let differ = |(p, q): (Member<'_>, Member<'_>)| {
+    // The divergence is infinite unless all members rule out the same classes.
+    let rules_out = |member: Distribution<'_>| {
+        member.surprisals.iter().copied().fold(0, u32::max) == IMPOSSIBLE
+    };
+    let differ = |(p, q): (Distribution<'_>, Distribution<'_>)| {
         let mut pairs = p.surprisals.iter().zip(q.surprisals);
         pairs.any(|(&p, &q)| (p == IMPOSSIBLE) != (q == IMPOSSIBLE))
     };
@@ -160,21 +163,23 @@ fn largest_kullback_leibler<'a>(members: impl Members<'a>) -> Score {
     Score::from_fixed(excess.fold(0, u64::max), UNIT_BITS + LOG_BITS)
 }
 
-/// Members go in blocks, so that few norms are taken twice and memory stays fixed.
+/// The largest spherical divergence. Members are taken in blocks, so that few norms are computed
+/// twice and memory stays fixed.
 #[inline]
 fn largest_spherical<'a>(members: impl Members<'a>) -> Score {
     // Both directions are ‖p‖‖q‖ − p·q, over one norm or the other.
-    let widen = |largest: u64, (p, a): (Member<'_>, u32), (q, b): (Member<'_>, u32)| {
+    let widen = |largest: u64, (p, a): (Distribution<'_>, u32), (q, b): (Distribution<'_>, u32)| {
         let excess = (u64::from(a) * u64::from(b)).saturating_sub(overlap(p, q));
         let norm = u64::from(a.min(b));
-        // Most pairs set no record, and need no division.
+        // Most pairs do not raise the maximum, and need no division.
         if excess > largest * norm {
             excess.checked_div(norm).unwrap_or(0)
         } else {
             largest
         }
     };
-    let (mut rest, mut largest) = (members.map(|member| (member, norm(member))), 0);
+    let mut rest = members.map(|member| (member, norm(member)));
+    let mut largest = 0;
     loop {
         let mut block = heapless::Vec::<_, 6>::new();
         for later in rest.by_ref().take(block.capacity()) {
@@ -194,10 +199,11 @@ fn largest_spherical<'a>(members: impl Members<'a>) -> Score {
     }
 }
 
-/// The zero-one EU, and the upper AU that comes with it for little more.
+/// The zero-one EU, and the upper AU, which the same pass gives at little cost.
 #[inline]
 pub(super) fn zero_one<'a>(members: impl Members<'a>) -> (Score, Score) {
-    let (mut regret, mut least_top) = (0, ONE);
+    let mut regret = 0;
+    let mut least_top = ONE;
     for p in members.clone() {
         let voted = members.clone().map(|q| p.probability(q.vote));
         regret = regret.max(p.top() - voted.fold(p.top(), u32::min));

@@ -3,9 +3,10 @@
 /// The surprisal of a class whose probability is exactly 0.
 pub const IMPOSSIBLE: u32 = u32::MAX;
 
-/// A distribution held twice over: a probability too small for Q30 still has its logarithm.
+/// A member's distribution, as probabilities and as their logarithms. A probability too small for
+/// Q30 still has its logarithm.
 #[derive(Clone, Copy)]
-pub struct Member<'a> {
+pub struct Distribution<'a> {
     /// The most probable class, found before any rounding.
     pub vote: usize,
     /// Each class's probability, in Q30.
@@ -14,26 +15,26 @@ pub struct Member<'a> {
     pub surprisals: &'a [u32],
 }
 
-impl Member<'_> {
+impl Distribution<'_> {
     #[inline]
     pub fn probability(&self, class: usize) -> u32 {
         self.probabilities.get(class).copied().unwrap_or(0)
     }
 
-    /// The largest probability.
+    /// The probability of the most probable class.
     #[inline]
     pub fn top(&self) -> u32 {
         self.probability(self.vote)
     }
 }
 
-/// The members of a set, which can be gone through more than once.
-pub trait Members<'a>: Iterator<Item = Member<'a>> + Clone {}
+/// An iterator over a set's members that can be cloned for another pass.
+pub trait Members<'a>: Iterator<Item = Distribution<'a>> + Clone {}
 
-impl<'a, T: Iterator<Item = Member<'a>> + Clone> Members<'a> for T {}
+impl<'a, T: Iterator<Item = Distribution<'a>> + Clone> Members<'a> for T {}
 
-/// The place for a new [`Member`].
-pub struct Slot<'a> {
+/// The memory that a new [`Distribution`] is written to.
+pub struct DistributionMut<'a> {
     pub vote: &'a mut u32,
     pub probabilities: &'a mut [u32],
     pub surprisals: &'a mut [u32],

@@ -1,12 +1,11 @@
 //! Credal sets and their measures of uncertainty.
 //!
 //! The measures are those of Hofman, Sale and Hüllermeier (2024) and of Hüllermeier, Destercke and
-//! Shaker (2022). They are taken over the finite set of the members' distributions, but for those
-//! of the [`Hull`]. Each is written once, in integers; [`Score::to_f32`] gives the real number.
+//! Shaker (2022). They are taken over the finite set of the members' distributions, except for
+//! the [`Hull`]'s. Each is written once, in integers; [`Score::to_f32`] gives the real number.
 //! Logarithms are base 2, and a tie between classes goes to the lowest index.
 
 mod convert;
-mod distribution;
 mod dominance;
 mod entropy;
 mod hartley;
@@ -15,6 +14,7 @@ mod interval;
 mod likelihood;
 mod loss;
 mod member;
+mod rounding;
 mod score;
 mod set;
 mod storage;

@@ -10,9 +10,9 @@ const STEPS_PER_UNIT: u32 = 1 << LOG_BITS;
 pub struct Score(u32);
 
 impl Score {
-    /// No uncertainty.
+    /// The score of no uncertainty.
     pub const ZERO: Self = Self(0);
-    /// Above every other score. As a limit, it lets everything pass.
+    /// The score above every other. As a limit, it lets everything pass.
     pub const INFINITY: Self = Self(u32::MAX);
     const LARGEST_FINITE: u32 = u32::MAX - 1;
 
@@ -78,7 +78,8 @@ impl Score {
         Self(self.0.saturating_sub(other.0))
     }
 
-    /// Whole units and millionths, so that printing links no floating point.
+    /// Splits a finite score into whole units and millionths, so that printing links no floating
+    /// point.
     fn decimal(self) -> Option<(u32, u32)> {
         let millionths = (u64::from(self.0 % STEPS_PER_UNIT) * 1_000_000) >> (LOG_BITS - 1);
         (self != Self::INFINITY).then_some((self.0 >> LOG_BITS, millionths.div_ceil(2) as u32))
@@ -91,7 +92,7 @@ impl From<Score> for f32 {
     }
 }
 
-/// Six decimals, or `inf`.
+/// A score prints with six decimals, or as `inf`.
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.decimal() {
@@ -121,9 +122,9 @@ impl defmt::Format for Score {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Bounds {
-    /// The least value.
+    /// The least score in the range.
     pub lower: Score,
-    /// The greatest value.
+    /// The greatest score in the range.
     pub upper: Score,
 }
 
@@ -131,16 +132,16 @@ pub struct Bounds {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Decomposition {
-    /// The sum.
+    /// The sum of the aleatoric and the epistemic part.
     pub total: Score,
     /// The part that more data would not remove.
     pub aleatoric: Score,
-    /// The rest.
+    /// The part that more data could remove.
     pub epistemic: Score,
 }
 
 impl Decomposition {
-    /// Rounding may put `aleatoric` a step above `total`.
+    /// Splits `total` given its aleatoric part, which rounding may have put a step above it.
     pub(crate) fn with_aleatoric(total: Score, aleatoric: Score) -> Self {
         Self {
             total: total.max(aleatoric),

@@ -1,9 +1,7 @@
 //! The credal set: members in, measures out.
 
-use super::member::{Member, Slot, argmax};
-use super::{
-    Borrowed, Bounds, Inline, LogitScale, Loss, Score, Storage, convert, distribution, loss,
-};
+use super::member::{Distribution, DistributionMut, argmax};
+use super::{Borrowed, Bounds, Inline, LogitScale, Loss, Score, Storage, convert, loss, rounding};
 use crate::Error;
 
 /// The most classes for the measures whose time doubles with each class.
@@ -16,14 +14,14 @@ pub const MAX_EXPONENTIAL_CLASSES: usize = 20;
 #[derive(Clone, Debug)]
 pub struct Credal<S>(S);
 
-/// A credal set over `K` classes with room for `M` members.
+/// A credal set over `K` classes that holds up to `M` members.
 pub type CredalSet<const K: usize, const M: usize> = Credal<Inline<K, M>>;
 
 /// A credal set in borrowed memory, for sizes known only at run time.
 pub type CredalSlice<'a> = Credal<Borrowed<'a>>;
 
 impl<const K: usize, const M: usize> CredalSet<K, M> {
-    /// An empty set.
+    /// Creates an empty set.
     pub const fn new() -> Self {
         const { assert!(K > 0 && M > 0, "a credal set needs a class and a member") };
         Self(Inline::new())
@@ -37,7 +35,7 @@ impl<const K: usize, const M: usize> Default for CredalSet<K, M> {
 }
 
 impl<'a> CredalSlice<'a> {
-    /// An empty set with room for as many members as fit in `words`.
+    /// Creates an empty set that holds as many members as fit in `words`.
     ///
     /// ```
     /// use credal_nostd::CredalSlice;
@@ -86,7 +84,7 @@ impl<S: Storage> Credal<S> {
     ///
     /// Prefer logits where you have them: a probability rounded to 0 makes log-loss EU infinite.
     pub fn push_probabilities(&mut self, probabilities: &[f32]) -> Result<(), Error> {
-        let correction = distribution::check(probabilities)?;
+        let correction = rounding::check(probabilities)?;
         convert::from_probabilities(self.slot(probabilities.len())?, probabilities, correction);
         Ok(())
     }
@@ -139,7 +137,7 @@ impl<S: Storage> Credal<S> {
         Ok(loss.entropies(self.members()?))
     }
 
-    /// The zero-one EU and upper AU, from one pass.
+    /// Computes the zero-one EU and upper AU in one pass.
     #[inline]
     pub(crate) fn zero_one(&self) -> Result<(Score, Score), Error> {
         Ok(loss::zero_one(self.members()?))
@@ -147,14 +145,15 @@ impl<S: Storage> Credal<S> {
 
     /// Total uncertainty (TU): each bound on AU, plus EU.
     pub fn total(&self, loss: Loss) -> Result<Bounds, Error> {
-        let (aleatoric, epistemic) = (self.aleatoric(loss)?, self.epistemic(loss)?);
+        let aleatoric = self.aleatoric(loss)?;
+        let epistemic = self.epistemic(loss)?;
         Ok(Bounds {
             lower: aleatoric.lower.plus(epistemic),
             upper: aleatoric.upper.plus(epistemic),
         })
     }
 
-    /// The number of classes, if it is small enough.
+    /// The number of classes, or an error if it is above [`MAX_EXPONENTIAL_CLASSES`].
     pub(super) fn exponential_classes(&self) -> Result<usize, Error> {
         match self.classes() {
             classes @ 1..=MAX_EXPONENTIAL_CLASSES => Ok(classes),
@@ -164,17 +163,18 @@ impl<S: Storage> Credal<S> {
         }
     }
 
-    /// At least one member.
+    /// The members' distributions, or [`Error::Empty`] if there are none.
     #[inline]
-    pub(super) fn members(&self) -> Result<impl Iterator<Item = Member<'_>> + Clone, Error> {
+    pub(super) fn members(&self) -> Result<impl Iterator<Item = Distribution<'_>> + Clone, Error> {
         if self.is_empty() {
             return Err(Error::Empty);
         }
         Ok(self.0.members())
     }
 
+    /// Adds a member for the caller to fill from `found` values.
     #[inline]
-    fn slot(&mut self, found: usize) -> Result<Slot<'_>, Error> {
+    fn slot(&mut self, found: usize) -> Result<DistributionMut<'_>, Error> {
         let expected = self.classes();
         if found != expected || found == 0 {
             return Err(Error::WrongLength { expected, found });

@@ -1,28 +1,30 @@
 //! Where a credal set keeps its members.
 
-use super::member::{Member, Slot};
+use super::member::{Distribution, DistributionMut};
 use crate::rows::rows;
 
-/// The memory behind a [`Credal`](super::Credal) set: [`Inline`] or [`Borrowed`]. Sealed.
+/// The memory behind a [`Credal`](super::Credal) set: [`Inline`] or [`Borrowed`].
+///
+/// The trait is sealed, so no other crate can implement it.
 pub trait Storage: Sealed {}
 
 pub trait Sealed {
     fn classes(&self) -> usize;
-    fn members(&self) -> impl Iterator<Item = Member<'_>> + Clone;
-    /// Adds a member for the caller to fill, if there is room.
-    fn grow(&mut self) -> Option<Slot<'_>>;
+    fn members(&self) -> impl Iterator<Item = Distribution<'_>> + Clone;
+    /// Adds a member for the caller to fill. `None` if the set is full.
+    fn grow(&mut self) -> Option<DistributionMut<'_>>;
     fn clear(&mut self);
 }
 
-/// Room for `M` members of `K` classes inside the set itself.
+/// Storage for `M` members of `K` classes inside the set itself.
 #[derive(Clone, Debug)]
 pub struct Inline<const K: usize, const M: usize> {
-    rows: [Row<K>; M],
+    rows: [InlineMember<K>; M],
     used: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Row<const K: usize> {
+struct InlineMember<const K: usize> {
     vote: u32,
     probabilities: [u32; K],
     surprisals: [u32; K],
@@ -30,7 +32,7 @@ struct Row<const K: usize> {
 
 impl<const K: usize, const M: usize> Inline<K, M> {
     pub(super) const fn new() -> Self {
-        let blank = Row {
+        let blank = InlineMember {
             vote: 0,
             probabilities: [0; K],
             surprisals: [0; K],
@@ -50,9 +52,9 @@ impl<const K: usize, const M: usize> Sealed for Inline<K, M> {
     }
 
     #[inline]
-    fn members(&self) -> impl Iterator<Item = Member<'_>> + Clone {
+    fn members(&self) -> impl Iterator<Item = Distribution<'_>> + Clone {
         let used = self.rows.get(..self.used).unwrap_or_default();
-        used.iter().map(|row| Member {
+        used.iter().map(|row| Distribution {
             vote: row.vote as usize,
             probabilities: &row.probabilities,
             surprisals: &row.surprisals,
@@ -60,10 +62,10 @@ impl<const K: usize, const M: usize> Sealed for Inline<K, M> {
     }
 
     #[inline]
-    fn grow(&mut self) -> Option<Slot<'_>> {
+    fn grow(&mut self) -> Option<DistributionMut<'_>> {
         let row = self.rows.get_mut(self.used)?;
         self.used += 1;
-        Some(Slot {
+        Some(DistributionMut {
             vote: &mut row.vote,
             probabilities: &mut row.probabilities,
             surprisals: &mut row.surprisals,
@@ -75,10 +77,10 @@ impl<const K: usize, const M: usize> Sealed for Inline<K, M> {
     }
 }
 
-/// The caller's words, for sizes known only at run time.
+/// Storage in the caller's words, for sizes known only at run time.
 #[derive(Debug)]
 pub struct Borrowed<'a> {
-    /// For each member: its vote, its probabilities, its surprisals.
+    /// One row for each member: its vote, its probabilities and its surprisals.
     words: &'a mut [u32],
     used: usize,
     classes: usize,
@@ -106,12 +108,12 @@ impl Sealed for Borrowed<'_> {
     }
 
     #[inline]
-    fn members(&self) -> impl Iterator<Item = Member<'_>> + Clone {
+    fn members(&self) -> impl Iterator<Item = Distribution<'_>> + Clone {
         let used = self.words.get(..self.used).unwrap_or_default();
         rows(used, Self::row_words(self.classes)).map_while(|row| {
             let (&vote, rest) = row.split_first()?;
             let (probabilities, surprisals) = rest.split_at_checked(self.classes)?;
-            Some(Member {
+            Some(Distribution {
                 vote: vote as usize,
                 probabilities,
                 surprisals,
@@ -120,13 +122,13 @@ impl Sealed for Borrowed<'_> {
     }
 
     #[inline]
-    fn grow(&mut self) -> Option<Slot<'_>> {
+    fn grow(&mut self) -> Option<DistributionMut<'_>> {
         let free = self.words.get_mut(self.used..)?;
         let row = free.get_mut(..Self::row_words(self.classes))?;
         self.used += row.len();
         let (vote, rest) = row.split_first_mut()?;
         let (probabilities, surprisals) = rest.split_at_mut_checked(self.classes)?;
-        Some(Slot {
+        Some(DistributionMut {
             vote,
             probabilities,
             surprisals,

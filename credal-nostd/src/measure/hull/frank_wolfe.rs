@@ -2,23 +2,28 @@
 //! mixture predicts worst, from the member where a second-order model promises most. Taking it
 //! from the best-predicted member instead would zigzag between near-duplicates.
 
-use super::{FLOOR, Work, floats, mix};
+use super::{FLOOR, HullScratch, floats, mix};
 use crate::Loss;
-use crate::measure::member::{Member, Members, argmax};
+use crate::measure::member::{Distribution, Members, argmax};
 use core::f32::consts::LOG2_E;
 
-/// The search ends at this gap, or this share of an entropy above 1.
+/// The duality gap at which the search ends. For an entropy above 1, the gap is relative.
 const GAP: f32 = 4e-6;
 const LINE_STEPS: usize = 16;
 
-/// Leaves the best mixture that it finds in `work.weights`.
-pub fn solve<'a>(members: impl Members<'a>, loss: Loss, work: &mut Work<'_>, max_steps: usize) {
-    let Work {
+/// Leaves the best mixture that it finds in `scratch.weights`.
+pub fn solve<'a>(
+    members: impl Members<'a>,
+    loss: Loss,
+    scratch: &mut HullScratch<'_>,
+    max_steps: usize,
+) {
+    let HullScratch {
         weights,
         mixture,
         prediction: buffer,
         ..
-    } = work;
+    } = scratch;
     let first = argmax(members.clone().map(|member| loss.entropy(member))).map(|(index, _)| index);
     for (index, weight) in weights.iter_mut().enumerate() {
         *weight = f32::from(first == Some(index));
@@ -26,12 +31,12 @@ pub fn solve<'a>(members: impl Members<'a>, loss: Loss, work: &mut Work<'_>, max
     for _ in 0..max_steps {
         mix(members.clone(), weights, mixture);
         let slope = losses(loss, mixture, buffer);
-        let picks =
+        let candidates =
             members
                 .clone()
                 .zip(&**weights)
                 .enumerate()
-                .map(|(index, (member, &weight))| Pick {
+                .map(|(index, (member, &weight))| WeightedMember {
                     index,
                     member,
                     weight,
@@ -41,9 +46,9 @@ pub fn solve<'a>(members: impl Members<'a>, loss: Loss, work: &mut Work<'_>, max
                         .sum(),
                 });
         let mut mean = 0.0;
-        let weighed = picks
+        let weighed = candidates
             .clone()
-            .inspect(|pick| mean += pick.weight * pick.risk);
+            .inspect(|candidate| mean += candidate.weight * candidate.risk);
         let Some(to) = weighed.reduce(|a, b| if b.risk > a.risk { b } else { a }) else {
             return;
         };
@@ -51,16 +56,16 @@ pub fn solve<'a>(members: impl Members<'a>, loss: Loss, work: &mut Work<'_>, max
             return;
         }
 
-        let moves = picks
+        let moves = candidates
             .filter(|from| from.weight > 0.0 && from.risk < to.risk)
             .map(|from| {
                 let curvature: f32 = match loss {
                     Loss::Log => to
-                        .less(from)
+                        .minus(from)
                         .zip(&**mixture)
                         .map(|(d, q)| LOG2_E * d * d / q)
                         .sum(),
-                    _ => to.less(from).map(|d| slope * d * d).sum(),
+                    _ => to.minus(from).map(|d| slope * d * d).sum(),
                 };
                 let rise = to.risk - from.risk;
                 let step = (rise / curvature).min(from.weight);
@@ -69,41 +74,42 @@ pub fn solve<'a>(members: impl Members<'a>, loss: Loss, work: &mut Work<'_>, max
         let Some((from, mut step, _)) = moves.reduce(|a, b| if b.2 > a.2 { b } else { a }) else {
             return;
         };
-        // The model is exact for the other losses.
+        // The second-order model is exact for the other losses.
         if loss == Loss::Log {
             buffer
                 .iter_mut()
-                .zip(to.less(from))
+                .zip(to.minus(from))
                 .for_each(|(place, d)| *place = d);
             step = log_step(mixture, buffer, to.risk - from.risk, from.weight);
         }
         if let Ok([gaining, losing]) = weights.get_disjoint_mut([to.index, from.index]) {
-            (*gaining, *losing) = (to.weight + step, from.weight - step);
+            *gaining = to.weight + step;
+            *losing = from.weight - step;
         }
     }
 }
 
 #[derive(Clone, Copy)]
-struct Pick<'a> {
+struct WeightedMember<'a> {
     index: usize,
-    member: Member<'a>,
+    member: Distribution<'a>,
     weight: f32,
     /// The member's expected loss under the mixture, up to a constant.
     risk: f32,
 }
 
-impl<'a> Pick<'a> {
+impl<'a> WeightedMember<'a> {
     /// The direction in which the mixture moves as weight comes from `other`.
     #[inline]
-    fn less(self, other: Self) -> impl Iterator<Item = f32> + use<'a> {
+    fn minus(self, other: Self) -> impl Iterator<Item = f32> + use<'a> {
         floats(self.member)
             .zip(floats(other.member))
-            .map(|(own, other)| own - other)
+            .map(|(p, q)| p - q)
     }
 }
 
-/// The loss of predicting `mixture` for each class, up to a constant. But for the log loss, that is
-/// the mixture times a negative slope, whose size this returns.
+/// Writes the loss of predicting `mixture` for each class, up to a constant. Except under the log
+/// loss, that is the mixture times a negative slope. Returns the size of the slope.
 fn losses(loss: Loss, mixture: &[f32], losses: &mut [f32]) -> f32 {
     let slope = match loss {
         Loss::Spherical => libm::sqrtf(mixture.iter().map(|q| q * q).sum()).recip(),
@@ -119,24 +125,28 @@ fn losses(loss: Loss, mixture: &[f32], losses: &mut [f32]) -> f32 {
     slope
 }
 
-/// A step up to `room` at which entropy has nearly stopped rising from its first `slope`: Newton's
-/// method, or bisection where that would leave the interval.
-fn log_step(mixture: &[f32], direction: &[f32], slope: f32, room: f32) -> f32 {
+/// The line search for the log loss: finds a step up to `max_step` at which entropy has nearly
+/// stopped rising from its first `slope`. It uses Newton's method, or bisection where Newton's step
+/// would leave the interval.
+fn log_step(mixture: &[f32], direction: &[f32], slope: f32, max_step: f32) -> f32 {
     let moved = |step: f32| {
         let pairs = mixture.iter().zip(direction);
         pairs.map(move |(q, &d)| ((q + step * d).max(FLOOR), d))
     };
-    let (mut low, mut high, mut step, mut rise) = (0.0, None, 0.0, slope);
+    let mut low = 0.0;
+    let mut high = None;
+    let mut step = 0.0;
+    let mut rise = slope;
     for _ in 0..LINE_STEPS {
         let curvature: f32 = moved(step).map(|(q, d)| d * d / q).sum();
         let newton = step + rise / (curvature * LOG2_E);
         step = match high {
-            None => newton.max(low).min(room),
+            None => newton.max(low).min(max_step),
             Some(high) if low < newton && newton < high => newton,
             Some(high) => (low + high) / 2.0,
         };
         rise = -moved(step).map(|(q, d)| d * log2(q)).sum::<f32>();
-        if rise.abs() < slope / 16.0 || (rise > 0.0 && step >= room) {
+        if rise.abs() < slope / 16.0 || (rise > 0.0 && step >= max_step) {
             break;
         }
         if rise > 0.0 {

@@ -7,8 +7,8 @@
 mod frank_wolfe;
 mod simplex;
 
-use super::distribution::{self, Correction};
-use super::member::{Member, Slot};
+use super::member::{Distribution, DistributionMut};
+use super::rounding::{self, Correction};
 use super::{Bounds, Credal, Decomposition, Loss, Score, Storage, convert};
 use crate::Error;
 use crate::fixed::{ONE, UNIT_BITS};
@@ -17,7 +17,7 @@ use zerocopy::transmute_mut;
 /// The least share of a class in a proposal, which keeps its logarithm finite.
 const FLOOR: f32 = 1e-12;
 
-/// The words of work memory that [`Credal::hull`] needs.
+/// The number of words of scratch memory that [`Credal::hull`] needs.
 pub const fn hull_words(classes: usize, members: usize) -> usize {
     let tableau = classes
         .saturating_add(1)
@@ -27,16 +27,16 @@ pub const fn hull_words(classes: usize, members: usize) -> usize {
         .saturating_add(members.saturating_mul(2))
 }
 
-/// A credal set taken as all mixtures of its members. It uses floating point.
+/// A credal set taken as all mixtures of its members. Its measures use floating point.
 #[derive(Debug)]
 pub struct Hull<'a, S> {
     set: &'a Credal<S>,
-    work: &'a mut [u32],
+    scratch: &'a mut [u32],
     max_steps: usize,
 }
 
 impl<S: Storage> Credal<S> {
-    /// The members' convex hull. `work` needs [`hull_words`] words, with any contents.
+    /// The members' convex hull. `scratch` needs [`hull_words`] words, with any contents.
     ///
     /// ```
     /// use credal_nostd::{CredalSet, Loss, measure::hull_words};
@@ -44,17 +44,17 @@ impl<S: Storage> Credal<S> {
     /// let mut set = CredalSet::<2, 2>::new();
     /// set.push_probabilities(&[1.0, 0.0])?;
     /// set.push_probabilities(&[0.0, 1.0])?;
-    /// let mut work = [0; hull_words(2, 2)];
-    /// let bracket = set.hull(&mut work)?.upper_aleatoric(Loss::Log)?;
+    /// let mut scratch = [0; hull_words(2, 2)];
+    /// let bracket = set.hull(&mut scratch)?.upper_aleatoric(Loss::Log)?;
     /// assert!(bracket.lower.to_f32() > 0.9999 && bracket.upper.to_f32() < 1.0001);
     /// # Ok::<(), credal_nostd::Error>(())
     /// ```
-    pub fn hull<'a>(&'a self, work: &'a mut [u32]) -> Result<Hull<'a, S>, Error> {
+    pub fn hull<'a>(&'a self, scratch: &'a mut [u32]) -> Result<Hull<'a, S>, Error> {
         let words = hull_words(self.classes(), self.members()?.count());
         let needed = words.saturating_mul(size_of::<u32>());
         Ok(Hull {
             set: self,
-            work: work
+            scratch: scratch
                 .get_mut(..words)
                 .ok_or(Error::ScratchTooSmall { needed })?,
             max_steps: 1000,
@@ -75,25 +75,26 @@ impl<S: Storage> Hull<'_, S> {
     /// under one prediction, which no mixture's entropy can exceed.
     pub fn upper_aleatoric(&mut self, loss: Loss) -> Result<Bounds, Error> {
         let members = self.set.members()?;
-        let mut work =
-            Work::new(self.work, self.set.classes(), self.set.len()).ok_or(Error::Empty)?;
+        let mut scratch = HullScratch::new(self.scratch, self.set.classes(), self.set.len())
+            .ok_or(Error::Empty)?;
         match loss {
-            Loss::ZeroOne => simplex::solve(members.clone(), &mut work, self.max_steps),
-            _ => frank_wolfe::solve(members.clone(), loss, &mut work, self.max_steps),
+            Loss::ZeroOne => simplex::solve(members.clone(), &mut scratch, self.max_steps),
+            _ => frank_wolfe::solve(members.clone(), loss, &mut scratch, self.max_steps),
         }
-        // Whatever a search that failed or was cut short has left, this makes it a mixture.
-        work.weights
+        // Make the weights a valid mixture, even if the search failed or was cut short.
+        scratch
+            .weights
             .iter_mut()
             .for_each(|weight| *weight = bounded(*weight));
-        if work.weights.iter().sum::<f32>() < 0.5 {
-            work.weights.fill(1.0);
+        if scratch.weights.iter().sum::<f32>() < 0.5 {
+            scratch.weights.fill(1.0);
         }
-        mix(members.clone(), work.weights, work.mixture);
+        mix(members.clone(), scratch.weights, scratch.mixture);
 
-        let mixture = exactly(work.mixture, work.rest)?;
+        let mixture = to_distribution(scratch.mixture, scratch.rest)?;
         let reached = loss.entropy(mixture);
         let prediction = match loss {
-            Loss::ZeroOne => exactly(work.prediction, work.rest)?,
+            Loss::ZeroOne => to_distribution(scratch.prediction, scratch.rest)?,
             _ => mixture,
         };
         let lower = reached.max(self.set.aleatoric(loss)?.upper);
@@ -131,18 +132,18 @@ impl<S: Storage> Hull<'_, S> {
     }
 }
 
-/// The work memory, divided.
-struct Work<'a> {
+/// The hull's scratch memory, divided into the solvers' buffers.
+struct HullScratch<'a> {
     /// Each member's share of the mixture, in any scale.
     weights: &'a mut [f32],
     mixture: &'a mut [f32],
-    /// For the zero-one loss, the chance of predicting each class, in any scale.
+    /// The chance of predicting each class under the zero-one loss, in any scale.
     prediction: &'a mut [f32],
-    /// For a solver to divide further.
+    /// The remaining words, which a solver divides further.
     rest: &'a mut [u32],
 }
 
-impl<'a> Work<'a> {
+impl<'a> HullScratch<'a> {
     fn new(words: &'a mut [u32], classes: usize, members: usize) -> Option<Self> {
         let (weights, rest) = words.split_at_mut_checked(members)?;
         let (mixture, rest) = rest.split_at_mut_checked(classes)?;
@@ -156,14 +157,14 @@ impl<'a> Work<'a> {
     }
 }
 
-/// From 0 to a size that cannot overflow a sum. NaN gives 0.
+/// Clamps `value` between 0 and a size that cannot overflow a sum. NaN gives 0.
 fn bounded(value: f32) -> f32 {
     if value > 0.0 { value.min(1e9) } else { 0.0 }
 }
 
 /// A member's probabilities as floats.
 #[inline]
-fn floats(member: Member<'_>) -> impl Iterator<Item = f32> + Clone {
+fn floats(member: Distribution<'_>) -> impl Iterator<Item = f32> + Clone {
     member
         .probabilities
         .iter()
@@ -171,7 +172,7 @@ fn floats(member: Member<'_>) -> impl Iterator<Item = f32> + Clone {
 }
 
 #[inline]
-fn mix<'a>(members: impl Iterator<Item = Member<'a>>, weights: &[f32], mixture: &mut [f32]) {
+fn mix<'a>(members: impl Iterator<Item = Distribution<'a>>, weights: &[f32], mixture: &mut [f32]) {
     mixture.fill(FLOOR);
     for (member, &weight) in members.zip(weights).filter(|(_, weight)| **weight > 0.0) {
         mixture
@@ -181,8 +182,11 @@ fn mix<'a>(members: impl Iterator<Item = Member<'a>>, weights: &[f32], mixture: 
     }
 }
 
-/// `shares` as a distribution in integers, held in `words`.
-fn exactly<'a>(shares: &mut [f32], words: &'a mut [u32]) -> Result<Member<'a>, Error> {
+/// Normalises `shares` into an integer distribution, which is stored in `words`.
+fn to_distribution<'a>(
+    shares: &mut [f32],
+    words: &'a mut [u32],
+) -> Result<Distribution<'a>, Error> {
     let (probabilities, rest) = words
         .split_at_mut_checked(shares.len())
         .ok_or(Error::Empty)?;
@@ -191,13 +195,13 @@ fn exactly<'a>(shares: &mut [f32], words: &'a mut [u32]) -> Result<Member<'a>, E
         .iter_mut()
         .for_each(|share| *share = bounded(*share).max(FLOOR));
     let mut vote = 0;
-    let slot = Slot {
+    let slot = DistributionMut {
         vote: &mut vote,
         probabilities,
         surprisals,
     };
-    convert::from_probabilities(slot, shares, Correction::Divide(distribution::sum(shares)));
-    Ok(Member {
+    convert::from_probabilities(slot, shares, Correction::Divide(rounding::sum(shares)));
+    Ok(Distribution {
         vote: vote as usize,
         probabilities,
         surprisals,

@@ -3,21 +3,26 @@
 //! The linear program maximises Σx subject to Σᵢ xᵢ pᵢ[k] ≤ 1 for each class k and x ≥ 0. Then x
 //! is the mixture whose top class is least likely, and the dual is the best random guess.
 
-use super::{Work, floats};
-use crate::measure::member::{Member, argmax};
+use super::{HullScratch, floats};
+use crate::measure::member::{Distribution, argmax};
 use crate::rows::{rows, rows_mut};
 use core::mem;
 use zerocopy::transmute_mut;
 
-/// Smaller entries are rounding error.
+/// The size below which an entry counts as rounding error.
 const TINY: f32 = 1e-6;
 
-/// Leaves the mixture in `work.weights` and the guess in `work.prediction`.
-pub fn solve<'a>(members: impl Iterator<Item = Member<'a>>, work: &mut Work<'_>, max_steps: usize) {
-    work.weights.fill(0.0);
-    work.prediction.fill(0.0);
-    let count = work.weights.len();
-    let Some(mut tableau) = Tableau::new(members, count, work.mixture.len(), work.rest) else {
+/// Leaves the mixture in `scratch.weights` and the guess in `scratch.prediction`.
+pub fn solve<'a>(
+    members: impl Iterator<Item = Distribution<'a>>,
+    scratch: &mut HullScratch<'_>,
+    max_steps: usize,
+) {
+    scratch.weights.fill(0.0);
+    scratch.prediction.fill(0.0);
+    let count = scratch.weights.len();
+    let Some(mut tableau) = Tableau::new(members, count, scratch.mixture.len(), scratch.rest)
+    else {
         return;
     };
     for _ in 0..max_steps {
@@ -31,14 +36,15 @@ pub fn solve<'a>(members: impl Iterator<Item = Member<'a>>, work: &mut Work<'_>,
         .iter()
         .zip(rows(tableau.constraints, count + 1))
     {
-        if let (Some(weight), Some(&value)) = (work.weights.get_mut(variable as usize), row.last())
+        if let (Some(weight), Some(&value)) =
+            (scratch.weights.get_mut(variable as usize), row.last())
         {
             *weight = value;
         }
     }
     for (&variable, &price) in tableau.free.iter().zip(&*tableau.objective) {
         let class = (variable as usize).checked_sub(count);
-        if let Some(chance) = class.and_then(|class| work.prediction.get_mut(class)) {
+        if let Some(chance) = class.and_then(|class| scratch.prediction.get_mut(class)) {
             *chance = price;
         }
     }
@@ -57,7 +63,7 @@ struct Tableau<'a> {
 
 impl<'a> Tableau<'a> {
     fn new<'m>(
-        members: impl Iterator<Item = Member<'m>>,
+        members: impl Iterator<Item = Distribution<'m>>,
         count: usize,
         classes: usize,
         words: &'a mut [u32],
@@ -86,7 +92,7 @@ impl<'a> Tableau<'a> {
         Some(tableau)
     }
 
-    /// Makes one exchange, if any raises the objective.
+    /// Pivots once. Returns `None` if no pivot raises the objective.
     fn improve(&mut self) -> Option<()> {
         let width = self.objective.len();
         let gains = self

@@ -4,17 +4,17 @@ use crate::Error;
 
 /// How far from 1 any sum of probabilities may be: enough for half floats or three decimals.
 const SUM_TOLERANCE: f32 = 0.005;
-/// An int8 or uint8 softmax gives multiples of 1/256.
+/// The number of steps from 0 to 1 in the output of an int8 or uint8 softmax.
 const STEPS: u16 = 256;
-/// How far from a whole number of those steps a value lies once it is printed with three decimals.
+/// How far from a multiple of 1/256 a value printed with three decimals can lie, in steps.
 const STEP_TOLERANCE: f32 = 0.13;
 
-/// What makes rounded probabilities sum to 1.
+/// The correction that makes rounded probabilities sum to 1.
 #[derive(Clone, Copy)]
 pub enum Correction {
-    /// Divide each probability by this.
+    /// Divide each probability by this sum.
     Divide(f32),
-    /// Add this to each probability.
+    /// Add this share to each probability.
     Add(f32),
 }
 
@@ -37,7 +37,7 @@ pub fn sum(values: &[f32]) -> f32 {
         .sum()
 }
 
-/// Checks that `probabilities` are a distribution but for rounding.
+/// Checks that `probabilities` are a distribution apart from rounding, and returns their correction.
 #[inline]
 pub fn check(probabilities: &[f32]) -> Result<Correction, Error> {
     let sum = sum(probabilities);
@@ -46,7 +46,7 @@ pub fn check(probabilities: &[f32]) -> Result<Correction, Error> {
     } else if probabilities.iter().any(|&p| p < 0.0) {
         Err(Error::Negative)
     } else if (sum - 1.0).abs() <= 4.0 * f32::EPSILON {
-        // Dividing by mere rounding would part values that two members share.
+        // Dividing by a mere rounding error would break ties between two members' values.
         Ok(Correction::Divide(1.0))
     } else if (sum - 1.0).abs() <= SUM_TOLERANCE {
         Ok(Correction::Divide(sum))
@@ -67,7 +67,9 @@ pub fn check(probabilities: &[f32]) -> Result<Correction, Error> {
 /// allows for the cap at 255/256 and for the kernel's approximate exponential.
 #[cold]
 fn is_int8_softmax(probabilities: &[f32]) -> bool {
-    let (whole, mut total, mut positive) = (usize::from(STEPS), 0_usize, 0);
+    let whole = usize::from(STEPS);
+    let mut total = 0_usize;
+    let mut positive = 0;
     for &probability in probabilities {
         let steps = probability * f32::from(STEPS);
         let nearest = ((steps + 0.5) as u16).min(STEPS);
