@@ -33,5 +33,5 @@ add_dependencies(credal credal_build)
 set_target_properties(credal PROPERTIES
   IMPORTED_LOCATION "${library}"
   INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}/include"
-  # Without the first, every operator is linked. The second quiets a warning of GNU ld.
+  # Without --gc-sections, every operator is linked. noexecstack quiets a warning of GNU ld.
   INTERFACE_LINK_OPTIONS "-Wl,--gc-sections;-Wl,-z,noexecstack")

@@ -16,7 +16,8 @@ fn the_header_is_that_of_the_sources() {
     let builder = cbindgen::Builder::new()
         .with_config(config)
         .with_src(ffi().join("src/lib.rs"));
-    let (mut header, path) = (Vec::new(), ffi().join("include/credal.h"));
+    let mut header = Vec::new();
+    let path = ffi().join("include/credal.h");
     builder.generate().unwrap().write(&mut header);
     if env::var_os("UPDATE").is_some() {
         fs::write(&path, &header).unwrap();

@@ -1,4 +1,4 @@
-// What the examples have in place of a sensor and an application.
+// The examples' stand-ins for a sensor and an application.
 
 #include "model.h"
 #include <inttypes.h>
@@ -24,7 +24,7 @@ static FILE *open_file(const char *name, const char *mode) {
     return file;
 }
 
-// The next sample in samples.txt: a number for each channel, with spaces or line breaks between. A
+// Reads the next sample from samples.txt: a number for each channel, separated by white space. A
 // line with a `-` alone is a gap.
 static reading read_sensor(float values[MODEL_CHANNELS]) {
     static FILE *samples;

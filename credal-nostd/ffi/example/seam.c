@@ -1,8 +1,9 @@
-// As main.c, but with the networks on an accelerator. Export the model for a seam as `model`.
+// Classifies samples.txt as main.c does, but with the networks on an accelerator.
+// Export the model for a seam as `model`.
 
 #include "example.h"
 
-// In place of the accelerator: notes each input in inputs.bin, and takes the graph's outputs from
+// Stands in for the accelerator: writes each input to inputs.bin, and reads the graph's outputs from
 // outputs.bin. docs/tflite.md has this function for an Ethos-U.
 static void run_graph(const int8_t *input, const int8_t **logits, const int8_t **hidden) {
     static FILE *inputs, *outputs;

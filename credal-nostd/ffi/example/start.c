@@ -1,4 +1,4 @@
-// The least start-up code for QEMU's mps2-an386, all of whose memory is RAM. Use your board's own.
+// Minimal start-up code for QEMU's mps2-an386, all of whose memory is RAM. Use your board's own.
 
 #include <stdint.h>
 

@@ -16,13 +16,13 @@
 // The memory for a classifier or a seam of a model that needs `scratch` bytes.
 #define CREDAL_CLASSIFIER_BYTES(scratch) (CREDAL_STATE_BYTES + (scratch))
 
-// The words of work memory for a set of so many members and classes.
+// The number of words that credal_ensemble's `work` needs.
 #define CREDAL_SET_WORDS(members, classes) ((members) * (2 * (classes) + 1))
 
-// A quantised tensor's scale, for credal_decide_i8. Of a constant, it links no floating point.
+// A quantised tensor's scale, for credal_decide_i8. With a constant, this links no floating point.
 #define CREDAL_LOGIT_SCALE(scale) ((uint64_t)((double)(float)(scale) * 1.4426950408889634 * 4294967296.0 + 0.5))
 
-// A limit from a real number from 0 to 4095, and back.
+// Converts a real number from 0 to 4095 to a score, and a score to a real number.
 #define CREDAL_SCORE(real) ((uint32_t)((real) * 1048576.0 + 0.5))
 #define CREDAL_REAL(score) ((score) / 1048576.0f)
 
@@ -41,13 +41,14 @@
 // The size of a classifier's or a seam's state, in words as wide as a pointer.
 #define CREDAL_STATE_WORDS 160
 
-// A model at work. It lies in the caller's memory, which must stay where it is.
+// A model and the state that runs it. It lies in the caller's memory, which must not move.
 typedef struct credal_classifier credal_classifier;
 
 // The code for one optional part of a model. Only those that a program names are linked.
 typedef struct credal_operator credal_operator;
 
-// A model without networks at work. It lies in the caller's memory, which must stay where it is.
+// A model without networks and the state that runs it. It lies in the caller's memory, which must
+// not move.
 typedef struct credal_seam credal_seam;
 
 // CREDAL_OK, or a negative error. Later releases may add errors.
@@ -57,9 +58,9 @@ typedef int32_t credal_status;
 typedef struct credal_model {
   // The model file. Any address works; a multiple of four is faster.
   const uint8_t *bytes;
-  // Its length, or more.
+  // The number of readable bytes there: the file's length or more.
   size_t length;
-  // The operators that it needs, each once, and then a null pointer.
+  // The operators that the model needs, each once, and then a null pointer.
   const struct credal_operator *const *operators;
 } credal_model;
 
@@ -68,27 +69,27 @@ typedef uint32_t credal_verdict;
 
 // A verdict with its scores, which count steps of 2^-20. UINT32_MAX is infinity.
 typedef struct credal_decision {
-  // What to do.
+  // Whether to accept or to abstain, and why.
   credal_verdict verdict;
   // The index of the accepted class, or of the best guess.
   uint32_t best_class;
-  // Epistemic uncertainty.
+  // Epistemic uncertainty: how far the members disagree.
   uint32_t eu;
-  // Upper aleatoric uncertainty.
+  // Upper aleatoric uncertainty: that of the least sure member.
   uint32_t au_upper;
   // The distance from the training data; 0 for a set of logits.
   uint32_t novelty;
 } credal_decision;
 
-// What a model takes and gives.
+// A model's sizes and checksum.
 typedef struct credal_model_info {
-  // The memory that a classifier or a seam of it needs.
+  // The bytes of memory that a classifier or a seam of the model needs.
   size_t classifier_bytes;
-  // The values in a sample.
+  // The number of values in a sample.
   size_t channels;
-  // The samples in a window.
+  // The number of samples in a window.
   size_t window;
-  // The samples from one decision to the next.
+  // The number of samples from one decision to the next.
   size_t hop;
   // The number of classes.
   size_t classes;
@@ -100,32 +101,32 @@ typedef struct credal_model_info {
 typedef struct credal_policy {
   // The loss of epistemic uncertainty.
   uint32_t eu_loss;
-  // Its limit, in steps of 2^-20.
+  // The limit on epistemic uncertainty, in steps of 2^-20.
   uint32_t eu_limit;
   // The loss of upper aleatoric uncertainty.
   uint32_t au_loss;
-  // Its limit, in steps of 2^-20.
+  // The limit on upper aleatoric uncertainty, in steps of 2^-20.
   uint32_t au_limit;
 } credal_policy;
 
 // An ensemble's size and policy, and the memory to decide in. One call may use it at a time.
 typedef struct credal_ensemble {
-  // At least one.
+  // The number of members, at least one.
   size_t members;
-  // At least one.
+  // The number of classes, at least one.
   size_t classes;
-  // When to abstain.
+  // The limits above which to abstain.
   struct credal_policy policy;
-  // It may hold anything.
+  // Scratch memory, which may hold anything.
   uint32_t *work;
-  // At least CREDAL_SET_WORDS(members, classes).
+  // The length of `work`, at least CREDAL_SET_WORDS(members, classes).
   size_t work_words;
 } credal_ensemble;
 
 // There is no decision: the window is not full, or the call failed.
 #define CREDAL_PENDING 0
 
-// Act on the class.
+// The class is accepted, and can be acted on.
 #define CREDAL_ACCEPT 1
 
 // A channel is stuck or saturated. Check the sensor.
@@ -140,7 +141,7 @@ typedef struct credal_ensemble {
 // Some member finds the classes hard to tell apart. Wait for the next window.
 #define CREDAL_AMBIGUOUS 5
 
-// The call did its work.
+// The call succeeded.
 #define CREDAL_OK 0
 
 // A pointer is null.
@@ -212,7 +213,7 @@ extern const struct credal_operator credal_losses;
 
 // Checks `model`, and makes a classifier of it in `memory`.
 //
-// `memory` is aligned to four bytes, may hold anything, and has `bytes` of them: at least the
+// `memory` is aligned to four bytes and may hold anything. Its size, `bytes`, is at least the
 // exported CLASSIFIER_BYTES. It and the model's bytes must last as long as the classifier is used.
 // On an error, `*classifier` is null.
 credal_status credal_classifier_init(const struct credal_model *model,
@@ -231,11 +232,11 @@ credal_status credal_classifier_push(struct credal_classifier *classifier,
 credal_status credal_classifier_reset(struct credal_classifier *classifier);
 
 // Lets a window end at the first member after which it must be abstained on. The same windows are
-// accepted. Off at first.
+// accepted. Early abstention is off by default.
 credal_status credal_classifier_abstain_early(struct credal_classifier *classifier, bool enabled);
 
 // Converts one channel's value from the units of the training logs. A model that was trained on
-// raw counts does not need it.
+// raw counts does not need this.
 credal_status credal_classifier_scale(const struct credal_classifier *classifier,
                                       size_t channel,
                                       float value,
@@ -248,8 +249,10 @@ const char *credal_verdict_name(credal_verdict verdict);
 credal_status credal_model_inspect(const struct credal_model *model,
                                    struct credal_model_info *info);
 
-// As credal_classifier_init, for the model without networks that goes with an exported graph.
-// `bytes` is at least the exported SEAM_BYTES.
+// Checks `model`, and makes a seam of it in `memory`. The model is the one without networks that
+// goes with an exported graph.
+//
+// `memory` follows the rules of credal_classifier_init, with at least the exported SEAM_BYTES.
 credal_status credal_seam_init(const struct credal_model *model,
                                void *memory,
                                size_t bytes,
@@ -274,7 +277,8 @@ credal_status credal_seam_decide(struct credal_seam *seam,
 // Forgets the samples so far, and any input that waits. Call it after a gap, or if the graph fails.
 credal_status credal_seam_reset(struct credal_seam *seam);
 
-// As credal_classifier_scale.
+// Converts one channel's value from the units of the training logs, as credal_classifier_scale
+// does.
 credal_status credal_seam_scale(const struct credal_seam *seam,
                                 size_t channel,
                                 float value,
@@ -291,7 +295,7 @@ credal_status credal_decide_i8(const struct credal_ensemble *ensemble,
                                size_t scale_count,
                                struct credal_decision *decision);
 
-// The same for int16 logits.
+// Decides on int16 logits, with the arguments of credal_decide_i8.
 credal_status credal_decide_i16(const struct credal_ensemble *ensemble,
                                 const int16_t *logits,
                                 size_t count,
@@ -299,21 +303,22 @@ credal_status credal_decide_i16(const struct credal_ensemble *ensemble,
                                 size_t scale_count,
                                 struct credal_decision *decision);
 
-// The same for float logits.
+// Decides on `count` float logits, member after member.
 credal_status credal_decide_f32(const struct credal_ensemble *ensemble,
                                 const float *logits,
                                 size_t count,
                                 struct credal_decision *decision);
 
-// The same for probabilities, which sum to 1 within 0.005 for each member, or are an int8 softmax:
-// multiples of 1/256, whose sum may be off by half such a step for each class, and one more.
-// Prefer logits.
+// Decides on `count` probabilities, member after member. Prefer logits where you have them.
+//
+// Each member's probabilities sum to 1 within 0.005, or are an int8 softmax: multiples of 1/256,
+// whose sum may be off by half such a step for each class, and one more.
 credal_status credal_decide_probabilities(const struct credal_ensemble *ensemble,
                                           const float *probabilities,
                                           size_t count,
                                           struct credal_decision *decision);
 
-// A status in words.
+// Describes a status in words.
 const char *credal_status_text(credal_status status);
 
 #ifdef __cplusplus

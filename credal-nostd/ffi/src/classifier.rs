@@ -1,4 +1,4 @@
-//! Samples in, decisions out.
+//! The classifier, which turns samples into decisions.
 
 use crate::decision::credal_decision;
 use crate::model::credal_model;
@@ -7,7 +7,7 @@ use crate::{pointer, state};
 use core::ffi::c_void;
 use credal_nostd::{Classifier, Model};
 
-/// A model at work. It lies in the caller's memory, which must stay where it is.
+/// A model and the state that runs it. It lies in the caller's memory, which must not move.
 pub struct credal_classifier {
     classifier: Classifier<'static>,
     model: &'static Model<'static>,
@@ -15,7 +15,7 @@ pub struct credal_classifier {
 
 /// Checks `model`, and makes a classifier of it in `memory`.
 ///
-/// `memory` is aligned to four bytes, may hold anything, and has `bytes` of them: at least the
+/// `memory` is aligned to four bytes and may hold anything. Its size, `bytes`, is at least the
 /// exported CLASSIFIER_BYTES. It and the model's bytes must last as long as the classifier is used.
 /// On an error, `*classifier` is null.
 #[unsafe(no_mangle)]
@@ -25,7 +25,7 @@ pub unsafe extern "C" fn credal_classifier_init(
     bytes: usize,
     classifier: *mut *mut credal_classifier,
 ) -> credal_status {
-    // SAFETY: the caller's pointers are what they claim, and last as long as the classifier.
+    // SAFETY: the caller passes valid pointers, whose memory lasts as long as the classifier.
     unsafe {
         state::init(model, memory, bytes, classifier, |model, scratch| {
             Ok(credal_classifier {
@@ -46,15 +46,13 @@ pub unsafe extern "C" fn credal_classifier_push(
     decision: *mut credal_decision,
 ) -> credal_status {
     status::of(|| {
-        // SAFETY: the caller's pointers are what they claim.
-        let (result, own, sample) = unsafe {
-            (
-                pointer::out(decision)?.write(credal_decision::default()),
-                pointer::one_mut(classifier)?,
-                pointer::slice(sample, channels)?,
-            )
-        };
-        if let Some(decision) = own.classifier.push(sample).map_err(status::code)? {
+        // SAFETY: the caller passes a valid `decision`.
+        let result = unsafe { pointer::out(decision)? }.write(credal_decision::default());
+        // SAFETY: the caller passes a valid `classifier`.
+        let handle = unsafe { pointer::one_mut(classifier)? };
+        // SAFETY: the caller passes a valid `sample`.
+        let sample = unsafe { pointer::slice(sample, channels)? };
+        if let Some(decision) = handle.classifier.push(sample).map_err(status::code)? {
             *result = decision.into();
         }
         Ok(())
@@ -66,25 +64,26 @@ pub unsafe extern "C" fn credal_classifier_push(
 pub unsafe extern "C" fn credal_classifier_reset(
     classifier: *mut credal_classifier,
 ) -> credal_status {
-    // SAFETY: the caller's pointer is what it claims.
-    status::of(|| unsafe { pointer::one_mut(classifier) }.map(|own| own.classifier.reset()))
+    // SAFETY: the caller passes a valid `classifier`.
+    status::of(|| unsafe { pointer::one_mut(classifier) }.map(|handle| handle.classifier.reset()))
 }
 
 /// Lets a window end at the first member after which it must be abstained on. The same windows are
-/// accepted. Off at first.
+/// accepted. Early abstention is off by default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_classifier_abstain_early(
     classifier: *mut credal_classifier,
     enabled: bool,
 ) -> credal_status {
     status::of(|| {
-        // SAFETY: the caller's pointer is what it claims.
-        unsafe { pointer::one_mut(classifier) }.map(|own| own.classifier.abstain_early(enabled))
+        // SAFETY: the caller passes a valid `classifier`.
+        unsafe { pointer::one_mut(classifier) }
+            .map(|handle| handle.classifier.abstain_early(enabled))
     })
 }
 
 /// Converts one channel's value from the units of the training logs. A model that was trained on
-/// raw counts does not need it.
+/// raw counts does not need this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_classifier_scale(
     classifier: *const credal_classifier,
@@ -92,6 +91,6 @@ pub unsafe extern "C" fn credal_classifier_scale(
     value: f32,
     sample: *mut i16,
 ) -> credal_status {
-    // SAFETY: the caller's pointers are what they claim.
+    // SAFETY: the caller passes valid pointers.
     status::of(|| unsafe { state::scale(pointer::one(classifier)?.model, channel, value, sample) })
 }

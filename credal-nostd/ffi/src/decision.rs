@@ -1,4 +1,4 @@
-//! The answer of both ways in.
+//! The decision that a classifier, a seam or a set of logits gives.
 
 use core::ffi::c_char;
 use credal_nostd::{Decision, Reason, Verdict};
@@ -8,7 +8,7 @@ pub type credal_verdict = u32;
 
 /// There is no decision: the window is not full, or the call failed.
 pub const CREDAL_PENDING: credal_verdict = 0;
-/// Act on the class.
+/// The class is accepted, and can be acted on.
 pub const CREDAL_ACCEPT: credal_verdict = 1;
 /// A channel is stuck or saturated. Check the sensor.
 pub const CREDAL_BAD_INPUT: credal_verdict = 2;
@@ -23,13 +23,13 @@ pub const CREDAL_AMBIGUOUS: credal_verdict = 5;
 #[repr(C)]
 #[derive(Default)]
 pub struct credal_decision {
-    /// What to do.
+    /// Whether to accept or to abstain, and why.
     pub verdict: credal_verdict,
     /// The index of the accepted class, or of the best guess.
     pub best_class: u32,
-    /// Epistemic uncertainty.
+    /// Epistemic uncertainty: how far the members disagree.
     pub eu: u32,
-    /// Upper aleatoric uncertainty.
+    /// Upper aleatoric uncertainty: that of the least sure member.
     pub au_upper: u32,
     /// The distance from the training data; 0 for a set of logits.
     pub novelty: u32,

@@ -20,7 +20,7 @@ mod set;
 mod state;
 mod status;
 
-/// Every `no_std` library needs one. A test checks that no function of this one can reach it.
+/// Every `no_std` static library needs a panic handler. A test checks that no function can reach it.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     loop {

@@ -45,22 +45,22 @@ pub static credal_losses: credal_operator = credal_operator(Operator::LOSSES);
 pub struct credal_model {
     /// The model file. Any address works; a multiple of four is faster.
     pub bytes: *const u8,
-    /// Its length, or more.
+    /// The number of readable bytes there: the file's length or more.
     pub length: usize,
-    /// The operators that it needs, each once, and then a null pointer.
+    /// The operators that the model needs, each once, and then a null pointer.
     pub operators: *const *const credal_operator,
 }
 
-/// What a model takes and gives.
+/// A model's sizes and checksum.
 #[repr(C)]
 pub struct credal_model_info {
-    /// The memory that a classifier or a seam of it needs.
+    /// The bytes of memory that a classifier or a seam of the model needs.
     pub classifier_bytes: usize,
-    /// The values in a sample.
+    /// The number of values in a sample.
     pub channels: usize,
-    /// The samples in a window.
+    /// The number of samples in a window.
     pub window: usize,
-    /// The samples from one decision to the next.
+    /// The number of samples from one decision to the next.
     pub hop: usize,
     /// The number of classes.
     pub classes: usize,
@@ -68,31 +68,30 @@ pub struct credal_model_info {
     pub checksum: u32,
 }
 
-/// A place for each operator that there is.
+/// Storage for a model's list of operators, which is at most all of them.
 pub(crate) type Operators = [MaybeUninit<Operator>; Operator::ALL.len()];
 
 impl credal_model {
-    /// Checks the model, which keeps its operators in `places`. Its bytes must outlive `'a`.
+    /// Checks the model, and copies its operators to `storage`. The model's bytes must outlive `'a`.
     pub(crate) unsafe fn parse<'a>(
         &self,
-        places: &'a mut Operators,
+        storage: &'a mut Operators,
     ) -> Result<Model<'a>, credal_status> {
         let mut count = 0;
-        // SAFETY: the list ends in a null pointer, the others name the statics above, and `bytes`
-        // has `length` bytes. The first `count` places are written before they are read.
-        let (bytes, operators) = unsafe {
-            while let Some(operator) = pointer::one(self.operators.wrapping_add(count))?.as_ref() {
-                places
-                    .get_mut(count)
-                    .ok_or(CREDAL_ERROR_ARGUMENT)?
-                    .write(operator.0);
-                count += 1;
-            }
-            (
-                pointer::slice(self.bytes, self.length)?,
-                pointer::slice(places.as_ptr().cast(), count)?,
-            )
-        };
+        // SAFETY: the list ends in a null pointer, and its other entries point at the statics above.
+        while let Some(operator) =
+            unsafe { pointer::one(self.operators.wrapping_add(count))?.as_ref() }
+        {
+            storage
+                .get_mut(count)
+                .ok_or(CREDAL_ERROR_ARGUMENT)?
+                .write(operator.0);
+            count += 1;
+        }
+        // SAFETY: the caller promises that `bytes` has `length` bytes.
+        let bytes = unsafe { pointer::slice(self.bytes, self.length)? };
+        // SAFETY: the loop above wrote the first `count` elements.
+        let operators = unsafe { pointer::slice(storage.as_ptr().cast(), count)? };
         Model::parse_with(bytes, operators).map_err(status::code)
     }
 }
@@ -105,13 +104,10 @@ pub unsafe extern "C" fn credal_model_inspect(
 ) -> credal_status {
     status::of(|| {
         let mut operators = [MaybeUninit::uninit(); _];
-        // SAFETY: the caller's pointers are what they claim.
-        let (model, info) = unsafe {
-            (
-                pointer::one(model)?.parse(&mut operators)?,
-                pointer::out(info)?,
-            )
-        };
+        // SAFETY: the caller passes a valid `model`.
+        let model = unsafe { pointer::one(model)?.parse(&mut operators)? };
+        // SAFETY: the caller passes a valid `info`.
+        let info = unsafe { pointer::out(info)? };
         info.write(credal_model_info {
             classifier_bytes: STATE_BYTES + model.scratch_bytes(),
             channels: model.channels(),

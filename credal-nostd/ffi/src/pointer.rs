@@ -1,4 +1,4 @@
-//! From C's pointers to references, with all the checks that there can be.
+//! Turns C's pointers into references, after checking for null, alignment and an impossible length.
 //!
 //! For each function the caller promises that a pointer which passes is valid for its length, and
 //! that nothing else changes that memory, or reads it if it is mutable, while the reference lives.
@@ -21,34 +21,35 @@ fn check<T>(pointer: *const T, len: usize) -> Result<(), credal_status> {
 }
 
 pub(crate) unsafe fn one<'a, T>(pointer: *const T) -> Result<&'a T, credal_status> {
-    // SAFETY: the checks, and the caller's promise.
+    // SAFETY: the pointer passed `check`, and the caller promises that it is valid.
     check(pointer, 1).map(|()| unsafe { &*pointer })
 }
 
 pub(crate) unsafe fn one_mut<'a, T>(pointer: *mut T) -> Result<&'a mut T, credal_status> {
-    // SAFETY: the checks, and the caller's promise.
+    // SAFETY: the pointer passed `check`, and the caller promises that it is valid.
     check(pointer, 1).map(|()| unsafe { &mut *pointer })
 }
 
-/// A place for a result, which may hold anything.
+/// Borrows the memory for a result, which may be uninitialised.
 pub(crate) unsafe fn out<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUninit<T>, credal_status> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller promises that the pointer is valid, and any bytes are a `MaybeUninit`.
     unsafe { one_mut(pointer.cast()) }
 }
 
 pub(crate) unsafe fn slice<'a, T>(pointer: *const T, len: usize) -> Result<&'a [T], credal_status> {
-    // SAFETY: the checks, and the caller's promise.
+    // SAFETY: the pointer passed `check`, and the caller promises that it is valid.
     check(pointer, len).map(|()| unsafe { core::slice::from_raw_parts(pointer, len) })
 }
 
-/// Memory that may hold anything, made into `len` values.
+/// Fills memory that may be uninitialised with `len` copies of `value`, and borrows it.
 pub(crate) unsafe fn filled<'a, T: Copy>(
     pointer: *mut T,
     len: usize,
     value: T,
 ) -> Result<&'a mut [T], credal_status> {
     check(pointer, len)?;
-    // SAFETY: the checks, and the caller's promise. Every element is written before the slice is made.
+    // SAFETY: the pointer passed `check`, and the caller promises that it is valid. Every element
+    // is written before the slice is made.
     unsafe {
         (0..len).for_each(|index| pointer.add(index).write(value));
         Ok(core::slice::from_raw_parts_mut(pointer, len))

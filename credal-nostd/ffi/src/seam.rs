@@ -1,4 +1,4 @@
-//! Samples in, an outside runtime's input out; its outputs in, a decision out.
+//! The seam, which turns samples into an outside runtime's input, and its outputs into a decision.
 
 use crate::decision::credal_decision;
 use crate::model::credal_model;
@@ -8,14 +8,17 @@ use core::ffi::c_void;
 use core::ptr;
 use credal_nostd::{Model, Seam};
 
-/// A model without networks at work. It lies in the caller's memory, which must stay where it is.
+/// A model without networks and the state that runs it. It lies in the caller's memory, which must
+/// not move.
 pub struct credal_seam {
     seam: Seam<'static>,
     model: &'static Model<'static>,
 }
 
-/// As credal_classifier_init, for the model without networks that goes with an exported graph.
-/// `bytes` is at least the exported SEAM_BYTES.
+/// Checks `model`, and makes a seam of it in `memory`. The model is the one without networks that
+/// goes with an exported graph.
+///
+/// `memory` follows the rules of credal_classifier_init, with at least the exported SEAM_BYTES.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_seam_init(
     model: *const credal_model,
@@ -23,7 +26,7 @@ pub unsafe extern "C" fn credal_seam_init(
     bytes: usize,
     seam: *mut *mut credal_seam,
 ) -> credal_status {
-    // SAFETY: the caller's pointers are what they claim, and last as long as the seam.
+    // SAFETY: the caller passes valid pointers, whose memory lasts as long as the seam.
     unsafe {
         state::init(model, memory, bytes, seam, |model, scratch| {
             Ok(credal_seam {
@@ -44,15 +47,13 @@ pub unsafe extern "C" fn credal_seam_push(
     input: *mut *const i8,
 ) -> credal_status {
     status::of(|| {
-        // SAFETY: the caller's pointers are what they claim.
-        let (result, own, sample) = unsafe {
-            (
-                pointer::out(input)?.write(ptr::null()),
-                pointer::one_mut(seam)?,
-                pointer::slice(sample, channels)?,
-            )
-        };
-        *result = own
+        // SAFETY: the caller passes a valid `input`.
+        let result = unsafe { pointer::out(input)? }.write(ptr::null());
+        // SAFETY: the caller passes a valid `seam`.
+        let handle = unsafe { pointer::one_mut(seam)? };
+        // SAFETY: the caller passes a valid `sample`.
+        let sample = unsafe { pointer::slice(sample, channels)? };
+        *result = handle
             .seam
             .push(sample)
             .map_err(status::code)?
@@ -73,19 +74,18 @@ pub unsafe extern "C" fn credal_seam_decide(
     decision: *mut credal_decision,
 ) -> credal_status {
     status::of(|| {
-        // SAFETY: the caller's pointers are what they claim.
-        let (result, own, logits, hidden) = unsafe {
-            (
-                pointer::out(decision)?.write(credal_decision::default()),
-                pointer::one_mut(seam)?,
-                pointer::slice(logits, logit_count)?,
-                match hidden_count {
-                    0 => &[],
-                    _ => pointer::slice(hidden, hidden_count)?,
-                },
-            )
+        // SAFETY: the caller passes a valid `decision`.
+        let result = unsafe { pointer::out(decision)? }.write(credal_decision::default());
+        // SAFETY: the caller passes a valid `seam`.
+        let handle = unsafe { pointer::one_mut(seam)? };
+        // SAFETY: the caller passes a valid `logits`.
+        let logits = unsafe { pointer::slice(logits, logit_count)? };
+        let hidden = match hidden_count {
+            0 => &[],
+            // SAFETY: the caller passes a valid `hidden`.
+            _ => unsafe { pointer::slice(hidden, hidden_count)? },
         };
-        *result = own
+        *result = handle
             .seam
             .decide(logits, hidden)
             .map_err(status::code)?
@@ -97,11 +97,12 @@ pub unsafe extern "C" fn credal_seam_decide(
 /// Forgets the samples so far, and any input that waits. Call it after a gap, or if the graph fails.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_seam_reset(seam: *mut credal_seam) -> credal_status {
-    // SAFETY: the caller's pointer is what it claims.
-    status::of(|| unsafe { pointer::one_mut(seam) }.map(|own| own.seam.reset()))
+    // SAFETY: the caller passes a valid `seam`.
+    status::of(|| unsafe { pointer::one_mut(seam) }.map(|handle| handle.seam.reset()))
 }
 
-/// As credal_classifier_scale.
+/// Converts one channel's value from the units of the training logs, as credal_classifier_scale
+/// does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_seam_scale(
     seam: *const credal_seam,
@@ -109,6 +110,6 @@ pub unsafe extern "C" fn credal_seam_scale(
     value: f32,
     sample: *mut i16,
 ) -> credal_status {
-    // SAFETY: the caller's pointers are what they claim.
+    // SAFETY: the caller passes valid pointers.
     status::of(|| unsafe { state::scale(pointer::one(seam)?.model, channel, value, sample) })
 }

@@ -1,4 +1,4 @@
-//! Any ensemble's outputs in, a decision out.
+//! Decisions from the logits or probabilities of any ensemble.
 
 use crate::decision::credal_decision;
 use crate::pointer;
@@ -19,26 +19,26 @@ pub const CREDAL_LOSS_ZERO_ONE: u32 = 3;
 pub struct credal_policy {
     /// The loss of epistemic uncertainty.
     pub eu_loss: u32,
-    /// Its limit, in steps of 2^-20.
+    /// The limit on epistemic uncertainty, in steps of 2^-20.
     pub eu_limit: u32,
     /// The loss of upper aleatoric uncertainty.
     pub au_loss: u32,
-    /// Its limit, in steps of 2^-20.
+    /// The limit on upper aleatoric uncertainty, in steps of 2^-20.
     pub au_limit: u32,
 }
 
 /// An ensemble's size and policy, and the memory to decide in. One call may use it at a time.
 #[repr(C)]
 pub struct credal_ensemble {
-    /// At least one.
+    /// The number of members, at least one.
     pub members: usize,
-    /// At least one.
+    /// The number of classes, at least one.
     pub classes: usize,
-    /// When to abstain.
+    /// The limits above which to abstain.
     pub policy: credal_policy,
-    /// It may hold anything.
+    /// Scratch memory, which may hold anything.
     pub work: *mut u32,
-    /// At least CREDAL_SET_WORDS(members, classes).
+    /// The length of `work`, at least CREDAL_SET_WORDS(members, classes).
     pub work_words: usize,
 }
 
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn credal_decide_i8(
     scale_count: usize,
     decision: *mut credal_decision,
 ) -> credal_status {
-    // SAFETY: the caller's pointers are what they claim.
+    // SAFETY: the caller passes valid pointers.
     unsafe {
         decide(ensemble, logits, count, decision, |set, member, row| {
             set.push_i8_logits(row, scale(scales, scale_count, member)?)
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn credal_decide_i8(
     }
 }
 
-/// The same for int16 logits.
+/// Decides on int16 logits, with the arguments of credal_decide_i8.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_decide_i16(
     ensemble: *const credal_ensemble,
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn credal_decide_i16(
     scale_count: usize,
     decision: *mut credal_decision,
 ) -> credal_status {
-    // SAFETY: the caller's pointers are what they claim.
+    // SAFETY: the caller passes valid pointers.
     unsafe {
         decide(ensemble, logits, count, decision, |set, member, row| {
             set.push_i16_logits(row, scale(scales, scale_count, member)?)
@@ -83,7 +83,7 @@ pub unsafe extern "C" fn credal_decide_i16(
     }
 }
 
-/// The same for float logits.
+/// Decides on `count` float logits, member after member.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_decide_f32(
     ensemble: *const credal_ensemble,
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn credal_decide_f32(
     count: usize,
     decision: *mut credal_decision,
 ) -> credal_status {
-    // SAFETY: the caller's pointers are what they claim.
+    // SAFETY: the caller passes valid pointers.
     unsafe {
         decide(ensemble, logits, count, decision, |set, _, row| {
             set.push_logits(row).map_err(status::code)
@@ -99,9 +99,10 @@ pub unsafe extern "C" fn credal_decide_f32(
     }
 }
 
-/// The same for probabilities, which sum to 1 within 0.005 for each member, or are an int8 softmax:
-/// multiples of 1/256, whose sum may be off by half such a step for each class, and one more.
-/// Prefer logits.
+/// Decides on `count` probabilities, member after member. Prefer logits where you have them.
+///
+/// Each member's probabilities sum to 1 within 0.005, or are an int8 softmax: multiples of 1/256,
+/// whose sum may be off by half such a step for each class, and one more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn credal_decide_probabilities(
     ensemble: *const credal_ensemble,
@@ -109,7 +110,7 @@ pub unsafe extern "C" fn credal_decide_probabilities(
     count: usize,
     decision: *mut credal_decision,
 ) -> credal_status {
-    // SAFETY: the caller's pointers are what they claim.
+    // SAFETY: the caller passes valid pointers.
     unsafe {
         decide(ensemble, probabilities, count, decision, |set, _, row| {
             set.push_probabilities(row).map_err(status::code)
@@ -117,19 +118,20 @@ pub unsafe extern "C" fn credal_decide_probabilities(
     }
 }
 
-/// `scales` has `count` elements.
+/// Reads one member's scale. `scales` must have `count` elements.
 unsafe fn scale(
     scales: *const u64,
     count: usize,
     member: usize,
 ) -> Result<LogitScale, credal_status> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller passes a valid `scales`.
     let scales = unsafe { pointer::slice(scales, count)? };
     LogitScale::from_bits(*scales.get(member).ok_or(CREDAL_ERROR_SHORT)?)
         .ok_or(CREDAL_ERROR_ARGUMENT)
 }
 
-/// The pointers are as the public functions describe them.
+/// Builds a credal set from `outputs` with `push`, and writes its decision. The pointers must be
+/// valid, as the exported functions describe them.
 unsafe fn decide<T>(
     ensemble: *const credal_ensemble,
     outputs: *const T,
@@ -138,19 +140,17 @@ unsafe fn decide<T>(
     push: impl Fn(&mut CredalSlice<'_>, usize, &[T]) -> Result<(), credal_status>,
 ) -> credal_status {
     status::of(|| {
-        // SAFETY: the caller's promise.
-        let (result, ensemble, mut outputs) = unsafe {
-            (
-                pointer::out(decision)?.write(credal_decision::default()),
-                pointer::one(ensemble)?,
-                pointer::slice(outputs, count)?,
-            )
-        };
+        // SAFETY: the caller passes a valid `decision`.
+        let result = unsafe { pointer::out(decision)? }.write(credal_decision::default());
+        // SAFETY: the caller passes a valid `ensemble`.
+        let ensemble = unsafe { pointer::one(ensemble)? };
+        // SAFETY: the caller passes a valid `outputs`.
+        let mut outputs = unsafe { pointer::slice(outputs, count)? };
         let words = CredalSlice::words(ensemble.classes, ensemble.members);
         if ensemble.work_words < words {
             return Err(CREDAL_ERROR_SHORT);
         }
-        // SAFETY: the caller's promise, and the check above.
+        // SAFETY: the caller promises `work_words` valid words, which were checked to be enough.
         let mut set = CredalSlice::new(ensemble.classes, unsafe {
             pointer::filled(ensemble.work, words, 0)?
         });

@@ -49,7 +49,7 @@ impl<T> State<T> {
 /// Parses `model` and builds a classifier or a seam in `memory` with `new`. `*result` then points
 /// at it, or is null after an error.
 ///
-/// `memory` must have `bytes` bytes. It and the model's bytes must last as long as the result is used.
+/// `memory` must have `bytes` bytes. It and the model's bytes must outlive the result.
 pub(crate) unsafe fn init<T: 'static>(
     model: *const credal_model,
     memory: *mut c_void,
@@ -71,7 +71,7 @@ pub(crate) unsafe fn init<T: 'static>(
             .model
             .write(unsafe { model.parse(&mut state.operators)? });
         let scratch_bytes = scratch_capacity.min(parsed.scratch_bytes());
-        // SAFETY: `scratch_capacity` bytes of `memory` follow the state, and nothing else borrows them.
+        // SAFETY: `scratch_capacity` bytes of `memory` follow the state, and are not borrowed.
         let scratch =
             unsafe { pointer::filled(memory.cast::<u8>().add(STATE_BYTES), scratch_bytes, 0)? };
         *result = state
@@ -81,14 +81,14 @@ pub(crate) unsafe fn init<T: 'static>(
     })
 }
 
-/// Writes the sample for a `channel`'s `value` to `result`, which is what it claims.
+/// Converts a `channel`'s `value` to a sample, and writes it to `result`, which must be valid.
 pub(crate) unsafe fn scale(
     model: &Model<'_>,
     channel: usize,
     value: f32,
     result: *mut i16,
 ) -> Result<(), credal_status> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller passes a valid `result`.
     unsafe { pointer::out(result)? }.write(model.sample(channel, value).map_err(status::code)?);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What every function returns.
+//! The status codes that the functions return.
 
 use core::ffi::c_char;
 use credal_nostd::{Error, ModelError};
@@ -6,7 +6,7 @@ use credal_nostd::{Error, ModelError};
 /// CREDAL_OK, or a negative error. Later releases may add errors.
 pub type credal_status = i32;
 
-/// The call did its work.
+/// The call succeeded.
 pub const CREDAL_OK: credal_status = 0;
 /// A pointer is null.
 pub const CREDAL_ERROR_NULL: credal_status = -1;
@@ -31,12 +31,13 @@ pub const CREDAL_ERROR_NO_INPUT: credal_status = -10;
 /// A seam's next window would be full while its last input still waits. The sample was not taken.
 pub const CREDAL_ERROR_OVERRUN: credal_status = -11;
 
-/// Runs the body of a function.
+/// Runs the body of an exported function, and turns its result into a status.
 #[inline]
 pub(crate) fn of(body: impl FnOnce() -> Result<(), credal_status>) -> credal_status {
     body().err().unwrap_or(CREDAL_OK)
 }
 
+/// The status for one of the library's errors.
 pub(crate) fn code(error: impl Into<Error>) -> credal_status {
     match error.into() {
         Error::ScratchTooSmall { .. } | Error::Full => CREDAL_ERROR_SHORT,
@@ -66,7 +67,7 @@ fn model_code(error: ModelError) -> credal_status {
     }
 }
 
-/// A status in words.
+/// Describes a status in words.
 #[unsafe(no_mangle)]
 pub extern "C" fn credal_status_text(status: credal_status) -> *const c_char {
     let text = match status {
