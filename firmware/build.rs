@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::copy(format!("memory/{board}.x"), out.join("memory.x"))?;
     println!("cargo::rerun-if-changed=memory");
     println!("cargo::rustc-link-search={}", out.display());
-    // Only Cortex-M's script includes this one itself.
+    // cortex-m-rt's script includes memory.x itself, but riscv-rt's does not.
     if target.starts_with("riscv") {
         println!("cargo::rustc-link-arg=-Tmemory.x");
     }

@@ -13,7 +13,7 @@ fn main() -> ! {
     let Some(mut clock) = Clock::take() else {
         board::exit(false)
     };
-    // The last is long enough for SysTick to wrap several times.
+    // The last loop is long enough for SysTick to wrap several times.
     for turns in [0, 1, 1_000, 10_000_000] {
         let instructions = clock.count(&mut || spin(turns));
         defmt::info!("turns {=u32} instructions {=u64}", turns, instructions);
@@ -23,10 +23,10 @@ fn main() -> ! {
     board::exit(true)
 }
 
-/// Two instructions a turn.
+/// Runs a loop of two instructions for each turn.
 #[allow(unsafe_code)]
 fn spin(turns: u32) {
-    // SAFETY: it only counts a register down.
+    // SAFETY: the loop only counts a register down.
     #[cfg(target_arch = "riscv32")]
     unsafe {
         core::arch::asm!(
@@ -36,7 +36,7 @@ fn spin(turns: u32) {
             options(nomem, nostack),
         );
     }
-    // SAFETY: it only counts a register down.
+    // SAFETY: the loop only counts a register down.
     #[cfg(target_arch = "arm")]
     unsafe {
         core::arch::asm!(

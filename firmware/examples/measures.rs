@@ -25,23 +25,24 @@ fn run() -> Option<()> {
     let mut clock = Clock::take()?;
     let mut port = FilePort::open();
     let mut words = [0; CredalSlice::words(CLASSES, MEMBERS)];
-    while let Some(classes) = word(&mut port) {
+    while let Some(classes) = read_u32(&mut port) {
         let mut set = CredalSlice::new(classes as usize, &mut words);
-        for _ in 0..word(&mut port)? {
+        for _ in 0..read_u32(&mut port)? {
             let mut member = [0.0; CLASSES];
             let member = member.get_mut(..set.classes())?;
             for p in member.iter_mut() {
-                *p = f32::from_bits(word(&mut port)?);
+                *p = f32::from_bits(read_u32(&mut port)?);
             }
             set.push_probabilities(member).ok()?;
         }
 
-        let (mut work, mut written) = ([0; hull_words(CLASSES, MEMBERS)], Ok(()));
+        let mut scratch = [0; hull_words(CLASSES, MEMBERS)];
+        let mut written = Ok(());
         let instructions = clock.count(&mut || {
-            _ = core::hint::black_box(set.hull(&mut work).and_then(|mut hull| hull.entropy()));
+            _ = core::hint::black_box(set.hull(&mut scratch).and_then(|mut hull| hull.entropy()));
         });
         write!(port, "{{\"hull_entropy_instructions\":{instructions}").ok()?;
-        measures(&set, &mut work, &mut |group, name, score| {
+        measures(&set, &mut scratch, &mut |group, name, score| {
             written =
                 written.and(write!(port, ",\"{group}_{name}\":{}", score.to_bits()).map_err(drop));
         })
@@ -51,7 +52,7 @@ fn run() -> Option<()> {
     Some(())
 }
 
-fn word(port: &mut FilePort) -> Option<u32> {
+fn read_u32(port: &mut FilePort) -> Option<u32> {
     let mut bytes = [0; 4];
     port.read_exact(&mut bytes).ok()?;
     Some(u32::from_le_bytes(bytes))
@@ -59,11 +60,12 @@ fn word(port: &mut FilePort) -> Option<u32> {
 
 fn measures(
     set: &CredalSlice<'_>,
-    work: &mut [u32],
+    scratch: &mut [u32],
     emit: &mut dyn FnMut(&str, &str, Score),
 ) -> Result<(), Error> {
     for &loss in Loss::ALL {
-        let (aleatoric, hull) = (set.aleatoric(loss)?, set.hull(work)?.upper_aleatoric(loss)?);
+        let aleatoric = set.aleatoric(loss)?;
+        let hull = set.hull(scratch)?.upper_aleatoric(loss)?;
         emit(loss.name(), "eu", set.epistemic(loss)?);
         emit(loss.name(), "au_lower", aleatoric.lower);
         emit(loss.name(), "au_upper", aleatoric.upper);
@@ -74,7 +76,8 @@ fn measures(
             Score::from_bits(hull.upper.to_bits() - hull.lower.to_bits()),
         );
     }
-    let (bayes, m) = (set.bayesian()?, set.interval(1)?.measures());
+    let bayes = set.bayesian()?;
+    let m = set.interval(1)?.measures();
     emit("bayes", "total", bayes.total);
     emit("bayes", "aleatoric", bayes.aleatoric);
     emit("bayes", "epistemic", bayes.epistemic);

@@ -16,7 +16,8 @@ fn main() -> ! {
 fn run_at(offset: usize) -> Option<()> {
     let flash = board::model_file();
     let file = flash.get(..Model::parse(flash).ok()?.file_bytes())?;
-    let (mut ram, mut scratch) = ([0; 7 << 10], [0xA5; 2 << 10]);
+    let mut ram = [0; 7 << 10];
+    let mut scratch = [0xA5; 2 << 10];
     let copy = ram.get_mut(offset..offset + file.len())?;
     copy.copy_from_slice(file);
 

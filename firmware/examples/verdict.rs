@@ -1,4 +1,4 @@
-//! Counts the way from int8 logits to a verdict, for five members and ten classes.
+//! Counts the instructions from int8 logits to a verdict, for five members and ten classes.
 //!
 //! `requests.bin` holds the logits of one input after another. The answer to each is three `u64`:
 //! the instructions for one member's softmax, those for the verdict, and the class plus one if it
@@ -26,9 +26,11 @@ fn main() -> ! {
 }
 
 fn run() -> Option<()> {
-    let (mut clock, mut port) = (Clock::take()?, FilePort::open());
-    let (mut logits, mut set) = ([[0; CLASSES]; MEMBERS], CredalSet::new());
-    // As if they came from a file, so that the compiler cannot work with their values.
+    let mut clock = Clock::take()?;
+    let mut port = FilePort::open();
+    let mut logits = [[0; CLASSES]; MEMBERS];
+    let mut set = CredalSet::new();
+    // Hide the scale and the policy from the optimiser, as if they came from a model file.
     let (scale, policy) = black_box((SCALE?, POLICY));
     while port.read_exact(logits.as_mut_bytes()).is_ok() {
         set.clear();

@@ -8,5 +8,5 @@ MEMORY
 __model_slot_start = ORIGIN(FLASH) + 64K;
 __model_slot_end = ORIGIN(FLASH) + LENGTH(FLASH);
 
-/* So that host-train can tell which board a program is for. */
+/* This symbol tells host-train which board a program is for. */
 __is_for_microbit = 1;

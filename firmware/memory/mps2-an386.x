@@ -9,5 +9,5 @@ MEMORY
 __model_slot_start = ORIGIN(FLASH) + 256K;
 __model_slot_end = ORIGIN(FLASH) + LENGTH(FLASH);
 
-/* So that host-train can tell which board a program is for. */
+/* This symbol tells host-train which board a program is for. */
 __is_for_mps2_an386 = 1;

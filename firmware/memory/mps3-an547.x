@@ -8,5 +8,5 @@ MEMORY
 __model_slot_start = 0x28000000;
 __model_slot_end = __model_slot_start + 8M;
 
-/* So that host-train can tell which board a program is for. */
+/* This symbol tells host-train which board a program is for. */
 __is_for_mps3_an547 = 1;

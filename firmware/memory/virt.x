@@ -15,5 +15,5 @@ REGION_ALIAS("REGION_STACK", RAM);
 __model_slot_start = ORIGIN(FLASH) + 256K;
 __model_slot_end = ORIGIN(FLASH) + LENGTH(FLASH);
 
-/* So that host-train can tell which board a program is for. */
+/* This symbol tells host-train which board a program is for. */
 __is_for_virt = 1;

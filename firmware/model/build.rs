@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// The rate without a model, or with one whose logs had no time column.
-const USUAL_HERTZ: f64 = 50.0;
+const DEFAULT_HERTZ: f64 = 50.0;
 
 fn main() {
     if let Err(error) = write() {
@@ -27,13 +27,13 @@ fn write() -> Result<(), String> {
         [model.channels(), model.window(), model.scratch_bytes()]
     });
     let source = format!(
-        "/// From one sample to the next.
+        "/// The time from one sample to the next, in microseconds.
          pub const PERIOD_US: u32 = {period_us};
-         /// The values in a sample; 0 without a model.
+         /// The number of values in a sample; 0 without a model.
          pub const CHANNELS: usize = {channels};
-         /// The samples in a window; 0 without a model.
+         /// The number of samples in a window; 0 without a model.
          pub const WINDOW: usize = {window};
-         /// What a classifier needs.
+         /// The bytes of scratch memory that a classifier needs; 0 without a model.
          pub const SCRATCH_BYTES: usize = {scratch};"
     );
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
@@ -55,7 +55,7 @@ fn read(path: &str) -> Result<Vec<u8>, String> {
 
 fn hertz(trained: Option<f32>) -> Result<f64, String> {
     let Some(text) = variable("CREDAL_RATE") else {
-        return Ok(trained.map_or(USUAL_HERTZ, f64::from));
+        return Ok(trained.map_or(DEFAULT_HERTZ, f64::from));
     };
     match (text.parse::<f64>(), trained) {
         (Ok(asked), Some(trained)) if (asked / f64::from(trained) - 1.0).abs() > 0.01 => Err(

@@ -1,4 +1,4 @@
-//! What the programs for tests and benchmarks need of QEMU's boards.
+//! Support for QEMU's boards, shared by the programs for tests and benchmarks.
 
 #![no_std]
 

@@ -1,10 +1,10 @@
-//! The main loop's side: from queued samples to the pins.
+//! The main loop's part of the application: classifies queued samples and drives the pins.
 
 use crate::history::{History, MAX_WINDOW};
 use crate::link::chunks;
-use crate::sampler::{Reading, Sampler};
+use crate::sampler::{QueuedSample, Sampler};
 use crate::sensor::{Fault, Sensor};
-use crate::store::Kept;
+use crate::store::StoredWindow;
 use crate::watcher::Watcher;
 use crate::{Debounce, Field, Pins, Status};
 use credal_nostd::Model;
@@ -12,19 +12,19 @@ use credal_nostd::link::{Request, Response, Tally};
 use embedded_hal::digital::OutputPin;
 use heapless::spsc::{Consumer, Queue};
 
-/// A decision, or an answer on the link, may take up to so many periods without losing a sample.
-const QUEUED: usize = 255;
-/// After so many periods without a reading, the sampler has stopped.
-const PATIENCE: u32 = 3;
+/// The number of samples that can wait while a decision or an answer on the link is under way.
+const QUEUE_CAPACITY: usize = 255;
+/// The number of periods without a sample after which the sampler counts as stopped.
+const TIMEOUT_PERIODS: u32 = 3;
 
 /// The memory whose size does not depend on the model: about 16 KB for three channels.
 pub struct Buffers<const N: usize> {
-    queue: Queue<Reading<N>, { QUEUED + 1 }>,
+    queue: Queue<QueuedSample<N>, { QUEUE_CAPACITY + 1 }>,
     history: History<N>,
 }
 
 impl<const N: usize> Buffers<N> {
-    /// Empty ones, for a static.
+    /// Creates empty buffers, to initialise a static.
     #[expect(clippy::new_without_default, reason = "they are too large for a stack")]
     pub const fn new() -> Self {
         Self {
@@ -34,21 +34,21 @@ impl<const N: usize> Buffers<N> {
     }
 }
 
-/// What a board gives the [`Application`].
+/// The parts that a board gives the [`Application`].
 pub struct Setup<'a, S, P, const N: usize> {
-    /// Without one, the board can only record.
+    /// The model to run. Without one, the board can only record.
     pub model: Option<&'a Model<'a>>,
-    /// It is started here.
+    /// The sensor, which [`Application::new`] starts.
     pub sensor: S,
-    /// The outputs.
+    /// The accept and abstain pins.
     pub pins: Pins<P>,
-    /// From one sample to the next.
+    /// The time from one sample to the next, in microseconds.
     pub period_us: u32,
-    /// How many windows must agree.
+    /// The rule for how many windows must agree.
     pub debounce: Debounce,
     /// The queue and the latest samples.
     pub buffers: &'a mut Buffers<N>,
-    /// The classifier's scratch. The rest of it keeps uncertain windows.
+    /// Memory for the classifier's scratch. What is left over stores uncertain windows.
     pub memory: &'a mut [i16],
 }
 
@@ -57,37 +57,37 @@ pub struct Setup<'a, S, P, const N: usize> {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Unfit {
-    /// It takes another number of channels than the sensor has.
+    /// The model and the sensor have different numbers of channels.
     Channels,
-    /// Its window is longer than [`MAX_WINDOW`].
+    /// The model's window is longer than [`MAX_WINDOW`].
     Window,
-    /// The memory is too short for its scratch.
+    /// The memory is too short for the model's scratch.
     Memory,
 }
 
 /// Classifies a sensor's samples, and drives two pins by the debounced verdicts.
 pub struct Application<'a, P, const N: usize> {
-    queue: Consumer<'a, Reading<N>>,
+    queue: Consumer<'a, QueuedSample<N>>,
     history: &'a mut History<N>,
     watcher: Option<Watcher<'a, N>>,
     debounce: Debounce,
     pins: Pins<P>,
     channels: [&'static str; N],
     period_us: u32,
-    /// The number of the reading to come.
+    /// The number that the next sample should have.
     next: u32,
-    /// When the latest reading was taken from the queue.
-    heard_us: Option<u32>,
+    /// The time when the latest sample was taken from the queue.
+    last_sample_us: Option<u32>,
     /// Whether a fault has been counted since the last good sample.
     is_faulty: bool,
     tally: Tally,
     status: Status,
-    /// What the pins are known to show.
+    /// The status that the pins are known to show.
     shown: Option<Status>,
 }
 
 impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
-    /// The application, and the sampler for the timer's interrupt.
+    /// Creates the application, and the sampler for the timer's interrupt.
     pub fn new<S: Sensor<N>>(
         setup: Setup<'a, S, P, N>,
     ) -> Result<(Self, Sampler<'a, S, N>), Unfit> {
@@ -109,7 +109,7 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
             channels: S::CHANNELS,
             period_us: setup.period_us,
             next: 0,
-            heard_us: None,
+            last_sample_us: None,
             is_faulty: false,
             tally: Tally::default(),
             status: Status::Undecided,
@@ -124,11 +124,11 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
     /// Takes one queued sample, if there is one, and returns the status. Call it whenever the core
     /// is awake, with the sampler's clock.
     pub fn poll(&mut self, now_us: u32) -> Status {
-        let silence = now_us.wrapping_sub(*self.heard_us.get_or_insert(now_us));
-        if let Some(reading) = self.queue.dequeue() {
-            self.heard_us = Some(now_us);
-            self.take(reading);
-        } else if silence / PATIENCE > self.period_us {
+        let silence = now_us.wrapping_sub(*self.last_sample_us.get_or_insert(now_us));
+        if let Some(sample) = self.queue.dequeue() {
+            self.last_sample_us = Some(now_us);
+            self.take(sample);
+        } else if silence / TIMEOUT_PERIODS > self.period_us {
             self.fail(Fault::Missed);
         }
         // An accept is stale while more than a hop of later samples waits.
@@ -137,7 +137,9 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
             .as_ref()
             .map_or(0, |watcher| watcher.model.hop());
         let status = match self.status {
-            Status::Accept(_) if self.queue.len() > hop.max(PATIENCE as usize) => Status::Undecided,
+            Status::Accept(_) if self.queue.len() > hop.max(TIMEOUT_PERIODS as usize) => {
+                Status::Undecided
+            }
             Status::Accept(_) | Status::Abstain(_) | Status::Undecided => self.status,
         };
         // Pins that fail, as those of a port expander can, are tried again.
@@ -155,11 +157,11 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
 
     fn take(
         &mut self,
-        Reading {
+        QueuedSample {
             number,
             values,
             fault,
-        }: Reading<N>,
+        }: QueuedSample<N>,
     ) {
         if number != core::mem::replace(&mut self.next, number.wrapping_add(1)) {
             self.fail(Fault::Missed);
@@ -181,7 +183,7 @@ impl<'a, P: OutputPin, const N: usize> Application<'a, P, N> {
         }
     }
 
-    /// No window spans a fault, and no earlier verdict outlives it.
+    /// Handles a sensor fault, so that no window spans it and no earlier verdict outlives it.
     fn fail(&mut self, fault: Fault) {
         if !core::mem::replace(&mut self.is_faulty, true) {
             log!(warn, "sensor fault: {}", fault);
@@ -214,7 +216,7 @@ impl<P, const N: usize> Field for Application<'_, P, N> {
             }),
             Request::Kept { slot } => {
                 let window = store.and_then(|store| store.get(slot.into()));
-                if let Some((Kept { number, decision }, values)) = window {
+                if let Some((StoredWindow { number, decision }, values)) = window {
                     send(Response::Kept { number, decision });
                     chunks(values).for_each(|chunk| send(Response::Window(chunk)));
                 }

@@ -2,9 +2,9 @@
 
 use credal_nostd::{Reason, Verdict};
 
-const MOST_WINDOWS: usize = 16;
+const MAX_WINDOWS: usize = 16;
 
-/// What the pins show.
+/// The debounced verdict, which the pins show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -13,7 +13,7 @@ pub enum Status {
     Undecided,
     /// Act on this class.
     Accept(usize),
-    /// Do not act.
+    /// Do not act, for this reason.
     Abstain(Reason),
 }
 
@@ -23,13 +23,13 @@ pub struct Debounce {
     needed: usize,
     windows: usize,
     /// The class that each window accepted, from the latest back.
-    accepted: [Option<usize>; MOST_WINDOWS],
+    accepted: [Option<usize>; MAX_WINDOWS],
 }
 
 impl Debounce {
-    /// `NEEDED` of the last `WINDOWS`, which are at most 16.
+    /// Requires `NEEDED` of the last `WINDOWS` windows to agree. `WINDOWS` is at most 16.
     pub const fn new<const NEEDED: usize, const WINDOWS: usize>() -> Self {
-        const { assert!(0 < NEEDED && NEEDED <= WINDOWS && WINDOWS <= MOST_WINDOWS) };
+        const { assert!(0 < NEEDED && NEEDED <= WINDOWS && WINDOWS <= MAX_WINDOWS) };
         Self {
             needed: NEEDED,
             windows: WINDOWS,
@@ -37,7 +37,7 @@ impl Debounce {
         }
     }
 
-    /// The status after one more window. If two classes have enough, the later one wins.
+    /// Takes a window's verdict and returns the status. If two classes qualify, the later one wins.
     pub fn push(&mut self, verdict: Verdict) -> Status {
         let (mut class, otherwise) = match verdict {
             Verdict::Accept { class } => (Some(class), Status::Undecided),
@@ -57,7 +57,7 @@ impl Debounce {
         (classes.clone().find(has_enough)).map_or(otherwise, |&class| Status::Accept(class))
     }
 
-    /// Bad input ends an accept at once, and no window before it counts again.
+    /// Reports bad input, which ends an accept at once. No earlier window counts again.
     pub fn fault(&mut self) -> Status {
         self.accepted = [None; _];
         Status::Abstain(Reason::BadInput)

@@ -3,10 +3,10 @@
 use credal_nostd::link::{CHUNK, Chunk, Response};
 use heapless::HistoryBuf;
 
-/// The longest window, and the samples that a recording can catch up on.
+/// The longest window that a model may have, and the number of samples kept for a recording.
 pub const MAX_WINDOW: usize = 1024;
-/// More chunks in one answer would keep the main loop from its samples.
-const CHUNKS: usize = 4;
+/// The most chunks in one answer. More would keep the main loop from its samples for too long.
+const CHUNKS_PER_ANSWER: usize = 4;
 
 /// Samples with their numbers, which rise and may wrap.
 pub struct History<const N: usize>(HistoryBuf<(u32, [i16; N]), MAX_WINDOW>);
@@ -34,7 +34,7 @@ impl<const N: usize> History<N> {
     pub fn send(&self, from: u32, send: &mut dyn FnMut(Response)) {
         let is_earlier = |&&(number, _): &&(u32, _)| number.wrapping_sub(from).cast_signed() < 0;
         let mut samples = self.0.oldest_ordered().skip_while(is_earlier).peekable();
-        for _ in 0..CHUNKS {
+        for _ in 0..CHUNKS_PER_ANSWER {
             let Some(&&(first, _)) = samples.peek() else {
                 return;
             };

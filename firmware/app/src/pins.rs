@@ -1,13 +1,13 @@
-//! The two outputs.
+//! The application's two output pins.
 
 use crate::Status;
 use embedded_hal::digital::OutputPin;
 
-/// Both are active high, and never high together.
+/// The accept and abstain pins. Both are active high, and never high together.
 pub struct Pins<P> {
-    /// High while a class is accepted.
+    /// The pin that is high while a class is accepted.
     pub accept: P,
-    /// High while the application abstains.
+    /// The pin that is high while the application abstains.
     pub abstain: P,
 }
 

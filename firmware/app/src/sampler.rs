@@ -1,25 +1,25 @@
-//! The interrupt's side: reads the sensor on time, whatever the main loop is doing.
+//! The timer interrupt's part: reads the sensor on time, whatever the main loop is doing.
 
 use crate::sensor::{Fault, Sensor};
 use heapless::spsc::Producer;
 
-/// A live sensor's noise does not leave every channel the same for so many samples.
+/// The number of equal samples in a row that mark a sensor as stuck. A live sensor has noise.
 const STUCK_AFTER: u32 = 32;
 
-/// What one period gave.
+/// One period's sample, or the fault that prevented it.
 #[derive(Clone, Copy)]
-pub struct Reading<const N: usize> {
-    /// Periods since the start. One that is left out was missed.
+pub struct QueuedSample<const N: usize> {
+    /// The number of periods since the start. A skipped number is a missed sample.
     pub number: u32,
-    /// A stuck sensor still has values, which a recording shows.
+    /// The channels' values. A stuck sensor still has them, so that a recording shows it.
     pub values: Option<[i16; N]>,
     pub fault: Option<Fault>,
 }
 
-/// Feeds an [`Application`](crate::Application), which makes it.
+/// Reads the sensor into the queue of the [`Application`](crate::Application) that created it.
 pub struct Sampler<'a, S, const N: usize> {
     sensor: S,
-    queue: Producer<'a, Reading<N>>,
+    queue: Producer<'a, QueuedSample<N>>,
     period_us: u32,
     /// The time and the number of the latest tick.
     latest: Option<(u32, u32)>,
@@ -29,7 +29,7 @@ pub struct Sampler<'a, S, const N: usize> {
 }
 
 impl<'a, S: Sensor<N>, const N: usize> Sampler<'a, S, N> {
-    pub(crate) fn new(mut sensor: S, queue: Producer<'a, Reading<N>>, period_us: u32) -> Self {
+    pub(crate) fn new(mut sensor: S, queue: Producer<'a, QueuedSample<N>>, period_us: u32) -> Self {
         Self {
             is_started: sensor.start().is_ok(),
             sensor,
@@ -41,8 +41,8 @@ impl<'a, S: Sensor<N>, const N: usize> Sampler<'a, S, N> {
         }
     }
 
-    /// Call it once a period. `now_us` is a clock that runs on by itself, and may wrap; a tick that
-    /// is more than half a period late counts as a missed sample.
+    /// Reads one sample; call this once a period. `now_us` is a free-running clock that may wrap.
+    /// A tick that is more than half a period late counts as a missed sample.
     pub fn tick(&mut self, now_us: u32) {
         let (periods, previous) = self.latest.map_or((1, u32::MAX), |(then, number)| {
             let elapsed = now_us.wrapping_sub(then).saturating_add(self.period_us / 2);
@@ -94,7 +94,7 @@ impl<'a, S: Sensor<N>, const N: usize> Sampler<'a, S, N> {
 
     fn send(&mut self, number: u32, values: Option<[i16; N]>, fault: Option<Fault>) {
         // If the queue is full, the numbers show the loss.
-        let _ = self.queue.enqueue(Reading {
+        let _ = self.queue.enqueue(QueuedSample {
             number,
             values,
             fault,

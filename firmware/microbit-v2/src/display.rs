@@ -20,7 +20,7 @@ impl Display {
         Self { columns, rows }
     }
 
-    /// A class is one LED of the upper four rows. A reason is a bar in the last, as long as its rank.
+    /// Shows a class as one LED of the upper four rows, and a reason as a bar in the last row.
     pub fn show(&mut self, status: Status) {
         let (row, columns) = match status {
             Status::Accept(class) => (class / SIDE % (SIDE - 1), class % SIDE..class % SIDE + 1),

@@ -36,11 +36,12 @@ type Sampling = (
     Sampler<'static, Accelerometer, 3>,
 );
 
-/// Twice what starting the sensor takes. The HAL waits for good on a bus that is held low.
+/// The time limit of a tick, twice what starting the sensor takes. The HAL waits forever on a bus
+/// that is held low.
 const LONGEST_TICK_US: u32 = 45_000;
-/// The uncertain windows share this much.
+/// The memory for the stored uncertain windows.
 const STORE_BYTES: usize = 24 << 10;
-const SCRATCH: usize = SCRATCH_BYTES.div_ceil(2);
+const SCRATCH_VALUES: usize = SCRATCH_BYTES.div_ceil(2);
 
 #[allow(
     clippy::absurd_extreme_comparisons,
@@ -59,7 +60,7 @@ const _: () = {
         matches!(PERIOD_US, Accelerometer::SHORTEST_PERIOD_US..=500_000),
         "the rate must be from 2 to 200 Hz"
     );
-    // Twice this and the rest leave more than 16 KB of the 128 for the stack.
+    // Two scratch buffers of this size and the other statics leave over 16 of the 128 KB as stack.
     assert!(
         SCRATCH_BYTES <= 32 << 10,
         "the model may take at most 32 KB of scratch memory"
@@ -67,8 +68,10 @@ const _: () = {
 };
 
 static BUFFERS: ConstStaticCell<Buffers<3>> = ConstStaticCell::new(Buffers::new());
-static MEMORY: ConstStaticCell<[i16; SCRATCH + STORE_BYTES / 2]> = ConstStaticCell::new([0; _]);
-static LINK_MEMORY: ConstStaticCell<[i16; SCRATCH + CHANNELS]> = ConstStaticCell::new([0; _]);
+static MEMORY: ConstStaticCell<[i16; SCRATCH_VALUES + STORE_BYTES / 2]> =
+    ConstStaticCell::new([0; _]);
+static LINK_MEMORY: ConstStaticCell<[i16; SCRATCH_VALUES + CHANNELS]> =
+    ConstStaticCell::new([0; _]);
 static MODEL: ConstStaticCell<Option<Model<'static>>> = ConstStaticCell::new(None);
 static SAMPLING: Mutex<Cell<Option<Sampling>>> = Mutex::new(Cell::new(None));
 
@@ -133,7 +136,8 @@ fn run() -> Option<()> {
     }
 }
 
-/// A reset in mid-transfer can leave the sensor holding the data line. Nine clock pulses free it.
+/// Sets up the accelerometer's bus. A reset in mid-transfer can leave the sensor holding the data
+/// line, so nine clock pulses free it first.
 fn accelerometer(bus: TWIM0, pins: twim::Pins, mut delay: Timer<TIMER2>) -> Accelerometer {
     let mut clock =
         (pins.scl).into_open_drain_output(OpenDrainConfig::Standard0Disconnect1, Level::High);
@@ -153,7 +157,7 @@ fn unmask_interrupts(nvic: &mut NVIC) {
     // SAFETY: all that the handlers share is behind critical sections or a lock-free queue, and
     // neither relies on masks or priorities.
     unsafe {
-        // Below the others, which must not wait for the I2C bus.
+        // The sampler's priority is the lowest, so that no other interrupt waits for the I2C bus.
         nvic.set_priority(Interrupt::TIMER0, 1 << 5);
         NVIC::unmask(Interrupt::TIMER0);
         NVIC::unmask(Interrupt::TIMER3);
@@ -163,7 +167,7 @@ fn unmask_interrupts(nvic: &mut NVIC) {
 
 #[interrupt]
 fn TIMER0() {
-    // Taken out, so that the bus is read with interrupts on.
+    // The sampler is taken out of its mutex, so that the bus is read with interrupts on.
     if let Some((timer, mut limit, mut sampler)) = free(|lock| SAMPLING.borrow(lock).take()) {
         timer.reset_event();
         limit.start(LONGEST_TICK_US);
@@ -173,13 +177,13 @@ fn TIMER0() {
     }
 }
 
-/// A reset lets the pins go, so no accept outlasts a bus that hangs.
+/// Resets the board when a tick overruns. That releases the pins, so no accept outlasts a hung bus.
 #[interrupt]
 fn TIMER3() {
     SCB::sys_reset()
 }
 
-/// Nor a panic in a driver.
+/// Resets the board, so that no accept outlasts a panic in a driver.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     SCB::sys_reset()

@@ -8,7 +8,7 @@ use microbit::hal::uarte::{Baudrate, Parity, Pins, Uarte, UarteRx, UarteTx};
 use microbit::pac::{UARTE0, interrupt};
 use static_cell::ConstStaticCell;
 
-/// The host sends one request and then waits, so this holds all that comes during a decision.
+/// The received bytes. The host waits after each request, so all that comes during a decision fits.
 static RECEIVED: Mutex<RefCell<Deque<u8, 512>>> = Mutex::new(RefCell::new(Deque::new()));
 static RECEIVER: Mutex<RefCell<Option<UarteRx<UARTE0>>>> = Mutex::new(RefCell::new(None));
 
@@ -23,14 +23,14 @@ impl Transmitter {
 
 /// Starts the UART at 115,200 baud. Bytes come in once its interrupt is unmasked.
 pub fn start(uarte: UARTE0, pins: Pins) -> Option<Transmitter> {
-    // One byte each: the HAL reads no more at a time, and panics on a write that is shorter than
-    // its buffer.
+    // Each buffer has one byte: the HAL reads no more at a time, and panics on a write that is
+    // shorter than its buffer.
     static BUFFERS: ConstStaticCell<[[u8; 1]; 2]> = ConstStaticCell::new([[0]; 2]);
     let [outgoing, incoming] = BUFFERS.try_take()?;
     uarte.intenset.write(|w| w.endrx().set());
     let uarte = Uarte::new(uarte, pins, Parity::EXCLUDED, Baudrate::BAUD115200);
     let (transmitter, mut receiver) = uarte.split(outgoing, incoming).ok()?;
-    // Asking starts the first transfer.
+    // `read_ready` starts the first transfer.
     receiver.read_ready().ok()?;
     free(|lock| RECEIVER.borrow(lock).replace(Some(receiver)));
     Some(Transmitter(transmitter))
@@ -49,7 +49,7 @@ fn UARTE0_UART0() {
     free(|lock| {
         let mut byte = [0];
         if let Some(receiver) = RECEIVER.borrow(lock).borrow_mut().as_mut() {
-            // Asking again starts the next transfer.
+            // Each `read_ready` starts the next transfer.
             while receiver.read_ready().unwrap_or(false) {
                 if receiver.read(&mut byte).is_ok() {
                     let _ = RECEIVED

@@ -9,7 +9,7 @@ use microbit::hal::timer::Periodic;
 use microbit::hal::wdt::{Watchdog, WatchdogHandle, count, handles::Hdl0};
 use microbit::pac::{TIMER1, WDT};
 
-/// One second.
+/// The watchdog's time-out: one second of its 32,768 Hz clock.
 const WATCHDOG_TICKS: u32 = 32_768;
 
 static CLOCK: Mutex<RefCell<Option<Timer<TIMER1, Periodic>>>> = Mutex::new(RefCell::new(None));
@@ -24,7 +24,7 @@ pub fn now_us() -> u32 {
     interrupt::free(|lock| CLOCK.borrow(lock).borrow().as_ref().map_or(0, Timer::read))
 }
 
-/// It resets the board if the main loop stops, or is never reached.
+/// Starts the watchdog, which resets the board if the main loop stops or is never reached.
 pub fn start_watchdog(wdt: WDT) -> Option<WatchdogHandle<Hdl0>> {
     let parts = match Watchdog::try_new(wdt) {
         Ok(mut watchdog) => {
@@ -32,13 +32,13 @@ pub fn start_watchdog(wdt: WDT) -> Option<WatchdogHandle<Hdl0>> {
             watchdog.run_during_sleep(true);
             watchdog.activate::<count::One>()
         }
-        // It runs on through a debugger's reset.
+        // The watchdog keeps running through a debugger's reset.
         Err(wdt) => Watchdog::try_recover::<count::One>(wdt).ok()?,
     };
     Some(parts.handles.0)
 }
 
-/// Counts with interrupts off, so that the count is the library's alone.
+/// Counts cycles with interrupts off, so that the count is the library's alone.
 pub struct Cycles(());
 
 impl Cycles {
@@ -50,10 +50,10 @@ impl Cycles {
 }
 
 impl Meter for Cycles {
-    fn count(&mut self, work: &mut dyn FnMut()) -> u64 {
+    fn count(&mut self, call: &mut dyn FnMut()) -> u64 {
         interrupt::free(|_| {
             let before = DWT::cycle_count();
-            work();
+            call();
             DWT::cycle_count().wrapping_sub(before).into()
         })
     }

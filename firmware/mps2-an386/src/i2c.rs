@@ -1,4 +1,4 @@
-//! I2C bit by bit, since the board's controller is only its two lines. QEMU needs no delays.
+//! Bit-banged I2C, since the board's controller is only its two lines. QEMU needs no delays.
 
 use crate::peripherals::Line::{Clock, Data};
 use embedded_hal::i2c::{ErrorKind, ErrorType, I2c, NoAcknowledgeSource, Operation};
@@ -23,7 +23,7 @@ impl I2c for Bus {
 
 fn transfer(address: u8, operations: &mut [Operation<'_>]) -> Result<(), ErrorKind> {
     let reads = |operation: &Operation<'_>| matches!(operation, Operation::Read(_));
-    // Neighbours of one kind share a start condition.
+    // Consecutive reads, or consecutive writes, share a start condition.
     for run in operations.chunk_by_mut(|a, b| reads(a) == reads(b)) {
         edge(false);
         Clock.set(false);

@@ -22,7 +22,7 @@ use peripherals::{Led, MEGAHERTZ};
 use static_cell::ConstStaticCell;
 
 const KEPT_WINDOWS: usize = 16;
-const SCRATCH: usize = SCRATCH_BYTES.div_ceil(2);
+const SCRATCH_VALUES: usize = SCRATCH_BYTES.div_ceil(2);
 
 #[allow(
     clippy::absurd_extreme_comparisons,
@@ -41,15 +41,16 @@ const _: () = {
 };
 
 static BUFFERS: ConstStaticCell<Buffers<3>> = ConstStaticCell::new(Buffers::new());
-static MEMORY: ConstStaticCell<[i16; SCRATCH + KEPT_WINDOWS * WINDOW * CHANNELS]> =
+static MEMORY: ConstStaticCell<[i16; SCRATCH_VALUES + KEPT_WINDOWS * WINDOW * CHANNELS]> =
     ConstStaticCell::new([0; _]);
-static LINK_MEMORY: ConstStaticCell<[i16; SCRATCH + CHANNELS]> = ConstStaticCell::new([0; _]);
+static LINK_MEMORY: ConstStaticCell<[i16; SCRATCH_VALUES + CHANNELS]> =
+    ConstStaticCell::new([0; _]);
 static MODEL: ConstStaticCell<Option<Model<'static>>> = ConstStaticCell::new(None);
 static SAMPLER: Mutex<RefCell<Option<Sampler<'static, Lsm303dlhc<i2c::Bus>, 3>>>> =
     Mutex::new(RefCell::new(None));
 
-/// It follows the ticks, since QEMU is late with those whenever its host is busy. A real board needs
-/// a clock that runs by itself, or no missed sample shows.
+/// The sampler's clock, which counts ticks, since QEMU delays them whenever its host is busy. A real
+/// board needs a free-running clock, or it cannot detect a missed sample.
 static NOW_US: AtomicU32 = AtomicU32::new(0);
 
 #[entry]
@@ -103,7 +104,7 @@ fn SysTick() {
     });
 }
 
-/// A reset lowers the pins.
+/// Resets the board, which lowers the pins.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     SCB::sys_reset()

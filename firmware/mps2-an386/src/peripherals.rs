@@ -8,7 +8,7 @@ use cortex_m::interrupt::InterruptNumber;
 use cortex_m::peripheral::NVIC;
 use embedded_hal::digital::{ErrorType, OutputPin};
 
-/// The core's clock, and the peripherals'.
+/// The clock rate of the core and the peripherals.
 pub const MEGAHERTZ: u32 = 25;
 
 const UART_DATA: Register = Register(0x4000_4000);
@@ -19,7 +19,7 @@ const UART_DIVIDER: Register = Register(0x4000_4010);
 const LEDS: Register = Register(0x4002_8000);
 const COUNTER: Register = Register(0x4002_8018);
 const PRESCALER: Register = Register(0x4002_801C);
-/// Reading gives the lines, and writing lets those go that have a 1.
+/// Reading this register gives the I2C lines' levels. Writing a 1 releases a line.
 const I2C_LINES: Register = Register(0x4002_A000);
 const I2C_PULL_LOW: Register = Register(0x4002_A004);
 
@@ -33,7 +33,7 @@ impl Register {
     }
 
     fn write(self, value: u32) {
-        // SAFETY: as for reading.
+        // SAFETY: every `Register` is one of the board's, and none of them touches memory.
         unsafe { ptr::with_exposed_provenance_mut::<u32>(self.0).write_volatile(value) }
     }
 }
@@ -49,12 +49,12 @@ fn now_us() -> u32 {
     COUNTER.read()
 }
 
-/// QEMU holds the next byte back until this one is read, so polling loses none.
+/// Takes a received byte. QEMU holds the next byte back until then, so polling loses none.
 pub fn receive() -> Option<u8> {
     (UART_STATE.read() & 0b10 != 0).then(|| UART_DATA.read() as u8)
 }
 
-/// Gives up if nobody reads the port, where a real UART would send regardless.
+/// Sends `bytes`, but gives up if nobody reads the port. A real UART would send regardless.
 pub fn transmit(bytes: &[u8]) {
     let started = now_us();
     for &byte in bytes {
@@ -68,10 +68,10 @@ pub fn transmit(bytes: &[u8]) {
 }
 
 #[derive(Clone, Copy)]
-struct Received;
+struct UartReceive;
 
-// SAFETY: it is always the number of UART 0's receiving interrupt.
-unsafe impl InterruptNumber for Received {
+// SAFETY: 0 is always the number of UART 0's receiving interrupt.
+unsafe impl InterruptNumber for UartReceive {
     fn number(self) -> u16 {
         0
     }
@@ -81,12 +81,12 @@ unsafe impl InterruptNumber for Received {
 pub fn sleep(is_idle: impl FnOnce() -> bool) {
     cortex_m::interrupt::free(|_| {
         UART_INTERRUPTS.write(0b10);
-        NVIC::unpend(Received);
+        NVIC::unpend(UartReceive);
         if is_idle() && UART_STATE.read() & 0b10 == 0 {
-            // SAFETY: it only wakes the core, and is masked again before any handler can run.
-            unsafe { NVIC::unmask(Received) };
+            // SAFETY: the interrupt only wakes the core, and is masked again before it can run.
+            unsafe { NVIC::unmask(UartReceive) };
             cortex_m::asm::wfi();
-            NVIC::mask(Received);
+            NVIC::mask(UartReceive);
         }
     });
 }

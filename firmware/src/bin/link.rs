@@ -10,7 +10,7 @@ use embedded_io::{Read, Write};
 use firmware::board::{self, Clock, FilePort, entry};
 use static_cell::ConstStaticCell;
 
-/// Most of the board's RAM, since the model is not known until start-up.
+/// The scratch memory is most of the board's RAM, since the model is not known until start-up.
 static SCRATCH: ConstStaticCell<[i16; board::SCRATCH_BYTES / 2]> = ConstStaticCell::new([0; _]);
 
 #[entry]
@@ -19,7 +19,8 @@ fn main() -> ! {
 }
 
 fn run() -> Option<()> {
-    let (clock, memory) = (Clock::take()?, SCRATCH.try_take()?);
+    let clock = Clock::take()?;
+    let memory = SCRATCH.try_take()?;
     let mut parsed = Err(ModelError::NotAModel);
     let stack_bytes = Clock::stack(&mut || parsed = Model::parse(board::model_file()));
     match &parsed {
@@ -33,7 +34,9 @@ fn run() -> Option<()> {
     }
     let mut server = Server::new(parsed.as_ref().ok(), clock, memory, stack_bytes);
 
-    let (mut port, mut bytes, mut written) = (FilePort::open(), [0; 256], Ok(()));
+    let mut port = FilePort::open();
+    let mut bytes = [0; 256];
+    let mut written = Ok(());
     while let count @ 1.. = written.and_then(|()| port.read(&mut bytes)).ok()? {
         for &byte in bytes.iter().take(count) {
             server.push(byte, None, &mut |frame| {

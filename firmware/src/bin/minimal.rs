@@ -42,7 +42,7 @@ fn classify() -> Result<Verdict, Error> {
     let mut scratch = [0; 8192];
     let mut classifier = Classifier::new(&model, black_box(&mut scratch))?;
     loop {
-        // In place of a sensor.
+        // A constant sample stands in for a sensor.
         let sample = black_box(&[0; 16]).get(..model.channels());
         if let Some(decision) = classifier.push(sample.unwrap_or_default())? {
             return Ok(decision.verdict);

@@ -10,7 +10,7 @@ pub struct FilePort {
 }
 
 impl FilePort {
-    /// Without a `requests.bin`, the port is one that has already ended.
+    /// Opens both files. Without a `requests.bin`, every read gives the end of the file.
     pub fn open() -> Self {
         let requests = File::open(c"requests.bin");
         let files = requests.and_then(|requests| Ok((requests, File::create(c"responses.bin")?)));

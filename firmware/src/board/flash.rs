@@ -1,4 +1,4 @@
-//! Where the model lives.
+//! Finds the model file in flash.
 
 #![allow(unsafe_code)]
 

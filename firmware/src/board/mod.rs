@@ -15,7 +15,7 @@ pub use riscv_rt::entry;
 
 use semihosting::process;
 
-/// The RAM that a program can spare, with room left for its stack.
+/// The bytes of RAM that a program can use as scratch memory and still have enough stack.
 pub const SCRATCH_BYTES: usize = if cfg!(board = "microbit") {
     11 << 10
 } else {
@@ -27,7 +27,7 @@ pub fn exit(success: bool) -> ! {
     process::exit(i32::from(!success))
 }
 
-/// Nothing here should panic, and a test checks that `minimal` links no path to this.
+/// Nothing here should panic, and a test checks that `minimal` links no path to this handler.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     process::exit(101)

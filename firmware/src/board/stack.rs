@@ -6,21 +6,21 @@ use core::hint::black_box;
 use core::ptr;
 
 const PAINT: u32 = 0xC5ED_A15A;
-/// More than the library takes, whatever the model.
+/// The size of the painted area, which is more stack than the library takes for any model.
 const PAINTED_BYTES: usize = 2048;
 
-/// Runs `work` and returns how far below this function's frame it wrote.
+/// Runs `call` and returns how far below this function's frame it wrote.
 ///
 /// The loops make no calls, since a callee's frame would lie in the paint.
 #[inline(never)]
-pub fn depth(work: &mut dyn FnMut()) -> u32 {
+pub fn depth(call: &mut dyn FnMut()) -> u32 {
     let top: usize;
-    // SAFETY: it only reads the stack pointer.
+    // SAFETY: the instruction only reads the stack pointer.
     #[cfg(target_arch = "riscv32")]
     unsafe {
         core::arch::asm!("mv {}, sp", out(reg) top, options(nomem, preserves_flags))
     };
-    // SAFETY: it only reads the stack pointer.
+    // SAFETY: the instruction only reads the stack pointer.
     #[cfg(target_arch = "arm")]
     unsafe {
         core::arch::asm!("mov {}, sp", out(reg) top, options(nomem, preserves_flags))
@@ -34,7 +34,7 @@ pub fn depth(work: &mut dyn FnMut()) -> u32 {
         unsafe { ptr::with_exposed_provenance_mut::<u32>(address).write_volatile(PAINT) };
         address += size_of::<u32>();
     }
-    black_box(work)();
+    black_box(call)();
 
     address = bottom;
     while address < top {

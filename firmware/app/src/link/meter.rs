@@ -1,24 +1,24 @@
-//! What a board can tell of a call's cost.
+//! A board's means of measuring a call's time and stack.
 
-/// Measures calls. What it cannot measure is 0.
+/// Measures calls. A method returns 0 for what the board cannot measure.
 pub trait Meter {
     /// Whether [`count`](Self::count) gives cycles, rather than an emulator's instructions.
     const COUNTS_CYCLES: bool = true;
 
-    /// Runs `work` and returns the cycles or the instructions that it took.
-    fn count(&mut self, work: &mut dyn FnMut()) -> u64 {
-        work();
+    /// Runs `call` and returns the cycles or the instructions that it took.
+    fn count(&mut self, call: &mut dyn FnMut()) -> u64 {
+        call();
         0
     }
 
-    /// Runs `work` and returns the bytes of stack that it took.
-    fn stack(work: &mut dyn FnMut()) -> u32 {
-        work();
+    /// Runs `call` and returns the bytes of stack that it took.
+    fn stack(call: &mut dyn FnMut()) -> u32 {
+        call();
         0
     }
 }
 
-/// For a core that counts nothing.
+/// The [`Meter`] of a board that measures nothing.
 pub struct Unmetered;
 
 impl Meter for Unmetered {}

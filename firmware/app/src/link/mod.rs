@@ -9,7 +9,7 @@ pub use server::{Field, Server};
 
 use credal_nostd::link::{CHUNK, Chunk};
 
-/// A run of values, in pieces that each fit a message.
+/// Splits `values` into chunks that each fit a message.
 pub fn chunks<T: Copy>(values: &[T]) -> impl Iterator<Item = Chunk<T>> {
     values.chunks(CHUNK).flat_map(Chunk::from_slice)
 }

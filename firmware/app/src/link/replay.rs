@@ -1,4 +1,4 @@
-//! Classifies the host's samples, and tells it every stage's result.
+//! Classifies the host's samples, and sends back every stage's result.
 
 use super::{Meter, chunks};
 use core::mem;
@@ -6,7 +6,7 @@ use credal_nostd::link::{Cost, Fault, Measures, Report, Response};
 use credal_nostd::{Classifier, Decision, Model};
 use zerocopy::IntoBytes;
 
-/// A classifier, and the sample and the cost that are under way.
+/// A classifier for the host's samples, with the partly received sample and the cost so far.
 pub struct Replay<'a, M> {
     model: &'a Model<'a>,
     classifier: Classifier<'a>,
@@ -39,7 +39,8 @@ impl<'a, M: Meter> Replay<'a, M> {
 
     pub fn reset(&mut self) {
         self.classifier.reset();
-        (self.filled, self.count) = (0, 0);
+        self.filled = 0;
+        self.count = 0;
     }
 
     pub fn push(&mut self, values: &[i16], send: &mut dyn FnMut(Response)) {
@@ -60,14 +61,15 @@ impl<'a, M: Meter> Replay<'a, M> {
         self.filled = 0;
 
         let remaining = self.classifier.remaining();
-        let (mut pushed, mut count) = (None, 0);
+        let mut pushed = None;
+        let mut count = 0;
         let mut push = || {
-            let mut work = || {
+            let mut call = || {
                 if let Ok(Some(decision)) = self.classifier.push(self.sample) {
                     pushed = Some(decision);
                 }
             };
-            count = self.meter.count(&mut work);
+            count = self.meter.count(&mut call);
         };
         if remaining == 1 {
             self.deepest_call = self.deepest_call.max(M::stack(&mut push));
@@ -85,7 +87,7 @@ impl<'a, M: Meter> Replay<'a, M> {
         let Ok(measures) = Measures::all(self.classifier.set()) else {
             return send(Response::Fault(Fault::BadModel));
         };
-        // An application keeps these two on its stack, above the calls.
+        // An application keeps the model and the classifier on its stack, above the calls.
         let held = (size_of::<Model<'_>>() + size_of::<Classifier<'_>>()) as u32;
         let count = mem::take(&mut self.count);
         let cost = Cost {

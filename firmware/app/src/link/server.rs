@@ -7,11 +7,11 @@ use credal_nostd::link::{self, Decoder, Fault, MAX_FRAME, Packet, Request, Respo
 
 /// Answers the requests about a sensor and its verdicts.
 pub trait Field {
-    /// Sends the responses to `request`, but for the closing one.
+    /// Sends the responses to `request`, except for the closing `Done`.
     fn answer(&mut self, request: &Request, send: &mut dyn FnMut(Response));
 }
 
-/// Serves the link. It never waits, so it fits any main loop.
+/// Serves the link without ever waiting, so that it fits any main loop.
 pub struct Server<'a, M> {
     decoder: Decoder,
     checksum: Option<u32>,
@@ -44,12 +44,13 @@ impl<'a, M: Meter> Server<'a, M> {
         let Some(packet) = self.decoder.push::<Packet<Request>>(byte) else {
             return;
         };
-        let (exchange, mut index) = (packet.as_ref().map_or(0, |packet| packet.exchange), 0_u16);
+        let exchange = packet.as_ref().map_or(0, |packet| packet.exchange);
+        let mut index = 0_u16;
         if packet.is_ok() && self.exchange == Some(exchange) {
             return log!(warn, "request {=u16} came twice", exchange);
         }
         let mut send = |message: Response| {
-            // Ends whatever came before: noise, or a frame that a reset cut short.
+            // A zero ends whatever came before: noise, or a frame that a reset cut short.
             if index == 0 {
                 write(&[0]);
             }

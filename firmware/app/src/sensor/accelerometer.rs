@@ -11,17 +11,17 @@ use lsm303agr::{AccelMode, AccelOutputDataRate, AccelScale, Error};
 /// microseconds as that takes milliseconds.
 const SETTLING_MS: u32 = 20;
 
-/// Acceleration in mg, up to ±4 g in steps of 2 mg.
+/// The accelerometer, which gives mg, up to ±4 g in steps of 2 mg.
 pub struct Lsm303agr<I, D> {
     driver: lsm303agr::Lsm303agr<I2cInterface<I>, MagOneShot>,
     delay: D,
 }
 
 impl<I, D> Lsm303agr<I, D> {
-    /// The sensor measures 400 times a second, so that there is always a new sample after this.
+    /// The shortest period that always has a new sample, as the sensor measures 400 times a second.
     pub const SHORTEST_PERIOD_US: u32 = 5000;
 
-    /// It does not touch the bus.
+    /// Creates the driver without touching the bus.
     pub fn new(bus: I, delay: D) -> Self {
         let driver = lsm303agr::Lsm303agr::new_with_i2c(bus);
         Self { driver, delay }
@@ -41,17 +41,18 @@ impl<I: I2c, D: DelayNs> Sensor<3> for Lsm303agr<I, D> {
         if !self.driver.accelerometer_id()?.is_correct() {
             return Err(Fault::Bus);
         }
-        // This makes both bytes of a value come from one measurement.
+        // Initialising makes both bytes of a value come from one measurement.
         self.driver.init()?;
         self.driver.set_accel_scale(AccelScale::G4)?;
-        let (mode, rate) = (AccelMode::HighResolution, AccelOutputDataRate::Hz400);
+        let mode = AccelMode::HighResolution;
+        let rate = AccelOutputDataRate::Hz400;
         (self.driver).set_accel_mode_and_odr(&mut self.delay, mode, rate)?;
         self.delay.delay_ms(SETTLING_MS);
         Ok(())
     }
 
     fn read(&mut self) -> Result<[i16; 3], Fault> {
-        // After a brown-out it sleeps, and keeps its last sample.
+        // After a brown-out the sensor sleeps, and keeps its last sample.
         if !self.driver.accel_status()?.xyz_new_data() {
             return Err(Fault::Stuck);
         }

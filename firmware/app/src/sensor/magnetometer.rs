@@ -9,7 +9,7 @@ const IDENTITY: u8 = 0x0A;
 /// Registers and their values: 220 measurements a second, ±1.3 gauss, no sleep.
 const SETTINGS: [[u8; 2]; 3] = [[0x00, 0x1C], [0x01, 0x20], [0x02, 0x00]];
 
-/// The field in counts: 1100 to a gauss along x and y, and 980 along z.
+/// The magnetometer, which gives counts: 1100 to a gauss along x and y, and 980 along z.
 pub struct Lsm303dlhc<I>(pub I);
 
 impl<I: I2c> Lsm303dlhc<I> {

@@ -1,4 +1,4 @@
-//! What the application needs of a sensor, and the two that the boards have.
+//! The application's interface to a sensor, and the drivers of the two boards' sensors.
 
 mod accelerometer;
 mod magnetometer;
@@ -6,15 +6,15 @@ mod magnetometer;
 pub use accelerometer::Lsm303agr;
 pub use magnetometer::Lsm303dlhc;
 
-/// A sensor of `N` channels. No call may block for good.
+/// A sensor of `N` channels. No call may block forever.
 pub trait Sensor<const N: usize> {
     /// The channels' names, which become the columns of its logs. Each has at most 32 bytes.
     const CHANNELS: [&'static str; N];
 
-    /// Sets the sensor up, whatever state it is in. It is called first, and after every fault.
+    /// Sets the sensor up, whatever state it is in. This is called first, and after every fault.
     fn start(&mut self) -> Result<(), Fault>;
 
-    /// The latest sample.
+    /// Reads the latest sample.
     fn read(&mut self) -> Result<[i16; N], Fault>;
 }
 
@@ -25,8 +25,8 @@ pub trait Sensor<const N: usize> {
 pub enum Fault {
     /// The sensor did not answer, or is of another kind.
     Bus,
-    /// It has stopped measuring.
+    /// The sensor has stopped measuring.
     Stuck,
-    /// A sample was not taken in time, or there was no room for it.
+    /// A sample was not taken in time, or the queue was full.
     Missed,
 }

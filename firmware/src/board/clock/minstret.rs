@@ -3,17 +3,17 @@
 use core::hint::black_box;
 use riscv::register::minstret;
 
-pub struct Counter;
+pub struct InstructionCounter;
 
-impl Counter {
+impl InstructionCounter {
     pub fn take() -> Option<Self> {
         Some(Self)
     }
 
-    #[inline(never)] // So that every measurement has the same overhead.
-    pub fn around(&mut self, work: &mut dyn FnMut()) -> u64 {
+    #[inline(never)] // Every measurement must have the same overhead.
+    pub fn measure(&mut self, call: &mut dyn FnMut()) -> u64 {
         let before = minstret::read64();
-        black_box(work)();
+        black_box(call)();
         minstret::read64().wrapping_sub(before)
     }
 }

@@ -8,22 +8,22 @@ mod systick;
 use super::stack;
 use credal_app::Meter;
 #[cfg(target_arch = "riscv32")]
-use minstret::Counter;
+use minstret::InstructionCounter;
 #[cfg(target_arch = "arm")]
-use systick::Counter;
+use systick::InstructionCounter;
 
 /// The board's [`Meter`].
 pub struct Clock {
-    counter: Counter,
-    /// What measuring an empty call gives.
+    counter: InstructionCounter,
+    /// The count for an empty call, which is subtracted from every measurement.
     overhead: u64,
 }
 
 impl Clock {
-    /// Takes the core's counter over, which works once.
+    /// Takes the core's counter over. A second call may return `None`.
     pub fn take() -> Option<Self> {
-        let mut counter = Counter::take()?;
-        let overhead = counter.around(&mut || ());
+        let mut counter = InstructionCounter::take()?;
+        let overhead = counter.measure(&mut || ());
         Some(Self { counter, overhead })
     }
 }
@@ -31,11 +31,11 @@ impl Clock {
 impl Meter for Clock {
     const COUNTS_CYCLES: bool = false;
 
-    fn count(&mut self, work: &mut dyn FnMut()) -> u64 {
-        self.counter.around(work).saturating_sub(self.overhead)
+    fn count(&mut self, call: &mut dyn FnMut()) -> u64 {
+        self.counter.measure(call).saturating_sub(self.overhead)
     }
 
-    fn stack(work: &mut dyn FnMut()) -> u32 {
-        stack::depth(work)
+    fn stack(call: &mut dyn FnMut()) -> u32 {
+        stack::depth(call)
     }
 }

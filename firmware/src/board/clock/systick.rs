@@ -22,10 +22,10 @@ fn SysTick() {
     WRAPS.store(WRAPS.load(Relaxed).wrapping_add(1), Relaxed);
 }
 
-/// Exact, but for the handler's few instructions in every few million.
-pub struct Counter(SYST);
+/// Counts exactly, except that SysTick's handler adds a few instructions in every few million.
+pub struct InstructionCounter(SYST);
 
-impl Counter {
+impl InstructionCounter {
     pub fn take() -> Option<Self> {
         let mut systick = cortex_m::Peripherals::take()?.SYST;
         systick.set_clock_source(SystClkSource::Core);
@@ -35,13 +35,14 @@ impl Counter {
         Some(Self(systick))
     }
 
-    #[inline(never)] // So that every measurement has the same overhead.
-    pub fn around(&mut self, work: &mut dyn FnMut()) -> u64 {
+    #[inline(never)] // Every measurement must have the same overhead.
+    pub fn measure(&mut self, call: &mut dyn FnMut()) -> u64 {
         self.0.clear_current();
         WRAPS.store(0, Relaxed);
-        black_box(work)();
+        black_box(call)();
         let ticks = loop {
-            let (wraps, current) = (WRAPS.load(Relaxed), SYST::get_current());
+            let wraps = WRAPS.load(Relaxed);
+            let current = SYST::get_current();
             if wraps == WRAPS.load(Relaxed) {
                 break u64::from(wraps) * u64::from(PERIOD)
                     + u64::from((PERIOD - current) % PERIOD);
