@@ -78,8 +78,8 @@ impl credal_model {
         storage: &'a mut Operators,
     ) -> Result<Model<'a>, credal_status> {
         let mut count = 0;
-        // SAFETY: the list ends in a null pointer, and its other entries point at the statics above.
         while let Some(operator) =
+            // SAFETY: the list ends in a null pointer, and its other entries name the statics above.
             unsafe { pointer::one(self.operators.wrapping_add(count))?.as_ref() }
         {
             storage
