@@ -1,15 +1,15 @@
 //! `demo`: the whole job on the built-in smartwatch data.
 
 use super::args::ForceArgs;
-use super::verify::Device;
 use super::{output, trained};
 use crate::dataset::{Dataset, Grouped};
 use crate::device::Board;
 use crate::device::parity::Parity;
+use crate::device::verify::{EmulatedDevice, LinkProgram};
 use crate::evaluate::infer;
 use crate::formats::watch;
 use crate::pipeline::{self, Settings};
-use crate::report::TrainingReport;
+use crate::report::{Site, TrainingReport, Verification};
 use crate::support::files;
 use crate::support::replace::Output;
 use crate::support::ui::Ui;
@@ -76,13 +76,16 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 /// Checks every window: on the emulator if its tools are there, and otherwise on the host.
 fn verify(model: &Model<'_>, bytes: &[u8], data: &Dataset, ui: &Ui) -> Result<()> {
     let outcomes = infer::run(model, data)?;
-    let device = Device {
+    let device = EmulatedDevice {
         board: Board::default(),
-        elf: None,
+        program: LinkProgram::Built {
+            measure_flash: true,
+        },
         flashed: bytes,
     };
     let Err(missing) = device.board.check_tools() else {
-        let verification = device.verify(model, data, &outcomes, ui)?;
+        let comparison = device.compare(model, data, &outcomes, ui)?;
+        let verification = Verification::new(Site::Emulated(device.board), model, comparison);
         output::print(&verification)?;
         return verification.parity.check();
     };

@@ -2,7 +2,7 @@
 
 use super::port::LineArgs;
 use super::{labelling, verdicts};
-use crate::device::field::{self, Sensor};
+use crate::device::field::{self, RemoteSensor};
 use crate::report::Table;
 use crate::support::files;
 use crate::support::ui::Ui;
@@ -48,7 +48,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         let mut format = labelling::format(&model, "", args.group.as_deref());
         format.period_us = format
             .period_us
-            .and(Some(Sensor::of(port)?.period_us.into()));
+            .and(Some(RemoteSensor::of(port)?.period_us.into()));
         let (tally, windows) = field::pull(port)?;
         ui.say(format_args!("Since the device started:\n{}", table(&tally)));
 

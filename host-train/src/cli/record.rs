@@ -2,7 +2,7 @@
 
 use super::port::{LineArgs, seconds};
 use crate::device::Port;
-use crate::device::field::Sensor;
+use crate::device::field::RemoteSensor;
 use crate::formats::LogFormat;
 use crate::support::files;
 use crate::support::ui::{Ui, count};
@@ -47,7 +47,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let folder = args.out.parent().filter(|_| is_file).unwrap_or(&args.out);
     files::check_folder(folder)?;
     args.line.with(&args.port, ui, |port| {
-        let sensor = Sensor::of(port)?;
+        let sensor = RemoteSensor::of(port)?;
         let created = fs::create_dir_all(folder).and_then(|()| match is_file {
             true => Ok((args.out.clone(), File::create_new(&args.out)?)),
             false => numbered(folder, args.label.as_deref().unwrap_or("unlabelled")),
@@ -83,7 +83,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 fn record(
     args: &Args,
     port: &mut Port,
-    sensor: &Sensor,
+    sensor: &RemoteSensor,
     mut file: &File,
     samples: &mut usize,
     ui: &Ui,

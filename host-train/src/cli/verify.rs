@@ -1,13 +1,12 @@
-//! `verify`.
+//! `verify`: checks that a device computes the same bits as the host.
 
 use super::args::up_to;
 use super::columns::ColumnArgs;
 use super::output;
 use super::port::LineArgs;
-use crate::dataset::Dataset;
-use crate::device::parity::Parity;
-use crate::device::{self, Board, Firmware};
-use crate::evaluate::infer::{self, Outcome};
+use crate::device::Board;
+use crate::device::verify::{self, EmulatedDevice, LinkProgram};
+use crate::evaluate::infer;
 use crate::fit::train::store::Stored;
 use crate::report::{Quantisation, Site, Verification};
 use crate::support::files;
@@ -35,6 +34,9 @@ pub struct Args {
     /// The file to place in the device's flash [default: MODEL]
     #[arg(long, value_name = "FILE", conflicts_with = "firmware")]
     device_model: Option<PathBuf>,
+    /// Leave out the flash size, which takes a second build of the firmware
+    #[arg(long)]
+    no_flash_size: bool,
     /// A real board's serial port, such as /dev/ttyACM0 or COM3, in place of QEMU
     #[arg(long, conflicts_with_all = ["board", "firmware", "device_model"])]
     port: Option<String>,
@@ -47,40 +49,38 @@ pub struct Args {
     columns: ColumnArgs,
 }
 
-/// The emulated device's side of a verification.
-pub struct Device<'a> {
-    pub board: Board,
-    /// The program; by default it is built.
-    pub elf: Option<&'a Path>,
-    /// The bytes in the model's place in flash.
-    pub flashed: &'a [u8],
-}
-
 pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load(&model, &args.data, &args.columns.columns(), ui)?;
     let data = data.first(args.first.unwrap_or(usize::MAX), infer::windowing(&model));
-    // Read unchecked: refusing it is the device's job.
+    // The device's model is read unchecked, since refusing a bad one is the device's job.
     let read =
         |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
     let flashed = args.device_model.as_deref().map(read).transpose()?;
-    let device = Device {
+    let device = EmulatedDevice {
         board: args.board,
-        elf: args.firmware.as_deref(),
+        program: match &args.firmware {
+            Some(elf) => LinkProgram::Given(elf),
+            None => LinkProgram::Built {
+                measure_flash: !args.no_flash_size,
+            },
+        },
         flashed: flashed.as_ref().unwrap_or(&bytes),
     };
 
     let outcomes = infer::run(&model, &data)?;
     let mut verification = match &args.port {
         Some(name) => {
-            let answers = args.line.with(name, ui, |port| {
-                device::remote::replay(port, &model, &data, ui)
+            let comparison = args.line.with(name, ui, |port| {
+                verify::compare_on_port(port, &model, &data, &outcomes, ui)
             })?;
-            let parity = Parity::new(&model, &data, &outcomes, Some(&answers));
-            Verification::new(Site::Port(name.clone()), &model, parity, answers.cost, None)
+            Verification::new(Site::Port(name.clone()), &model, comparison)
         }
-        None => device.verify(&model, &data, &outcomes, ui)?,
+        None => {
+            let comparison = device.compare(&model, &data, &outcomes, ui)?;
+            Verification::new(Site::Emulated(args.board), &model, comparison)
+        }
     };
     match Stored::beside(&args.model, &bytes) {
         Ok(stored) => {
@@ -95,34 +95,4 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         false => output::print(&verification)?,
     }
     verification.parity.check()
-}
-
-impl Device<'_> {
-    /// Runs `data` on the device, and compares with the host's `outcomes`.
-    pub fn verify(
-        &self,
-        model: &Model<'_>,
-        data: &Dataset,
-        outcomes: &[Outcome],
-        ui: &Ui,
-    ) -> Result<Verification> {
-        let (elf, code_bytes) = match self.elf {
-            Some(elf) => (elf.to_owned(), None),
-            None => {
-                self.board.check_tools()?;
-                ui.say("Building the firmware");
-                let firmware = Firmware::matching(self.board)?;
-                (firmware.link()?, Some(firmware.code_bytes(model)?))
-            }
-        };
-        let answers = device::replay(self.board, &elf, self.flashed, model, data, ui)?;
-        let parity = Parity::new(model, data, outcomes, Some(&answers));
-        Ok(Verification::new(
-            Site::Emulated(self.board),
-            model,
-            parity,
-            answers.cost,
-            code_bytes,
-        ))
-    }
 }

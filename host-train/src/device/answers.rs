@@ -5,10 +5,10 @@ use anyhow::{Result, bail, ensure};
 use credal_nostd::link::{self, Cost, Response};
 use std::mem;
 
-/// What a device said.
+/// All that a device reported during a replay.
 #[derive(Clone, Debug, Default)]
 pub struct Answers {
-    /// Its model's checksum.
+    /// The checksum of the device's model.
     pub checksum: u32,
     /// Each window's trace.
     pub traces: Vec<Trace>,
@@ -18,14 +18,16 @@ pub struct Answers {
 
 impl Answers {
     /// Adds the windows in the answer to one request.
-    pub(super) fn take(&mut self, responses: Vec<Response>) -> Result<()> {
-        let (mut features, mut logits) = (Vec::new(), Vec::new());
+    pub(super) fn add(&mut self, responses: Vec<Response>) -> Result<()> {
+        let mut features = Vec::new();
+        let mut logits = Vec::new();
         for response in responses {
             match response {
                 Response::Features(chunk) => features.extend(chunk),
                 Response::Logits(chunk) => logits.extend(chunk),
                 Response::Report(report) => {
-                    let (most, cost) = (&mut self.cost, report.cost);
+                    let most = &mut self.cost;
+                    let cost = report.cost;
                     most.instructions = most.instructions.max(cost.instructions);
                     most.cycles = most.cycles.max(cost.cycles);
                     most.stack_bytes = most.stack_bytes.max(cost.stack_bytes);
@@ -49,10 +51,10 @@ pub(super) fn greeting(responses: &[Response]) -> Result<Option<u32>> {
     let &[Response::Hello { version, checksum }, ..] = responses else {
         bail!("the device did not say hello");
     };
-    let ours = link::VERSION;
+    let host_version = link::VERSION;
     ensure!(
-        version == ours,
-        "the device speaks version {version} of the link, and this program {ours}; build both from one release"
+        version == host_version,
+        "the device speaks version {version} of the link, and this program {host_version}; build both from one release"
     );
     Ok(checksum)
 }

@@ -53,7 +53,7 @@ impl Board {
         }
     }
 
-    /// QEMU's program, and Debian's package of it.
+    /// The name of QEMU's program for the board, and of the Debian package that has it.
     pub(super) fn emulator(self) -> (&'static str, &'static str) {
         match self {
             Self::Virt => ("qemu-system-riscv32", "qemu-system-misc"),
@@ -61,7 +61,7 @@ impl Board {
         }
     }
 
-    /// QEMU's flags for it. Under `-icount` each instruction takes 2^shift ns, whatever the host
+    /// QEMU's flags for the board. Under `-icount` each instruction takes 2^shift ns, whatever the host
     /// does, so the firmware can count them.
     pub(super) fn emulator_flags(self) -> &'static [&'static str] {
         match self {

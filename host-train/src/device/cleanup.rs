@@ -1,6 +1,6 @@
 //! Child processes and temporary folders that end with this process, even when a signal ends it.
 //!
-//! Signals are caught only once the first of them is made, so commands that make none keep the
+//! Signals are caught only once the first child or folder is made, so commands that make none keep the
 //! default handling. On Windows nothing is caught, and the console stops the children itself.
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
@@ -26,7 +26,7 @@ static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 /// Everything that a signal must clean up.
 struct Registry {
     is_watching: bool,
-    /// By process id.
+    /// The running children, by process id.
     children: BTreeMap<u32, Box<dyn ChildWrapper>>,
     folders: Vec<TempDir>,
 }
@@ -116,7 +116,9 @@ impl Child {
         command.wrap(process_wrap::std::PropagateThreadDeath::default());
         let mut registry = Registry::watching()?;
         let mut child = command.spawn()?;
-        let (id, stdout, stderr) = (child.id(), child.stdout().take(), child.stderr().take());
+        let id = child.id();
+        let stdout = child.stdout().take();
+        let stderr = child.stderr().take();
         registry.children.insert(id, child);
         Ok(Self { id, stdout, stderr })
     }
@@ -166,8 +168,8 @@ impl Folder {
         &self.0
     }
 
-    /// Writes the file `name`, and gives it open. No signal removes the folder meanwhile, which a
-    /// new file could make fail.
+    /// Writes the file `name`, and returns it open. A signal's cleanup waits meanwhile, since a new
+    /// file could make the folder's removal fail.
     pub fn create(&self, name: &str, contents: &[u8]) -> io::Result<File> {
         let _registry = Registry::lock();
         let mut file = File::create(self.0.join(name))?;

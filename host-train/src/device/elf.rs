@@ -1,4 +1,4 @@
-//! What a program of the firmware says of itself.
+//! Reads the size and the model's address from a firmware program's ELF file.
 
 use super::Board;
 use anyhow::{Context, Result, bail};
@@ -22,20 +22,21 @@ pub fn flash_bytes(elf: &[u8]) -> Result<u64> {
 /// The addresses where the program `elf` looks for a model.
 pub(super) fn model_slot(elf: &Path, board: Board) -> Result<Range<u64>> {
     let bytes = fs::read(elf).with_context(|| format!("cannot read {}", elf.display()))?;
-    let (name, machine) = (elf.display(), board.machine());
+    let name = elf.display();
+    let machine = board.machine();
     let file = object::File::parse(&*bytes).ok();
     let address = |symbol: &str| Some(file.as_ref()?.symbol_by_name(symbol)?.address());
     let is_for =
         |machine: &&str| address(&format!("__is_for_{}", machine.replace('-', "_"))).is_some();
-    let own = Board::ALL.map(Board::machine).into_iter().find(is_for);
+    let built_for = Board::ALL.map(Board::machine).into_iter().find(is_for);
     match (
-        own,
+        built_for,
         address("__model_slot_start"),
         address("__model_slot_end"),
     ) {
-        (Some(own), Some(start), Some(end)) if own == machine => Ok(start..end),
-        (Some(own), ..) if own != machine => {
-            bail!("{name} was built for {own}, not {machine}; pass --board {own}")
+        (Some(built_for), Some(start), Some(end)) if built_for == machine => Ok(start..end),
+        (Some(built_for), ..) if built_for != machine => {
+            bail!("{name} was built for {built_for}, not {machine}; pass --board {built_for}")
         }
         _ => bail!("{name} is not a build of this firmware"),
     }

@@ -37,7 +37,8 @@ pub fn replay(
 
 /// The framed requests, and their number.
 fn requests(model: &Model<'_>, data: &Dataset) -> Result<(Vec<u8>, usize)> {
-    let (mut bytes, mut count) = (Vec::new(), 0);
+    let mut bytes = Vec::new();
+    let mut count = 0;
     let mut send = |message: Request| -> Result<()> {
         let packet = Packet {
             exchange: (count % 100 + 1) as u16,
@@ -66,7 +67,9 @@ fn expected_bytes(model: &Model<'_>, data: &Dataset, requests: usize) -> usize {
 }
 
 fn answers(bytes: &[u8], requests: usize) -> Result<Answers> {
-    let (mut answers, mut responses, mut served) = (Answers::default(), Vec::new(), 0);
+    let mut answers = Answers::default();
+    let mut responses = Vec::new();
+    let mut served = 0;
     let mut decoder = Decoder::new();
     for packet in bytes
         .iter()
@@ -79,7 +82,7 @@ fn answers(bytes: &[u8], requests: usize) -> Result<Answers> {
             Response::Done => {
                 match (served, mem::take(&mut responses)) {
                     (0, hello) => answers.checksum = greeting(&hello)?.unwrap_or(0),
-                    (_, responses) => answers.take(responses)?,
+                    (_, responses) => answers.add(responses)?,
                 }
                 served += 1;
             }

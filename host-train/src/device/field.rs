@@ -9,17 +9,17 @@ use std::time::{Duration, Instant};
 
 /// A device's sensor.
 #[derive(Clone, Debug)]
-pub struct Sensor {
+pub struct RemoteSensor {
     /// The channels' names.
     pub channels: Vec<String>,
-    /// From one sample to the next.
+    /// The time from one sample to the next.
     pub period_us: u32,
     /// The number of the sample to come.
     next: u32,
 }
 
-impl Sensor {
-    /// Asks the device.
+impl RemoteSensor {
+    /// Asks the device at `port` to describe its sensor.
     pub fn of(port: &mut Port) -> Result<Self> {
         let responses = port.ask(&Request::Sensor)?;
         let name = |response: &Response| match response {
@@ -45,8 +45,8 @@ impl Sensor {
         }
     }
 
-    /// Gives `take` the next `samples` samples, in runs without a gap. Each comes with its first
-    /// one's time, in periods from the very first.
+    /// Gives `take` the next `samples` samples, in runs without a gap. Each run comes with the
+    /// time of its first sample, in periods since the recording began.
     pub fn record(
         &self,
         port: &mut Port,
@@ -54,18 +54,17 @@ impl Sensor {
         mut take: impl FnMut(u64, &[i16]) -> Result<()>,
     ) -> Result<()> {
         let patience = 3 * (port.timeout() + Duration::from_micros(self.period_us.into()));
-        let (mut from, mut time, mut left, mut heard) = (
-            self.next,
-            None,
-            samples * self.channels.len(),
-            Instant::now(),
-        );
+        let mut from = self.next;
+        let mut time = None;
+        let mut left = samples * self.channels.len();
+        let mut heard = Instant::now();
         while left > 0 {
             let restarts = port.restarts;
             let mut responses = port.ask(&Request::Readings { from })?;
             if port.restarts != restarts {
-                // Its numbers have started again. Any gap serves, as nobody knows the real one.
-                (from, time) = (Self::of(port)?.next, time.map(|time| time + 100));
+                // The device numbers its samples anew. The gap's true length is unknown.
+                from = Self::of(port)?.next;
+                time = time.map(|time| time + 100);
                 responses.clear();
             }
             if responses.is_empty() {
@@ -89,8 +88,10 @@ impl Sensor {
                 if !wanted.is_empty() {
                     take(start, wanted)?;
                 }
-                (from, time) = (first.wrapping_add(count as u32), Some(start + count as u64));
-                (left, heard) = (left - wanted.len(), Instant::now());
+                from = first.wrapping_add(count as u32);
+                time = Some(start + count as u64);
+                left -= wanted.len();
+                heard = Instant::now();
             }
         }
         Ok(())
@@ -99,17 +100,17 @@ impl Sensor {
 
 /// A window that a device was unsure of.
 #[derive(Clone, Debug)]
-pub struct Kept {
-    /// The number of its last sample since the device started.
+pub struct KeptWindow {
+    /// The number of the window's last sample since the device started.
     pub number: u32,
-    /// What the device made of it.
+    /// The device's decision on the window.
     pub decision: Decision,
-    /// Sample after sample, as the sensor gave them.
+    /// The window's values, sample after sample, as the sensor gave them.
     pub values: Vec<i16>,
 }
 
 /// The device's counts, and its windows from the most uncertain down.
-pub fn pull(port: &mut Port) -> Result<(Tally, Vec<Kept>)> {
+pub fn pull(port: &mut Port) -> Result<(Tally, Vec<KeptWindow>)> {
     let [Response::Tally { tally, slots }] = port.ask(&Request::Tally)?[..] else {
         bail!("the device did not give its counts");
     };
@@ -121,7 +122,7 @@ pub fn pull(port: &mut Port) -> Result<(Tally, Vec<Kept>)> {
                 Response::Window(values) => values.as_slice(),
                 _ => &[],
             });
-            windows.push(Kept {
+            windows.push(KeptWindow {
                 number: *number,
                 decision: *decision,
                 values: values.copied().collect(),
@@ -133,8 +134,8 @@ pub fn pull(port: &mut Port) -> Result<(Tally, Vec<Kept>)> {
 }
 
 /// Frees the places of `windows` on the device.
-pub fn forget(port: &mut Port, windows: &[Kept]) -> Result<()> {
-    for &Kept { number, .. } in windows {
+pub fn forget(port: &mut Port, windows: &[KeptWindow]) -> Result<()> {
+    for &KeptWindow { number, .. } in windows {
         port.ask(&Request::Forget { number })?;
     }
     Ok(())

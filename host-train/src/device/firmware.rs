@@ -22,8 +22,6 @@ pub struct Firmware {
     pub features: &'static str,
     /// The model to build in. Without one, the programs take theirs from the loader.
     pub built_in: Option<PathBuf>,
-    /// Cargo's target folder.
-    pub target_dir: PathBuf,
     /// The package's folder.
     pub sources: PathBuf,
 }
@@ -34,7 +32,7 @@ impl Firmware {
         Self::at(sources::checkout(), board)
     }
 
-    /// The same from the sources that go with this program, wherever that is installed.
+    /// The firmware for `board` from the sources that go with this program, wherever it is installed.
     pub fn matching(board: Board) -> Result<Self> {
         Ok(Self::at(sources::matching()?, board))
     }
@@ -45,8 +43,20 @@ impl Firmware {
             profile: "release",
             features: "",
             built_in: None,
-            target_dir: sources.join("target"),
             sources,
+        }
+    }
+
+    /// The folder for cargo's intermediate files, which every build of these sources shares.
+    pub fn build_dir(&self) -> PathBuf {
+        self.sources.join("target")
+    }
+
+    /// The folder for the finished programs. Those with a model do not replace those without.
+    fn target_dir(&self) -> PathBuf {
+        match self.built_in {
+            Some(_) => self.build_dir().join("with-model"),
+            None => self.build_dir(),
         }
     }
 
@@ -66,19 +76,20 @@ impl Firmware {
         Ok(folder.join("examples").join(name))
     }
 
-    /// Builds the `minimal` program with these `Operator`s, and returns it.
+    /// Builds the `minimal` program with these `Operator`s, and returns its ELF file's bytes.
     pub fn minimal<'a>(&self, operators: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>> {
         // Every choice of operators is built to the same path.
-        let lock = fs::create_dir_all(&self.target_dir)
-            .and_then(|()| File::create(self.target_dir.join("minimal.lock")))
-            .with_context(|| format!("cannot write in {}", self.target_dir.display()))?;
+        let target_dir = self.target_dir();
+        let lock = fs::create_dir_all(&target_dir)
+            .and_then(|()| File::create(target_dir.join("minimal.lock")))
+            .with_context(|| format!("cannot write in {}", target_dir.display()))?;
         lock.lock()?;
         let features = Vec::from_iter(operators).join(",").to_lowercase();
         let folder = self.cargo(&["--bin", "minimal", "--features", &features])?;
         Ok(fs::read(folder.join("minimal"))?)
     }
 
-    /// The flash of the least program that can run `model`, without the model.
+    /// The flash of the smallest program that can run `model`, without the model.
     pub fn code_bytes(&self, model: &Model<'_>) -> Result<u64> {
         elf::flash_bytes(&self.minimal(Description::of(model).operators())?)
     }
@@ -100,7 +111,8 @@ impl Firmware {
             ])
             .args(selection)
             .arg("--target-dir")
-            .arg(&self.target_dir);
+            .arg(self.target_dir())
+            .env("CARGO_BUILD_BUILD_DIR", self.build_dir());
         // Settings meant for the host's build would break this one, or change its figures.
         let foreign = ["RUSTFLAGS", "CARGO_PROFILE_", "CREDAL_", "DEFMT_LOG"];
         for (name, _) in env::vars_os() {
@@ -111,23 +123,28 @@ impl Firmware {
                 cargo.env_remove(name);
             }
         }
-        cargo.envs(self.built_in.iter().map(|model| ("CREDAL_MODEL", model)));
+        if let Some(model) = &self.built_in {
+            cargo
+                .env("CREDAL_MODEL", model)
+                .args(["--features", "built-in/with-model"]);
+        }
         cargo
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
         let mut build =
             Child::spawn_group(cargo).context("cannot run cargo to build the firmware")?;
-        let (mut stderr, mut errors) = (
-            build.stderr.take().context("cargo has no output")?,
-            Vec::new(),
-        );
+        let mut stderr = build.stderr.take().context("cargo has no output")?;
+        let mut errors = Vec::new();
         stderr.read_to_end(&mut errors)?;
         ensure!(
             build.wait()?.success(),
             "the firmware does not build:\n{}",
             String::from_utf8_lossy(&errors)
         );
-        Ok(self.target_dir.join(self.board.target()).join(self.profile))
+        Ok(self
+            .target_dir()
+            .join(self.board.target())
+            .join(self.profile))
     }
 }

@@ -1,4 +1,4 @@
-//! Runs the sensor application under QEMU, with a sensor, a serial port and a log that goes on.
+//! Runs the sensor application under QEMU, with a sensor, a serial port and a live log.
 
 use super::cleanup::Child;
 use super::{Board, elf};
@@ -13,21 +13,21 @@ use std::process::{ChildStdout, Stdio};
 #[derive(Debug)]
 pub struct Live {
     _qemu: Child,
-    /// The pseudo-terminal of its UART.
+    /// The pseudo-terminal of the board's UART.
     pub port: String,
-    /// That of QEMU's monitor, where the magnetometer is named `sensor`.
+    /// The pseudo-terminal of QEMU's monitor, where the magnetometer is named `sensor`.
     pub monitor: String,
 }
 
 /// The defmt log of a [`Live`] board, which stalls unless this is read.
-pub struct Log {
+pub struct DefmtLog {
     elf: Vec<u8>,
     output: BufReader<ChildStdout>,
 }
 
 impl Live {
     /// Boots `elf`, with further `flags` for QEMU.
-    pub fn start(elf: &Path, flags: &[&str]) -> Result<(Self, Log)> {
+    pub fn start(elf: &Path, flags: &[&str]) -> Result<(Self, DefmtLog)> {
         let board = Board::Mps2An386;
         let mut command = super::qemu::command(board, elf)?;
         elf::model_slot(elf, board)?;
@@ -59,7 +59,7 @@ impl Live {
         }
         Ok((
             live,
-            Log {
+            DefmtLog {
                 elf: fs::read(elf)?,
                 output,
             },
@@ -67,7 +67,7 @@ impl Live {
     }
 }
 
-impl Log {
+impl DefmtLog {
     /// Gives `take` each message, until QEMU ends.
     pub fn follow(mut self, mut take: impl FnMut(String) -> Result<()>) -> Result<()> {
         let table = Table::parse(&self.elf)?.context("the program has no defmt log")?;

@@ -12,8 +12,9 @@ pub mod live;
 pub mod parity;
 mod port;
 pub mod qemu;
-pub mod remote;
+mod remote;
 mod sources;
+pub mod verify;
 
 pub use answers::Answers;
 pub use board::Board;

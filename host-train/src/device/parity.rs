@@ -1,4 +1,4 @@
-//! Holds a device's traces against the host's, and its measures against the `f64` reference.
+//! Compares a device's traces with the host's, and its measures with the `f64` reference.
 
 use super::Answers;
 use crate::dataset::Dataset;
@@ -10,7 +10,7 @@ use credal_nostd::link::Measures;
 use serde::Serialize;
 use std::fmt::{self, Debug, Display};
 
-/// A measure may differ from the reference by this, plus this share of itself.
+/// A measure may differ from the reference by this much, plus this share of its own value.
 pub const TOLERANCE: f64 = 1e-5;
 
 /// The stages that are compared, in the order that the device goes through them.
@@ -44,11 +44,11 @@ impl Display for Stage {
 pub struct Parity {
     /// The windows compared.
     pub inputs: usize,
-    /// Those that differ at some stage; at least 1 if the device holds another model.
+    /// The windows that differ at some stage; at least 1 if the device holds another model.
     pub mismatches: usize,
-    /// The earliest stage at which any differs.
+    /// The earliest stage at which any window differs.
     pub stage: Option<Stage>,
-    /// The first difference at that stage.
+    /// The first difference at the earliest stage.
     pub difference: Option<String>,
     /// The largest distance of a measure from the reference.
     pub reference_error: f64,
@@ -63,7 +63,8 @@ impl Parity {
         device: Option<&Answers>,
     ) -> Self {
         let real = RealLogits::new(model);
-        let (mut differences, mut reference_error) = (Vec::new(), 0.0);
+        let mut differences = Vec::new();
+        let mut reference_error = 0.0;
         for (index, outcome) in host.iter().enumerate() {
             let trace = device.map_or(Some(&outcome.trace), |device| device.traces.get(index));
             let difference = match trace {
@@ -92,7 +93,8 @@ impl Parity {
         if let Some(device) = device.filter(|device| device.checksum != model.checksum()) {
             mismatches = mismatches.max(1);
             let (_, what) = first.get_or_insert((Stage::Model, "no input shows it".into()));
-            let (theirs, ours) = (device.checksum, model.checksum());
+            let theirs = device.checksum;
+            let ours = model.checksum();
             *what += &format!("; the device holds the model {theirs:08x}, not {ours:08x}");
         }
         let (stage, difference) = first.unzip();
@@ -108,7 +110,8 @@ impl Parity {
     /// Fails, naming the stage, unless everything matched.
     pub fn check(&self) -> Result<()> {
         if let (Some(stage), Some(difference)) = (self.stage, &self.difference) {
-            let (mismatches, inputs) = (self.mismatches, self.inputs);
+            let mismatches = self.mismatches;
+            let inputs = self.inputs;
             bail!("mismatch at the stage `{stage}` ({mismatches} of {inputs}): {difference}");
         }
         Ok(())
@@ -116,7 +119,8 @@ impl Parity {
 }
 
 fn compare(host: &Trace, device: &Trace) -> Option<(Stage, String)> {
-    let (ours, theirs) = (host.decision, device.decision);
+    let ours = host.decision;
+    let theirs = device.decision;
     first_difference(Stage::Features, &host.features, &device.features)
         .or_else(|| first_difference(Stage::Logits, &host.logits, &device.logits))
         .or_else(|| first_difference(Stage::Scores, &[ours.scores], &[theirs.scores]))
@@ -130,7 +134,8 @@ fn first_difference<T: PartialEq + Debug>(
     device: &[T],
 ) -> Option<(Stage, String)> {
     if host.len() != device.len() {
-        let (ours, theirs) = (host.len(), device.len());
+        let ours = host.len();
+        let theirs = device.len();
         return Some((
             stage,
             format!("the host has {ours} values and the device {theirs}"),

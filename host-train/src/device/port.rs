@@ -9,7 +9,7 @@ use std::{fmt, process};
 
 /// After a damaged frame, an answer that pauses for this long is taken as lost.
 const PAUSE: Duration = Duration::from_millis(100);
-/// The failures in a row that end a job. A time-out counts as five.
+/// So many failures in a row end a job. A time-out counts as five.
 const PATIENCE: u32 = 15;
 
 /// Why an exchange gave no answer.
@@ -31,12 +31,12 @@ pub struct Port {
     decoder: Decoder,
     timeout: Duration,
     exchange: u16,
-    /// What the first `Hello` said.
+    /// The model's checksum from the first `Hello`; `None` until then.
     checksum: Option<Option<u32>>,
     is_greeted: bool,
-    /// The exchanges that failed and were made up for.
+    /// The exchanges that failed and were repeated.
     pub retries: usize,
-    /// The resets among those.
+    /// The failed exchanges that a reset of the device caused.
     pub restarts: usize,
 }
 
@@ -123,8 +123,11 @@ impl Port {
     /// Sends `request` once. An answer is returned only if every one of its frames came, in order.
     pub fn exchange(&mut self, request: &Request) -> Result<Vec<Response>, Failure> {
         self.send(request)?;
-        let (mut responses, mut next, mut is_whole) = (Vec::new(), 0, true);
-        let (mut deadline, mut lateness) = (Instant::now() + self.timeout, Failure::Silent);
+        let mut responses = Vec::new();
+        let mut next = 0;
+        let mut is_whole = true;
+        let mut deadline = Instant::now() + self.timeout;
+        let mut lateness = Failure::Silent;
         while let Some(frame) = self.receive(deadline)? {
             match frame {
                 Ok(Packet {
@@ -139,13 +142,15 @@ impl Port {
                         message => responses.push(message),
                     }
                     next = u32::from(index) + 1;
-                    (deadline, lateness) = (Instant::now() + self.timeout, Failure::Silent);
+                    deadline = Instant::now() + self.timeout;
+                    lateness = Failure::Silent;
                 }
                 // The device gives the number 0 to its answer to a damaged request.
                 Err(_) | Ok(Packet { exchange: 0, .. }) => {
-                    (deadline, lateness) = (deadline.min(Instant::now() + PAUSE), Failure::Damaged);
+                    deadline = deadline.min(Instant::now() + PAUSE);
+                    lateness = Failure::Damaged;
                 }
-                // Doubled, or left over from an earlier exchange.
+                // The frame is doubled, or left over from an earlier exchange.
                 Ok(_) => {}
             }
         }
@@ -155,7 +160,8 @@ impl Port {
     fn check(&mut self, responses: Vec<Response>) -> Result<Vec<Response>, Failure> {
         match responses.last() {
             Some(Response::Fault(Fault::Restarted)) => {
-                (self.is_greeted, self.restarts) = (false, self.restarts + 1);
+                self.is_greeted = false;
+                self.restarts += 1;
                 Err(Failure::Restarted)
             }
             Some(Response::Fault(fault)) => {

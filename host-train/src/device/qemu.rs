@@ -28,16 +28,16 @@ pub struct Emulation<'a> {
 
 /// What a program left behind.
 #[derive(Debug)]
-pub struct Output {
-    /// What it wrote to `responses.bin`.
+pub struct EmulationOutput {
+    /// What the program wrote to `responses.bin`.
     pub responses: Vec<u8>,
-    /// Its defmt log, decoded.
+    /// The program's defmt log, decoded.
     pub log: String,
 }
 
 impl Emulation<'_> {
     /// Runs the program to its end. `bar` follows the bytes of the responses.
-    pub fn run(&self, bar: &ProgressBar) -> Result<Output> {
+    pub fn run(&self, bar: &ProgressBar) -> Result<EmulationOutput> {
         let mut qemu = command(self.board, self.elf)?;
         let folder = Folder::new().context("cannot make a temporary folder")?;
         let file = |name: &str| folder.path().join(name);
@@ -48,10 +48,10 @@ impl Emulation<'_> {
             .stdout(folder.create("log", &[])?)
             .stderr(folder.create("errors", &[])?);
         if let Some(model) = self.model {
-            let room = slot.end - slot.start;
+            let slot_bytes = slot.end - slot.start;
             ensure!(
-                model.len() as u64 <= room,
-                "{} has room for a model of {room} bytes, and this one has {}; choose another --board",
+                model.len() as u64 <= slot_bytes,
+                "{} has room for a model of {slot_bytes} bytes, and this one has {}; choose another --board",
                 self.board.machine(),
                 model.len()
             );
@@ -77,7 +77,7 @@ impl Emulation<'_> {
                 .trim()
                 .to_owned()
         })?;
-        Ok(Output {
+        Ok(EmulationOutput {
             responses: fs::read(file("responses.bin")).unwrap_or_default(),
             log,
         })
@@ -99,7 +99,8 @@ pub(super) fn command(board: Board, elf: &Path) -> Result<Command> {
 }
 
 fn wait(qemu: Child, responses: &Path, bar: &ProgressBar) -> Result<()> {
-    let (mut written, mut since) = (0, Instant::now());
+    let mut written = 0;
+    let mut since = Instant::now();
     loop {
         if let Some(status) = qemu.poll()? {
             ensure!(status.success(), "QEMU ended with {status}");
@@ -107,7 +108,8 @@ fn wait(qemu: Child, responses: &Path, bar: &ProgressBar) -> Result<()> {
         }
         let length = fs::metadata(responses).map_or(0, |file| file.len());
         if length > written {
-            (written, since) = (length, Instant::now());
+            written = length;
+            since = Instant::now();
             bar.set_position(length);
         } else if since.elapsed() > PATIENCE {
             bail!("it gave no answer for {} seconds", PATIENCE.as_secs());
@@ -115,7 +117,7 @@ fn wait(qemu: Child, responses: &Path, bar: &ProgressBar) -> Result<()> {
     }
 }
 
-/// A line for each message, as far as they can be decoded.
+/// The defmt log in `raw`, with a line for each message, as far as they can be decoded.
 fn decode_log(elf: &[u8], raw: &[u8]) -> String {
     let Ok(Some(table)) = Table::parse(elf) else {
         return String::new();

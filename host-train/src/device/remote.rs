@@ -24,7 +24,8 @@ pub fn replay(port: &mut Port, model: &Model<'_>, data: &Dataset, ui: &Ui) -> Re
     let bar = ui.bar("Verifying", data.windows(infer::windowing(model)).len());
     for recording in &data.recordings {
         let values = infer::samples(model, &recording.values)?;
-        let (before, mut unsent) = (answers.traces.len(), None);
+        let before = answers.traces.len();
+        let mut unsent = None;
         while unsent.is_none_or(|rest: &[i16]| !rest.is_empty()) {
             let reported = answers.traces.len() - before;
             let resumed = values
@@ -39,7 +40,7 @@ pub fn replay(port: &mut Port, model: &Model<'_>, data: &Dataset, ui: &Ui) -> Re
                 unsent = Some(rest);
                 Ok(responses)
             })?;
-            answers.take(responses)?;
+            answers.add(responses)?;
             bar.set_position(answers.traces.len() as u64);
         }
     }

@@ -13,7 +13,8 @@ pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("firmware")
 }
 
-/// That, while this program lies in the checkout. An installed one may have outlived it.
+/// The firmware's folder that goes with this program: the checkout's while the program lies in the
+/// checkout, and otherwise an unpacked copy, since an installed program may outlive its checkout.
 pub fn matching() -> Result<PathBuf> {
     let firmware = checkout();
     let root = firmware.parent().and_then(|root| root.canonicalize().ok());

@@ -3,8 +3,8 @@
 use super::{Quantisation, Table};
 use crate::device::Board;
 use crate::device::parity::Parity;
+use crate::device::verify::Comparison;
 use credal_nostd::Model;
-use credal_nostd::link::Cost;
 use serde::Serialize;
 use std::fmt;
 
@@ -38,14 +38,13 @@ pub struct Verification {
 }
 
 impl Verification {
-    /// `code_bytes` is the flash of the smallest program, if that was built.
-    pub fn new(
-        site: Site,
-        model: &Model<'_>,
-        parity: Parity,
-        cost: Cost,
-        code_bytes: Option<u64>,
-    ) -> Self {
+    /// The report of a `comparison` that ran at `site`.
+    pub fn new(site: Site, model: &Model<'_>, comparison: Comparison) -> Self {
+        let Comparison {
+            parity,
+            cost,
+            code_bytes,
+        } = comparison;
         let (board, port) = match &site {
             Site::Emulated(board) => (Some(board.machine()), None),
             Site::Port(name) => (None, Some(name.clone())),
