@@ -1,6 +1,6 @@
 //! `verify --port`, `record` and `pull` over a line that goes wrong.
 
-use crate::support::pretend::{Device, Fate, Way};
+use crate::support::pretend::{Direction, Fate, JUNK, PretendDevice};
 use crate::support::{Run, gestures, logs, run};
 use credal_nostd::link::{self, Decoder, MAX_FRAME, Packet, Response};
 use credal_nostd::{Policy, Score, tooling};
@@ -18,42 +18,46 @@ fn other_model() -> Vec<u8> {
     tooling::with_policy(&model(), Policy::zero_one(Score::ZERO)).unwrap()
 }
 
-fn verify(folder: &Path, device: &Device) -> Run {
-    run(
-        folder,
-        &format!(
-            "verify model.credal medley.csv --port {} --timeout 0.5 --json",
-            device.port
-        ),
-    )
+/// The seconds of silence that the host allows. Only a device that hangs is silent for so long.
+const TIMEOUT: f32 = 30.0;
+
+fn verify(folder: &Path, device: &PretendDevice) -> Run {
+    verify_with_timeout(folder, device, TIMEOUT)
 }
 
-fn whole(_: Way, frame: &[u8]) -> Fate {
+fn verify_with_timeout(folder: &Path, device: &PretendDevice, seconds: f32) -> Run {
+    let port = &device.port;
+    let line = format!("verify model.credal medley.csv --port {port} --timeout {seconds} --json");
+    run(folder, &line)
+}
+
+fn whole(_: Direction, frame: &[u8]) -> Fate {
     Fate::Arrives(frame.into())
 }
 
-/// Gives the `nth` frame, and with `onwards` all after it, another `fate`.
+/// A line that gives `fate` to the `nth` frame, and with `onwards` to every later one too.
 fn at(
     nth: usize,
     onwards: bool,
     fate: impl Fn(&[u8]) -> Fate + Send,
-) -> impl FnMut(Way, &[u8]) -> Fate + Send {
+) -> impl FnMut(Direction, &[u8]) -> Fate + Send {
     let mut count = 0;
-    move |way, frame| {
+    move |direction, frame| {
         count += 1;
         if count == nth || (onwards && count > nth) {
             fate(frame)
         } else {
-            whole(way, frame)
+            whole(direction, frame)
         }
     }
 }
 
-/// Damages one frame in `rarity`, in every way that a line can.
-fn noisy(rarity: u32, seed: u64) -> impl FnMut(Way, &[u8]) -> Fate + Send {
+/// A line that damages one frame in `rarity`, in every way that a line can.
+fn noisy(rarity: u32, seed: u64) -> impl FnMut(Direction, &[u8]) -> Fate + Send {
     let mut random = logs::random(seed);
     move |_, frame| {
-        let (mut bytes, at) = (frame.to_vec(), random.random_range(0..frame.len()));
+        let mut bytes = frame.to_vec();
+        let at = random.random_range(0..frame.len());
         match random.random_range(0..8 * rarity) {
             0 | 1 => _ = bytes.remove(at),
             2 | 3 => bytes[at] ^= 1 << random.random_range(0..8),
@@ -68,10 +72,8 @@ fn noisy(rarity: u32, seed: u64) -> impl FnMut(Way, &[u8]) -> Fate + Send {
 
 #[test]
 fn a_good_line_matches_and_gives_the_devices_cycles() {
-    let (folder, device) = (
-        gestures::beside_model("link-good", 64),
-        Device::start(model(), whole),
-    );
+    let folder = gestures::beside_model("link-good", 64);
+    let device = PretendDevice::start(model(), whole);
     let report = verify(&folder, &device).json();
     assert_eq!(
         [&report["inputs"], &report["mismatches"], &report["cycles"]],
@@ -84,13 +86,13 @@ fn a_good_line_matches_and_gives_the_devices_cycles() {
 fn dropped_flipped_and_doubled_bytes_and_frames_are_made_up_for() {
     let folder = gestures::beside_model("link-noisy", 64);
     for seed in 0..5 {
-        let report = verify(&folder, &Device::start(model(), noisy(15, seed)))
+        let report = verify(&folder, &PretendDevice::start(model(), noisy(15, seed)))
             .says(&["recovered from"])
             .json();
         assert_eq!([&report["inputs"], &report["mismatches"]], [WINDOWS, 0]);
     }
-    // And no recovery hides a difference.
-    verify(&folder, &Device::start(other_model(), noisy(15, 0)))
+    // No recovery hides a difference.
+    verify(&folder, &PretendDevice::start(other_model(), noisy(15, 0)))
         .fails(&["mismatch at the stage `verdict`"]);
 }
 
@@ -100,7 +102,7 @@ fn a_reset_at_any_point_is_made_up_for() {
     for nth in [1, 3, 5, 9, 12, 14, 15, 16, 17, 18, 60] {
         let report = verify(
             &folder,
-            &Device::start(model(), at(nth, false, |_| Fate::Reset(model()))),
+            &PretendDevice::start(model(), at(nth, false, |_| Fate::Reset(model()))),
         )
         .json();
         assert_eq!(
@@ -112,48 +114,68 @@ fn a_reset_at_any_point_is_made_up_for() {
 }
 
 #[test]
+fn an_answer_that_never_comes_is_asked_for_again() {
+    let folder = gestures::beside_model("link-silent", 64);
+    let device = PretendDevice::start(model(), at(40, false, |_| Fate::Silence));
+    let report = verify_with_timeout(&folder, &device, 5.0)
+        .says(&["recovered from"])
+        .json();
+    assert_eq!([&report["inputs"], &report["mismatches"]], [WINDOWS, 0]);
+}
+
+#[test]
 fn what_cannot_be_made_up_for_is_a_clear_error_and_no_match() {
     let folder = gestures::beside_model("link-broken", 64);
-    let fails =
-        |device: Device, words: &[&str]| assert_eq!(verify(&folder, &device).fails(words).out, "");
-    let silent = |_: &[u8]| Fate::Arrives(Vec::new());
+    let fails = |device: PretendDevice, words: &[&str]| {
+        assert_eq!(verify(&folder, &device).fails(words).out, "")
+    };
+    // A device that stays silent gives the same error however short the timeout is.
+    for (nth, words) in [
+        (1, &["no device answers", "silent", "--baud"][..]),
+        (40, &["silent"]),
+    ] {
+        let device = PretendDevice::start(model(), at(nth, true, |_| Fate::Silence));
+        let failed = verify_with_timeout(&folder, &device, 0.2).fails(words);
+        assert_eq!(failed.out, "");
+    }
+    fails(PretendDevice::start(model(), noisy(1, 0)), &["--baud"]);
     fails(
-        Device::start(model(), at(1, true, silent)),
-        &["no device answers", "silent", "--baud"],
-    );
-    fails(Device::start(model(), at(40, true, silent)), &["silent"]);
-    fails(Device::start(model(), noisy(1, 0)), &["--baud"]);
-    fails(
-        Device::start(model(), at(40, true, |_| Fate::Arrives([7, 0].repeat(50)))),
+        PretendDevice::start(model(), at(40, true, |_| Fate::Arrives(JUNK.repeat(50)))),
         &["damaged"],
     );
     fails(
-        Device::start(model(), at(40, false, |_| Fate::Unplugged)),
+        PretendDevice::start(model(), at(40, false, |_| Fate::Unplugged)),
         &["unplugged"],
     );
     fails(
-        Device::start(model(), at(40, false, |_| Fate::Reset(other_model()))),
+        PretendDevice::start(model(), at(40, false, |_| Fate::Reset(other_model()))),
         &["another model"],
     );
     fails(
-        Device::start(Vec::new(), whole),
+        PretendDevice::start(Vec::new(), whole),
         &["no model", "CREDAL_MODEL"],
     );
 
-    let newer = |way, frame: &[u8]| {
+    let newer = |direction, frame: &[u8]| {
         let mut decoder = Decoder::new();
         let packet = frame
             .iter()
             .find_map(|&byte| decoder.push::<Packet<Response>>(byte)?.ok());
-        let Some(mut packet) = packet.filter(|_| way == Way::ToHost) else {
-            return whole(way, frame);
+        let Some(mut packet) = packet.filter(|_| direction == Direction::ToHost) else {
+            return whole(direction, frame);
         };
         if let Response::Hello { version, .. } = &mut packet.message {
             *version += 1;
         }
-        whole(way, link::encode(&packet, &mut [0; MAX_FRAME]).unwrap())
+        whole(
+            direction,
+            link::encode(&packet, &mut [0; MAX_FRAME]).unwrap(),
+        )
     };
-    fails(Device::start(model(), newer), &["version 2 of the link"]);
+    fails(
+        PretendDevice::start(model(), newer),
+        &["version 2 of the link"],
+    );
     run(
         &folder,
         "verify model.credal medley.csv --port no-such-port",
@@ -161,16 +183,17 @@ fn what_cannot_be_made_up_for_is_a_clear_error_and_no_match() {
     .fails(&["cannot open the serial port no-such-port"]);
 }
 
-fn record(folder: &Path, device: &Device, flags: &str) -> Run {
+fn record(folder: &Path, device: &PretendDevice, flags: &str) -> Run {
     run(
         folder,
-        &format!("record --port {} --timeout 0.3 {flags}", device.port),
+        &format!("record --port {} --timeout {TIMEOUT} {flags}", device.port),
     )
 }
 
-/// The runs of the log at `path` that have no gap, each of which must be part of the script.
+/// The length of each gapless run in the log at `path`. Each run must be part of the sensor's script.
 fn runs(path: &Path) -> Vec<usize> {
-    let ((samples, times), script) = (gestures::read(path), gestures::medley(160).repeat(2));
+    let (samples, times) = gestures::read(path);
+    let script = gestures::medley(160).repeat(2);
     let rows = Vec::from_iter(times.into_iter().zip(samples));
     let length = |run: &[(f64, [i16; 3])]| {
         let samples = Vec::from_iter(run.iter().map(|row| row.1));
@@ -188,14 +211,14 @@ fn a_recording_loses_no_sample_to_the_line_and_shows_a_reset_as_a_gap() {
     // A device without a model records too.
     record(
         &folder,
-        &Device::start(Vec::new(), noisy(12, 1)),
+        &PretendDevice::start(Vec::new(), noisy(12, 1)),
         "--seconds 12 --out noisy.csv",
     )
     .succeeds()
     .says(&["recovered from"]);
     assert_eq!(runs(&folder.join("noisy.csv")), [600]);
 
-    let device = Device::start(model(), at(40, false, |_| Fate::Reset(model())));
+    let device = PretendDevice::start(model(), at(40, false, |_| Fate::Reset(model())));
     record(&folder, &device, "--seconds 12 --out reset.csv")
         .succeeds()
         .says(&["missing in 1 place"]);
@@ -207,7 +230,7 @@ fn a_recording_loses_no_sample_to_the_line_and_shows_a_reset_as_a_gap() {
 #[test]
 fn a_recording_that_breaks_off_keeps_what_came() {
     let folder = gestures::beside_model("record-broken", 64);
-    let device = Device::start(model(), at(40, false, |_| Fate::Unplugged));
+    let device = PretendDevice::start(model(), at(40, false, |_| Fate::Unplugged));
     record(&folder, &device, "--label a/b --seconds 600 --out logs")
         .fails(&["unplugged", "logs/a_b-1.csv keeps"]);
     assert_eq!(runs(&folder.join("logs/a_b-1.csv")).len(), 1);
@@ -215,13 +238,11 @@ fn a_recording_that_breaks_off_keeps_what_came() {
 
 #[test]
 fn pulling_survives_a_noisy_line_and_names_another_model() {
-    let (folder, device) = (
-        gestures::beside_model("pull-noisy", 64),
-        Device::start(model(), noisy(20, 2)),
-    );
+    let folder = gestures::beside_model("pull-noisy", 64);
+    let device = PretendDevice::start(model(), noisy(20, 2));
     record(&folder, &device, "--seconds 4 --out wait").succeeds();
     let pull = format!(
-        "pull model.credal --port {} --timeout 0.3 --out kept",
+        "pull model.credal --port {} --timeout {TIMEOUT} --out kept",
         device.port
     );
     let rows = run(&folder, &pull).rows();
@@ -254,11 +275,14 @@ fn a_model_with_the_channels_in_another_order_gets_them_in_that() {
     }
     fs::remove_file(folder.join("medley.csv")).unwrap();
     run(&folder, "train . --window 32 --epochs 1 --out .").succeeds();
-    let device = Device::start(fs::read(folder.join("model.credal")).unwrap(), whole);
+    let device = PretendDevice::start(fs::read(folder.join("model.credal")).unwrap(), whole);
     record(&folder, &device, "--seconds 2 --out wait").succeeds();
     let rows = run(
         &folder,
-        &format!("pull model.credal --port {} --out kept", device.port),
+        &format!(
+            "pull model.credal --port {} --timeout {TIMEOUT} --out kept",
+            device.port
+        ),
     )
     .rows();
     let (window, _) = gestures::read(&folder.join("kept").join(&rows[0]["source"]));

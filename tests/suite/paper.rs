@@ -18,7 +18,7 @@ fn with_sets(name: &str) -> PathBuf {
     folder
 }
 
-/// Each row's mean, deviation and runs, by its other cells; and checks that the chart is there.
+/// A figure's mean, deviation and runs, keyed by each row's other cells. Its chart must exist too.
 fn figure(path: &Path) -> HashMap<String, [f64; 3]> {
     let svg = fs::read_to_string(path.with_extension("svg")).unwrap();
     assert!(svg.starts_with("<svg") && svg.contains("<polyline") && !svg.contains("NaN"));
@@ -132,7 +132,9 @@ fn results_on_other_images_are_never_reused() {
 
 /// A safetensors file of ResNet-18's tensors, with made-up values.
 fn resnet_weights() -> Vec<u8> {
-    let (mut header, mut data, random) = (serde_json::Map::new(), Vec::new(), &mut logs::random(0));
+    let mut header = serde_json::Map::new();
+    let mut data = Vec::new();
+    let random = &mut logs::random(0);
     let mut unit = |convolution: &str, norm: &str, shape: [usize; 4]| {
         let parts = ["weight", "bias", "running_mean", "running_var"];
         let norms = parts.map(|part| (format!("{norm}.{part}"), &shape[..1], 0.5..1.0_f32));
@@ -151,7 +153,8 @@ fn resnet_weights() -> Vec<u8> {
     };
     unit("conv1", "bn1", [64, 3, 7, 7]);
     for (stage, block) in (1..=4).flat_map(|stage| [(stage, 0), (stage, 1)]) {
-        let (name, width) = (|part| format!("layer{stage}.{block}.{part}"), 32 << stage);
+        let name = |part| format!("layer{stage}.{block}.{part}");
+        let width = 32 << stage;
         let inputs = if stage > 1 && block == 0 {
             width / 2
         } else {
@@ -174,25 +177,35 @@ fn resnet_weights() -> Vec<u8> {
 #[test]
 fn killed_training_resumes_to_the_same_bytes() {
     let folder = with_sets("paper-kill");
-    let line = |out| {
-        format!("paper arc --network mlp --members 1 --epochs 60 --runs 1 {LOCAL} --out {out}")
-    };
     let file = |out: &str, name: &str| folder.join(out).join("ensemble/run-0").join(name);
     let checkpoint = file("killed", "checkpoint-0.safetensors");
-    let mut child = command(&folder, &line("killed"))
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    while !checkpoint.exists() && child.try_wait().unwrap().is_none() {
-        thread::sleep(std::time::Duration::from_millis(1));
-    }
-    child.kill().unwrap();
-    child.wait().unwrap();
-    let partial = fs::read(&checkpoint).unwrap();
-    assert!(
-        partial.windows(5).any(|name| name == b"adam."),
-        "it finished before the kill"
-    );
+    let line = |epochs: usize, out: &str| {
+        format!(
+            "paper arc --network mlp --members 1 --epochs {epochs} --runs 1 {LOCAL} --out {out}"
+        )
+    };
+    // Training may finish before the kill arrives. A longer one is then tried in its place.
+    let interrupted = |epochs| {
+        let _ = fs::remove_dir_all(folder.join("killed"));
+        let mut child = command(&folder, &line(epochs, "killed"))
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        while !checkpoint.exists() && child.try_wait().unwrap().is_none() {
+            thread::sleep(std::time::Duration::from_millis(1));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let saved = fs::read(&checkpoint).unwrap();
+        // Only a checkpoint of unfinished training holds Adam's moments.
+        let is_unfinished = saved.windows(5).any(|name| name == b"adam.");
+        is_unfinished.then_some((epochs, saved))
+    };
+    let (epochs, partial) = [10, 100, 1000, 1_000_000]
+        .into_iter()
+        .find_map(interrupted)
+        .expect("no checkpoint holds Adam's moments");
+    let line = |out| line(epochs, out);
 
     fs::write(&checkpoint, &partial[..partial.len() / 2]).unwrap();
     run(&folder, &line("killed")).fails(&["checkpoint-0.safetensors", "delete it"]);
@@ -304,10 +317,8 @@ fn resnets_learn_from_food_101s_photographs() {
 
 #[test]
 fn a_download_that_fails_leaves_no_data_set_behind() {
-    let (folder, server) = (
-        folder("paper-download"),
-        TcpListener::bind("127.0.0.1:0").unwrap(),
-    );
+    let folder = folder("paper-download");
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let mirror = format!("http://{}", server.local_addr().unwrap());
     let cases = [
         ("404 Not Found\r\nContent-Length: 0\r\n\r\n", "answered 404"),

@@ -4,6 +4,7 @@ use super::gestures;
 use credal_app::sensor::Fault;
 use credal_app::{Application, Buffers, Debounce, Meter, Pins, Sensor, Server, Setup};
 use credal_nostd::Model;
+use credal_nostd::link::{Decoder, Packet, Response};
 use embedded_hal::digital::{ErrorType, OutputPin};
 use serialport::{SerialPort, TTYPort};
 use std::convert::Infallible;
@@ -13,21 +14,27 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-/// What becomes of a frame, with its zeros.
+/// A frame too short to hold a message.
+pub const JUNK: [u8; 2] = [7, 0];
+
+/// What the line does with a frame and the zeros around it.
 pub enum Fate {
+    /// These bytes arrive in the frame's place.
     Arrives(Vec<u8>),
+    /// The host hears nothing of this exchange, and must wait for its timeout.
+    Silence,
     /// The device starts again with this model file.
     Reset(Vec<u8>),
     Unplugged,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub enum Direction {
     ToDevice,
     ToHost,
 }
 
-/// It repeats a medley of 960 samples.
+/// A sensor that repeats a medley of 960 samples.
 struct Script(std::iter::Cycle<std::vec::IntoIter<[i16; 3]>>);
 
 impl Sensor<3> for Script {
@@ -58,7 +65,7 @@ impl OutputPin for Unconnected {
     }
 }
 
-/// Ten cycles for every call.
+/// A meter that counts ten cycles for every call.
 struct Steady;
 
 impl Meter for Steady {
@@ -68,23 +75,32 @@ impl Meter for Steady {
     }
 }
 
-pub struct Device {
+pub struct PretendDevice {
     pub port: String,
     stop: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Device {
-    /// Its sensor gives 20 samples for each request, whatever the time. `fate` sees every frame.
-    pub fn start(file: Vec<u8>, mut fate: impl FnMut(Way, &[u8]) -> Fate + Send + 'static) -> Self {
+impl PretendDevice {
+    /// Starts a device with the model in `file`. Its sensor gives 20 samples for each request,
+    /// whatever the time, and `fate` sees every frame.
+    ///
+    /// An answer that loses its end is followed by [`JUNK`], which makes the host ask again at
+    /// once. Tests can therefore set a timeout that a busy machine does not reach.
+    pub fn start(
+        file: Vec<u8>,
+        mut fate: impl FnMut(Direction, &[u8]) -> Fate + Send + 'static,
+    ) -> Self {
         // Unlike the originals, copies are closed to the programs that the tests start.
         let ends = <[_; 2]>::from(TTYPort::pair().unwrap());
         let [mut line, other_end] = ends.map(|end| end.try_clone_native().unwrap());
-        line.set_timeout(Duration::from_millis(1)).unwrap();
-        let (port, stop) = (other_end.name().unwrap(), Arc::new(AtomicBool::new(false)));
+        line.set_timeout(Duration::from_millis(50)).unwrap();
+        let port = other_end.name().unwrap();
+        let stop = Arc::new(AtomicBool::new(false));
         let stopped = Arc::clone(&stop);
         let thread = thread::spawn(move || {
-            let (mut next, _open) = (Some(file), other_end);
+            let _kept_open = other_end;
+            let mut next = Some(file);
             while let Some(file) = next {
                 next = serve(&mut line, &file, &mut fate, &stopped);
             }
@@ -97,7 +113,7 @@ impl Device {
     }
 }
 
-impl Drop for Device {
+impl Drop for PretendDevice {
     fn drop(&mut self) {
         self.stop.store(true, Relaxed);
         let ended = self.thread.take().map(JoinHandle::join);
@@ -105,14 +121,15 @@ impl Drop for Device {
     }
 }
 
-/// Runs until a reset, whose model it returns, or the end.
+/// Answers requests until the device is stopped, unplugged or reset. A reset returns the next model.
 fn serve(
     line: &mut TTYPort,
     file: &[u8],
-    fate: &mut impl FnMut(Way, &[u8]) -> Fate,
+    fate: &mut impl FnMut(Direction, &[u8]) -> Fate,
     stop: &AtomicBool,
 ) -> Option<Vec<u8>> {
-    let (model, mut buffers) = (Model::parse(file).ok(), Box::new(Buffers::new()));
+    let model = Model::parse(file).ok();
+    let mut buffers = Box::new(Buffers::new());
     let [mut memory, mut link_memory] = [(); 2].map(|()| vec![0; 2000]);
     let (mut application, mut sampler) = Application::new(Setup {
         model: model.as_ref(),
@@ -128,37 +145,66 @@ fn serve(
     })
     .unwrap();
     let mut server = Server::new(model.as_ref(), Steady, &mut link_memory, 0);
-    let (mut now_us, mut request, mut byte) = (0, Vec::new(), [0]);
-    let mut pass = |way, frame: &[u8]| match fate(way, frame) {
+    let mut now_us = 0;
+    let mut pass = |direction, frame: &[u8]| match fate(direction, frame) {
         Fate::Arrives(bytes) => Ok(bytes),
-        Fate::Reset(file) => Err(Some(file)),
-        Fate::Unplugged => Err(None),
+        interruption => Err(interruption),
     };
-    let mut step = || {
-        request.extend(line.read_exact(&mut byte).map(|()| byte[0]));
-        if let [_, .., 0] = request[..] {
-            for _ in 0..20 {
-                now_us += 20_000;
-                sampler.tick(now_us);
-                application.poll(now_us);
-            }
-            let mut answer = Vec::new();
-            for byte in pass(Way::ToDevice, &std::mem::take(&mut request))? {
+    while let Some(request) = next_request(line, stop) {
+        for _ in 0..20 {
+            now_us += 20_000;
+            sampler.tick(now_us);
+            application.poll(now_us);
+        }
+        let mut answer = Vec::new();
+        let outcome = pass(Direction::ToDevice, &request).and_then(|request| {
+            let mut frames = Vec::new();
+            for byte in request {
                 server.push(byte, Some(&mut application), &mut |frame| {
-                    answer.push(frame.to_vec())
+                    frames.push(frame.to_vec())
                 });
             }
-            for frame in answer {
-                // A host that has gone reads nothing.
-                let _ = line.write_all(&pass(Way::ToHost, &frame)?);
+            for frame in frames {
+                answer.extend(pass(Direction::ToHost, &frame)?);
             }
-        }
-        Ok(())
-    };
-    while !stop.load(Relaxed) {
-        if let Err(next) = step() {
-            return next;
+            Ok(())
+        });
+        match outcome {
+            Ok(()) => send(line, answer),
+            Err(Fate::Reset(file)) => {
+                send(line, answer);
+                return Some(file);
+            }
+            Err(Fate::Unplugged) => return None,
+            Err(Fate::Silence | Fate::Arrives(_)) => {}
         }
     }
     None
+}
+
+/// The host's bytes up to the zero that ends a request; `None` once the device is stopped.
+fn next_request(line: &mut TTYPort, stop: &AtomicBool) -> Option<Vec<u8>> {
+    let mut request = Vec::new();
+    while !matches!(request[..], [_, .., 0]) {
+        if stop.load(Relaxed) {
+            return None;
+        }
+        let mut byte = [0];
+        request.extend(line.read_exact(&mut byte).map(|()| byte[0]));
+    }
+    Some(request)
+}
+
+/// Writes `answer`, and then [`JUNK`] unless the answer's last frame is a whole `Done`.
+fn send(line: &mut TTYPort, mut answer: Vec<u8>) {
+    let mut decoder = Decoder::new();
+    let last = answer
+        .iter()
+        .filter_map(|&byte| decoder.push::<Packet<Response>>(byte))
+        .last();
+    if !last.is_some_and(|last| last.is_ok_and(|packet| packet.message == Response::Done)) {
+        answer.extend(JUNK);
+    }
+    // A host that has gone reads nothing.
+    let _ = line.write_all(&answer);
 }
