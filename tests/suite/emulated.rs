@@ -4,13 +4,14 @@ use crate::support::elf::{has, symbols};
 use crate::support::{DEMO, WAVES, beside_waves_model, logs, number, run};
 use credal_nostd::tooling;
 use host_train::device::{Board, Firmware};
+use object::{Object, ObjectSection};
 use std::fs;
 use std::path::Path;
 
 #[test]
 fn the_demo_model_is_exact_on_every_core() {
     for board in Board::ALL.map(Board::machine) {
-        let line = format!("verify model.credal test --board {board} --json");
+        let line = format!("verify model.credal test --board {board} --no-flash-size --json");
         let report = run(&DEMO.0, &line).json();
         assert_eq!([&report["inputs"], &report["mismatches"]], [773, 0]);
         assert_eq!(report["board"], board);
@@ -52,7 +53,7 @@ fn a_change_on_the_device_alone_fails_and_names_the_stage() {
         fs::write(folder.join("device.credal"), file).unwrap();
         let verify = run(
             &folder,
-            "verify model.credal data --device-model device.credal --json",
+            "verify model.credal data --device-model device.credal --no-flash-size --json",
         );
         verify.fails(&[
             &format!("mismatch at the stage `{stage}`"),
@@ -62,7 +63,7 @@ fn a_change_on_the_device_alone_fails_and_names_the_stage() {
     fs::write(folder.join("device.credal"), &good[..good.len() - 50]).unwrap();
     run(
         &folder,
-        "verify model.credal data --device-model device.credal",
+        "verify model.credal data --device-model device.credal --no-flash-size",
     )
     .fails(&["no valid model", "Damaged"]);
 }
@@ -72,7 +73,6 @@ fn a_built_in_model_is_the_one_that_runs() {
     let folder = beside_waves_model("built-in");
     let build = Firmware {
         built_in: Some(folder.join("model.credal")),
-        target_dir: folder.with_file_name("built-in-target"),
         ..Firmware::new(Board::default())
     };
     fs::copy(build.link().unwrap(), WAVES.join("built-in.elf")).unwrap();
@@ -107,7 +107,9 @@ fn the_papers_cnn_and_mlp_are_exact() {
         );
         run(&folder, &line).succeeds();
         let model = format!("{network}/ensemble/run-0/model.credal");
-        let line = format!("verify {model} fashion-mnist/t10k-images-idx3-ubyte --first 10 --json");
+        let line = format!(
+            "verify {model} fashion-mnist/t10k-images-idx3-ubyte --first 10 --no-flash-size --json"
+        );
         let report = run(&folder, &line).json();
         assert_eq!([&report["inputs"], &report["mismatches"]], [10, 0]);
         assert!(bytes.contains(&(fs::metadata(folder.join(model)).unwrap().len() as f64)));
@@ -170,8 +172,8 @@ fn the_meter_counts_known_loops_and_frames() {
     }
 }
 
-/// The compiler's own routines start with two underscores. Other names end in hashes, which may
-/// spell anything.
+/// The software floating-point routines in `elf`. Only names that start with two underscores count,
+/// since the others end in hashes, which may spell anything.
 fn float_routines(elf: &[u8]) -> Vec<String> {
     let parts = ["aeabi_d", "aeabi_f", "sf3", "df3", "sisf", "sfsi"];
     let mut names = symbols(elf);
@@ -182,8 +184,55 @@ fn float_routines(elf: &[u8]) -> Vec<String> {
 #[test]
 fn floating_point_shows_among_the_symbols_of_a_core_without_an_fpu() {
     for board in [Board::Microbit, Board::Virt] {
-        let measures = fs::read(Firmware::new(board).example("measures").unwrap()).unwrap();
+        let measures = example(board, "measures");
         assert!(!float_routines(&measures).is_empty(), "{board:?}");
+    }
+}
+
+fn panic_routines(elf: &[u8]) -> Vec<String> {
+    let mut names = symbols(elf);
+    names.retain(|name| name.contains("panic") || name.contains("rust_begin_unwind"));
+    names
+}
+
+fn example(board: Board, name: &str) -> Vec<u8> {
+    fs::read(Firmware::new(board).example(name).unwrap()).unwrap()
+}
+
+#[test]
+fn a_possible_panic_shows_among_the_symbols() {
+    for board in Board::ALL {
+        let routines = panic_routines(&example(board, "unchecked"));
+        assert!(!routines.is_empty(), "{board:?}");
+    }
+}
+
+#[test]
+fn no_measure_links_a_panic() {
+    for board in Board::ALL {
+        let elf = example(board, "every_measure");
+        // The compiler has kept the calls.
+        for name in ["hull", "hartley"] {
+            assert!(has(&elf, name), "{board:?}: {name}");
+        }
+        assert_eq!(panic_routines(&elf), [""; 0], "{board:?}");
+    }
+}
+
+/// postcard and cobs index their buffers, so the link is not free of panic routines. Their files
+/// also show that the search works.
+#[test]
+fn only_postcard_and_cobs_have_bounds_checks_in_the_link() {
+    for board in Board::ALL {
+        let elf = example(board, "link_ends");
+        let file = object::File::parse(&*elf).unwrap();
+        let constants = file.section_by_name(".rodata").unwrap().data().unwrap();
+        let constants = String::from_utf8_lossy(constants);
+        let mut sources = Vec::from_iter(constants.split_inclusive(".rs"));
+        sources.retain(|text| text.ends_with(".rs"));
+        assert!(!sources.is_empty(), "{board:?}");
+        sources.retain(|path| !path.contains("/postcard-") && !path.contains("/cobs-"));
+        assert_eq!(sources, [""; 0], "{board:?}");
     }
 }
 
@@ -214,11 +263,13 @@ fn inference_links_no_panic_no_floating_point_and_only_its_operators() {
         let [without, with] =
             [&bare, &pooling].map(|elf| host_train::device::elf::flash_bytes(elf).unwrap());
         assert!(with > without + 1000, "{board:?}");
-        let verdict = fs::read(firmware.example("verdict").unwrap()).unwrap();
+        let verdict = example(board, "verdict");
         for elf in [&full, &verdict] {
             assert_eq!(float_routines(elf), [""; 0], "{board:?}");
         }
-        assert!(!has(&bare, "panic") && !has(&full, "panic"), "{board:?}");
+        for elf in [&bare, &full] {
+            assert_eq!(panic_routines(elf), [""; 0], "{board:?}");
+        }
 
         fs::write(DEMO.0.join("minimal"), full).unwrap();
         let line = format!(
