@@ -15,10 +15,10 @@ use std::sync::LazyLock;
 const PERIOD_US: u32 = 20_000;
 const ADDRESS: u8 = 0x19;
 const BAD_INPUT: Status = Status::Abstain(Reason::BadInput);
-/// Of the labels in order: fast, medium, slow.
+/// An index into the model's labels, which are fast, medium and slow.
 const SLOW: Status = Status::Accept(2);
 
-/// With no limits, so that only faults make it abstain.
+/// The gestures' model with no limits, so that only faults make it abstain.
 static FILE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let file = fs::read(&*gestures::MODEL).unwrap();
     tooling::with_policy(&file, Policy::zero_one(Score::INFINITY)).unwrap()
@@ -84,12 +84,10 @@ fn setup(
 }
 
 impl Rig {
-    /// One that has come to accept. Its clock is about to wrap.
+    /// A rig whose application has started to accept. Its clock is about to wrap.
     fn accepting() -> Self {
-        let (bus, pins) = (
-            i2c::Mock::new(&start([0x80, 0x90])),
-            [(); 2].map(|()| digital::Mock::new(&[])),
-        );
+        let bus = i2c::Mock::new(&start([0x80, 0x90]));
+        let pins = [(); 2].map(|()| digital::Mock::new(&[]));
         let (application, sampler) = Application::new(setup(&bus, pins.clone(), 2000)).unwrap();
         let samples = gestures::wave(2.0, 1000, 50).into_iter();
         let mut rig = Self {
@@ -136,7 +134,7 @@ impl Rig {
         self.stays(status);
     }
 
-    /// With a full queue, it accepts only once it is within a hop of the sensor.
+    /// With a full queue, the application accepts only once it is within a hop of the sensor.
     fn catches_up(&mut self) {
         self.changes_to(Status::Undecided);
         (HOP + 1..254).for_each(|_| self.stays(Status::Undecided));
@@ -144,7 +142,7 @@ impl Rig {
         (0..HOP).for_each(|_| self.stays(SLOW));
     }
 
-    /// It takes a whole new window, and a second that agrees.
+    /// Accepting again takes a whole new window, and a second that agrees.
     fn recovers(&mut self, from: Status) {
         self.recovers_after(0, from);
     }
@@ -216,7 +214,7 @@ fn a_sensor_without_new_data_is_started_again() {
 #[test]
 fn a_sensor_that_repeats_itself_is_bad_input_and_is_started_again() {
     let mut rig = Rig::accepting();
-    // The model's own check sees it first, at the end of a hop.
+    // The model's health check sees the fault first, at the end of a hop.
     for repeat in 1..=32 {
         let frozen = reading([1000; 3]);
         rig.tick(&[frozen, if repeat == 32 { restart() } else { vec![] }].concat());
@@ -291,10 +289,8 @@ fn a_pin_that_fails_is_set_again() {
 
 #[test]
 fn too_little_memory_is_refused() {
-    let (mut bus, mut pins) = (
-        i2c::Mock::new(&[]),
-        [(); 2].map(|()| digital::Mock::new(&[])),
-    );
+    let mut bus = i2c::Mock::new(&[]);
+    let mut pins = [(); 2].map(|()| digital::Mock::new(&[]));
     assert_eq!(
         Application::new(setup(&bus, pins.clone(), 100)).err(),
         Some(Unfit::Memory)

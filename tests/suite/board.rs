@@ -31,12 +31,15 @@ fn while_sampling(
 
 #[test]
 fn readings_on_the_i2c_bus_give_the_hosts_verdicts_pins_counts_and_uncertain_windows() {
-    let (folder, mut bench) = (gestures::beside_model("loop", 96), Bench::start());
+    let folder = gestures::beside_model("loop", 96);
+    let mut bench = Bench::start();
     let file = fs::read(&*gestures::MODEL).unwrap();
-    let (model, mut scratch) = (Model::parse(&file).unwrap(), [0; 2048]);
+    let model = Model::parse(&file).unwrap();
+    let mut scratch = [0; 2048];
     let mut host = Classifier::new(&model, &mut scratch).unwrap();
-    let (mut debounce, mut status, mut lines) =
-        (Debounce::new::<2, 3>(), Status::Undecided, Vec::new());
+    let mut debounce = Debounce::new::<2, 3>();
+    let mut status = Status::Undecided;
+    let mut lines = Vec::new();
     let mut seen = Vec::new();
     for (number, sample) in gestures::medley(96).into_iter().enumerate() {
         bench.sample(sample);
@@ -48,7 +51,7 @@ fn readings_on_the_i2c_bus_give_the_hosts_verdicts_pins_counts_and_uncertain_win
             matches!(status, Status::Accept(_)),
             matches!(status, Status::Abstain(_)),
         ];
-        // Late in a hop, since a busy host can hold the main loop up.
+        // The pins are read late in a hop, since the main loop may lag behind the sensor.
         if number % HOP == HOP - 2 {
             assert_eq!(bench.pins(), pins, "at sample {number}");
             seen.push(pins);
@@ -118,7 +121,8 @@ fn readings_on_the_i2c_bus_give_the_hosts_verdicts_pins_counts_and_uncertain_win
 
 #[test]
 fn what_is_recorded_is_what_the_sensor_read_and_trains_a_model() {
-    let (folder, mut bench) = (crate::support::folder("recorded"), Bench::start());
+    let folder = crate::support::folder("recorded");
+    let mut bench = Bench::start();
     for ((label, hertz), seed) in logs::CLASSES.into_iter().take(2).cycle().zip(0..4) {
         let script = gestures::wave(hertz, 5000, seed);
         let mut samples = script.iter().copied().cycle();
@@ -151,7 +155,7 @@ fn the_microbits_program_fits_and_refuses_a_model_that_does_not() {
             .sections()
             .filter(|section| section.address() >> 28 == 2);
         let ram: u64 = in_ram.map(|section| section.size()).sum();
-        // With room for the most scratch that a model may take, twice, and 16 KB of stack.
+        // The limit leaves room for the most scratch that a model may take, twice, and 16 KB of stack.
         assert!((20_000..(128 - 64 - 16) << 10).contains(&ram), "{ram}");
         assert!(host_train::device::elf::flash_bytes(&elf).unwrap() < 96 << 10);
     }

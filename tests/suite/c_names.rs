@@ -48,7 +48,8 @@ fn a_name_that_clashes_is_refused_with_the_cause_and_only_for_c() {
 
 #[test]
 fn names_that_only_resemble_the_librarys_compile() {
-    let (folder, mut code) = (beside_waves_model("c-names-harmless"), String::new());
+    let folder = beside_waves_model("c-names-harmless");
+    let mut code = String::new();
     let names = "model KWS ECG ENGINE PRIMARY SIGN Int Main int8 size stream stride torque member \
         island sine logger timer motor_max final";
     for name in names.split(' ') {
@@ -96,7 +97,7 @@ fn every_word_of_the_standard_headers_is_refused_or_compiles() {
         for path in files.split_whitespace().map(Path::new) {
             let name = path.file_stem().unwrap().to_str().unwrap();
             let is_on_path = (path.parent())
-                .is_some_and(|own| own.ends_with("include") || own.ends_with("newlib"));
+                .is_some_and(|parent| parent.ends_with("include") || parent.ends_with("newlib"));
             if is_on_path && !name.starts_with('_') {
                 assert!(check_for_c(name, false).is_err(), "{path:?}");
             }

@@ -1,6 +1,8 @@
 //! `predict`, `evaluate`, `inspect` and `export`.
 
-use crate::support::{Run, WAVES, beside_waves_model, command, folder, logs, number, run};
+use crate::support::{
+    Run, WAVES, beside_waves_model, command, folder, logs, number, run, sharing_builds,
+};
 use credal_nostd::Loss;
 use host_train::evaluate::reference::Ensemble;
 use std::fs;
@@ -138,14 +140,8 @@ fn exported_rust_compiles_classifies_and_keeps_awkward_labels() {
         }"#;
     fs::write(folder.join("src/main.rs"), main).unwrap();
     let mut cargo = Command::new("cargo");
-    cargo
-        .args([
-            "run",
-            "--quiet",
-            "--offline",
-            "--target-dir",
-            "../user-target",
-        ])
+    sharing_builds(&mut cargo)
+        .args(["run", "--quiet", "--offline"])
         .current_dir(&folder);
     assert_eq!(
         Vec::from_iter(Run::of(&mut cargo).succeeds().out.lines()),

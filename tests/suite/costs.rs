@@ -1,12 +1,14 @@
 //! Instructions and memory: the committed table, and what `train --flash --ram` relies on.
 
-use crate::support::{WAVES, number, run};
+use crate::support::{DEMO, WAVES, number, run};
 use benches::device::{self, Figure, Table, cmsis, models, operators};
 use host_train::device::Board;
+use std::fs;
 
 #[test]
 fn no_figure_has_regressed_or_left_its_budget() {
-    let table = device::measure().unwrap();
+    let demo = fs::read(DEMO.0.join("model.credal")).unwrap();
+    let table = device::measure(Some(demo)).unwrap();
     let regressions = table.regressions(&Table::committed().unwrap());
     assert!(regressions.is_empty(), "{regressions:#?}");
     let [m0, m4, m55, _] = Board::ALL;
@@ -16,7 +18,7 @@ fn no_figure_has_regressed_or_left_its_budget() {
         (m4, models::DEMO, 100_000),
         (m55, models::DEMO, 40_000),
         (m4, models::THREE_AXES, 50_000),
-        // 0.7, 0.5 and 0.5 of CMSIS-NN's five bare networks.
+        // These budgets are 0.7, 0.5 and 0.5 of CMSIS-NN's counts for five bare networks.
         (m0, models::IMAGES, 12_964_000),
         (m4, models::IMAGES, 4_030_000),
         (m55, models::IMAGES, 1_285_000),
@@ -143,7 +145,7 @@ fn a_tight_budget_narrows_the_members_before_it_drops_one() {
         ),
         ("--flash much", ["--flash", "256K", "much"]),
     ] {
-        // So many epochs would never end.
+        // Training would never end, so the refusal must come before it.
         run(
             &WAVES,
             &format!("train train --window 64 --epochs 1000000 --out none {flags}"),

@@ -30,7 +30,7 @@ fn clouds(path: &Path, classes: &[(&str, f64, f64)], rows: usize, shift: f64, se
     fs::write(path, text).unwrap();
 }
 
-/// The report of a default training on such clouds, and what it warned of.
+/// The report of a default training on a table of clouds, and its warnings.
 fn trained(name: &str, classes: &[(&str, f64, f64)]) -> (Value, String) {
     let folder = folder(name);
     clouds(&folder.join("t.csv"), classes, 3000, 0.0, 0);
@@ -125,7 +125,8 @@ fn a_less_familiar_input_must_be_surer_on_the_host_and_on_the_device() {
     run(&folder, "train t.csv --out out").succeeds();
     let facts = run(&folder, "inspect out/model.credal --json").json();
     assert_eq!(facts["format_version"], 2);
-    let (policy, strict) = (&facts["policy"], &facts["policy"]["strict"]);
+    let policy = &facts["policy"];
+    let strict = &facts["policy"]["strict"];
 
     let mut verdicts = [Vec::new(), Vec::new()];
     for row in run(&folder, "predict out/model.credal drifted.csv").rows() {
@@ -140,7 +141,11 @@ fn a_less_familiar_input_must_be_surer_on_the_host_and_on_the_device() {
         assert!(verdicts.len() > 5 && verdicts.iter().all(|verdict| verdict == expected));
     }
     assert_eq!(
-        run(&folder, "verify out/model.credal drifted.csv --json").json()["mismatches"],
+        run(
+            &folder,
+            "verify out/model.credal drifted.csv --no-flash-size --json"
+        )
+        .json()["mismatches"],
         0
     );
 }
@@ -214,7 +219,8 @@ fn one_split_of_uneven_groups_trains_on_most_of_the_data() {
 fn classes_that_cannot_be_held_out_are_refused() {
     let folder = folder("lonely");
     let row = |row: usize| {
-        let (class, group) = ((row / 50).saturating_sub(9), row / 50);
+        let class = (row / 50).saturating_sub(9);
+        let group = row / 50;
         format!(
             "{},c{class},g{group}\n",
             class as f64 + (row * row % 101) as f64 / 200.0
@@ -265,7 +271,8 @@ fn windows_that_overlap_are_one_group_and_a_recurring_reading_is_many() {
 
 #[test]
 fn a_wide_table_whose_rows_drift_gets_no_bound_without_groups() {
-    let (folder, random) = (folder("drifting-table"), &mut logs::random(0));
+    let folder = folder("drifting-table");
+    let random = &mut logs::random(0);
     let mut text = String::from_iter((0..70).map(|column| format!("f{column},"))) + "label\n";
     let mut row = [0.0_f64; 70];
     for index in 0..200 {

@@ -222,7 +222,7 @@ fn sound_trains_on_mel_bands_that_every_core_computes_alike() {
             .filter(|&board| board != Board::Microbit)
         {
             let line = format!(
-                "verify out/model.credal data/test --board {} --json",
+                "verify out/model.credal data/test --board {} --no-flash-size --json",
                 board.machine()
             );
             let report = run(&folder, &line).json();

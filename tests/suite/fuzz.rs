@@ -45,7 +45,8 @@ fn change(bytes: &mut Vec<u8>, random: &mut ChaCha8Rng) {
 #[test]
 fn no_parser_panics_on_changed_input() {
     for target in &TARGETS {
-        let (name, seeds) = (target.name, files("seeds", target.name));
+        let name = target.name;
+        let seeds = files("seeds", target.name);
         assert!(
             seeds.iter().all(|seed| (target.run)(seed).is_some()),
             "{name}"
@@ -53,7 +54,8 @@ fn no_parser_panics_on_changed_input() {
         files("found", name)
             .iter()
             .for_each(|bytes| _ = (target.run)(bytes));
-        let (random, mut taken) = (&mut logs::random(0), 0);
+        let random = &mut logs::random(0);
+        let mut taken = 0;
         for (round, seed) in seeds.iter().cycle().take(ROUNDS).enumerate() {
             let mut bytes = seed.clone();
             (0..random.random_range(1..4)).for_each(|_| change(&mut bytes, random));

@@ -140,10 +140,8 @@ fn the_same_images_give_the_same_scores_from_every_kind_of_file() {
 fn folders_of_pictures_of_any_size_train_separable_members() {
     let folder = folder("pictures");
     for index in 0..240 {
-        let (side, name) = (
-            ["train", "test"][usize::from(index % 5 == 0)],
-            ["flat", "tall"][index % 2],
-        );
+        let side = ["train", "test"][usize::from(index % 5 == 0)];
+        let name = ["flat", "tall"][index % 2];
         let path = format!(
             "{side}/{name}/{index}.{}",
             ["png", "JPG", "jpeg"][index % 3]

@@ -28,7 +28,7 @@ fn check_logits(folder: &Path, expected: &[f32]) {
 
 fn verify(folder: &Path, board: Board) {
     let line = format!(
-        "verify out/model.credal inputs.npy --first 64 --board {} --json",
+        "verify out/model.credal inputs.npy --first 64 --board {} --no-flash-size --json",
         board.machine()
     );
     let report = run(folder, &line).json();

@@ -1,6 +1,7 @@
 //! The product as a new user meets it: the docs' examples, and the program outside its checkout.
 
-use crate::support::{DEMO, HOST_TRAIN, Run, folder, micro, run};
+use crate::support::{DEMO, DEMO_LINE, HOST_TRAIN, Run, folder, micro, run, sharing_builds};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -27,11 +28,13 @@ fn installed() -> (tempfile::TempDir, PathBuf) {
     let home = tempfile::tempdir().unwrap();
     fs::create_dir(home.path().join("bin")).unwrap();
     let program = home.path().join("bin/host-train");
-    fs::copy(HOST_TRAIN, &program).unwrap();
+    // Another process makes the copy: a file that this one had open for writing could still be open
+    // in another test's fork, and then could not be run.
+    Run::of(Command::new("cp").arg(HOST_TRAIN).arg(&program)).succeeds();
     (home, program)
 }
 
-/// `tests/package` runs the lines that install, which take a quarter of an hour.
+/// `tests/package` runs the README's slow line that installs the program.
 #[test]
 fn the_readmes_commands_work_outside_the_checkout() {
     let (home, program) = installed();
@@ -60,27 +63,39 @@ fn the_readmes_commands_work_outside_the_checkout() {
             .filter(|line| !line.starts_with("cargo install") && !line.starts_with("tests/run")),
     );
     assert!(lines.len() >= 8);
-    let mut output = String::new();
-    for line in lines {
+    let cache = home.path().join("cache");
+    fs::create_dir(&cache).unwrap();
+    let shell = |line: &str| {
         let mut shell = Command::new("sh");
-        shell
+        sharing_builds(&mut shell)
             .args(["-c", &line.replace("cargo run -p host-train", "host-train")])
-            .current_dir(&home);
-        output += &Run::of(
-            shell
-                .env("PATH", &path)
-                .env("XDG_CACHE_HOME", home.path().join("cache")),
-        )
-        .succeeds()
-        .out;
+            .current_dir(&home)
+            .env("PATH", &path)
+            .env("XDG_CACHE_HOME", &cache);
+        Run::of(&mut shell).succeeds().out
+    };
+
+    // The first line is the demo, which verifies every window and writes nothing.
+    let entries = || fs::read_dir(&home).unwrap().count();
+    let entries_before = entries();
+    let demo = shell(lines[0]);
+    for words in ["error among accepted", "3605 of 3605", "flash", "RAM"] {
+        assert!(demo.contains(words), "{words} is not in {demo}");
     }
-    assert!(output.contains("3605 of 3605"), "{output}");
-    assert_eq!(
-        fs::read_dir(home.path().join("cache/credal"))
-            .unwrap()
-            .count(),
-        1
-    );
+    assert_eq!(entries(), entries_before);
+
+    for line in &lines[1..] {
+        if line.starts_with(&format!("host-train {DEMO_LINE} ")) {
+            // `DEMO` has run this line already.
+            symlink(&DEMO.0, home.path().join("demo")).unwrap();
+        } else {
+            shell(line);
+        }
+    }
+    // `train` makes the demo's model from the demo's CSV files.
+    let model = |folder: &Path| fs::read(folder.join("model.credal")).unwrap();
+    assert!(model(&home.path().join("out")) == model(&DEMO.0));
+    assert_eq!(fs::read_dir(cache.join("credal")).unwrap().count(), 1);
 }
 
 #[test]
@@ -114,8 +129,8 @@ fn a_fresh_firmware_crate_builds_and_runs_as_the_docs_say() {
     run(&folder, "export model.credal --format rust --out src").succeeds();
     let mut cargo = Command::new("timeout");
     let output = Run::of(
-        cargo
-            .args(["600", "cargo", "run", "--release"])
+        sharing_builds(&mut cargo)
+            .args(["1200", "cargo", "run", "--release"])
             .current_dir(&folder),
     )
     .succeeds();

@@ -92,7 +92,7 @@ fn a_quarter_rounds_as_the_format_says_on_every_core() {
 fn verify_everywhere(folder: &std::path::Path, data: &str) {
     for board in Board::ALL {
         let line = format!(
-            "verify model.credal {data} --board {} --json",
+            "verify model.credal {data} --board {} --no-flash-size --json",
             board.machine()
         );
         let report = run(folder, &line).json();

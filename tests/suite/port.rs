@@ -13,7 +13,8 @@ use std::{env, fs};
 /// Runs `test` with a folder that holds the board's `model.credal`, and the port's flags.
 fn with_board(name: &str, test: impl FnOnce(PathBuf, &str)) {
     static TURN: Mutex<()> = Mutex::new(());
-    let (_turn, folder) = (TURN.lock(), folder(name));
+    let _turn = TURN.lock();
+    let folder = folder(name);
     let (port, model, _board) = match env::var("CREDAL_PORT") {
         Ok(port) => (
             port,
@@ -43,7 +44,8 @@ fn with_board(name: &str, test: impl FnOnce(PathBuf, &str)) {
 fn the_board_gives_the_hosts_bits_and_another_model_does_not_pass() {
     with_board("port-verify", |folder, port| {
         let file = fs::read(folder.join("model.credal")).unwrap();
-        let (model, random) = (Model::parse(&file).unwrap(), &mut logs::random(0));
+        let model = Model::parse(&file).unwrap();
+        let random = &mut logs::random(0);
         let mut log = csv::Writer::from_path(folder.join("noise.csv")).unwrap();
         log.write_record(model.channel_names()).unwrap();
         for _ in 0..model.window() + 9 * model.hop() {

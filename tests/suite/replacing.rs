@@ -35,10 +35,8 @@ fn a_users_file_is_kept_unless_forced_and_our_own_is_replaced() {
     .into_iter()
     .enumerate()
     {
-        let (line, out) = (
-            line.replace("DIR", &index.to_string()),
-            folder.join(index.to_string()),
-        );
+        let line = line.replace("DIR", &index.to_string());
+        let out = folder.join(index.to_string());
         fs::create_dir(&out).unwrap();
         fs::write(out.join(name), &array).unwrap();
         run(&folder, &line).fails(&[name, "--force"]);

@@ -100,7 +100,11 @@ fn wide_inputs_get_a_guard_on_the_hidden_layer() {
         json!({"kind": "dense", "inputs": 24, "outputs": 10})
     );
     assert_eq!(
-        run(&WAVES, "verify wide/model.credal test --json").json()["mismatches"],
+        run(
+            &WAVES,
+            "verify wide/model.credal test --no-flash-size --json"
+        )
+        .json()["mismatches"],
         0
     );
 }
@@ -228,8 +232,9 @@ fn tones_within_one_octave_are_told_apart() {
         .take(24)
         .enumerate()
     {
-        // At 1 kHz, with noise from a wave of no frequency.
-        let (size, noise) = (1.0 + take as f64 / 24.0, logs::wave(0.0, 1024, random));
+        // The rate is 1 kHz, and a wave of 0 Hz supplies the noise.
+        let size = 1.0 + take as f64 / 24.0;
+        let noise = logs::wave(0.0, 1024, random);
         let tone = noise.iter().enumerate().map(|(t, noise)| {
             noise + size * (std::f64::consts::TAU * hertz * t as f64 / 1000.0).sin()
         });

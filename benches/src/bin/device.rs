@@ -15,7 +15,8 @@ struct Args {
 }
 
 fn main() -> Result<()> {
-    let (args, table) = (Args::parse(), device::measure()?);
+    let args = Args::parse();
+    let table = device::measure(None)?;
     for board in Board::ALL {
         println!("\n{}, emulated: instructions, not cycles\n", board.core());
         print_operators(board, &table)?;

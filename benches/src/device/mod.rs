@@ -12,9 +12,10 @@ pub use table::{Figure, Table};
 use anyhow::Result;
 use host_train::device::Board;
 
-/// Every figure of the committed table.
-pub fn measure() -> Result<Table> {
-    let (mut table, models) = (Table::default(), models::all()?);
+/// Every figure of the committed table. `demo` is the demo's model file, if it is trained already.
+pub fn measure(demo: Option<Vec<u8>>) -> Result<Table> {
+    let models = models::all(demo)?;
+    let mut table = Table::default();
     for board in Board::ALL {
         board.check_tools()?;
         operators::measure(board, &mut table)?;

@@ -32,22 +32,25 @@ pub struct Subject {
     pub test: Dataset,
 }
 
-/// Trains the three, with `train`'s defaults.
-pub fn all() -> Result<[Subject; 3]> {
+/// The three models, trained with `train`'s defaults. A file in `demo` saves training the demo's.
+pub fn all(demo: Option<Vec<u8>>) -> Result<[Subject; 3]> {
     let watch = watch::load()?;
     Ok([
-        worn(DEMO, &watch)?,
-        worn(THREE_AXES, &accelerometer(&watch))?,
+        worn(DEMO, &watch, demo)?,
+        worn(THREE_AXES, &accelerometer(&watch), None)?,
         images()?,
     ])
 }
 
-fn worn(name: &'static str, data: &Dataset) -> Result<Subject> {
+fn worn(name: &'static str, data: &Dataset, trained: Option<Vec<u8>>) -> Result<Subject> {
     let side =
         |test| data.filter(|recording| watch::worn_by(recording, &watch::TEST_WEARERS) == test);
     Ok(Subject {
         name,
-        file: pipeline::run(&side(false), &Settings::default(), &Ui::default())?.model,
+        file: match trained {
+            Some(file) => file,
+            None => pipeline::run(&side(false), &Settings::default(), &Ui::default())?.model,
+        },
         test: side(true),
     })
 }

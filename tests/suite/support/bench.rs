@@ -16,10 +16,10 @@ use std::{fs, thread};
 pub fn build(package: &str, model: Option<&Path>, name: &str) -> Result<PathBuf, String> {
     // Every model is built to the same path.
     static TURN: Mutex<()> = Mutex::new(());
-    let (_turn, folder) = (TURN.lock(), Path::new(env!("CARGO_TARGET_TMPDIR")));
+    let _turn = TURN.lock();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let firmware = Firmware {
         built_in: model.map(PathBuf::from),
-        target_dir: folder.join("application-target"),
         ..Firmware::new(Board::Mps2An386)
     };
     let built = firmware
@@ -95,7 +95,7 @@ impl Bench {
         self.ask("c");
     }
 
-    /// The accept pin and the abstain pin.
+    /// The levels of the accept pin and the abstain pin.
     pub fn pins(&mut self) -> [bool; 2] {
         let leds = self.monitor("xp /1wu 0x40028000");
         let leds: u32 = leds.split_whitespace().last().unwrap().parse().unwrap();
@@ -111,7 +111,8 @@ impl Bench {
     /// What QEMU's monitor prints for `command`.
     fn monitor(&mut self, command: &str) -> String {
         let hex = String::from_iter(command.bytes().map(|byte| format!("{byte:02x}")));
-        let (mut reply, mut text) = (self.ask(&format!("qRcmd,{hex}")), String::new());
+        let mut reply = self.ask(&format!("qRcmd,{hex}"));
+        let mut text = String::new();
         while reply != "OK" {
             let byte = |at: usize| char::from(u8::from_str_radix(&reply[at..at + 2], 16).unwrap());
             text.extend((1..reply.len()).step_by(2).map(byte));

@@ -1,6 +1,6 @@
 //! Building C programs, and running them on the emulated Cortex-M4.
 
-use super::{DEMO, Run, run};
+use super::{DEMO, Run, run, sharing_builds};
 use credal_nostd::Score;
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -15,7 +15,7 @@ pub fn ffi() -> PathBuf {
 pub fn build(folder: &Path, flags: &[String]) -> Vec<u8> {
     let cmake = || {
         let mut cmake = Command::new("cmake");
-        cmake.current_dir(folder);
+        sharing_builds(&mut cmake).current_dir(folder);
         cmake
     };
     let model = format!("-DMODEL={}", folder.display());
@@ -53,7 +53,7 @@ pub fn export(model: &Path, folder: &Path, flags: &str) {
     .succeeds();
 }
 
-/// An example's `output` has the decisions of `predict`'s `rows`.
+/// Checks that an example's `output` has the same decisions as `predict`'s `rows`.
 pub fn check_decisions(output: &str, rows: &[HashMap<String, String>]) {
     assert_eq!(output.lines().count(), rows.len());
     for (line, row) in output.lines().zip(rows) {

@@ -20,7 +20,7 @@ pub fn wave(hertz: f64, samples: usize, seed: u64) -> Vec<[i16; 3]> {
         .collect()
 }
 
-/// Each class in turn, with waves between and beyond them.
+/// A wave of each class in turn, mixed with waves of frequencies that no class has.
 pub fn medley(each: usize) -> Vec<[i16; 3]> {
     let parts = [2.0, 3.4, 5.0, 8.0, 12.0, 21.0].into_iter().zip(100..);
     parts
@@ -69,7 +69,7 @@ pub static MODEL: LazyLock<PathBuf> = LazyLock::new(|| {
     folder.join("model.credal")
 });
 
-/// A folder of its own, with that model as `model.credal` and a [`medley`] as `medley.csv`.
+/// A new folder with [`MODEL`] as `model.credal` and a [`medley`] as `medley.csv`.
 pub fn beside_model(name: &str, each: usize) -> PathBuf {
     let folder = folder(name);
     fs::copy(&*MODEL, folder.join("model.credal")).unwrap();

@@ -10,7 +10,8 @@ pub fn stripes(class: usize, [height, width]: [usize; 2], seed: u64) -> Vec<u8> 
     let random = &mut random(seed);
     let shift = random.random_range(0..2);
     let pixel = |index: usize| {
-        let (y, x) = (index / width, index % width);
+        let y = index / width;
+        let x = index % width;
         let along = [y, x, x + y, x + height - y][class % 4] + shift;
         (along / 2 % 2 * 150) as u8 + random.random_range(0..100)
     };
@@ -30,7 +31,7 @@ pub fn idx(shape: &[usize], bytes: &[u8]) -> Vec<u8> {
     .concat()
 }
 
-/// MNIST's two files for `split`, with `count` images of `classes` in turn.
+/// Writes MNIST's two files for `split`, with `count` images of `classes` in turn.
 pub fn split(folder: &Path, split: &str, count: usize, classes: &[usize], size: [usize; 2]) {
     let classes = Vec::from_iter(classes.iter().copied().cycle().take(count));
     let image = |(index, &class)| stripes(class, size, (index + 10_000 * split.len()) as u64);
@@ -43,7 +44,7 @@ pub fn split(folder: &Path, split: &str, count: usize, classes: &[usize], size: 
     write("labels-idx1", idx(&[count], &labels));
 }
 
-/// Small stand-ins for Fashion-MNIST, MNIST and KMNIST, in a `--data-dir`.
+/// Writes small stand-ins for Fashion-MNIST, MNIST and KMNIST, in a `--data-dir`.
 pub fn sets(root: &Path) {
     for (name, classes) in [
         ("fashion-mnist", [0, 1]),

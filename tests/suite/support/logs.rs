@@ -17,10 +17,8 @@ pub fn random(seed: u64) -> ChaCha8Rng {
 
 /// A noisy wave of size about 1, at 50 Hz.
 pub fn wave(hertz: f64, samples: usize, random: &mut ChaCha8Rng) -> Vec<f64> {
-    let (pace, size) = (
-        hertz * random.random_range(0.9..1.1),
-        random.random_range(0.8..1.2),
-    );
+    let pace = hertz * random.random_range(0.9..1.1);
+    let size = random.random_range(0.8..1.2);
     let sample = |time: usize| {
         size * (TAU * pace * time as f64 / 50.0).sin() + random.random_range(-0.2..0.2)
     };
@@ -45,7 +43,7 @@ pub fn log(wave: &[f64], label: &str) -> String {
     format!("{HEADER}\n{}", rows(wave, label, 0, 20))
 }
 
-/// `takes` files of 320 samples for each class.
+/// Writes `takes` files of 320 samples for each class.
 pub fn waves(folder: &Path, takes: usize, seed: u64) {
     let random = &mut random(seed);
     fs::create_dir_all(folder).unwrap();

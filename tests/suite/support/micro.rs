@@ -14,7 +14,7 @@ pub fn file(name: &str) -> PathBuf {
 
 /// The Python environment with Vela and the newest Micro.
 pub const NEWEST: &str = "tflite-tools";
-/// The one with Micro's build of 2024-05-24, which ignores per-channel scales in `FULLY_CONNECTED`.
+/// The Python environment with Micro's build of 2024-05-24, which ignores per-channel scales in `FULLY_CONNECTED`.
 pub const OLD: &str = "tflite-2024";
 
 /// The program `name` of a Python `environment`, to run in `folder`.
@@ -24,11 +24,12 @@ pub fn tool(environment: &str, name: &str, folder: &Path) -> Command {
     command
 }
 
-/// What the script that starts `line` writes for `inputs`, and the last line that it prints. The
-/// former stays in `folder` as `outputs.bin`.
+/// Runs the script named first in `line` on `inputs`. Returns its outputs, which also stay in
+/// `folder` as `outputs.bin`, and the last line that it prints.
 pub fn run(environment: &str, line: &str, inputs: &[u8], folder: &Path) -> (Vec<u8>, String) {
     fs::write(folder.join("micro.bin"), inputs).unwrap();
-    let (mut python, mut words) = (tool(environment, "python", folder), line.split(' '));
+    let mut python = tool(environment, "python", folder);
+    let mut words = line.split(' ');
     python.arg(file(words.next().unwrap())).args(words);
     let log = Run::of(python.args(["micro.bin", "outputs.bin"]))
         .succeeds()

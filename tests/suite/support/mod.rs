@@ -12,6 +12,7 @@ pub mod npy;
 pub mod plain;
 pub mod pretend;
 
+use host_train::device::{Board, Firmware};
 use serde_json::Value;
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -23,7 +24,7 @@ use std::sync::LazyLock;
 /// The program under test.
 pub const HOST_TRAIN: &str = env!("CARGO_BIN_EXE_host-train-under-test");
 
-/// An empty folder, which stays for a look after a failure.
+/// An empty folder. It is kept after the test, so that a failure can be examined.
 pub fn folder(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     if path.exists() {
@@ -70,7 +71,7 @@ impl Run {
         self
     }
 
-    /// It failed in good order, and said all of `words`.
+    /// Checks that the command failed without a panic, and that its message has all of `words`.
     #[track_caller]
     pub fn fails(self, words: &[&str]) -> Self {
         assert!(matches!(self.code, Some(1 | 2)), "{self:?}");
@@ -107,10 +108,21 @@ pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 
-/// The folder that `demo --out` wrote, and what it printed.
+/// Makes the cargo that `command` starts share the firmware's intermediate files, so that the
+/// procedural macros are compiled once. The finished programs stay in the build's target folder.
+pub fn sharing_builds(command: &mut Command) -> &mut Command {
+    let firmware = Firmware::new(Board::default());
+    command.env("CARGO_BUILD_BUILD_DIR", firmware.build_dir())
+}
+
+/// The README's line that writes the demo's model and logs.
+pub const DEMO_LINE: &str = "demo --out demo";
+
+/// The folder that [`DEMO_LINE`] wrote, and what it printed. It ran with no tools on its `PATH`.
 pub static DEMO: LazyLock<(PathBuf, String)> = LazyLock::new(|| {
     let folder = folder("demo");
-    let out = run(&folder, "demo --out .").succeeds().out;
+    let mut demo = command(folder.parent().unwrap(), DEMO_LINE);
+    let out = Run::of(demo.env("PATH", &folder)).succeeds().out;
     (folder, out)
 });
 
@@ -127,7 +139,7 @@ pub static WAVES: LazyLock<PathBuf> = LazyLock::new(|| {
     folder
 });
 
-/// A folder of its own, with the model of [`WAVES`] as `model.credal`.
+/// A new folder with the model of [`WAVES`] as `model.credal`.
 pub fn beside_waves_model(name: &str) -> PathBuf {
     let folder = folder(name);
     fs::copy(WAVES.join("out/model.credal"), folder.join("model.credal")).unwrap();

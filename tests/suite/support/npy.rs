@@ -22,7 +22,8 @@ pub fn bytes<const N: usize>(
     shape: [usize; N],
     value: impl Fn([usize; N]) -> f64,
 ) -> Vec<u8> {
-    let (descr, order) = (layout.descr, if layout.fortran { "True" } else { "False" });
+    let descr = layout.descr;
+    let order = if layout.fortran { "True" } else { "False" };
     let lengths = String::from_iter(shape.map(|length| format!("{length},")));
     let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': ({lengths})}}");
     let mut bytes = [
