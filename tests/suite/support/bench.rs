@@ -46,7 +46,10 @@ impl Bench {
         let folder = tempfile::tempdir().unwrap();
         let socket = folder.path().join("gdb");
         let address = format!("unix:{},server=on,wait=off", socket.display());
-        let (board, output) = Live::start(&PROGRAM, &["-S", "-gdb", &address]).unwrap();
+        // Under `-icount` the board's clock follows its instructions while it works, so a busy host
+        // cannot make the main loop fall behind the sensor.
+        let flags = ["-S", "-gdb", &address, "-icount", "shift=5"];
+        let (board, output) = Live::start(&PROGRAM, &flags).unwrap();
         let (sender, log) = mpsc::channel();
         thread::spawn(move || output.follow(|line| Ok(sender.send(line)?)));
         let connect = |_| {
