@@ -1,8 +1,55 @@
 //! The flags that say how data is read.
 
-use crate::dataset::{LabelSource, Reading, TimeUnit};
-use crate::formats::{Columns, Decimal, Encoding};
+use crate::dataset::{Decimal, Encoding, LabelSource, Reading, TimeUnit};
+use crate::formats::Columns;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::{Path, PathBuf};
+
+/// The values of a flag, each with its name and its help.
+type Choices<T> = &'static [(&'static str, T, &'static str)];
+
+const LABEL_SOURCES: Choices<LabelSource> = &[
+    (
+        "folder",
+        LabelSource::Folder,
+        "The folder in DATA that a file lies in, as in walk/1.csv",
+    ),
+    (
+        "prefix",
+        LabelSource::Prefix,
+        "A file's name up to a dot or a number, as in up-down.3r7u.json or up-down_07.csv",
+    ),
+    (
+        "first-word",
+        LabelSource::FirstWord,
+        "The first word of a file's name, as in walk_alice.csv",
+    ),
+];
+const DECIMALS: Choices<Decimal> = &[
+    ("point", Decimal::Point, "As in 1,234.5"),
+    ("comma", Decimal::Comma, "As in 1.234,5"),
+];
+const TIME_UNITS: Choices<TimeUnit> = &[
+    ("h", TimeUnit::H, "Hours"),
+    ("min", TimeUnit::Min, "Minutes"),
+    ("s", TimeUnit::S, "Seconds"),
+    ("ms", TimeUnit::Ms, "Milliseconds"),
+    ("us", TimeUnit::Us, "Microseconds"),
+    ("ns", TimeUnit::Ns, "Nanoseconds"),
+];
+
+/// Parses the name of one of `choices`.
+fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+    let names = choices
+        .iter()
+        .map(|&(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).try_map(|given| {
+        let chosen = choices.iter().find(|(name, ..)| *name == given);
+        chosen
+            .map(|&(_, value, _)| value)
+            .ok_or("expected one of the listed values")
+    })
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Labels and columns")]
@@ -11,7 +58,7 @@ pub struct ColumnArgs {
     #[arg(long, value_name = "COL")]
     label: Option<String>,
     /// Take the labels of files without such a column from a name [default: the model's, or a guess]
-    #[arg(long, value_name = "NAME", conflicts_with = "label")]
+    #[arg(long, value_name = "NAME", conflicts_with = "label", value_parser = one_of(LABEL_SOURCES))]
     label_from: Option<LabelSource>,
     /// The column that says which rows belong together, such as a wearer or a session
     /// [default: the model's, or one named group]
@@ -24,7 +71,7 @@ pub struct ColumnArgs {
     #[arg(long, value_name = "COL", value_delimiter = ',')]
     ignore: Vec<String>,
     /// The decimal mark, for a file whose cells leave it open
-    #[arg(long, value_name = "MARK")]
+    #[arg(long, value_name = "MARK", value_parser = one_of(DECIMALS))]
     decimal: Option<Decimal>,
     /// The encoding of text that is not Unicode, such as shift_jis [default: the model's, or windows-1252]
     #[arg(long, value_name = "NAME", value_parser = |name: &str| Encoding::try_from(name.to_owned()))]
@@ -33,7 +80,7 @@ pub struct ColumnArgs {
     #[arg(long, value_name = "COL")]
     time: Option<String>,
     /// The unit of a time column whose name states none [default: the model's, or the only one that fits]
-    #[arg(long, value_name = "UNIT")]
+    #[arg(long, value_name = "UNIT", value_parser = one_of(TIME_UNITS))]
     time_unit: Option<TimeUnit>,
     /// The sample rate of logs without a time column; says that rows are a stream
     #[arg(long, value_name = "HZ", value_parser = positive)]

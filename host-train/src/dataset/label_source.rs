@@ -1,12 +1,7 @@
 //! The names that can hold a file's label.
 
-use crate::formats::names;
-use std::collections::{BTreeMap, BTreeSet};
-
-const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
-
 /// The name that holds a file's label.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LabelSource {
     /// The folder in DATA that it lies in, as in walk/1.csv
     Folder,
@@ -17,7 +12,8 @@ pub enum LabelSource {
 }
 
 impl LabelSource {
-    const ALL: [Self; 3] = [Self::Folder, Self::Prefix, Self::FirstWord];
+    /// Every source, in the order in which they are tried for a guess.
+    pub(crate) const ALL: [Self; 3] = [Self::Folder, Self::Prefix, Self::FirstWord];
 
     /// What a model remembers in place of a label column's name.
     pub(crate) fn column(self) -> &'static str {
@@ -41,128 +37,5 @@ impl LabelSource {
     /// The one that a model's label column stands for, if it is no real column.
     pub fn of_column(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|source| source.column() == name)
-    }
-
-    /// The label of the file at `path`, below the data's folder.
-    pub(crate) fn label(self, path: &str) -> Option<&str> {
-        let name = path.rsplit('/').next()?;
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let label = match self {
-            Self::Folder => path.split_once('/')?.0,
-            Self::FirstWord => stem.split(SEPARATORS).next()?,
-            Self::Prefix => {
-                let is_end = |&(at, separator): &(usize, &str)| {
-                    let word = stem[at + 1..].split(SEPARATORS).next().unwrap_or_default();
-                    separator == "."
-                        || (!stem.contains('.') && word.contains(|c: char| c.is_ascii_digit()))
-                };
-                match stem.match_indices(SEPARATORS).find(is_end) {
-                    Some((at, _)) => &stem[..at],
-                    None => Some(stem.trim_end_matches(|c: char| c.is_ascii_digit()))
-                        .filter(|rest| !rest.is_empty())
-                        .unwrap_or(stem),
-                }
-            }
-        };
-        Some(label).filter(|label| !label.is_empty())
-    }
-
-    /// The first that gives every file a label, and several files the same one, but not all.
-    pub(crate) fn guess(paths: &[String]) -> Option<Self> {
-        // LABEL.ID.EXTENSION is Edge Impulse's way, and there the folders mean something else.
-        let is_dotted = paths.iter().all(|path| {
-            path.rsplit('/')
-                .next()
-                .is_some_and(|name| name.matches('.').count() > 1)
-        });
-        let sources = is_dotted
-            .then_some(Self::Prefix)
-            .into_iter()
-            .chain(Self::ALL);
-        let classes = |source: Self| {
-            let labels: Option<BTreeSet<_>> = paths.iter().map(|path| source.label(path)).collect();
-            labels.map_or(0, |labels| labels.len())
-        };
-        let shared = sources
-            .into_iter()
-            .find(|&source| (2..paths.len()).contains(&classes(source)));
-        // Or else each class has one file, and its name is no mere number.
-        let is_named = |source: Self| {
-            paths
-                .iter()
-                .filter_map(|path| source.label(path))
-                .all(|label| label.starts_with(char::is_alphabetic))
-        };
-        shared.or_else(|| {
-            [Self::Folder, Self::Prefix]
-                .into_iter()
-                .find(|&source| classes(source) >= 2 && is_named(source))
-        })
-    }
-
-    /// Another source that fits `paths` as well as this guess does, and gives other classes.
-    pub(crate) fn rival(self, paths: &[String]) -> Option<Self> {
-        let both = paths
-            .iter()
-            .map(|path| self.label(path).zip(Self::Prefix.label(path)));
-        let pairs = both.collect::<Option<BTreeSet<_>>>()?;
-        let labels = BTreeSet::from_iter(pairs.iter().map(|pair| pair.0)).len();
-        let fits = match self {
-            Self::Prefix => false,
-            // As in ann/walk_1.csv and walk/ann_1.csv, most folders hold the same few words.
-            Self::Folder => {
-                let prefixes = BTreeSet::from_iter(pairs.iter().map(|pair| pair.1));
-                let is_word = |prefix: &&str| !prefix.contains(|c: char| c.is_ascii_digit());
-                prefixes.len() > 1
-                    && prefixes.iter().all(is_word)
-                    && 4 * pairs.len() >= 3 * labels * prefixes.len()
-            }
-            // What follows the label recurs among the classes in walk_ann.csv and run_ann.csv,
-            // but not in side_up.csv and hard_shake.csv, where it is part of the label.
-            Self::FirstWord => {
-                let mut rests = BTreeMap::<_, usize>::new();
-                for (label, prefix) in &pairs {
-                    *rests.entry(prefix.strip_prefix(label)?).or_default() += 1;
-                }
-                let recurring: usize = rests.values().filter(|&&count| count > 1).sum();
-                // The label may also be a later word, as in p1_walk.csv or ann_walk_left.csv.
-                let is_numbered = |label: &str| label.contains(|c: char| c.is_ascii_digit());
-                3 * recurring < 2 * pairs.len()
-                    || pairs.iter().all(|(label, _)| is_numbered(label))
-                    || rests.keys().all(|rest| names::words(rest).len() > 1)
-            }
-        };
-        fits.then_some(Self::Prefix)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_usual_ways_of_naming_files_give_their_labels() {
-        for (paths, expected) in [
-            (
-                "hall/tea-black.165.csv hall/gin.166.csv yard/gin.167.csv",
-                "tea-black gin gin",
-            ),
-            ("walk/1.csv walk/ann/2.csv run/1.csv", "walk walk run"),
-            ("bus/a/1.csv train/a/1.csv train/b/1.csv", "bus train train"),
-            (
-                "up-down-1.csv up-down-2.csv class3_0a.csv",
-                "up-down up-down class3",
-            ),
-            ("walk1.csv walk2.csv run1.csv", "walk walk run"),
-            ("walk_ann.csv walk_bo.csv run_ann.csv", "walk walk run"),
-            ("walk.csv run.csv", "walk run"),
-            ("log1.csv log2.csv log3.csv", ""),
-            ("1.csv 2.csv", ""),
-        ] {
-            let paths = Vec::from_iter(paths.split(' ').map(String::from));
-            let source = LabelSource::guess(&paths);
-            let labels = Vec::from_iter(paths.iter().filter_map(|path| source?.label(path)));
-            assert_eq!(labels.join(" "), expected);
-        }
     }
 }

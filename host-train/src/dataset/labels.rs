@@ -89,13 +89,14 @@ impl Dataset {
         Ok(self)
     }
 
-    /// What to do about wrong labels that came from names.
+    /// The part of the files' names that held the labels, if no column did.
+    pub(crate) fn label_source(&self) -> Option<LabelSource> {
+        LabelSource::of_column(self.label_column.as_deref()?)
+    }
+
+    /// Advice for a message about wrong labels, if they came from the files' names.
     fn label_hint(&self) -> String {
-        let source = self
-            .label_column
-            .as_deref()
-            .and_then(LabelSource::of_column);
-        source.map_or(String::new(), |source| {
+        self.label_source().map_or(String::new(), |source| {
             format!(
                 ". Each file's label is its {}; --label-from says otherwise",
                 source.noun()

@@ -1,24 +1,25 @@
 //! Data in memory: recordings, windows, labels, groups and splits. Nothing here opens a file.
 
-mod checks;
-mod copies;
+mod duplicates;
+mod form;
 mod groups;
-mod hashing;
 mod label_source;
 mod labels;
-mod layout;
-mod overlap;
-mod reading;
+mod options;
+mod rate;
 mod recordings;
-mod repeats;
-mod seen;
 mod split;
+mod warnings;
+mod windows;
 
+pub use duplicates::{Resolution, Seen};
+pub use form::{Form, Layout};
 pub use groups::Grouped;
 pub(crate) use groups::number;
 pub use label_source::LabelSource;
-pub use layout::Layout;
-pub use reading::{Reading, TimeUnit};
-pub use recordings::{Dataset, Form, Rate, Recording, WindowIndex, Windowing};
-pub use seen::{Resolution, Seen};
+pub use options::{Decimal, Encoding, Reading, TimeUnit};
+pub use rate::Rate;
+pub(crate) use rate::{four_digits, is_same_hertz};
+pub use recordings::{Dataset, Recording};
 pub use split::Folds;
+pub use windows::{WindowIndex, Windowing};

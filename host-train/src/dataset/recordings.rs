@@ -1,7 +1,6 @@
-//! Data in memory, whatever file it came from.
+//! Recordings and the data set that holds them, whatever files they came from.
 
-use super::Reading;
-use crate::formats::Columns;
+use super::{Form, Rate, Reading};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -53,68 +52,6 @@ impl Recording {
     }
 }
 
-/// A sample rate.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rate {
-    /// Samples in a second.
-    pub hertz: f32,
-    /// Whether the time column's unit was guessed, so that this may be off by factors of 1000.
-    pub guessed: bool,
-}
-
-/// What a recording is. In every form but a stream, it is one input, independent of the others.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Form {
-    /// Samples in time, to be cut into windows.
-    #[default]
-    Stream,
-    /// A row of a table.
-    Table,
-    /// A window of this many samples.
-    Windows(usize),
-    /// An image, whose samples are its pixels, row by row.
-    Images {
-        /// Its rows.
-        height: usize,
-        /// The pixels in each.
-        width: usize,
-    },
-}
-
-impl Form {
-    /// The samples in each recording, unless that varies.
-    pub fn item_length(self) -> Option<usize> {
-        match self {
-            Self::Stream => None,
-            Self::Table => Some(1),
-            Self::Windows(length) => Some(length),
-            Self::Images { height, width } => Some(height * width),
-        }
-    }
-
-    /// The height and the width, if these are images.
-    pub fn image_size(self) -> Option<(usize, usize)> {
-        match self {
-            Self::Images { height, width } => Some((height, width)),
-            _ => None,
-        }
-    }
-
-    /// Whether these are images.
-    pub fn is_image(self) -> bool {
-        self.image_size().is_some()
-    }
-
-    /// What one input is called.
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Stream | Self::Windows(_) => "window",
-            Self::Table => "row",
-            Self::Images { .. } => "image",
-        }
-    }
-}
-
 /// Recordings of the same channels.
 #[derive(Clone, Debug, Default)]
 pub struct Dataset {
@@ -134,31 +71,6 @@ pub struct Dataset {
     pub group_column: Option<String>,
     /// The other flags that it was read with.
     pub reading: Reading,
-}
-
-/// How recordings are cut into windows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Windowing {
-    /// Samples in a window.
-    pub window: usize,
-    /// Samples from one window's start to the next's.
-    pub hop: usize,
-}
-
-/// Where a window lies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WindowIndex {
-    /// The index of its recording.
-    pub recording: usize,
-    /// Its first sample in that recording.
-    pub start: usize,
-}
-
-impl Windowing {
-    /// The first sample of each window in a recording of `length` samples.
-    pub fn starts(self, length: usize) -> impl ExactSizeIterator<Item = usize> {
-        (0..(length + 1).saturating_sub(self.window)).step_by(self.hop)
-    }
 }
 
 impl Dataset {
@@ -196,21 +108,11 @@ impl Dataset {
     }
 
     /// With the channels' names that `columns` expects, if any, since only their order is known.
-    pub(crate) fn named_as(self, columns: &Columns) -> Self {
+    pub(crate) fn named_as(self, channels: Option<&[String]>) -> Self {
         Self {
-            channels: columns.channels.clone().unwrap_or(self.channels),
+            channels: channels.map_or(self.channels, Vec::from),
             ..self
         }
-    }
-
-    /// As much as holds the first `windows` windows, which are at least one.
-    pub fn first(mut self, windows: usize, windowing: Windowing) -> Self {
-        if let Some(last) = self.windows(windowing).get(windows - 1) {
-            self.recordings.truncate(last.recording + 1);
-            let values = (last.start + windowing.window) * self.channels.len();
-            self.recordings[last.recording].values.truncate(values);
-        }
-        self
     }
 
     /// The number of samples in `recording`.
@@ -230,42 +132,6 @@ impl Dataset {
                 .enumerate()
                 .map(move |(sample, &value)| (recording, sample, value))
         })
-    }
-
-    /// A hash of `recording`'s first row number and first few samples, as stored files have it.
-    pub fn fingerprint(&self, recording: &Recording) -> u64 {
-        static CRC: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
-        let mut digest = CRC.digest();
-        digest.update(&(recording.first_row as u64).to_le_bytes());
-        // A stream may have grown or been cut since, and may start with silence.
-        let mut samples = Vec::from_iter(recording.values.chunks(self.channels.len()));
-        if self.form == Form::Stream {
-            samples.dedup();
-            samples.truncate(64);
-        }
-        for value in samples.into_iter().flatten() {
-            digest.update(&value.to_le_bytes());
-        }
-        digest.finalize()
-    }
-
-    /// Every window, in order.
-    pub fn windows(&self, windowing: Windowing) -> Vec<WindowIndex> {
-        let places = self.recordings.iter().enumerate().flat_map(|(index, r)| {
-            windowing
-                .starts(self.length(r))
-                .map(move |start| WindowIndex {
-                    recording: index,
-                    start,
-                })
-        });
-        places.collect()
-    }
-
-    /// The values of `length` samples from `place` on.
-    pub fn values(&self, place: WindowIndex, length: usize) -> &[f32] {
-        let width = self.channels.len();
-        &self.recordings[place.recording].values[place.start * width..][..length * width]
     }
 
     /// Some of `recording`'s samples, as a recording.

@@ -1,34 +1,31 @@
-//! From the user's files to recordings, windows and groups.
+//! Reads the user's files. [`load`] turns any of them into a [`Dataset`](crate::dataset::Dataset).
+//!
+//! Each group of modules below depends only on itself and on later groups.
 
-mod arrays;
-mod columns;
-mod csv_log;
-mod doubts;
-mod family;
-pub(crate) mod folder;
-pub(crate) mod idx;
-mod impulse;
-pub(crate) mod list;
+// The loader, which picks the files and their format, and then checks what was read.
+mod ambiguity;
 mod load;
-mod log;
-mod logs;
-pub(crate) mod names;
 mod naming;
-pub(crate) mod npy;
+
+// The formats.
+mod csv;
+mod edge_impulse;
+pub(crate) mod idx;
+mod label_file;
+mod npy;
 pub mod outputs;
-mod parts;
 pub(crate) mod picture;
-mod pictures;
-mod sensors;
-mod series;
-pub(crate) mod text;
-mod time;
+mod ts;
 pub mod watch;
 mod wav;
-mod write;
 
-pub use columns::Columns;
-pub use load::load;
-pub use parts::OwnSplit;
-pub use text::{Decimal, Encoding};
-pub use write::LogFormat;
+// What several formats share.
+mod columns;
+pub(crate) mod folder;
+mod log;
+mod request;
+pub(crate) mod text;
+
+pub use csv::LogFormat;
+pub use load::{OwnSplit, load};
+pub use request::Columns;

@@ -2,9 +2,10 @@
 
 use crate::support::files::has_extension;
 use anyhow::{Context, Result, bail, ensure};
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use npyz::{DType, Deserialize, NpyFile, NpyHeader, Order, TypeChar};
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 const MAGIC: &[u8; 6] = b"\x93NUMPY";
@@ -45,123 +46,120 @@ fn header(file: &mut File) -> Result<(NpyHeader, u64)> {
     Ok((header, (bytes.len() - rest.len()) as u64))
 }
 
-pub struct Array {
-    file: File,
+/// Appends the elements at a range of positions in the file to a list.
+type ElementReader = Box<dyn FnMut(Range<usize>, &mut Vec<f64>) -> io::Result<()>>;
+
+/// Makes a reader of the elements of `file`, whatever type of number they have.
+fn element_reader(file: NpyFile<BufReader<File>>) -> Result<ElementReader> {
+    let DType::Plain(dtype) = file.dtype() else {
+        bail!(RECORDS);
+    };
+    match (dtype.type_char(), dtype.size_field()) {
+        (TypeChar::Float, 4) => widening::<f32>(file, f64::from),
+        (TypeChar::Float, 8) => widening::<f64>(file, f64::from),
+        (TypeChar::Int, 1) => widening::<i8>(file, f64::from),
+        (TypeChar::Int, 2) => widening::<i16>(file, f64::from),
+        (TypeChar::Int, 4) => widening::<i32>(file, f64::from),
+        (TypeChar::Int, 8) => widening::<i64>(file, |value| value as f64),
+        (TypeChar::Uint, 1) => widening::<u8>(file, f64::from),
+        (TypeChar::Uint, 2) => widening::<u16>(file, f64::from),
+        (TypeChar::Uint, 4) => widening::<u32>(file, f64::from),
+        (TypeChar::Uint, 8) => widening::<u64>(file, |value| value as f64),
+        (TypeChar::Bool, 1) => widening::<bool>(file, f64::from),
+        _ => bail!(
+            "its type is {dtype}; save values as float32, and labels or groups as integers or as \
+             lines of text"
+        ),
+    }
+}
+
+fn widening<T: Deserialize + 'static>(
+    file: NpyFile<BufReader<File>>,
+    widen: impl Fn(T) -> f64 + 'static,
+) -> Result<ElementReader> {
+    let mut elements = file.data::<T>()?;
+    Ok(Box::new(move |range, values| {
+        elements.seek_to(range.start as u64)?;
+        for element in elements.by_ref().take(range.len()) {
+            values.push(widen(element?));
+        }
+        Ok(())
+    }))
+}
+
+/// An open `.npy` file that holds at least one number.
+pub struct NpyArray {
     pub shape: Vec<usize>,
-    pub kind: TypeChar,
-    size: usize,
-    big_endian: bool,
-    fortran: bool,
-    /// The offset of the data in the file.
-    start: u64,
+    pub is_float: bool,
+    order: Order,
+    read_elements: ElementReader,
     /// The next index on the first axis.
     next: usize,
 }
 
-impl Array {
+impl NpyArray {
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = File::open(path)?;
         let (header, start) = header(&mut file)?;
-        let DType::Plain(dtype) = header.dtype() else {
-            bail!(RECORDS);
-        };
-        let (kind, size) = (dtype.type_char(), dtype.size_field() as usize);
-        ensure!(
-            matches!(
-                (kind, size),
-                (TypeChar::Float, 4 | 8)
-                    | (
-                        TypeChar::Int | TypeChar::Uint | TypeChar::Bool,
-                        1 | 2 | 4 | 8
-                    )
-            ),
-            "its type is {dtype}; save values as float32, and labels or groups as integers or as \
-             lines of text"
-        );
-        let bytes = header
-            .shape()
-            .iter()
-            .try_fold(size as u64, |bytes, &length| bytes.checked_mul(length));
         let held = file.metadata()?.len().saturating_sub(start);
+        file.seek(SeekFrom::Start(start))?;
+        let read_elements =
+            element_reader(NpyFile::with_header(header.clone(), BufReader::new(file)))?;
+
+        let dtype = header.dtype();
+        let shape = header.shape();
+        let bytes = dtype.num_bytes().and_then(|size| {
+            shape
+                .iter()
+                .try_fold(size as u64, |bytes, &length| bytes.checked_mul(length))
+        });
         ensure!(
             bytes.is_some_and(|bytes| bytes <= held),
             "the file is truncated; copy or save it again"
         );
-        ensure!(
-            bytes != Some(0),
-            "the array of shape {:?} is empty",
-            header.shape()
-        );
+        ensure!(bytes != Some(0), "the array of shape {shape:?} is empty");
         Ok(Self {
-            shape: header
-                .shape()
-                .iter()
-                .map(|&length| length as usize)
-                .collect(),
-            kind,
-            size,
-            big_endian: dtype.endianness() == Endianness::Big,
-            fortran: header.order() == Order::Fortran,
-            file,
-            start,
+            shape: shape.iter().map(|&length| length as usize).collect(),
+            is_float: matches!(dtype, DType::Plain(plain) if plain.type_char() == TypeChar::Float),
+            order: header.order(),
+            read_elements,
             next: 0,
         })
     }
 
-    /// The values of the next few items of the first axis, in C order; none at the end. The array
-    /// has at least one axis.
+    /// Reads the next few items of the first axis, in C order. The block is empty at the end of the
+    /// file. The array must have at least one axis.
     pub fn block(&mut self) -> Result<Vec<f64>> {
-        let (bytes, items) = self.raw_block()?;
-        let mut values = Vec::from_iter(bytes.chunks(self.size).map(|bytes| self.value(bytes)));
-        if self.fortran {
-            // Where each value of the first item lies, in C order.
-            let (mut offsets, mut stride) = (vec![0], items);
-            for &length in &self.shape[1..] {
-                let along = |offset| (0..length).map(move |index| offset + index * stride);
-                offsets = offsets.into_iter().flat_map(along).collect();
-                stride *= length;
-            }
-            let places =
-                (0..items).flat_map(|item| offsets.iter().map(move |offset| item + offset));
-            values = places.map(|place| values[place]).collect();
-        }
-        Ok(values)
-    }
-
-    /// The next block as it lies in the file, and its number of items.
-    fn raw_block(&mut self) -> Result<(Vec<u8>, usize)> {
-        let (length, width) = (self.shape[0], self.shape[1..].iter().product::<usize>());
-        let items = BLOCK_VALUES.div_ceil(width).min(length - self.next);
-        let mut bytes = vec![0; items * width * self.size];
-        // In Fortran order the first axis runs fastest, so a block is one piece of every run.
-        let (piece, first) = if self.fortran {
-            (items, self.next)
-        } else {
-            (items * width, self.next * width)
-        };
-        for (run, piece) in bytes.chunks_mut(piece.max(1) * self.size).enumerate() {
-            self.file.seek(SeekFrom::Start(
-                self.start + ((run * length + first) * self.size) as u64,
-            ))?;
-            self.file.read_exact(piece)?;
-        }
+        let length = self.shape[0];
+        let width: usize = self.shape[1..].iter().product();
+        let first = self.next;
+        let items = BLOCK_VALUES.div_ceil(width).min(length - first);
         self.next += items;
-        Ok((bytes, items))
-    }
 
-    fn value(&self, bytes: &[u8]) -> f64 {
-        let shift = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
-        let word = if self.big_endian {
-            bytes.iter().fold(0, shift)
-        } else {
-            bytes.iter().rfold(0, shift)
-        };
-        let unused = 64 - 8 * self.size;
-        match (self.kind, self.size) {
-            (TypeChar::Float, 4) => f32::from_bits(word as u32).into(),
-            (TypeChar::Float, _) => f64::from_bits(word),
-            (TypeChar::Int, _) => ((word << unused) as i64 >> unused) as f64,
-            _ => word as f64,
+        let mut values = Vec::with_capacity(items * width);
+        if self.order == Order::C || items == 0 {
+            (self.read_elements)(first * width..self.next * width, &mut values)?;
+            return Ok(values);
         }
+        // In Fortran order the first axis runs fastest, so a block is one piece of every column.
+        for column in 0..width {
+            let start = column * length + first;
+            (self.read_elements)(start..start + items, &mut values)?;
+        }
+        Ok(to_c_order(&values, items, &self.shape[1..]))
     }
+}
+
+/// Reorders the `values` of `items` items, each of `item_shape`, from Fortran order to C order.
+fn to_c_order(values: &[f64], items: usize, item_shape: &[usize]) -> Vec<f64> {
+    // `offsets` lists where each value of the first item lies.
+    let mut offsets = vec![0];
+    let mut stride = items;
+    for &length in item_shape {
+        let along = |offset| (0..length).map(move |index| offset + index * stride);
+        offsets = offsets.into_iter().flat_map(along).collect();
+        stride *= length;
+    }
+    let places = (0..items).flat_map(|item| offsets.iter().map(move |offset| item + offset));
+    places.map(|place| values[place]).collect()
 }

@@ -20,7 +20,7 @@ pub const TEST_WEARERS: [u8; 2] = [9, 10];
 pub const CREDIT: &str = "Burns, Leung, Hardisty, Whyne, Henry and McLachlin (2018), BSD-3-Clause";
 
 #[derive(Deserialize)]
-struct Entry {
+struct IndexRow {
     subject: u8,
     exercise: String,
     side: String,
@@ -35,7 +35,7 @@ pub fn load() -> Result<Dataset> {
     let (values, _) = bytes.as_chunks();
     let mut recordings = Vec::new();
     for (take, entry) in csv::Reader::from_reader(INDEX).deserialize().enumerate() {
-        let entry: Entry = entry?;
+        let entry: IndexRow = entry?;
         let values = &values[entry.first_frame * CHANNELS.len()..][..entry.frames * CHANNELS.len()];
         recordings.push(Recording {
             source: format!("{:02}-{}-{}.csv", entry.subject, entry.exercise, entry.side).into(),

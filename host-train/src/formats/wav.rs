@@ -1,7 +1,7 @@
 //! A WAV file as a log, in the counts of a 16-bit microphone.
 
 use super::Columns;
-use super::log::Log;
+use super::log::LogFile;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
 use std::io::ErrorKind;
@@ -61,7 +61,7 @@ fn decode(file: File) -> Result<Sound> {
     })
 }
 
-pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
+pub fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     ensure!(size > 0, "the file is empty; remove it");
@@ -101,8 +101,8 @@ pub fn read(path: &Path, columns: &Columns) -> Result<Log> {
         .clone()
         .filter(|asked| asked.len() == names.len());
     let names = asked.unwrap_or_else(|| names.iter().map(|&name| name.into()).collect());
-    let log = Log::of_samples(path, names, &values, sound.hertz.into(), columns)?;
-    Ok(Log {
+    let log = LogFile::of_samples(path, names, &values, sound.hertz.into(), columns)?;
+    Ok(LogFile {
         is_sound: true,
         ..log
     })

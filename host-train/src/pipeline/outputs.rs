@@ -1,8 +1,7 @@
 //! Outputs with their labels and groups, ready to calibrate on.
 
 use crate::fit::calibrate::{Case, PolicyFamily};
-use crate::formats::outputs::Reader;
-use crate::formats::outputs::column::{read_classes, read_groups};
+use crate::formats::outputs::{Reader, read_classes, read_groups};
 use crate::support::ui::{Ui, list};
 use anyhow::{Result, ensure};
 use credal_nostd::Score;

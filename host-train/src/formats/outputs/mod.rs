@@ -1,11 +1,12 @@
 //! Reads the outputs of any ensemble, one input at a time, with their labels and groups.
 
-pub(crate) mod column;
 mod convert;
+mod csv_rows;
+mod labels;
 mod reader;
-mod rows;
 mod write;
 
 pub use convert::Values;
+pub(crate) use labels::{read_classes, read_groups};
 pub use reader::Reader;
 pub use write::npy;

@@ -1,24 +1,23 @@
 //! A file of outputs, of either format.
 
 use super::convert::{SetBuilder, Values};
-use super::rows::Rows;
-use crate::formats::npy::{Array, is_npy};
+use super::csv_rows::CsvOutputs;
+use crate::formats::npy::{NpyArray, is_npy};
 use crate::support::files::has_extension;
 use crate::support::ui::{Ui, count};
 use anyhow::{Context, Result, anyhow, ensure};
 use credal_nostd::CredalSlice;
-use npyz::TypeChar;
 use std::path::{Path, PathBuf};
 
-enum Source {
-    Array(Array),
-    Rows(Box<Rows>),
+enum OutputFile {
+    Npy(NpyArray),
+    Csv(Box<CsvOutputs>),
 }
 
 /// A file of outputs. Its memory does not grow with the number of inputs.
 pub struct Reader {
     path: PathBuf,
-    source: Source,
+    source: OutputFile,
     classes: usize,
     set: SetBuilder,
 }
@@ -48,7 +47,7 @@ impl Reader {
     ) -> Result<()> {
         let (file, classes) = (self.path.display(), self.classes);
         match &mut self.source {
-            Source::Array(array) => {
+            OutputFile::Npy(array) => {
                 let [inputs, members] = [
                     count(array.shape[0], "input"),
                     count(array.shape[1], "member"),
@@ -70,7 +69,7 @@ impl Reader {
                     }
                 }
             }
-            Source::Rows(rows) => {
+            OutputFile::Csv(rows) => {
                 let (mut usual, mut warned) = (None, false);
                 while let input = rows.input().with_context(|| file.to_string())?
                     && let Some(first) = input.first()
@@ -103,13 +102,13 @@ impl Reader {
     }
 }
 
-fn open(path: &Path, values: &Values) -> Result<(Source, usize)> {
+fn open(path: &Path, values: &Values) -> Result<(OutputFile, usize)> {
     ensure!(
         !has_extension(path, "npz"),
         "it is an archive; save the one array with numpy.save"
     );
     let (source, classes) = if is_npy(path) {
-        let array = Array::open(path)?;
+        let array = NpyArray::open(path)?;
         let &[_, _, classes] = &array.shape[..] else {
             return Err(anyhow!(
                 "its shape is {:?}, but must be (inputs, members, classes)",
@@ -117,14 +116,14 @@ fn open(path: &Path, values: &Values) -> Result<(Source, usize)> {
             ));
         };
         ensure!(
-            array.kind == TypeChar::Float || matches!(values, Values::Integers(_)),
+            array.is_float || matches!(values, Values::Integers(_)),
             "it holds integers; give these logits' scale with --scale"
         );
-        (Source::Array(array), classes)
+        (OutputFile::Npy(array), classes)
     } else {
-        let rows = Rows::open(path)?;
+        let rows = CsvOutputs::open(path)?;
         let classes = rows.classes();
-        (Source::Rows(Box::new(rows)), classes)
+        (OutputFile::Csv(Box::new(rows)), classes)
     };
     ensure!(
         classes >= 2,

@@ -1,58 +1,99 @@
-//! Text that is not Unicode.
+//! Turns bytes into text. `encoding_rs` decodes, and `chardetng` tells the encodings apart.
 
-use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use crate::dataset::Encoding;
+use anyhow::{Result, bail};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use csv::{ByteRecord, StringRecord};
+use encoding_rs::{SHIFT_JIS, UTF_8, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
-/// A legacy encoding, such as Shift JIS. The default is Windows-1252.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "&str")]
-pub struct Encoding(&'static encoding_rs::Encoding);
+/// The detector is told to expect this country's encoding, Windows-1252. It would otherwise take
+/// `µT` for Chinese and `Lüfter` for Turkish.
+const WESTERN_DOMAIN: &[u8] = b"de";
+/// The most bytes of cells whose detected encodings are kept.
+const CACHE_BYTES: usize = 1 << 16;
 
-impl Default for Encoding {
-    fn default() -> Self {
-        Self(encoding_rs::WINDOWS_1252)
-    }
+/// Opens a text file. If it starts with a byte-order mark, its bytes come as UTF-8 without the mark.
+pub fn open(path: &Path) -> Result<impl Read + use<>> {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    Ok(builder
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(File::open(path)?))
 }
 
-impl TryFrom<String> for Encoding {
-    type Error = &'static str;
-
-    fn try_from(name: String) -> Result<Self, Self::Error> {
-        encoding_rs::Encoding::for_label(name.as_bytes())
-            .filter(|encoding| encoding.is_ascii_compatible())
-            .map(Self)
-            .ok_or("expected an encoding such as shift_jis, gbk, big5, euc-kr or windows-1251")
-    }
+/// Decodes the cells or lines of one file. Each is detected alone: the numbers around them tell the
+/// detector nothing, and a unit that recurs in several columns misleads it.
+pub struct TextDecoder {
+    /// The encoding of text that is not UTF-8, if the user or the model names one.
+    named: Option<Encoding>,
+    /// The detector's earlier answers, since a label recurs in every row and detection is slow.
+    cache: HashMap<Vec<u8>, &'static encoding_rs::Encoding>,
+    cached_bytes: usize,
 }
 
-impl From<Encoding> for &'static str {
-    fn from(encoding: Encoding) -> Self {
-        encoding.0.name()
+impl TextDecoder {
+    /// A decoder that refuses text in a legacy encoding other than Windows-1252, unless that
+    /// encoding is `named`. A word is too short for the detector to tell which one it is.
+    pub fn new(named: Option<Encoding>) -> Self {
+        Self {
+            named,
+            cache: HashMap::new(),
+            cached_bytes: 0,
+        }
     }
-}
 
-impl Encoding {
-    /// `bytes` as UTF-8, or else in this encoding.
-    pub(crate) fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
-        str::from_utf8(bytes)
-            .map_or_else(|_| self.0.decode_without_bom_handling(bytes).0, Cow::from)
+    /// A decoder that refuses nothing, for titles and comments.
+    pub fn lenient(named: Option<Encoding>) -> Self {
+        Self::new(Some(named.unwrap_or_default()))
     }
-}
 
-/// The text in `bytes`, which are UTF-8 or else in the `named` encoding. Without a name they must
-/// look like Western text in Windows-1252. That has accents and signs between plain letters,
-/// whereas other scripts have long runs of bytes above 127, or bytes that Windows-1252 hardly uses.
-pub fn decode_checked(bytes: &[u8], named: Option<Encoding>) -> Result<Cow<'_, str>> {
-    let is_run = |bytes: &[u8]| bytes.iter().all(|byte| !byte.is_ascii());
-    let is_unused = |byte: &u8| matches!(byte, 0x81..=0x83 | 0x8D | 0x8F | 0x90 | 0x9D);
-    ensure!(
-        named.is_some()
-            || str::from_utf8(bytes).is_ok()
-            || !(bytes.windows(3).any(is_run) || bytes.iter().any(is_unused)),
-        "its encoding is not UTF-8, and does not look like Windows-1252; save the file as UTF-8, \
-         or name the encoding, as in --encoding shift_jis, gbk, big5, euc-kr, windows-1251 or \
-         windows-1252"
-    );
-    Ok(named.unwrap_or_default().decode(bytes))
+    /// Decodes one cell or line.
+    pub fn text<'a>(&mut self, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+        let encoding = match (self.detect(bytes), self.named) {
+            (detected, _) if detected == UTF_8 => detected,
+            (_, Some(named)) => named.0,
+            (detected, None) if detected == WINDOWS_1252 => detected,
+            _ => bail!(
+                "its encoding is not UTF-8, and does not look like Windows-1252; save the file as \
+                 UTF-8, or name the encoding, as in --encoding shift_jis, gbk, big5, euc-kr, \
+                 windows-1251 or windows-1252"
+            ),
+        };
+        Ok(encoding.decode_without_bom_handling(bytes).0)
+    }
+
+    /// Decodes the cells of a CSV record. A record in UTF-8 is not copied.
+    pub fn record(&mut self, record: ByteRecord) -> Result<StringRecord> {
+        StringRecord::from_byte_record(record).or_else(|error| {
+            let cells = error.into_byte_record();
+            cells.iter().map(|cell| self.text(cell)).collect()
+        })
+    }
+
+    fn detect(&mut self, bytes: &[u8]) -> &'static encoding_rs::Encoding {
+        if bytes.is_ascii() {
+            return UTF_8;
+        }
+        if let Some(encoding) = self.cache.get(bytes) {
+            return encoding;
+        }
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        let encoding = match detector.guess(None, Utf8Detection::Allow) {
+            // The hint would outweigh a short word in katakana.
+            unhinted if unhinted == SHIFT_JIS => unhinted,
+            _ => detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow),
+        };
+        if self.cached_bytes + bytes.len() <= CACHE_BYTES {
+            self.cached_bytes += bytes.len();
+            self.cache.insert(bytes.into(), encoding);
+        }
+        encoding
+    }
 }

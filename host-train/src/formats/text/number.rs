@@ -1,40 +1,29 @@
 //! Numbers with a decimal point or comma, and perhaps with their thousands marked.
 
+use crate::dataset::Decimal;
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
 
-/// What stands before a number's fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Decimal {
-    /// As in 1,234.5
-    Point,
-    /// As in 1.234,5
-    Comma,
-}
-
-impl Decimal {
-    fn read(self, cell: &str) -> Option<f64> {
-        let (mark, other) = if self == Self::Point {
-            ('.', ',')
-        } else {
-            (',', '.')
-        };
-        let cell = cell.replace('−', "-");
-        let (whole, fraction) = cell.split_at(cell.find(mark).unwrap_or(cell.len()));
-        let groups = Vec::from_iter(whole.split([other, ' ', '\'', '\u{A0}', '\u{202F}']));
-        let first = groups[0].trim_start_matches(['-', '+']);
-        let is_full =
-            |group: &&str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
-        let is_grouped = (1..=3).contains(&first.len())
-            && !first.starts_with('0')
-            && groups[1..].iter().all(is_full);
-        (groups.len() == 1 || is_grouped).then(|| {
-            (groups.concat() + &fraction.replacen(mark, ".", 1))
-                .parse()
-                .ok()
-        })?
-    }
+/// Parses `cell` as a number that has the mark `decimal` before any fraction.
+fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
+    let (mark, other) = if decimal == Decimal::Point {
+        ('.', ',')
+    } else {
+        (',', '.')
+    };
+    let cell = cell.replace('−', "-");
+    let (whole, fraction) = cell.split_at(cell.find(mark).unwrap_or(cell.len()));
+    let groups = Vec::from_iter(whole.split([other, ' ', '\'', '\u{A0}', '\u{202F}']));
+    let first = groups[0].trim_start_matches(['-', '+']);
+    let is_full =
+        |group: &&str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+    let is_grouped = (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && groups[1..].iter().all(is_full);
+    (groups.len() == 1 || is_grouped).then(|| {
+        (groups.concat() + &fraction.replacen(mark, ".", 1))
+            .parse()
+            .ok()
+    })?
 }
 
 /// How one file writes numbers.
@@ -52,7 +41,7 @@ impl Numbers {
                 .clone()
                 .map(str::trim)
                 .filter(|cell| cell.contains(['.', ',']));
-            marked.any(|cell| other.read(cell).is_none() && one.read(cell).is_some())
+            marked.any(|cell| parse(cell, other).is_none() && parse(cell, one).is_some())
         };
         let decimal = match (
             shows(Decimal::Point, Decimal::Comma),
@@ -69,8 +58,8 @@ impl Numbers {
     pub fn any(cell: &str) -> Option<f64> {
         let cell = cell.trim();
         (cell.parse().ok())
-            .or_else(|| Decimal::Comma.read(cell))
-            .or_else(|| Decimal::Point.read(cell))
+            .or_else(|| parse(cell, Decimal::Comma))
+            .or_else(|| parse(cell, Decimal::Point))
     }
 
     /// The value of a `cell` in `column`. It may be infinite or NaN.
@@ -82,8 +71,8 @@ impl Numbers {
             return Ok(value);
         }
         match (
-            Decimal::Point.read(text),
-            Decimal::Comma.read(text),
+            parse(text, Decimal::Point),
+            parse(text, Decimal::Comma),
             self.decimal,
         ) {
             (Some(point), Some(comma), None) if point != comma => bail!(

@@ -1,0 +1,190 @@
+//! Recognises data by its values, whatever its order, its file names or the places where it was cut.
+
+use super::hashing::{different, hash, runs};
+use super::repeats;
+use crate::dataset::{Dataset, Form, Recording};
+use credal_nostd::{Model, Scaling};
+use std::collections::HashSet;
+
+/// A signal is recognised by runs of this many changes, each a sample and how long it lasts.
+const RUN: usize = 32;
+/// A slow signal is also recognised by runs of this many, since their lengths tell much too.
+const SLOW_RUN: usize = 12;
+/// A run is slow if its changes last at least this many samples, on average.
+const SLOW_LENGTH: usize = 3;
+/// A run with fewer different changes, such as a square wave, can recur by chance.
+const FEWEST_DIFFERENT: usize = 8;
+/// About this many runs in each window are kept, so that even one shared window is found.
+const RUNS_PER_WINDOW: usize = 16;
+/// The hashes in a [sketch](Seen::sketch).
+const SKETCH_HASHES: usize = 10;
+
+/// Where rows have room to differ, no larger share of new ones is taken to repeat by chance.
+const MOST_CHANCE: f64 = 0.01;
+
+/// How finely data is compared.
+#[derive(Clone, Copy, Debug)]
+pub struct Resolution<'a> {
+    /// The samples in a window.
+    pub window: usize,
+    /// Each channel's scaling to whole samples; none to compare the values themselves.
+    pub scalings: &'a [Scaling],
+}
+
+impl<'a> Resolution<'a> {
+    /// As `model` sees data, to which a file that was saved again with fewer digits is the same.
+    pub fn of(model: &Model<'a>) -> Self {
+        Self {
+            window: model.window(),
+            scalings: model.scalings(),
+        }
+    }
+
+    fn rounded(self, data: &Dataset) -> Dataset {
+        let mut data = data.clone();
+        for recording in &mut data.recordings {
+            for (value, scaling) in recording
+                .values
+                .iter_mut()
+                .zip(self.scalings.iter().cycle())
+            {
+                *value = ((*value - scaling.offset()) / scaling.step()).round();
+            }
+        }
+        data
+    }
+}
+
+/// Hashes of the values in some data.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Seen {
+    /// The hashes of each recording and of some runs in it, sorted.
+    pub hashes: Vec<u64>,
+    /// The share of new rows that will equal a seen one by chance, in a table.
+    pub chance: f64,
+    /// What version 1 of the weights file has in place of `hashes`.
+    pub fingerprints: HashSet<u64>,
+}
+
+impl Seen {
+    /// The length of the longest [sketch](Self::sketch).
+    pub const SKETCH_BYTES: usize = 13 * SKETCH_HASHES - 1;
+
+    /// The hashes of `data`.
+    pub fn of(data: &Dataset, resolution: Resolution<'_>) -> Self {
+        let (data, window) = (&resolution.rounded(data), resolution.window);
+        let all = (data.recordings.iter()).flat_map(|recording| hashes(data, recording, window));
+        let mut hashes = Vec::from_iter(all);
+        let recurring = repeats::recurring(data);
+        hashes.retain(|hash| !recurring.contains(hash));
+        hashes.sort_unstable();
+        // By Good and Turing's estimate, a new row repeats an old one as often as old ones do.
+        let repeated = hashes.chunk_by(u64::eq).filter(|equal| equal.len() > 1);
+        let share = (repeated.flatten().count() + 2) as f64 / (hashes.len() + 2) as f64;
+        let chance = match data.form {
+            Form::Table if repeats::by_chance(data) => share,
+            Form::Table => share.min(MOST_CHANCE),
+            _ => 0.0,
+        };
+        hashes.dedup();
+        Self {
+            hashes,
+            chance,
+            fingerprints: HashSet::new(),
+        }
+    }
+
+    /// For each recording of `data`, whether some of it has been seen.
+    pub fn recordings(&self, data: &Dataset, resolution: Resolution<'_>) -> Vec<bool> {
+        if !self.fingerprints.is_empty() {
+            let is_seen = |recording| self.fingerprints.contains(&data.fingerprint(recording));
+            return data.recordings.iter().map(is_seen).collect();
+        }
+        let data = &resolution.rounded(data);
+        let is_seen = |recording: &Recording| {
+            let mut hashes = hashes(data, recording, resolution.window).into_iter();
+            hashes.any(|hash| self.hashes.binary_search(&hash).is_ok())
+        };
+        let mut seen = Vec::from_iter(data.recordings.iter().map(is_seen));
+        let expected = self.chance * seen.len() as f64;
+        let deviation = (2.0 * expected * (1.0 - self.chance)).sqrt();
+        if seen.iter().filter(|&&seen| seen).count() as f64 <= expected + 3.0 * deviation {
+            seen.fill(false);
+        }
+        seen
+    }
+
+    /// A few of the hashes as text, small enough for a model file. They show data that holds a good
+    /// part of this, but not which part. Empty if rows often repeat by chance.
+    pub fn sketch(&self) -> String {
+        let hashes = self.hashes.iter().filter(|_| self.chance <= MOST_CHANCE);
+        let words = hashes
+            .take(SKETCH_HASHES)
+            .map(|&hash| format!("{:012x}", low_bits(hash)));
+        Vec::from_iter(words).join(" ")
+    }
+
+    /// Whether `data` has some of the hashes in `sketch`: more than the one that chance may bring.
+    pub fn is_sketched(sketch: &str, data: &Dataset, resolution: Resolution<'_>) -> bool {
+        let words = sketch
+            .split(' ')
+            .filter_map(|word| u64::from_str_radix(word, 16).ok());
+        let (sketched, data) = (Vec::from_iter(words), &resolution.rounded(data));
+        let all = (data.recordings.iter())
+            .flat_map(|recording| hashes(data, recording, resolution.window));
+        different(
+            all.map(low_bits)
+                .filter(|hash| sketched.contains(hash))
+                .collect(),
+        ) > 1
+    }
+}
+
+fn low_bits(hash: u64) -> u64 {
+    hash % (1 << 48)
+}
+
+/// The hash of all of `recording`, and those of a choice of its runs that depends only on their values.
+fn hashes(data: &Dataset, recording: &Recording, window: usize) -> Vec<u64> {
+    let mut hashes = vec![hash(&recording.values)];
+    if data.form.is_image() || data.length(recording) < RUN {
+        return hashes;
+    }
+    // A slow sensor holds each value for a while, so equal samples in a row count as one change.
+    let samples = Vec::from_iter(recording.values.chunks(data.channels.len()).map(hash));
+    let held = samples.chunk_by(u64::eq);
+    let (changes, lengths): (Vec<_>, Vec<_>) = held
+        .map(|held| (held[0].wrapping_add(held.len() as u64), held.len()))
+        .unzip();
+    for (count, fewest_samples) in [(RUN, RUN), (SLOW_RUN, SLOW_LENGTH * SLOW_RUN)] {
+        for ((run, hash), lengths) in runs(&changes, count).zip(lengths.windows(count)) {
+            let samples: usize = lengths.iter().sum();
+            let spacing = count * (window / RUNS_PER_WINDOW).max(4) / samples;
+            let is_chosen =
+                samples >= fewest_samples && (hash >> 32).is_multiple_of(spacing.max(1) as u64);
+            if is_chosen && different(run.to_vec()) >= FEWEST_DIFFERENT {
+                hashes.push(hash);
+            }
+        }
+    }
+    hashes
+}
+
+impl Dataset {
+    /// A hash of `recording`'s first row number and first few samples, as stored files have it.
+    pub fn fingerprint(&self, recording: &Recording) -> u64 {
+        static CRC: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
+        let mut digest = CRC.digest();
+        digest.update(&(recording.first_row as u64).to_le_bytes());
+        // A stream may have grown or been cut since, and may start with silence.
+        let mut samples = Vec::from_iter(recording.values.chunks(self.channels.len()));
+        if self.form == Form::Stream {
+            samples.dedup();
+            samples.truncate(64);
+        }
+        for value in samples.into_iter().flatten() {
+            digest.update(&value.to_le_bytes());
+        }
+        digest.finalize()
+    }
+}

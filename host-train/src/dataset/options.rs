@@ -1,0 +1,106 @@
+//! The flags that data was read with, which a model remembers so that later commands need none.
+
+use serde::{Deserialize, Serialize};
+
+/// How data is read, beyond its label and group columns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reading {
+    /// Columns to pass over.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore: Vec<String>,
+    /// The decimal mark in a cell such as 1,234.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal: Option<Decimal>,
+    /// The encoding of text that is neither UTF-8 nor UTF-16.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<Encoding>,
+    /// The time column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// The unit of a time column that states none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_unit: Option<TimeUnit>,
+    /// The time column's usual step, if its unit is in doubt. The data then has no rate, and later
+    /// data is compared with this step instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_step: Option<f32>,
+    /// Whether the rows are samples in time although each input is a single row.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub single_samples: bool,
+}
+
+/// The unit of a time column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TimeUnit {
+    /// Hours
+    H,
+    /// Minutes
+    Min,
+    /// Seconds
+    S,
+    /// Milliseconds
+    Ms,
+    /// Microseconds
+    Us,
+    /// Nanoseconds
+    Ns,
+}
+
+impl TimeUnit {
+    /// The likeliest unit of a time column that rises by `step`.
+    pub(crate) fn likeliest(step: f64) -> Self {
+        if step < 0.9 { Self::S } else { Self::Ms }
+    }
+
+    /// The seconds in one unit.
+    pub(crate) fn seconds(self) -> f64 {
+        match self {
+            Self::H => 3600.0,
+            Self::Min => 60.0,
+            Self::S => 1.0,
+            Self::Ms => 1e-3,
+            Self::Us => 1e-6,
+            Self::Ns => 1e-9,
+        }
+    }
+}
+
+/// What stands before a number's fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decimal {
+    /// As in 1,234.5
+    Point,
+    /// As in 1.234,5
+    Comma,
+}
+
+/// A legacy encoding, such as Shift JIS. The default is Windows-1252.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "&str")]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::WINDOWS_1252)
+    }
+}
+
+impl TryFrom<String> for Encoding {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        encoding_rs::Encoding::for_label(name.as_bytes())
+            .filter(|encoding| encoding.is_ascii_compatible())
+            .map(Self)
+            .ok_or("expected an encoding such as shift_jis, gbk, big5, euc-kr or windows-1251")
+    }
+}
+
+impl From<Encoding> for &'static str {
+    fn from(encoding: Encoding) -> Self {
+        encoding.0.name()
+    }
+}

@@ -1,0 +1,78 @@
+//! Training data that can be read in two ways. Each refusal names the flag for either reading.
+
+mod channels;
+mod rows;
+pub mod sensors;
+
+use super::Columns;
+use super::text::Numbers;
+use crate::dataset::{Dataset, Form, Layout};
+use crate::support::ui::{Ui, list};
+use anyhow::{Result, bail, ensure};
+
+/// Up to this many different numbers are classes, whatever they are.
+const MOST_LEVELS: usize = 20;
+/// Whole numbers with fewer rows each than this, on average, are measurements.
+const FEWEST_ROWS: usize = 10;
+/// Up to this many channels are usual for raw samples.
+const MOST_SENSOR_CHANNELS: usize = 16;
+
+/// Fails if `data`, which was read with `columns` and `layout`, may mean something else.
+/// Only the channels of data that `has_columns` can be chosen by name.
+pub fn check(
+    data: &Dataset,
+    columns: &Columns,
+    layout: Layout,
+    has_columns: bool,
+    ui: &Ui,
+) -> Result<()> {
+    check_labels(data)?;
+    if has_columns && columns.channels.is_none() {
+        channels::check(data)?;
+    }
+    match (layout, data.form) {
+        (Layout::Detect, Form::Table) => rows::check(data, columns.for_bound, ui),
+        (Layout::Detect, _) => check_axes(data),
+        _ => Ok(()),
+    }
+}
+
+/// Fails if the labels look like measurements.
+fn check_labels(data: &Dataset) -> Result<()> {
+    let labels = data.labels();
+    if labels.len() <= MOST_LEVELS || data.form.is_image() || data.label_source().is_some() {
+        return Ok(());
+    }
+    let numbers = labels.iter().map(|label| Numbers::any(label));
+    let Some(numbers) = numbers.collect::<Option<Vec<_>>>() else {
+        return Ok(());
+    };
+    let rows: usize = data.recordings.iter().map(|r| data.length(r)).sum();
+    ensure!(
+        numbers.iter().all(|number| number.fract() == 0.0) && rows >= FEWEST_ROWS * labels.len(),
+        "the label looks like a measurement, not a class: it has {} different numbers, such as {}. \
+         Name the column of classes with --label, or sort the values into a few classes with names",
+        labels.len(),
+        list(&labels[..3])
+    );
+    Ok(())
+}
+
+/// Fails if an array seems to have its channels first.
+fn check_axes(data: &Dataset) -> Result<()> {
+    let channels = data.channels.len();
+    match data.form {
+        Form::Images { height, width } if height <= 4 && channels > 4 => bail!(
+            "the images are {height} high and have {channels} channels. If the channels come \
+             first, as in PyTorch, move them to the last axis; otherwise pass --size {height}x{width}"
+        ),
+        Form::Windows(samples) if channels > MOST_SENSOR_CHANNELS && channels >= 2 * samples => {
+            bail!(
+                "the windows have {samples} samples of {channels} channels. If the channels come \
+                 first, move them to the last axis, as with x.transpose(0, 2, 1); otherwise pass \
+                 --window {samples}"
+            )
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,110 @@
+//! Finds the header among the title, the units and the data of a file's first rows.
+
+use super::delimiter::Cells;
+use crate::formats::columns::ColumnKind;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+/// What programs write for a missing number.
+const MISSING: [&str; 9] = ["", "?", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"];
+
+/// A caller's test for a row that must be the header, even if its names are numbers.
+pub type HeaderTest<'a> = &'a dyn Fn(&[String]) -> bool;
+
+/// The rows above the data, in their order: a title, a header and units. Each may be absent.
+pub struct Preamble {
+    pub title_rows: usize,
+    pub has_header: bool,
+    pub has_units: bool,
+}
+
+impl Preamble {
+    /// Finds the preamble in the first `rows` of a file whose columns hold `kinds`.
+    pub fn find(rows: &[Cells], kinds: &[ColumnKind], is_header: HeaderTest<'_>) -> Self {
+        let width = kinds.len();
+        let first_data = rows
+            .iter()
+            .position(|row| is_data(row, kinds) && !is_header(row));
+        let header = match first_data {
+            Some(first) => best_header(&rows[..first], width, is_header),
+            None => rows.iter().position(|row| row.len() >= width),
+        };
+        let below_header = header.and_then(|at| rows.get(at + 1));
+        // A first row of data with missing values must not pass for a title.
+        let mut above_data = rows[..first_data.unwrap_or(0)].iter();
+        let incomplete = above_data.position(|row| has_no_word(row, kinds));
+        Self {
+            title_rows: header.or(incomplete).or(first_data).unwrap_or(0),
+            has_header: header.is_some(),
+            has_units: below_header.is_some_and(|row| is_units(row, kinds)),
+        }
+    }
+
+    /// The number of rows above the data.
+    pub fn rows(&self) -> usize {
+        self.title_rows + usize::from(self.has_header) + usize::from(self.has_units)
+    }
+}
+
+/// Whether `row` has values in most of the columns that do not hold text.
+fn is_data(row: &Cells, kinds: &[ColumnKind]) -> bool {
+    let measured = row
+        .iter()
+        .zip(kinds)
+        .filter(|(_, kind)| **kind != ColumnKind::Text);
+    let values = measured
+        .clone()
+        .filter(|(cell, _)| ColumnKind::of_cell(cell) != ColumnKind::Text);
+    row.len() >= kinds.len() && 2 * values.count() > measured.count()
+}
+
+/// Whether `row` has the data's width, and words only in the columns that hold text.
+fn has_no_word(row: &Cells, kinds: &[ColumnKind]) -> bool {
+    let mut cells = row.iter().zip(kinds);
+    row.len() == kinds.len()
+        && cells.all(|(cell, kind)| *kind == ColumnKind::Text || !is_word(cell))
+}
+
+/// Which of the `rows` above the data names its columns: the fullest, and of those the last.
+fn best_header(rows: &[Cells], width: usize, is_header: HeaderTest<'_>) -> Option<usize> {
+    let rank = |row: &Cells| {
+        let names = BTreeSet::from_iter(
+            row.iter()
+                .filter(|cell| !cell.is_empty() && !is_bracketed(cell)),
+        );
+        let is_comment = row[0].starts_with('#') && row.len() != width;
+        let is_known = is_header(row);
+        let words = names
+            .iter()
+            .filter(|name| is_known || ColumnKind::of_cell(name) == ColumnKind::Text)
+            .count();
+        (words >= width.min(2) && !is_comment).then_some((
+            Reverse(row.len().abs_diff(width)),
+            is_known,
+            words,
+        ))
+    };
+    let ranked = rows
+        .iter()
+        .enumerate()
+        .filter_map(|(at, row)| Some((rank(row)?, at)));
+    ranked.max().map(|(_, at)| at)
+}
+
+/// Neither a value nor the mark of a missing one.
+fn is_word(cell: &str) -> bool {
+    ColumnKind::of_cell(cell) == ColumnKind::Text && !MISSING.contains(&cell)
+}
+
+fn is_bracketed(cell: &str) -> bool {
+    cell.starts_with(['[', '(']) && cell.ends_with([']', ')'])
+}
+
+/// Words stand over the numbers, and nothing over the text.
+fn is_units(row: &Cells, kinds: &[ColumnKind]) -> bool {
+    let fits = |(cell, kind): (&String, &ColumnKind)| match kind {
+        ColumnKind::Text => ["", "-"].contains(&cell.as_str()) || is_bracketed(cell),
+        _ => cell.is_empty() || is_word(cell),
+    };
+    kinds.iter().any(|&kind| kind != ColumnKind::Text) && row.iter().zip(kinds).all(fits)
+}

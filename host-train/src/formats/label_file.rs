@@ -1,0 +1,96 @@
+//! One label or group for each input, from a `.npy`, IDX or text file.
+
+use super::csv::CsvReader;
+use super::idx::{Idx, is_idx};
+use super::npy::{NpyArray, is_npy};
+use super::text::{Dialect, plain};
+use crate::support::ui::count;
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
+
+/// Reads one label or group, as `name` says, for each of `inputs`. A text file is in `dialect`.
+pub fn read(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
+    let values = if is_npy(path) {
+        from_array(path)?
+    } else if is_idx(path) {
+        let array = Idx::read(path)?;
+        check_shape(&array.shape)?;
+        array.values().map(|value| value.to_string()).collect()
+    } else {
+        plain_numbers(from_text(dialect, path, inputs, name)?)
+    };
+    let found = values.len();
+    ensure!(
+        found == inputs,
+        "it has {} for {}; give one for each, in order",
+        count(found, name),
+        count(inputs, "input")
+    );
+    Ok(values)
+}
+
+/// `texts`, but 1 where they are all whole numbers written as floats: 1.0, or NumPy's 1.000e+00.
+fn plain_numbers(texts: Vec<String>) -> Vec<String> {
+    let plain = |text: &String| {
+        let is_whole = |x: &f64| x.fract() == 0.0 && x.abs() < 1e15;
+        let number = text.parse().ok().filter(is_whole)?;
+        text.contains('.').then(|| number.to_string())
+    };
+    texts
+        .iter()
+        .map(plain)
+        .collect::<Option<_>>()
+        .unwrap_or(texts)
+}
+
+fn check_shape(shape: &[usize]) -> Result<()> {
+    ensure!(
+        matches!(shape, [_] | [_, 1]),
+        "its shape is {shape:?}, but must be (inputs,); take the argmax of one-hot labels"
+    );
+    Ok(())
+}
+
+fn from_array(path: &Path) -> Result<Vec<String>> {
+    let mut array = NpyArray::open(path)?;
+    check_shape(&array.shape)?;
+    let mut values = Vec::new();
+    while let block = array.block()?
+        && !block.is_empty()
+    {
+        for value in block {
+            // Larger integers could pass for one another.
+            ensure!(
+                value.abs() <= 2_f64.powi(53),
+                "input {} has the value {value}; number them from 0",
+                values.len()
+            );
+            values.push(value.to_string());
+        }
+    }
+    Ok(values)
+}
+
+/// The only column, with or without a header, or else the column called `name`.
+fn from_text(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
+    let is_name = |cell: &String| cell.eq_ignore_ascii_case(name);
+    let mut reader = CsvReader::open(path, dialect, &|row| row.iter().any(is_name))?;
+    let mut read = || {
+        let first = reader.header()?.unwrap_or_default();
+        let named = first.iter().position(is_name);
+        let column = named.or((reader.kinds().len() == 1).then_some(0));
+        let column = column.with_context(|| format!("give one column, or name one {name:?}"))?;
+        let mut values = Vec::new();
+        while let Some(record) = reader.row()? {
+            ensure!(!plain(&record[column]).is_empty(), "the {name} is empty");
+            values.push(plain(&record[column]).into_owned());
+        }
+        // Only their number tells a first word from a header.
+        Ok(match named.is_some() || values.len() == inputs {
+            true => values,
+            false => [first, values].concat(),
+        })
+    };
+    let values: Result<_> = read();
+    values.with_context(|| format!("line {}", reader.line()))
+}

@@ -1,0 +1,125 @@
+//! A `.npy` or IDX array as a data set, with labels and groups from files of their own.
+
+use crate::dataset::{Dataset, Form, Layout, Recording};
+use crate::formats::folder::source_name;
+use crate::formats::idx::{self, Idx};
+use crate::formats::npy::{self, NpyArray};
+use crate::formats::{Columns, label_file};
+use anyhow::{Context, Result, bail, ensure};
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn is_array(path: &Path) -> bool {
+    npy::is_npy(path) || idx::is_idx(path)
+}
+
+pub fn load(path: &Path, columns: &Columns, layout: Layout) -> Result<Dataset> {
+    let is_npy = npy::is_npy(path);
+    let (shape, values) = if is_npy {
+        read_npy(path)?
+    } else {
+        read_idx(path)?
+    };
+    let (form, channels) = form(&shape, is_npy, layout)?;
+    if let Some(expected) = &columns.channels {
+        ensure!(
+            channels == expected.len(),
+            "its shape {shape:?} gives {channels} channels, but {} are needed",
+            expected.len()
+        );
+    }
+    let (inputs, size) = (shape[0], values.len() / shape[0]);
+    if let Some(at) = values.iter().position(|value| !value.is_finite()) {
+        bail!(
+            "input {} has the value {}; every value must be a finite float32",
+            at / size,
+            values[at]
+        );
+    }
+
+    let read = |path: &Path, name| {
+        label_file::read(columns.dialect(), path, inputs, name)
+            .with_context(|| path.display().to_string())
+    };
+    let label_file =
+        (columns.label_file.clone()).or_else(|| idx::labels_beside(path).filter(|_| !is_npy));
+    let labels = label_file.map(|path| read(&path, "label")).transpose()?;
+    let groups = (columns.group_file.as_deref())
+        .map(|path| read(path, "group"))
+        .transpose()?;
+    let entry =
+        |list: &Option<Vec<String>>, index: usize| Some(Arc::from(list.as_ref()?[index].as_str()));
+
+    let (source, mut recordings) = (
+        Arc::<str>::from(source_name(path, path)),
+        Vec::<Recording>::new(),
+    );
+    for (index, values) in values.chunks(size).enumerate() {
+        let item = Recording {
+            group: entry(&groups, index),
+            is_item: form != Form::Stream,
+            ..Recording::item(
+                source.clone(),
+                index,
+                entry(&labels, index),
+                values.to_vec(),
+            )
+        };
+        match recordings.last_mut() {
+            Some(run) if !run.is_item && (&run.label, &run.group) == (&item.label, &item.group) => {
+                run.values.extend(item.values);
+            }
+            _ => recordings.push(item),
+        }
+    }
+    Ok(Dataset::of_items(form, channels, recordings).named_as(columns.channels.as_deref()))
+}
+
+/// What an array of `shape` holds, and its channels. Three axes are windows in a `.npy` file and
+/// grey images in an IDX file, unless `layout` says otherwise.
+fn form(shape: &[usize], is_npy: bool, layout: Layout) -> Result<(Form, usize)> {
+    let images = |height, width| Form::Images { height, width };
+    let (form, channels) = match (shape, layout) {
+        (&[_, channels], Layout::Stream(_)) => (Form::Stream, channels),
+        (&[_, features], _) => (Form::Table, features),
+        (&[_, height, width], Layout::Images(_)) => (images(height, width), 1),
+        (&[_, height, width], Layout::Detect) if !is_npy => (images(height, width), 1),
+        (&[_, samples, channels], _) => (Form::Windows(samples), channels),
+        (&[_, height, width, channels], _) => (images(height, width), channels),
+        _ => bail!(
+            "its shape is {shape:?}, but must be (rows, features), (windows, samples, channels) or \
+             (images, height, width, channels)"
+        ),
+    };
+    match layout {
+        Layout::Images([height, width]) => ensure!(
+            form == images(height, width),
+            "its shape is {shape:?}, but must be (images, {height}, {width}, channels); only \
+             pictures are scaled"
+        ),
+        Layout::Table => ensure!(
+            form.item_length() == Some(1),
+            "its shape is {shape:?}, but rows are needed"
+        ),
+        Layout::Stream(_) => ensure!(!form.is_image(), "it holds images, but samples are needed"),
+        Layout::Detect => {}
+    }
+    Ok((form, channels))
+}
+
+fn read_npy(path: &Path) -> Result<(Vec<usize>, Vec<f32>)> {
+    let (mut array, mut values) = (NpyArray::open(path)?, Vec::new());
+    while !array.shape.is_empty()
+        && let block = array.block()?
+        && !block.is_empty()
+    {
+        values.extend(block.into_iter().map(|value| value as f32));
+    }
+    Ok((array.shape, values))
+}
+
+fn read_idx(path: &Path) -> Result<(Vec<usize>, Vec<f32>)> {
+    let array = Idx::read(path)?;
+    let values = array.values().map(|value| value as f32).collect();
+    Ok((array.shape, values))
+}

@@ -1,0 +1,92 @@
+//! Measures the sample rate, and checks that all files have the same one.
+
+use super::{LogClock, LogFile};
+use crate::dataset::{Rate, four_digits, is_same_hertz};
+use anyhow::{Result, bail};
+use std::ops::Range;
+
+/// Rates are compared over stretches of this many ticks of the clock, to average jitter out.
+const STRETCH: usize = 32;
+
+/// How fast a stream's samples come.
+pub enum SampleSpacing {
+    /// At this rate.
+    Rate(Rate),
+    /// One to this step of a time column whose unit is in doubt.
+    Step(f32),
+}
+
+/// The sample rate from `row` on.
+pub struct RateEstimate {
+    hertz: f64,
+    /// The seconds that were assumed for one unit of time, if that is in doubt.
+    unsure_unit: Option<f64>,
+    row: usize,
+    reliable: bool,
+}
+
+impl RateEstimate {
+    /// The rate that a whole file states.
+    pub fn stated(hertz: f64) -> Self {
+        Self {
+            hertz,
+            unsure_unit: None,
+            row: 0,
+            reliable: true,
+        }
+    }
+}
+
+/// The one pace of all `rates`, to four digits.
+pub fn common_spacing(mut rates: Vec<(&LogFile, RateEstimate)>) -> Result<Option<SampleSpacing>> {
+    rates.sort_by(|a, b| a.1.hertz.total_cmp(&b.1.hertz));
+    let Some((usual_log, usual)) = rates.get(rates.len() / 2) else {
+        return Ok(None);
+    };
+    let mut reliable = rates.iter().filter(|(_, rate)| rate.reliable);
+    if let Some((log, rate)) = reliable.find(|(_, rate)| !is_same_hertz(rate.hertz, usual.hertz)) {
+        bail!(
+            "{}: the sample rate is {} Hz, but {} Hz at {}; resample the data to one rate{}",
+            log.locate(rate.row),
+            four_digits(rate.hertz),
+            four_digits(usual.hertz),
+            usual_log.locate(usual.row),
+            match log.states_rate() {
+                false => ", or if the unit was misjudged, pass --time-unit",
+                true => "",
+            }
+        );
+    }
+    if let Some(unit) = usual.unsure_unit {
+        let step = four_digits((usual.hertz * unit).recip());
+        return Ok(step.is_normal().then_some(SampleSpacing::Step(step)));
+    }
+    let rate = Rate {
+        hertz: usual_log
+            .hertz
+            .map_or(four_digits(usual.hertz), |hertz| hertz as f32),
+        guessed: !usual_log.states_rate(),
+    };
+    Ok(rate.hertz.is_normal().then_some(SampleSpacing::Rate(rate)))
+}
+
+/// The rate in each stretch of `rows`, which has no break.
+pub fn estimates(log: &LogFile, clock: &LogClock<'_>, rows: Range<usize>) -> Vec<RateEstimate> {
+    let times = &log.times;
+    let ticks = (rows.start + 1..rows.end).filter(|&row| times[row] > times[row - 1]);
+    let ticks: Vec<usize> = ticks.collect();
+    let rate = |stretch: &[usize]| {
+        let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
+        RateEstimate {
+            hertz: (last - first) as f64 / ((times[last] - times[first]) * clock.unit_seconds()),
+            unsure_unit: clock.sure_unit().is_none().then(|| clock.unit_seconds()),
+            row: first,
+            reliable: stretch.len() >= STRETCH / 4,
+        }
+    };
+    ticks
+        .chunks(STRETCH)
+        .filter(|s| s.len() > 1)
+        .map(rate)
+        .collect()
+}

@@ -1,0 +1,24 @@
+//! The names of the parts of data that comes split.
+
+use std::path::Path;
+
+/// What a file or a folder is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SplitPart {
+    Training,
+    Validation,
+    Test,
+}
+
+impl SplitPart {
+    /// By the last word of a `name` such as `testing` or `Motions_TRAIN.ts`.
+    pub fn named(name: &str) -> Option<Self> {
+        let stem = Path::new(name).file_stem()?.to_str()?.to_lowercase();
+        match stem.rsplit(['_', '-', ' ']).next()? {
+            "train" | "training" => Some(Self::Training),
+            "val" | "valid" | "validation" => Some(Self::Validation),
+            "test" | "testing" => Some(Self::Test),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What a command asks of the loader.
+
+use super::text::Dialect;
+use crate::dataset::{LabelSource, Reading};
+use std::path::PathBuf;
+
+/// What the user, or a model, says of the columns. Names match whatever their letter case.
+#[derive(Clone, Debug, Default)]
+pub struct Columns {
+    /// The label column, which must then be there.
+    pub label: Option<String>,
+    /// The group column, which must then be there.
+    pub group: Option<String>,
+    /// The label column to use if it is there; otherwise one named `label` or `class`.
+    pub usual_label: Option<String>,
+    /// The group column to use if it is there; otherwise one named `group`.
+    pub usual_group: Option<String>,
+    /// The names that hold the labels of files without such a column.
+    pub label_source: Option<LabelSource>,
+    /// Whether folders are the groups, however few they are.
+    pub group_by_folder: bool,
+    /// Whether to guess the labels' names, if neither the user nor the model says.
+    pub needs_labels: bool,
+    /// Whether to refuse data that may mean something else, since no model says what to expect.
+    pub for_training: bool,
+    /// Whether a bound is asked for, which rows that depend on one another would make false.
+    pub for_bound: bool,
+    /// The user's other flags.
+    pub reading: Reading,
+    /// The model's, which apply where a file fits them and the user says nothing else.
+    pub usual: Reading,
+    /// The sample rate in hertz, if the user states it.
+    pub rate: Option<f32>,
+    /// Whether the rows are known to be samples in time, so that a spare column that rises evenly
+    /// is their clock. The reader sets this.
+    pub is_stream: bool,
+    /// The channels to read, in this order; otherwise every remaining column.
+    pub channels: Option<Vec<String>>,
+    /// The labels of an array, which has no column for them.
+    pub label_file: Option<PathBuf>,
+    /// Its groups.
+    pub group_file: Option<PathBuf>,
+}
+
+impl Columns {
+    /// How text files are written, as far as the user or the model says.
+    pub(super) fn dialect(&self) -> Dialect {
+        Dialect {
+            decimal: self.reading.decimal,
+            usual_decimal: self.usual.decimal,
+            encoding: self.reading.encoding.or(self.usual.encoding),
+        }
+    }
+}
