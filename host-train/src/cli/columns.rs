@@ -89,7 +89,8 @@ pub struct ColumnArgs {
     /// [default: for IDX, the file with `labels` in place of `images` in its name]
     #[arg(long, value_name = "FILE")]
     pub labels: Option<PathBuf>,
-    /// Its groups, likewise [default: every input is independent]
+    /// The groups of an array, in a file like that of --labels [default: every input is
+    /// independent]
     #[arg(long, value_name = "FILE")]
     pub groups: Option<PathBuf>,
 }

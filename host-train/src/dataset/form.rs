@@ -1,8 +1,9 @@
-//! What a command expects of its data.
+//! The forms that data takes: streams, tables, windows and images.
 
 use super::Rate;
 
-/// What a recording is. In every form but a stream, it is one input, independent of the others.
+/// The form of a data set. Unless it is a stream, each recording is one input, independent of the
+/// others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
     /// Samples in time, to be cut into windows.
@@ -14,15 +15,15 @@ pub enum Form {
     Windows(usize),
     /// An image, whose samples are its pixels, row by row.
     Images {
-        /// Its rows.
+        /// The number of rows of pixels.
         height: usize,
-        /// The pixels in each.
+        /// The number of pixels in a row.
         width: usize,
     },
 }
 
 impl Form {
-    /// The samples in each recording, unless that varies.
+    /// The number of samples in each recording; `None` for a stream, where it varies.
     pub fn item_length(self) -> Option<usize> {
         match self {
             Self::Stream => None,
@@ -32,7 +33,7 @@ impl Form {
         }
     }
 
-    /// The height and the width, if these are images.
+    /// The height and the width of the images; `None` for other forms.
     pub fn image_size(self) -> Option<(usize, usize)> {
         match self {
             Self::Images { height, width } => Some((height, width)),
@@ -40,12 +41,12 @@ impl Form {
         }
     }
 
-    /// Whether these are images.
+    /// Whether the recordings are images.
     pub fn is_image(self) -> bool {
         self.image_size().is_some()
     }
 
-    /// What one input is called.
+    /// The word for one input in a message.
     pub fn noun(self) -> &'static str {
         match self {
             Self::Stream | Self::Windows(_) => "window",
@@ -55,14 +56,14 @@ impl Form {
     }
 }
 
-/// What the inputs are.
+/// The form that a command or a model expects its data to have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {
-    /// Whatever the files show. Rows are a stream if a time column shows one, and else a table.
+    /// The files decide the form. Rows are a stream if a time column shows one, and else a table.
     Detect,
-    /// Independent rows.
+    /// A table of independent rows.
     Table,
-    /// Samples, at this rate if one is given and the files show theirs.
+    /// Samples in time. If a rate is given, files that show their rate must agree with it.
     Stream(Option<Rate>),
     /// Images of this height and width. Pictures are scaled to it.
     Images([usize; 2]),

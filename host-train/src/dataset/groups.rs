@@ -5,20 +5,21 @@ use crate::support::ui::{Ui, list};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 
-/// A class's only recording is cut into this many, at most.
+/// The most pieces that a class's only recording is cut into.
 const PIECES: usize = 4;
 
 /// Recordings, each with its group.
 #[derive(Clone, Debug)]
 pub struct Grouped {
-    /// The recordings.
+    /// The data set whose recordings are grouped.
     pub data: Dataset,
     /// Each recording's group, numbered from 0 without gaps.
     pub groups: Vec<usize>,
 }
 
 impl Grouped {
-    /// Groups by the group column; without one, by take for a stream and otherwise by recording.
+    /// Groups the recordings by the group column. Without one, each session of a stream is a group,
+    /// and so is each input of any other form.
     pub fn new(data: Dataset) -> Self {
         let key = |(index, r): (usize, &Recording)| match &r.group {
             Some(group) => (Some(group.clone()), 0),
@@ -35,8 +36,8 @@ impl Grouped {
         Self { data, groups }
     }
 
-    /// As [`new`](Self::new), but without a group column it divides takes, and then recordings,
-    /// until every class is in two groups.
+    /// Groups the recordings for training. Without a group column, sessions and then recordings are
+    /// divided until every class is in two groups.
     pub fn for_training(data: Dataset, windowing: Windowing, ui: &Ui) -> Self {
         let mut grouped = Self::new(data);
         if grouped.data.form != Form::Stream
@@ -48,9 +49,10 @@ impl Grouped {
         if lonely.is_empty() {
             let files = BTreeSet::from_iter(grouped.data.recordings.iter().map(|r| &r.source));
             if files.len() > grouped.count() {
-                let (files, takes) = (files.len(), grouped.count());
+                let files = files.len();
+                let sessions = grouped.count();
                 ui.say(format_args!(
-                    "The {files} files continue one another as {takes} recordings"
+                    "The {files} files continue one another as {sessions} recordings"
                 ));
             }
             return grouped;
@@ -62,7 +64,7 @@ impl Grouped {
             list(&lonely)
         ));
 
-        // Only the takes that hold such a class are divided.
+        // Only the sessions that hold a class with a single group are divided.
         let is_in = |classes: &BTreeSet<String>, r: &Recording| {
             r.label
                 .as_deref()
@@ -82,7 +84,8 @@ impl Grouped {
         };
         grouped = regroup(grouped.data);
 
-        let (lonely, data) = (grouped.lonely_classes(), grouped.data);
+        let lonely = grouped.lonely_classes();
+        let data = grouped.data;
         let pieces = data.recordings.iter().flat_map(|recording| {
             let length = data.length(recording);
             let pieces = match is_in(&lonely, recording) {
@@ -96,12 +99,12 @@ impl Grouped {
         regroup(data.with_recordings(pieces.collect()))
     }
 
-    /// The number of groups.
+    /// Counts the groups.
     pub fn count(&self) -> usize {
         self.groups.iter().max().map_or(0, |last| last + 1)
     }
 
-    /// Each group's name: its own, or else that of its first file or input.
+    /// Each group's name: the group column's value, or else the name of its first file or input.
     pub fn names(&self) -> Vec<String> {
         let mut names = vec![String::new(); self.count()];
         for (recording, &group) in self.data.recordings.iter().zip(&self.groups).rev() {
@@ -114,7 +117,7 @@ impl Grouped {
         names
     }
 
-    /// These groups and then `other`'s.
+    /// Appends the recordings of `other`, whose groups stay apart from these.
     pub fn joined(self, other: &Self) -> Self {
         let first = self.count();
         let mut both = self;
@@ -126,7 +129,7 @@ impl Grouped {
         both
     }
 
-    /// The recordings that `keep` holds for, given each with its group.
+    /// Keeps the recordings that pass `keep`, which is given each with its group.
     pub fn filter(&self, keep: impl Fn(&Recording, usize) -> bool) -> Self {
         let kept = self
             .data
@@ -143,20 +146,20 @@ impl Grouped {
     }
 
     /// The groups that each class is in.
-    pub(crate) fn homes(&self) -> BTreeMap<&str, BTreeSet<usize>> {
-        let mut homes = BTreeMap::<_, BTreeSet<_>>::new();
+    fn groups_of_classes(&self) -> BTreeMap<&str, BTreeSet<usize>> {
+        let mut groups = BTreeMap::<_, BTreeSet<_>>::new();
         for (recording, &group) in self.data.recordings.iter().zip(&self.groups) {
             if let Some(label) = recording.label.as_deref() {
-                homes.entry(label).or_default().insert(group);
+                groups.entry(label).or_default().insert(group);
             }
         }
-        homes
+        groups
     }
 
     /// The classes that lie in a single group.
     pub fn lonely_classes(&self) -> BTreeSet<String> {
-        let homes = self.homes().into_iter();
-        homes
+        let classes = self.groups_of_classes().into_iter();
+        classes
             .filter(|(_, groups)| groups.len() == 1)
             .map(|(label, _)| label.into())
             .collect()

@@ -1,13 +1,13 @@
-//! The names that can hold a file's label.
+//! The parts of a file's path that can hold its label.
 
-/// The name that holds a file's label.
+/// The part of a file's path that holds its label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LabelSource {
-    /// The folder in DATA that it lies in, as in walk/1.csv
+    /// The outermost folder below the data's, as in `walk/1.csv`.
     Folder,
-    /// Its name up to a dot or a number, as in up-down.3r7u.json or up-down_07.csv
+    /// The file's name up to a dot or a number, as in `up-down.3r7u.json` or `up-down_07.csv`.
     Prefix,
-    /// Its name's first word, as in walk_alice.csv
+    /// The first word of the file's name, as in `walk_alice.csv`.
     FirstWord,
 }
 
@@ -24,17 +24,17 @@ impl LabelSource {
         }
     }
 
-    /// Its name after `--label-from`.
+    /// The source's name as a value of `--label-from`.
     pub(crate) fn flag(self) -> String {
         self.noun().replace(' ', "-")
     }
 
-    /// Its name in a sentence.
+    /// The source's name in a message.
     pub(crate) fn noun(self) -> &'static str {
         self.column().trim_matches(['(', ')'])
     }
 
-    /// The one that a model's label column stands for, if it is no real column.
+    /// The source that a model's label column stands for; `None` if `name` is a real column.
     pub fn of_column(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|source| source.column() == name)
     }

@@ -1,4 +1,4 @@
-//! A data set's labels against a model's classes.
+//! Checks a data set's labels against a model's classes.
 
 use super::{Dataset, LabelSource};
 use crate::support::ui::{Ui, count, list};
@@ -19,8 +19,8 @@ impl Dataset {
         }
     }
 
-    /// With the names of `classes` in place of labels that are all their indices, unless some name
-    /// is a number itself.
+    /// Replaces the labels by the names of `classes`, if all labels are class indices and no class
+    /// is named by a number.
     pub fn with_classes_named(mut self, classes: &[String], ui: &Ui) -> Self {
         let named = |label: &str| classes.get(label.parse::<usize>().ok()?);
         let labels = self.labels();
@@ -56,7 +56,7 @@ impl Dataset {
         }
     }
 
-    /// The recordings that have a label; at least one.
+    /// Drops the recordings without a label. Fails if none is left.
     pub fn labelled(mut self, ui: &Ui) -> Result<Self> {
         if self.label_column.is_none() {
             ensure!(

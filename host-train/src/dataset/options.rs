@@ -1,4 +1,5 @@
-//! The flags that data was read with, which a model remembers so that later commands need none.
+//! The options that data is read with, which a model remembers so that later commands need no
+//! flags.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reading {
-    /// Columns to pass over.
+    /// The columns that are not channels, although they would be by default.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignore: Vec<String>,
     /// The decimal mark in a cell such as 1,234.
@@ -15,7 +16,7 @@ pub struct Reading {
     /// The encoding of text that is neither UTF-8 nor UTF-16.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<Encoding>,
-    /// The time column.
+    /// The name of the time column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,
     /// The unit of a time column that states none.
@@ -34,17 +35,17 @@ pub struct Reading {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TimeUnit {
-    /// Hours
+    /// An hour, of 3600 seconds.
     H,
-    /// Minutes
+    /// A minute, of 60 seconds.
     Min,
-    /// Seconds
+    /// A second, the unit that all others are converted to.
     S,
-    /// Milliseconds
+    /// A thousandth of a second.
     Ms,
-    /// Microseconds
+    /// A millionth of a second.
     Us,
-    /// Nanoseconds
+    /// A billionth of a second.
     Ns,
 }
 
@@ -67,13 +68,13 @@ impl TimeUnit {
     }
 }
 
-/// What stands before a number's fraction.
+/// The mark before a number's fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decimal {
-    /// As in 1,234.5
+    /// A decimal point, as in 1,234.5.
     Point,
-    /// As in 1.234,5
+    /// A decimal comma, as in 1.234,5.
     Comma,
 }
 

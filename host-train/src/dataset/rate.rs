@@ -8,12 +8,12 @@ const RATE_TOLERANCE: f64 = 1.15;
 const SOUND_HERTZ: f64 = 4000.0;
 const SOUND_TOLERANCE: f64 = 1.02;
 
-/// A sample rate.
+/// The rate at which a stream was sampled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rate {
-    /// Samples in a second.
+    /// The number of samples in a second.
     pub hertz: f32,
-    /// Whether the time column's unit was guessed, so that this may be off by factors of 1000.
+    /// Whether the time column's unit was guessed, so that the rate may be off by factors of 1000.
     pub guessed: bool,
 }
 

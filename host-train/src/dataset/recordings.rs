@@ -16,16 +16,19 @@ pub struct Recording {
     pub label: Option<Arc<str>>,
     /// The group column's value, if there is one.
     pub group: Option<Arc<str>>,
-    /// The same for recordings in one file, and in files that continue one another in time.
+    /// The number of the logging session. Recordings share it if they lie in one file, or in files
+    /// that continue one another in time.
     pub take: usize,
-    /// Whether it is one entry of an array, or a picture, so that its samples are not rows.
+    /// Whether the recording is one entry of an array, or a picture, so that its samples are not
+    /// rows.
     pub is_item: bool,
     /// The samples in turn, each with a finite value for every channel, in the user's units.
     pub values: Vec<f32>,
 }
 
 impl Recording {
-    /// The `index`th input of the file `source`, for a form other than a stream.
+    /// Makes a recording of the `index`th input of the file `source`, for a form other than a
+    /// stream.
     pub fn item(source: Arc<str>, index: usize, label: Option<Arc<str>>, values: Vec<f32>) -> Self {
         Self {
             source,
@@ -43,7 +46,7 @@ impl Recording {
         self.first_row + if self.is_item { 0 } else { sample }
     }
 
-    /// Where `sample` is, for a message.
+    /// Describes where `sample` lies in its file, for a message.
     pub fn locate(&self, sample: usize) -> String {
         match self.is_item {
             true => format!("input {} of {}", self.first_row, self.source),
@@ -55,26 +58,26 @@ impl Recording {
 /// Recordings of the same channels.
 #[derive(Clone, Debug, Default)]
 pub struct Dataset {
-    /// The channels' names.
+    /// The names of the channels, in the order of their values.
     pub channels: Vec<String>,
-    /// In the order of the files and their rows.
+    /// The recordings, in the order of the files and their rows.
     pub recordings: Vec<Recording>,
-    /// What the recordings are.
+    /// Whether the recordings are a stream, rows, windows or images.
     pub form: Form,
     /// The sample rate, if it is known.
     pub rate: Option<Rate>,
-    /// Whether it came from WAV files.
+    /// Whether the samples are a microphone's.
     pub is_sound: bool,
     /// The name of the label column, or what stands for the names that held the labels.
     pub label_column: Option<String>,
     /// The name of the group column, if there was one.
     pub group_column: Option<String>,
-    /// The other flags that it was read with.
+    /// The other options that the data was read with.
     pub reading: Reading,
 }
 
 impl Dataset {
-    /// Inputs from a file that has no names for its `channels`.
+    /// Makes a data set of inputs from a file that has no names for its `channels`.
     pub fn of_items(form: Form, channels: usize, recordings: Vec<Recording>) -> Self {
         let names: &[&str] = match (form.is_image(), channels) {
             (true, 1) => &["grey"],
@@ -107,7 +110,8 @@ impl Dataset {
         self.rate.or(self.reading.time_step.map(Rate::of_step))
     }
 
-    /// With the channels' names that `columns` expects, if any, since only their order is known.
+    /// Gives the channels the expected names, if there are any, for a file that knows only their
+    /// order.
     pub(crate) fn named_as(self, channels: Option<&[String]>) -> Self {
         Self {
             channels: channels.map_or(self.channels, Vec::from),
@@ -120,7 +124,7 @@ impl Dataset {
         recording.values.len() / self.channels.len()
     }
 
-    /// Every value of `channel`, with its recording and its sample in that.
+    /// Every value of `channel`, with its recording and its sample's index in that recording.
     pub fn column(&self, channel: usize) -> impl Iterator<Item = (&Recording, usize, f32)> + Clone {
         self.recordings.iter().flat_map(move |recording| {
             let values = recording
@@ -134,7 +138,7 @@ impl Dataset {
         })
     }
 
-    /// Some of `recording`'s samples, as a recording.
+    /// Copies a range of `recording`'s samples into a new recording.
     pub fn excerpt(&self, recording: &Recording, samples: Range<usize>) -> Recording {
         let width = self.channels.len();
         Recording {
@@ -148,7 +152,7 @@ impl Dataset {
         }
     }
 
-    /// Other recordings of the same channels.
+    /// Makes a data set like this one, but with other recordings.
     pub fn with_recordings(&self, recordings: Vec<Recording>) -> Self {
         Self {
             channels: self.channels.clone(),
@@ -162,7 +166,7 @@ impl Dataset {
         }
     }
 
-    /// The recordings that `keep` holds for.
+    /// Copies the recordings that pass `keep`.
     pub fn filter(&self, keep: impl Fn(&Recording) -> bool) -> Self {
         self.with_recordings(
             self.recordings

@@ -1,4 +1,4 @@
-//! Splitting data by group.
+//! Splits data by group.
 //!
 //! Neighbouring windows are nearly the same, so a split by window would calibrate on what the
 //! members were trained on.
@@ -15,24 +15,25 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Folds<'a> {
     all: &'a Grouped,
     fold_of_group: Vec<usize>,
-    /// For each fold, the classes that other folds have too. Only those can be scored in it.
+    /// The classes that can be scored in each fold: those that other folds have too.
     scorable: Vec<BTreeSet<&'a str>>,
 }
 
 impl Grouped {
-    /// The groups in two parts, the second with about `share` of them, drawn blind to their data.
+    /// Splits the groups at random, without a look at their data. The second part has about `share`
+    /// of them.
     pub fn split_blind(&self, share: f64, seed: u64) -> Result<(Self, Self)> {
         let order = self.shuffled(seed)?;
         let drawn = ((share * order.len() as f64).round() as usize).clamp(1, order.len() - 1);
-        // Read as each group's rank, a random order is just as random.
+        // A random order of the groups also serves as a random rank for each.
         Ok((
             self.filter(|_, g| order[g] >= drawn),
             self.filter(|_, g| order[g] < drawn),
         ))
     }
 
-    /// Training groups, which have every class, and calibration groups with about `share` of the
-    /// samples, or as near to that as whole groups allow.
+    /// Splits the groups into training groups, which have every class, and calibration groups with
+    /// about `share` of the samples, or as near to that as whole groups allow.
     pub fn split_by_class(&self, share: f64, seed: u64) -> Result<(Self, Self)> {
         let folds = self.folds(share.recip().round() as usize, seed)?;
         // A group stays in training if its fold holds all that there is of one of its classes.
@@ -41,7 +42,8 @@ impl Grouped {
             let label = recording.label.as_deref().unwrap_or_default();
             calibrates[group] &= folds.scorable[folds.fold_of_group[group]].contains(label);
         }
-        let (mut sizes, mut total) = (vec![0; folds.scorable.len()], 0);
+        let mut sizes = vec![0; folds.scorable.len()];
+        let mut total = 0;
         for (recording, &group) in self.data.recordings.iter().zip(&self.groups) {
             let length = self.data.length(recording);
             sizes[folds.fold_of_group[group]] += usize::from(calibrates[group]) * length;
@@ -59,7 +61,7 @@ impl Grouped {
         ))
     }
 
-    /// Up to `count` folds, of which at least one can be scored.
+    /// Deals the groups into up to `count` folds. Fails unless at least one can be scored.
     pub fn folds(&self, count: usize, seed: u64) -> Result<Folds<'_>> {
         let mut order = self.shuffled(seed)?;
         let count = count.min(order.len());
@@ -99,8 +101,8 @@ impl Grouped {
         }
 
         let is_shared = |label: &&str| {
-            let homes = shares.iter().filter(|fold| fold.contains_key(label));
-            homes.count() > 1
+            let folds = shares.iter().filter(|fold| fold.contains_key(label));
+            folds.count() > 1
         };
         let scorable = (shares.iter()).map(|fold| fold.keys().copied().filter(is_shared).collect());
         let scorable: Vec<BTreeSet<_>> = scorable.collect();
@@ -144,7 +146,8 @@ impl Folds<'_> {
             .collect()
     }
 
-    /// The groups outside `fold`, and the recordings in it of the classes that those groups have.
+    /// Holds out `fold`. Returns the other folds, and the fold's recordings of the classes that
+    /// those have.
     pub fn split(&self, fold: usize) -> (Grouped, Grouped) {
         let rest = (self.all).filter(|_, group| self.fold_of_group[group] != fold);
         let held = self.all.filter(|recording, group| {

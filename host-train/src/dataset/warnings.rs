@@ -1,4 +1,4 @@
-//! What may be wrong with data that could be read.
+//! Warns of data that could be read, but would train badly.
 
 use super::{Dataset, Form};
 use crate::support::ui::{Ui, count, list};

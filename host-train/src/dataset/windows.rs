@@ -5,18 +5,18 @@ use super::Dataset;
 /// How recordings are cut into windows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Windowing {
-    /// Samples in a window.
+    /// The number of samples in a window.
     pub window: usize,
-    /// Samples from one window's start to the next's.
+    /// The number of samples from one window's start to the next's.
     pub hop: usize,
 }
 
-/// Where a window lies.
+/// The position of a window in a data set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WindowIndex {
-    /// The index of its recording.
+    /// The index of the window's recording.
     pub recording: usize,
-    /// Its first sample in that recording.
+    /// The index of the window's first sample in its recording.
     pub start: usize,
 }
 
@@ -28,9 +28,9 @@ impl Windowing {
 }
 
 impl Dataset {
-    /// Every window, in order.
+    /// Lists every window of every recording, in order.
     pub fn windows(&self, windowing: Windowing) -> Vec<WindowIndex> {
-        let places = self.recordings.iter().enumerate().flat_map(|(index, r)| {
+        let indices = self.recordings.iter().enumerate().flat_map(|(index, r)| {
             windowing
                 .starts(self.length(r))
                 .map(move |start| WindowIndex {
@@ -38,16 +38,16 @@ impl Dataset {
                     start,
                 })
         });
-        places.collect()
+        indices.collect()
     }
 
-    /// The values of `length` samples from `place` on.
-    pub fn values(&self, place: WindowIndex, length: usize) -> &[f32] {
+    /// The values of `length` samples, from the start of the window at `index`.
+    pub fn values(&self, index: WindowIndex, length: usize) -> &[f32] {
         let width = self.channels.len();
-        &self.recordings[place.recording].values[place.start * width..][..length * width]
+        &self.recordings[index.recording].values[index.start * width..][..length * width]
     }
 
-    /// As much as holds the first `windows` windows, which are at least one.
+    /// Cuts the data set off after its first `windows` windows. `windows` must be at least 1.
     pub fn first(mut self, windows: usize, windowing: Windowing) -> Self {
         if let Some(last) = self.windows(windowing).get(windows - 1) {
             self.recordings.truncate(last.recording + 1);

@@ -1,10 +1,11 @@
-//! The files in a folder.
+//! Lists and names the files in the data's folder.
 
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
-/// The files in and below the folder `path`, sorted, but for hidden ones; or `path` itself.
+/// Lists the files in and below the folder `path`, sorted and without hidden ones. If `path` is a
+/// file, it is the only one.
 pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
@@ -25,7 +26,8 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The path below `root`, with forward slashes; a lone file's name.
+/// Names `file` by its path below `root`, with forward slashes. If `root` is the file itself, that
+/// is its bare name.
 pub fn source_name(root: &Path, file: &Path) -> String {
     let root = if root == file {
         root.parent().unwrap_or(root)

@@ -7,19 +7,19 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-/// The code of unsigned bytes.
+/// The type code of unsigned bytes.
 const BYTES: u8 = 0x08;
 
 /// An array from an IDX file.
 pub struct Idx {
     pub shape: Vec<usize>,
-    kind: u8,
+    type_code: u8,
     data: Vec<u8>,
 }
 
-/// The bytes in a value of type `kind`.
-fn width(kind: u8) -> Option<usize> {
-    match kind {
+/// The size in bytes of a value with `type_code`; `None` for an unknown code.
+fn width(type_code: u8) -> Option<usize> {
+    match type_code {
         BYTES | 0x09 => Some(1),
         0x0b => Some(2),
         0x0c | 0x0d => Some(4),
@@ -28,7 +28,7 @@ fn width(kind: u8) -> Option<usize> {
     }
 }
 
-/// The contents of the file `path`, unpacked if it is gzipped.
+/// Opens the file `path`, and unpacks it while it is read if it is gzipped.
 pub fn unpacked(path: &Path) -> Result<Box<dyn Read>> {
     let mut file = BufReader::new(File::open(path)?);
     Ok(match file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
@@ -37,14 +37,14 @@ pub fn unpacked(path: &Path) -> Result<Box<dyn Read>> {
     })
 }
 
-/// The type and the number of axes.
+/// Reads the magic number, and returns its type code and its number of axes.
 fn magic(reader: &mut dyn Read) -> Option<(u8, u8)> {
     let mut magic = [0; 4];
     reader.read_exact(&mut magic).ok()?;
-    let [0, 0, kind, axes @ 1..=u8::MAX] = magic else {
+    let [0, 0, type_code, axes @ 1..=u8::MAX] = magic else {
         return None;
     };
-    width(kind).map(|_| (kind, axes))
+    width(type_code).map(|_| (type_code, axes))
 }
 
 /// Whether `path` is to be read as IDX: by its name, or by its first bytes.
@@ -73,15 +73,16 @@ impl Idx {
     pub fn read(path: &Path) -> Result<Self> {
         const DAMAGED: &str = "the file is truncated or damaged; copy it again";
         let mut file = unpacked(path)?;
-        let (kind, axes) = magic(&mut file).context("it does not start as an IDX file does")?;
+        let (type_code, axes) =
+            magic(&mut file).context("it does not start as an IDX file does")?;
         let mut shape = Vec::new();
         for _ in 0..axes {
             let mut length = [0; 4];
             file.read_exact(&mut length).context(DAMAGED)?;
             shape.push(u32::from_be_bytes(length) as usize);
         }
-        let bytes =
-            width(kind).and_then(|one| shape.iter().try_fold(one, |all, &n| all.checked_mul(n)));
+        let bytes = width(type_code)
+            .and_then(|one| shape.iter().try_fold(one, |all, &n| all.checked_mul(n)));
         let bytes = bytes.context(DAMAGED)?;
         ensure!(bytes > 0, "the array of shape {shape:?} is empty");
         ensure!(
@@ -99,23 +100,27 @@ impl Idx {
             data.len() == bytes,
             "the file goes on past its array of shape {shape:?}"
         );
-        Ok(Self { shape, kind, data })
+        Ok(Self {
+            shape,
+            type_code,
+            data,
+        })
     }
 
-    /// The values, if they are unsigned bytes.
+    /// Returns the array's values. Fails unless they are unsigned bytes.
     pub fn into_bytes(self) -> Result<Vec<u8>> {
-        if self.kind != BYTES {
+        if self.type_code != BYTES {
             bail!("its values are not unsigned bytes");
         }
         Ok(self.data)
     }
 
-    /// The values, of any type.
+    /// The array's values, converted from whatever type they have.
     pub fn values(&self) -> impl Iterator<Item = f64> {
-        let values = self.data.chunks(width(self.kind).unwrap_or(1));
+        let values = self.data.chunks(width(self.type_code).unwrap_or(1));
         values.map(|bytes| {
             let word = (bytes.iter()).fold(0, |word: u64, &byte| word << 8 | u64::from(byte));
-            match self.kind {
+            match self.type_code {
                 BYTES => word as f64,
                 0x09 => (word as i8).into(),
                 0x0b => (word as i16).into(),

@@ -1,4 +1,4 @@
-//! One label or group for each input, from a `.npy`, IDX or text file.
+//! Reads one label or group for each input, from a `.npy`, IDX or text file.
 
 use super::csv::CsvReader;
 use super::idx::{Idx, is_idx};
@@ -29,7 +29,8 @@ pub fn read(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result<
     Ok(values)
 }
 
-/// `texts`, but 1 where they are all whole numbers written as floats: 1.0, or NumPy's 1.000e+00.
+/// Rewrites `texts` as integers if all are whole numbers written as floats, such as 1.0 or NumPy's
+/// 1.000e+00.
 fn plain_numbers(texts: Vec<String>) -> Vec<String> {
     let plain = |text: &String| {
         let is_whole = |x: &f64| x.fract() == 0.0 && x.abs() < 1e15;
@@ -71,7 +72,7 @@ fn from_array(path: &Path) -> Result<Vec<String>> {
     Ok(values)
 }
 
-/// The only column, with or without a header, or else the column called `name`.
+/// Reads the column called `name`, or else the file's only column, with or without a header.
 fn from_text(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
     let is_name = |cell: &String| cell.eq_ignore_ascii_case(name);
     let mut reader = CsvReader::open(path, dialect, &|row| row.iter().any(is_name))?;
@@ -85,7 +86,7 @@ fn from_text(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result
             ensure!(!plain(&record[column]).is_empty(), "the {name} is empty");
             values.push(plain(&record[column]).into_owned());
         }
-        // Only their number tells a first word from a header.
+        // Only the number of values tells whether the first row was a header or a value.
         Ok(match named.is_some() || values.len() == inputs {
             true => values,
             false => [first, values].concat(),

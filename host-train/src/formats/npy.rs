@@ -11,7 +11,7 @@ use std::path::Path;
 const MAGIC: &[u8; 6] = b"\x93NUMPY";
 /// Blocks hold about this many values, whatever the size of the file.
 const BLOCK_VALUES: usize = 1 << 18;
-/// NumPy's own limit, in bytes.
+/// The most bytes in a header, which is NumPy's own limit.
 const LONGEST_HEADER: u64 = 10_000;
 const RECORDS: &str = "it holds records; save a plain array";
 
@@ -26,11 +26,11 @@ pub fn is_npy(path: &Path) -> bool {
             && magic == *MAGIC)
 }
 
-/// The header, and the offset of the data.
+/// Reads the header, and returns it with the offset of the data.
 fn header(file: &mut File) -> Result<(NpyHeader, u64)> {
     let mut bytes = Vec::new();
     file.take(LONGEST_HEADER).read_to_end(&mut bytes)?;
-    // A version, and the length of the text in two bytes or in four.
+    // The magic is followed by a version, and by the length of the text in two bytes or in four.
     let text = match bytes.strip_prefix(MAGIC) {
         Some([1, _, a, b, rest @ ..] | [2 | 3, _, a, b, 0, 0, rest @ ..]) => {
             rest.get(..u16::from_le_bytes([*a, *b]).into())

@@ -4,41 +4,43 @@ use super::text::Dialect;
 use crate::dataset::{LabelSource, Reading};
 use std::path::PathBuf;
 
-/// What the user, or a model, says of the columns. Names match whatever their letter case.
+/// The columns that the user or a model names, and the other options for reading. Names match in
+/// any letter case.
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
-    /// The label column, which must then be there.
+    /// The label column that the user names. Every file must have it.
     pub label: Option<String>,
-    /// The group column, which must then be there.
+    /// The group column that the user names. Every file must have it.
     pub group: Option<String>,
     /// The label column to use if it is there; otherwise one named `label` or `class`.
     pub usual_label: Option<String>,
     /// The group column to use if it is there; otherwise one named `group`.
     pub usual_group: Option<String>,
-    /// The names that hold the labels of files without such a column.
+    /// The part of the path that holds the label of a file without a label column.
     pub label_source: Option<LabelSource>,
     /// Whether folders are the groups, however few they are.
     pub group_by_folder: bool,
-    /// Whether to guess the labels' names, if neither the user nor the model says.
+    /// Whether to guess where the paths hold the labels, if neither the user nor the model says.
     pub needs_labels: bool,
     /// Whether to refuse data that may mean something else, since no model says what to expect.
     pub for_training: bool,
     /// Whether a bound is asked for, which rows that depend on one another would make false.
     pub for_bound: bool,
-    /// The user's other flags.
+    /// The other options that the user gives.
     pub reading: Reading,
-    /// The model's, which apply where a file fits them and the user says nothing else.
+    /// The options that the model remembers. They apply where a file fits them and the user says
+    /// nothing else.
     pub usual: Reading,
     /// The sample rate in hertz, if the user states it.
     pub rate: Option<f32>,
     /// Whether the rows are known to be samples in time, so that a spare column that rises evenly
-    /// is their clock. The reader sets this.
+    /// is their clock. The loader sets this field.
     pub is_stream: bool,
     /// The channels to read, in this order; otherwise every remaining column.
     pub channels: Option<Vec<String>>,
-    /// The labels of an array, which has no column for them.
+    /// The file of an array's labels, since an array has no column for them.
     pub label_file: Option<PathBuf>,
-    /// Its groups.
+    /// The file of an array's groups.
     pub group_file: Option<PathBuf>,
 }
 

@@ -12,13 +12,15 @@ use std::sync::Arc;
 
 /// Reads `files`, which lie at or below `root`.
 pub fn load(root: &Path, files: &[PathBuf], columns: &Columns) -> Result<Dataset> {
-    let (mut channels, mut recordings) = (columns.channels.as_ref().map(Vec::len), Vec::new());
+    let mut channels = columns.channels.as_ref().map(Vec::len);
+    let mut recordings = Vec::new();
     let encoding = columns.dialect().encoding;
     let mut decoder = TextDecoder::new(encoding);
     for path in files {
         let file = text::open(path).with_context(|| format!("cannot read {}", path.display()))?;
         let source = Arc::<str>::from(source_name(root, path));
-        let (mut parser, first) = (TsParser::default(), recordings.len());
+        let mut parser = TsParser::default();
+        let first = recordings.len();
         for (line, number) in BufReader::new(ShortLines::new(file)).split(b'\n').zip(1..) {
             let series = line.map_err(anyhow::Error::from).and_then(|line| {
                 // Comments above the data may be in any encoding.
@@ -26,7 +28,7 @@ pub fn load(root: &Path, files: &[PathBuf], columns: &Columns) -> Result<Dataset
                     true => decoder.text(&line)?,
                     false => TextDecoder::lenient(encoding).text(&line)?,
                 };
-                parser.take(line.trim(), &mut channels)
+                parser.parse_line(line.trim(), &mut channels)
             });
             if let Some((label, values)) =
                 series.with_context(|| format!("{}, line {number}", path.display()))?
@@ -44,7 +46,8 @@ pub fn load(root: &Path, files: &[PathBuf], columns: &Columns) -> Result<Dataset
             path.display()
         );
     }
-    let (channels, size) = (channels.unwrap_or(1), recordings[0].values.len());
+    let channels = channels.unwrap_or(1);
+    let size = recordings[0].values.len();
     let is_even = recordings
         .iter()
         .all(|recording| recording.values.len() == size);
@@ -56,18 +59,20 @@ pub fn load(root: &Path, files: &[PathBuf], columns: &Columns) -> Result<Dataset
     Ok(Dataset::of_items(form, channels, recordings).named_as(columns.channels.as_deref()))
 }
 
+/// What the lines of a file have shown so far.
 #[derive(Default)]
 struct TsParser {
     has_labels: bool,
     is_in_data: bool,
 }
 
-/// Any label, and the samples in turn.
+/// One series: its label, if it has one, and its samples in turn.
 type Series = (Option<Arc<str>>, Vec<f32>);
 
 impl TsParser {
-    /// The series on `line`, if it holds one. All must have the same number of `channels`.
-    fn take(&mut self, line: &str, channels: &mut Option<usize>) -> Result<Option<Series>> {
+    /// Parses one line, and returns its series if it holds one. All series must have the same
+    /// number of `channels`.
+    fn parse_line(&mut self, line: &str, channels: &mut Option<usize>) -> Result<Option<Series>> {
         if line.is_empty() || line.starts_with(['#', '%']) {
             return Ok(None);
         }
@@ -91,29 +96,30 @@ impl TsParser {
             .pop_if(|_| self.has_labels)
             .map(str::trim)
             .filter(|label| !label.is_empty());
-        let (found, expected) = (parts.len(), *channels.get_or_insert(parts.len().max(1)));
+        let found = parts.len();
+        let expected = *channels.get_or_insert(parts.len().max(1));
         ensure!(
             found == expected,
             "the series has {found} channels, but {expected} are needed"
         );
         let read = |(channel, part): (usize, &&str)| {
-            let (numbers, name) = (
-                Numbers {
-                    decimal: Some(Decimal::Point),
-                },
-                format!("x{channel}"),
-            );
+            let numbers = Numbers {
+                decimal: Some(Decimal::Point),
+            };
+            let name = format!("x{channel}");
             part.split(',')
                 .map(|cell| numbers.finite(cell, &name))
                 .collect::<Result<Vec<_>>>()
         };
-        let own: Vec<_> = parts.iter().enumerate().map(read).collect::<Result<_>>()?;
+        let by_channel: Vec<_> = parts.iter().enumerate().map(read).collect::<Result<_>>()?;
         ensure!(
-            own.iter().all(|values| values.len() == own[0].len()),
+            by_channel
+                .iter()
+                .all(|values| values.len() == by_channel[0].len()),
             "its channels differ in length; resample them"
         );
-        let samples =
-            (0..own[0].len()).flat_map(|time| own.iter().map(move |values| values[time] as f32));
+        let samples = (0..by_channel[0].len())
+            .flat_map(|time| by_channel.iter().map(move |values| values[time] as f32));
         Ok(Some((label.map(Arc::from), samples.collect())))
     }
 }

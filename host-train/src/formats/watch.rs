@@ -16,7 +16,7 @@ const RATE_HZ: u8 = 50;
 pub const LICENCE: &str = include_str!("../../data/watch-exercises/LICENSE.txt");
 /// The wearers that the demo's model is tested on, and does not learn from.
 pub const TEST_WEARERS: [u8; 2] = [9, 10];
-/// Who made the data.
+/// The authors of the data, and its licence.
 pub const CREDIT: &str = "Burns, Leung, Hardisty, Whyne, Henry and McLachlin (2018), BSD-3-Clause";
 
 #[derive(Deserialize)]
@@ -28,7 +28,7 @@ struct IndexRow {
     frames: usize,
 }
 
-/// Seven exercises by wearers 1 to 10, grouped by wearer.
+/// Loads the recordings of seven exercises by wearers 1 to 10, grouped by wearer.
 pub fn load() -> Result<Dataset> {
     let mut bytes = Vec::new();
     GzDecoder::new(FRAMES).read_to_end(&mut bytes)?;
@@ -50,7 +50,7 @@ pub fn load() -> Result<Dataset> {
                 .collect(),
         });
     }
-    // As a folder of their files would be read.
+    // The order is that in which a folder of their files would be read.
     recordings.sort_by(|a, b| a.source.cmp(&b.source));
     Ok(Dataset {
         channels: CHANNELS.map(String::from).into(),
@@ -75,7 +75,7 @@ pub fn worn_by(recording: &Recording, wearers: &[u8]) -> bool {
     wearer.is_some_and(|wearer| wearers.contains(&wearer))
 }
 
-/// One of the recordings as a CSV log.
+/// Formats one of the recordings as a CSV log.
 pub fn to_csv(recording: &Recording) -> String {
     let [label, wearer] = [&recording.label, &recording.group].map(|t| t.as_deref().unwrap_or(""));
     let mut text = format!("time_ms,{},label,wearer\n", CHANNELS.join(","));

@@ -1,4 +1,4 @@
-//! A WAV file as a log, in the counts of a 16-bit microphone.
+//! Reads a WAV file as a log, in the counts of a 16-bit microphone.
 
 use super::Columns;
 use super::log::LogFile;
@@ -13,19 +13,20 @@ use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions, ReadBytes
 use symphonia::default::codecs::PcmDecoder;
 use symphonia::default::formats::WavReader;
 
-/// Float samples may overshoot full scale, and up to this are clipped.
+/// Float samples may overshoot full scale. Those up to this size are clipped, and larger ones
+/// refused.
 const LOUDEST: f32 = 2.0;
 
 const DAMAGED: &str =
     "it is not a whole WAV file of PCM or float samples; copy or convert it again";
 
-/// A decoded file.
+/// The contents of a decoded WAV file.
 struct Sound {
     channels: usize,
     hertz: u32,
-    /// Sample after sample, with a full scale of 1.
+    /// The values, sample after sample, with a full scale of 1.
     values: Vec<f32>,
-    /// The file's bytes up to the end of its samples.
+    /// The number of bytes in the file up to the end of its samples.
     bytes: u64,
 }
 
@@ -34,10 +35,14 @@ fn decode(file: File) -> Result<Sound> {
     let mut reader = Box::new(WavReader::try_new(source, FormatOptions::default())?);
     let track = reader.tracks().first().context("it has no track")?;
     let stated_frames = track.num_frames;
-    let format = track.codec_params.as_ref().and_then(|own| own.audio());
+    let format = track
+        .codec_params
+        .as_ref()
+        .and_then(|params| params.audio());
     let format = format.context("it has no sound")?.clone();
     let mut decoder = PcmDecoder::try_new(&format, &AudioDecoderOptions::default())?;
-    let (mut values, mut block) = (Vec::new(), Vec::<f32>::new());
+    let mut values = Vec::new();
+    let mut block = Vec::<f32>::new();
     loop {
         match reader.next_packet() {
             Ok(Some(packet)) => decoder.decode(&packet)?.copy_to_vec_interleaved(&mut block),
@@ -95,7 +100,7 @@ pub fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
         );
         *value = f32::from((*value * 32768.0).round() as i16);
     }
-    // Only their order is known, so they answer to whatever names are asked for.
+    // Only the channels' order is known, so they answer to whatever names are asked for.
     let asked = columns
         .channels
         .clone()

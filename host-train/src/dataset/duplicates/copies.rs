@@ -1,6 +1,6 @@
 //! Recordings that repeat one another's samples, and so belong in one group.
 
-use super::hashing::{different, hash, runs};
+use super::hashing::{count_distinct, hash, runs};
 use super::repeats;
 use crate::dataset::{Dataset, Form, Grouped, number};
 use crate::support::ui::{Ui, count};
@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 /// Two recordings overlap if one starts inside the other and they share at least this many samples.
 const SHORTEST_OVERLAP: usize = 8;
-/// With fewer different samples at its start, a recording may match another by chance.
+/// A recording needs this many different samples at its start, or it may match another by chance.
 const FEWEST_DIFFERENT: usize = 6;
 
 impl Grouped {
@@ -19,7 +19,8 @@ impl Grouped {
         {
             return self;
         }
-        // Each group points at an earlier one that it has been joined to, or at itself.
+        // A union-find forest: each group points at an earlier one that it is joined to, or at
+        // itself.
         let mut parents = Vec::from_iter(0..self.count());
         let mut joins = 0;
         for pair in copies(&self.data).into_iter().chain(overlaps(&self.data)) {
@@ -42,7 +43,7 @@ impl Grouped {
     }
 }
 
-/// The earliest group that `group` is joined to. It shortens the path there as it goes.
+/// Finds the earliest group that `group` is joined to, and halves the path to it.
 fn root(parents: &mut [usize], mut group: usize) -> usize {
     while parents[group] != group {
         parents[group] = parents[parents[group]];
@@ -51,9 +52,10 @@ fn root(parents: &mut [usize], mut group: usize) -> usize {
     group
 }
 
-/// Each recording that equals an earlier one, with that one.
+/// Pairs each recording that equals an earlier one with that earlier one.
 fn copies(data: &Dataset) -> Vec<[usize; 2]> {
-    let (recurring, mut originals) = (repeats::recurring(data), HashMap::new());
+    let recurring = repeats::recurring(data);
+    let mut originals = HashMap::new();
     let pairs = data
         .recordings
         .iter()
@@ -62,7 +64,8 @@ fn copies(data: &Dataset) -> Vec<[usize; 2]> {
             let hash = hash(&recording.values);
             let original = *originals.entry(hash).or_insert(index);
             // A sensor at rest gives equal recordings that are no copies.
-            let (values, width) = (&recording.values, data.channels.len());
+            let values = &recording.values;
+            let width = data.channels.len();
             let is_flat = values.len() > width && values[width..] == values[..values.len() - width];
             (original != index && !is_flat && !recurring.contains(&hash))
                 .then_some([original, index])
@@ -70,7 +73,7 @@ fn copies(data: &Dataset) -> Vec<[usize; 2]> {
     pairs.collect()
 }
 
-/// Each recording that starts inside another, with that one.
+/// Pairs each recording that starts inside another with that other.
 fn overlaps(data: &Dataset) -> Vec<[usize; 2]> {
     if data.form.is_image() {
         return Vec::new();
@@ -81,7 +84,7 @@ fn overlaps(data: &Dataset) -> Vec<[usize; 2]> {
     for index in 0..data.recordings.len() {
         let start = Vec::from_iter(samples(index).take(SHORTEST_OVERLAP));
         if let Some((run, hash)) = runs(&start, SHORTEST_OVERLAP).next()
-            && different(run.to_vec()) >= FEWEST_DIFFERENT
+            && count_distinct(run.to_vec()) >= FEWEST_DIFFERENT
         {
             starts.insert(hash, index);
         }

@@ -1,4 +1,4 @@
-//! Hashes of samples, by which data is recognised. Stored files hold them, so they may not change.
+//! Hashes that recognise samples. Stored files hold such hashes, so the functions may not change.
 
 /// The base of the rolling hash: an odd number with well-mixed bits.
 const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -14,7 +14,7 @@ pub fn hash(values: &[f32]) -> u64 {
     digest.finalize()
 }
 
-/// Each run of `length` of `hashes`, with one hash for the whole run.
+/// Slides a window of `length` over `hashes`, and yields each run with its rolling hash.
 pub fn runs(hashes: &[u64], length: usize) -> impl Iterator<Item = (&[u64], u64)> {
     let oldest_weight = BASE.wrapping_pow(length as u32 - 1);
     let append = |sum: u64, hash: u64| sum.wrapping_mul(BASE).wrapping_add(hash);
@@ -26,8 +26,8 @@ pub fn runs(hashes: &[u64], length: usize) -> impl Iterator<Item = (&[u64], u64)
     })
 }
 
-/// The number of different `values`.
-pub fn different<T: Ord>(mut values: Vec<T>) -> usize {
+/// Counts the distinct `values`.
+pub fn count_distinct<T: Ord>(mut values: Vec<T>) -> usize {
     values.sort_unstable();
     values.dedup();
     values.len()

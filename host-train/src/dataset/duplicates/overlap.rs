@@ -1,4 +1,4 @@
-//! What two sides of the data have in common.
+//! Warns of test or calibration data that overlaps the training data.
 
 use super::{Resolution, Seen};
 use crate::dataset::{Dataset, Form};

@@ -1,11 +1,11 @@
-//! Equal rows that are no copies of one another.
+//! Tells rows that are equal by chance from copies.
 
-use super::hashing::{different, hash};
+use super::hashing::{count_distinct, hash};
 use crate::dataset::{Dataset, Form};
 use std::collections::{HashMap, HashSet};
 
 /// Rows do not repeat by chance if their columns' values allow this many times as many rows.
-const ROOM_FOR_ROWS: f64 = 1000.0;
+const SPARSE_FACTOR: f64 = 1000.0;
 /// A row is a recurring reading if it comes this often, and makes up one in this many of its class.
 const RECURRING: usize = 10;
 
@@ -15,15 +15,16 @@ pub fn by_chance(data: &Dataset) -> bool {
     data.form == Form::Table
         && (0..data.channels.len()).all(|channel| {
             let values = data.column(channel).map(|(.., value)| value.to_bits());
-            possible_rows *= different(values.collect()) as f64;
-            possible_rows < ROOM_FOR_ROWS * data.recordings.len() as f64
+            possible_rows *= count_distinct(values.collect()) as f64;
+            possible_rows < SPARSE_FACTOR * data.recordings.len() as f64
         })
 }
 
 /// The hashes of the inputs that a sensor really gives again and again, as at rest or saturated:
 /// those that come with several labels, or make up much of a class.
 pub fn recurring(data: &Dataset) -> HashSet<u64> {
-    let (mut sizes, mut counts) = (HashMap::<_, usize>::new(), HashMap::new());
+    let mut sizes = HashMap::<_, usize>::new();
+    let mut counts = HashMap::new();
     let mut recurring = HashSet::new();
     for recording in &data.recordings {
         *sizes.entry(&recording.label).or_default() += 1;

@@ -1,6 +1,6 @@
 //! Recognises data by its values, whatever its order, its file names or the places where it was cut.
 
-use super::hashing::{different, hash, runs};
+use super::hashing::{count_distinct, hash, runs};
 use super::repeats;
 use crate::dataset::{Dataset, Form, Recording};
 use credal_nostd::{Model, Scaling};
@@ -8,7 +8,8 @@ use std::collections::HashSet;
 
 /// A signal is recognised by runs of this many changes, each a sample and how long it lasts.
 const RUN: usize = 32;
-/// A slow signal is also recognised by runs of this many, since their lengths tell much too.
+/// A slow signal is also recognised by runs of this many changes, since their durations are telling
+/// too.
 const SLOW_RUN: usize = 12;
 /// A run is slow if its changes last at least this many samples, on average.
 const SLOW_LENGTH: usize = 3;
@@ -16,13 +17,14 @@ const SLOW_LENGTH: usize = 3;
 const FEWEST_DIFFERENT: usize = 8;
 /// About this many runs in each window are kept, so that even one shared window is found.
 const RUNS_PER_WINDOW: usize = 16;
-/// The hashes in a [sketch](Seen::sketch).
+/// The number of hashes in a [sketch](Seen::sketch).
 const SKETCH_HASHES: usize = 10;
 
-/// Where rows have room to differ, no larger share of new ones is taken to repeat by chance.
+/// The largest share of new rows that is taken to repeat by chance, in a table with many possible
+/// rows.
 const MOST_CHANCE: f64 = 0.01;
 
-/// How finely data is compared.
+/// The resolution at which two data sets are compared.
 #[derive(Clone, Copy, Debug)]
 pub struct Resolution<'a> {
     /// The samples in a window.
@@ -32,7 +34,8 @@ pub struct Resolution<'a> {
 }
 
 impl<'a> Resolution<'a> {
-    /// As `model` sees data, to which a file that was saved again with fewer digits is the same.
+    /// The resolution of `model`, at which a file that was saved again with fewer digits is
+    /// unchanged.
     pub fn of(model: &Model<'a>) -> Self {
         Self {
             window: model.window(),
@@ -55,14 +58,14 @@ impl<'a> Resolution<'a> {
     }
 }
 
-/// Hashes of the values in some data.
+/// Hashes that recognise the data that a model learnt from.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Seen {
     /// The hashes of each recording and of some runs in it, sorted.
     pub hashes: Vec<u64>,
     /// The share of new rows that will equal a seen one by chance, in a table.
     pub chance: f64,
-    /// What version 1 of the weights file has in place of `hashes`.
+    /// The recordings' fingerprints, which version 1 of the weights file has in place of `hashes`.
     pub fingerprints: HashSet<u64>,
 }
 
@@ -70,15 +73,17 @@ impl Seen {
     /// The length of the longest [sketch](Self::sketch).
     pub const SKETCH_BYTES: usize = 13 * SKETCH_HASHES - 1;
 
-    /// The hashes of `data`.
+    /// Hashes the recordings of `data`, and some runs of samples in each.
     pub fn of(data: &Dataset, resolution: Resolution<'_>) -> Self {
-        let (data, window) = (&resolution.rounded(data), resolution.window);
+        let data = &resolution.rounded(data);
+        let window = resolution.window;
         let all = (data.recordings.iter()).flat_map(|recording| hashes(data, recording, window));
         let mut hashes = Vec::from_iter(all);
         let recurring = repeats::recurring(data);
         hashes.retain(|hash| !recurring.contains(hash));
         hashes.sort_unstable();
-        // By Good and Turing's estimate, a new row repeats an old one as often as old ones do.
+        // The Good-Turing estimate: a new row repeats an old one as often as old rows repeat each
+        // other.
         let repeated = hashes.chunk_by(u64::eq).filter(|equal| equal.len() > 1);
         let share = (repeated.flatten().count() + 2) as f64 / (hashes.len() + 2) as f64;
         let chance = match data.form {
@@ -94,7 +99,7 @@ impl Seen {
         }
     }
 
-    /// For each recording of `data`, whether some of it has been seen.
+    /// Tells for each recording of `data` whether some of its samples are among the hashes.
     pub fn recordings(&self, data: &Dataset, resolution: Resolution<'_>) -> Vec<bool> {
         if !self.fingerprints.is_empty() {
             let is_seen = |recording| self.fingerprints.contains(&data.fingerprint(recording));
@@ -114,8 +119,9 @@ impl Seen {
         seen
     }
 
-    /// A few of the hashes as text, small enough for a model file. They show data that holds a good
-    /// part of this, but not which part. Empty if rows often repeat by chance.
+    /// Writes a few of the hashes as text that is small enough for a model file. The sketch
+    /// recognises data that holds a good part of the hashed data, but not which part. It is empty
+    /// if rows often repeat by chance.
     pub fn sketch(&self) -> String {
         let hashes = self.hashes.iter().filter(|_| self.chance <= MOST_CHANCE);
         let words = hashes
@@ -129,10 +135,11 @@ impl Seen {
         let words = sketch
             .split(' ')
             .filter_map(|word| u64::from_str_radix(word, 16).ok());
-        let (sketched, data) = (Vec::from_iter(words), &resolution.rounded(data));
+        let sketched = Vec::from_iter(words);
+        let data = &resolution.rounded(data);
         let all = (data.recordings.iter())
             .flat_map(|recording| hashes(data, recording, resolution.window));
-        different(
+        count_distinct(
             all.map(low_bits)
                 .filter(|hash| sketched.contains(hash))
                 .collect(),
@@ -162,7 +169,7 @@ fn hashes(data: &Dataset, recording: &Recording, window: usize) -> Vec<u64> {
             let spacing = count * (window / RUNS_PER_WINDOW).max(4) / samples;
             let is_chosen =
                 samples >= fewest_samples && (hash >> 32).is_multiple_of(spacing.max(1) as u64);
-            if is_chosen && different(run.to_vec()) >= FEWEST_DIFFERENT {
+            if is_chosen && count_distinct(run.to_vec()) >= FEWEST_DIFFERENT {
                 hashes.push(hash);
             }
         }
@@ -171,7 +178,8 @@ fn hashes(data: &Dataset, recording: &Recording, window: usize) -> Vec<u64> {
 }
 
 impl Dataset {
-    /// A hash of `recording`'s first row number and first few samples, as stored files have it.
+    /// A hash that recognises `recording` in a later run, made of its first row's number and its
+    /// first few samples. Version 1 weights files hold such hashes.
     pub fn fingerprint(&self, recording: &Recording) -> u64 {
         static CRC: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
         let mut digest = CRC.digest();

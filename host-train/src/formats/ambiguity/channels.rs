@@ -1,4 +1,4 @@
-//! Columns of numbers that may be no sensor's: clocks, counters and identifiers.
+//! Refuses channels that seem to be no sensor's: clocks, counters and identifiers.
 
 use crate::dataset::{Dataset, Form};
 use crate::formats::columns::names;
@@ -49,7 +49,7 @@ fn is_clock(data: &Dataset, channel: usize) -> bool {
     if all < FEWEST_STEPS || falls * 50 > all {
         return false;
     }
-    // As an f32, a count since 1970 hardly moves.
+    // A count since 1970 hardly moves once it is rounded to an f32.
     if data.column(channel).all(|(.., value)| value > 1e9) {
         return true;
     }
@@ -84,7 +84,8 @@ fn repeats_the_label(data: &Dataset, channel: usize) -> bool {
 
 /// Whether each value of a table's channel fills one block of rows in each file and class.
 fn comes_in_blocks(data: &Dataset, channel: usize) -> bool {
-    let (mut blocks, mut last) = (HashSet::new(), None);
+    let mut blocks = HashSet::new();
+    let mut last = None;
     let mut changes = 0;
     for (recording, _, value) in data.column(channel) {
         let block = (&recording.source, &recording.label, value.to_bits());

@@ -1,4 +1,5 @@
-//! Training data that can be read in two ways. Each refusal names the flag for either reading.
+//! Refuses training data that can be read in two ways. Each refusal names the flag for either
+//! reading.
 
 mod channels;
 mod rows;
@@ -10,11 +11,11 @@ use crate::dataset::{Dataset, Form, Layout};
 use crate::support::ui::{Ui, list};
 use anyhow::{Result, bail, ensure};
 
-/// Up to this many different numbers are classes, whatever they are.
+/// This many different numeric labels or fewer are classes, whatever their values.
 const MOST_LEVELS: usize = 20;
 /// Whole numbers with fewer rows each than this, on average, are measurements.
 const FEWEST_ROWS: usize = 10;
-/// Up to this many channels are usual for raw samples.
+/// The most channels that raw samples usually have.
 const MOST_SENSOR_CHANNELS: usize = 16;
 
 /// Fails if `data`, which was read with `columns` and `layout`, may mean something else.

@@ -1,4 +1,4 @@
-//! Rows without a clock, which may be independent inputs or samples in time.
+//! Refuses rows without a clock that may be either independent inputs or samples in time.
 
 use super::MOST_SENSOR_CHANNELS;
 use crate::dataset::{Dataset, Recording};
@@ -7,11 +7,11 @@ use crate::support::ui::Ui;
 use anyhow::{Result, bail, ensure};
 use std::collections::{HashMap, HashSet};
 
-/// Fewer rows may resemble their neighbours by chance.
+/// A table needs this many rows to be judged, since fewer may resemble their neighbours by chance.
 const FEWEST_ROWS: usize = 64;
-/// Rows are compared with this many before them, so that a fast oscillation shows too.
+/// Each row is compared with this many earlier rows, so that a fast oscillation shows too.
 const LAGS: usize = 4;
-/// From this autocorrelation up, rows are not independent.
+/// Rows with at least this autocorrelation are not independent.
 const DEPENDENT: f64 = 0.5;
 /// Features drift too, so rows of many channels count as samples only from this autocorrelation up.
 const SMOOTH: f64 = 0.9;
@@ -30,21 +30,20 @@ pub fn check(data: &Dataset, for_bound: bool, ui: &Ui) -> Result<()> {
     if data.recordings.len() < FEWEST_ROWS || !in_long_runs(runs.iter().map(|run| run.len())) {
         return Ok(());
     }
-    let (channels, correlation) = (data.channels.len(), autocorrelation(&runs));
-    let (is_narrow, is_named) = (
-        channels <= MOST_SENSOR_CHANNELS,
-        data.label_source().is_some(),
-    );
+    let channels = data.channels.len();
+    let correlation = autocorrelation(&runs);
+    let is_narrow = channels <= MOST_SENSOR_CHANNELS;
+    let is_named = data.label_source().is_some();
     let is_grouped = data.group_column.is_some();
     // A table of features may have dependent rows, if its groups keep them on one side.
     let is_grouped_table = is_grouped && !is_named && channels > MOST_AXES;
     let files: HashSet<_> = runs.iter().map(|run| &run[0].source).collect();
-    let has_takes = files.len() == runs.len() && files.len() > data.labels().len();
+    let has_several_files = files.len() == runs.len() && files.len() > data.labels().len();
     let is_dependent = match is_narrow || is_named {
         true => correlation >= DEPENDENT,
         false => correlation >= SMOOTH,
     };
-    let sign = if is_narrow && has_takes && !is_grouped_table {
+    let sign = if is_narrow && has_several_files && !is_grouped_table {
         "each class has several files"
     } else if is_dependent && channels <= MOST_LOGGED_CHANNELS && !is_grouped_table {
         "each row follows from those before it"

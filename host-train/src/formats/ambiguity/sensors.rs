@@ -1,4 +1,5 @@
-//! Files that hold different sensors of one recording, and must not pass for more recordings.
+//! Refuses files that hold different sensors of one recording, which would pass for more
+//! recordings.
 
 use crate::formats::folder::source_name;
 use crate::formats::log::{LogClock, LogFile};
@@ -33,7 +34,7 @@ pub fn check_names(root: &Path, files: &[PathBuf]) -> Result<()> {
         .iter()
         .filter_map(|file| Some((file, sensor(&source_name(root, file))?)));
     if let Some((first, kind)) = named.next()
-        && let Some((other, _)) = named.find(|(_, own)| *own != kind)
+        && let Some((other, _)) = named.find(|(_, other)| *other != kind)
     {
         bail!(
             "by their names, {} and {} hold different sensors; {CURE}",

@@ -3,7 +3,7 @@
 use crate::dataset::TimeUnit;
 use crate::formats::text::words;
 
-/// The whole names of time columns, in lower case and without punctuation.
+/// The full names of time columns, in lower case and without punctuation.
 const TIME_NAMES: [&str; 16] = [
     "time",
     "timestamp",
@@ -24,7 +24,7 @@ const TIME_NAMES: [&str; 16] = [
 ];
 /// Further words that suggest a time when they are part of a name.
 const TIME_WORDS: [&str; 4] = ["stamp", "clock", "tick", "ticks"];
-/// Who or what a row came from.
+/// Words for the person, device or session that a row came from.
 const ORIGINS: [&str; 19] = [
     "serial",
     "subject",
@@ -80,7 +80,8 @@ fn unit(word: &str) -> Option<TimeUnit> {
     }
 }
 
-/// Any unit of a name such as `Time (ms)`, `time_stamp` or `timeUs`; `None` for other names.
+/// Recognises a time column's name, such as `Time (ms)`, `time_stamp` or `timeUs`, and gives the
+/// unit that it states, if any. Returns `None` for other names.
 fn time_name(name: &str) -> Option<Option<TimeUnit>> {
     let letters = String::from_iter(name.to_lowercase().chars().filter(|c| c.is_alphanumeric()));
     // `ts` and `timestamps` do not say seconds, but `t_s` and `timestamp (s)` do.

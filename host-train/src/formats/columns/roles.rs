@@ -11,20 +11,21 @@ use std::collections::HashSet;
 pub const LABEL_NAMES: [&str; 2] = ["label", "class"];
 const GROUP_NAMES: [&str; 1] = ["group"];
 
-/// The positions of the columns in one file.
+/// The position of each role's columns in one file.
 #[derive(Debug)]
 pub struct ColumnRoles {
     pub channels: Vec<usize>,
     pub label: Option<usize>,
     pub group: Option<usize>,
     pub time: Option<usize>,
-    /// Those of numbers that only their names keep from being channels.
+    /// The numeric columns that only their names keep from being channels.
     pub time_like: Vec<usize>,
-    /// Those that number the rows, and would otherwise be channels.
+    /// The columns that number the rows, and would otherwise be channels.
     pub indices: Vec<usize>,
 }
 
-/// Whether `row` names the labels, or all the channels, which may be called by numbers.
+/// Whether `row` must be a header, since it names the label column or all the channels. Channels
+/// may be named by numbers.
 pub fn is_header(columns: &Columns, row: &[String]) -> bool {
     let has = |name: &str| find(row, name).is_some();
     let labels = columns
@@ -50,7 +51,7 @@ pub fn default_channels(columns: &Columns, header: &[String], kinds: &[ColumnKin
         .unwrap_or_default()
 }
 
-/// The roles of the columns in `header`, which hold `kinds`.
+/// Gives a role to each column in `header`. The columns hold `kinds`.
 pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Result<ColumnRoles> {
     check_header(header)?;
     let require = |name: &String, what: &str| {
@@ -79,7 +80,7 @@ pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Resu
         "--label and --group name the same column"
     );
 
-    // What is named goes first, so that a guess never takes its column.
+    // Named columns are taken first, so that a guess never takes one of them.
     let mut free = vec![true; header.len()];
     let ignored = columns.reading.ignore.iter().chain(&columns.usual.ignore);
     for column in (ignored.filter_map(|name| find(header, name)))
@@ -183,7 +184,7 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
         .eq(b.chars().flat_map(char::to_lowercase))
 }
 
-/// An exact match, or else one in another letter case.
+/// Finds the column `name`: an exact match, or else one in another letter case.
 fn find(header: &[String], name: &str) -> Option<usize> {
     let exact = header.iter().position(|column| column == name);
     exact.or_else(|| header.iter().position(|c| is_same_name(c, name)))

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use std::path::Path;
 use std::sync::Arc;
 
-/// As a label, each of these says that there is none.
+/// Cells in the label column that mean that the row has no label.
 const NOT_A_NUMBER: [&str; 3] = ["NaN", "nan", "#N/A"];
 
 fn open(path: &Path, columns: &Columns) -> Result<CsvReader> {
@@ -32,11 +32,11 @@ pub fn check_layout(path: &Path, columns: &Columns) -> Result<()> {
 
 pub fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
     let mut reader = open(path, columns)?;
-    let log = fill(path, &mut reader, columns);
+    let log = read_rows(path, &mut reader, columns);
     log.with_context(|| format!("{}, line {}", path.display(), reader.line()))
 }
 
-fn fill(path: &Path, reader: &mut CsvReader, columns: &Columns) -> Result<LogFile> {
+fn read_rows(path: &Path, reader: &mut CsvReader, columns: &Columns) -> Result<LogFile> {
     let passed = Some(reader.passed_over()).filter(|&rows| rows > 0);
     let mut remarks = Vec::from_iter(
         passed.map(|rows| format!("passing over {} of title or units", count(rows, "row"))),
@@ -108,6 +108,7 @@ fn fill(path: &Path, reader: &mut CsvReader, columns: &Columns) -> Result<LogFil
     Ok(parser.log)
 }
 
+/// Parses the records of a file, and appends them to its log.
 struct RowParser {
     log: LogFile,
     roles: ColumnRoles,
@@ -120,10 +121,12 @@ struct RowParser {
 
 impl RowParser {
     fn push(&mut self, record: &csv::StringRecord) -> Result<()> {
-        let (log, roles) = (&mut self.log, &self.roles);
+        let log = &mut self.log;
+        let roles = &self.roles;
         let row = log.lines.len();
         let value = |column: usize| {
-            let (name, cell) = (&log.header[column], &record[column]);
+            let name = &log.header[column];
+            let cell = &record[column];
             self.numbers.finite(cell, name).map_err(|error| match row {
                 1.. if cell.trim() == name => {
                     anyhow!("the header is repeated here; put each recording in a file of its own")

@@ -1,8 +1,8 @@
-//! Layouts of text that are not CSV, recognised so that a refusal names the cause.
+//! Recognises layouts of text that are not CSV, so that a refusal can name the cause.
 
 use crate::formats::text::{Numbers, datetime};
 
-/// The number of lines that show a layout.
+/// The number of lines that are looked at to recognise a layout.
 const SAMPLE_LINES: usize = 16;
 
 type LineTest = fn(&str) -> bool;
@@ -26,7 +26,8 @@ const LAYOUTS: [(LineTest, &str); 4] = [
     ),
 ];
 
-/// Why the text that starts with `start` cannot be read as CSV, if its layout is a known one.
+/// Explains why the text that begins with `start` cannot be read as CSV, if its layout is a known
+/// one.
 pub fn refusal(start: &[u8]) -> Option<&'static str> {
     let text = String::from_utf8_lossy(start);
     let lines = text.rsplit(['\n', '\r']).map(str::trim);

@@ -11,7 +11,7 @@ use csv::{ByteRecord, StringRecord};
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-/// The head is about this much, in whole lines.
+/// The layout is found from about this many bytes, in whole lines.
 const SNIFF_BYTES: u64 = 1 << 16;
 
 /// Reads a CSV file one record at a time, in constant memory. Blank rows and comments are passed over.
@@ -22,19 +22,20 @@ pub struct CsvReader {
     decoder: TextDecoder,
     /// The decoder of titles, units and comments, whose text is not used.
     lenient_decoder: TextDecoder,
-    /// Why the file is no CSV, if it has another known layout.
+    /// The reason to refuse the file, if it has a known layout other than CSV.
     other_layout: Option<&'static str>,
     /// Whether a blank row came just before the latest record.
     follows_blank: bool,
 }
 
 impl CsvReader {
-    /// A row that is `known` is the header, even if its names are numbers.
+    /// Opens a file and finds its layout. A row that passes `is_header` is the header, even if its
+    /// names are numbers.
     pub fn open(path: &Path, dialect: Dialect, is_header: HeaderTest<'_>) -> Result<Self> {
         let mut rest = BufReader::new(text::open(path)?);
         let mut start = Vec::new();
         (&mut rest).take(SNIFF_BYTES).read_to_end(&mut start)?;
-        // A few rows, however long they are.
+        // The sample must hold a few whole rows, however long they are.
         for _ in 0..4 {
             (&mut rest)
                 .take(LONGEST_RECORD as u64 + 1)
@@ -82,12 +83,13 @@ impl CsvReader {
         self.layout.numbers
     }
 
-    /// The rows that are neither the header nor data: a title, or units.
+    /// The number of rows that are neither the header nor data: a title, or units.
     pub fn passed_over(&self) -> usize {
         self.layout.preamble.title_rows + usize::from(self.layout.preamble.has_units)
     }
 
-    /// Moves to the data, once, and gives the columns' names if they have any.
+    /// Moves to the first row of data, and returns the columns' names if the file has any. Call it
+    /// once, before [`row`](Self::row).
     pub fn header(&mut self) -> Result<Option<Vec<String>>> {
         ensure!(!self.layout.kinds.is_empty(), "the file is empty");
         ensure!(
@@ -101,7 +103,7 @@ impl CsvReader {
         Ok(self.layout.header.take())
     }
 
-    /// The next record, which has a cell for each column.
+    /// Reads the next record of data, which has a cell for each column.
     pub fn row(&mut self) -> Result<Option<&StringRecord>> {
         let width = self.layout.kinds.len();
         while self.advance(true)? {
@@ -124,8 +126,8 @@ impl CsvReader {
         Ok(None)
     }
 
-    /// Reads the next record that is not blank, if there is one. Unless its text `matters`, a
-    /// doubtful encoding is let pass.
+    /// Reads the next record that is not blank, and returns whether there was one. A doubtful
+    /// encoding is refused only if the record `is_used`.
     fn advance(&mut self, is_used: bool) -> Result<bool> {
         let previous = self.reader.get_ref().record_line();
         loop {

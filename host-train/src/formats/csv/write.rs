@@ -7,16 +7,16 @@ use std::fmt::Display;
 /// The columns of a log, and what stands in those that are not channels.
 #[derive(Clone, Debug)]
 pub struct LogFormat {
-    /// The channels' names.
+    /// The names of the channels, in the order of their values.
     pub channels: Vec<String>,
-    /// From one sample to the next. Without it there is no time column.
+    /// The microseconds from one sample to the next. Without a period there is no time column.
     pub period_us: Option<f64>,
     /// The name and the text of the label's column, and of any group's.
     pub constants: Vec<(String, String)>,
 }
 
 impl LogFormat {
-    /// The first line.
+    /// Formats the log's header line.
     pub fn header(&self) -> Result<Vec<u8>> {
         let time = self.period_us.map(|_| "time_ms");
         let names = self
@@ -29,7 +29,7 @@ impl LogFormat {
             .map(|name| inert(name).into_owned())])
     }
 
-    /// The lines of `values`, whose first sample comes `start` periods after the time 0.
+    /// Formats `values` as lines. Their first sample comes `start` periods after the time 0.
     pub fn rows(&self, start: u64, values: &[impl Display]) -> Result<Vec<u8>> {
         lines(
             (start..)

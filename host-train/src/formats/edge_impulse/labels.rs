@@ -1,4 +1,4 @@
-//! The labels of any files, in an export's `info.labels`.
+//! Reads an export's `info.labels`, which lists the labels of its files.
 
 use super::json::parse;
 use crate::formats::log::{LogFile, Segment};
@@ -34,7 +34,7 @@ enum FileLabel {
     Unlabeled,
 }
 
-/// Its last index is included.
+/// A range of samples with one label. The sample at `end_index` is included.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct LabelledRange {
@@ -43,12 +43,13 @@ struct LabelledRange {
     end_index: usize,
 }
 
-/// The lists of labels that have been looked for, by their folders.
+/// A cache of the `info.labels` files that have been looked for, by their folders.
 #[derive(Default)]
 pub struct LabelLists(HashMap<PathBuf, HashMap<PathBuf, FileLabel>>);
 
 impl LabelLists {
-    /// Labels `log`, which has rows, if a list in its folder or the one above has it.
+    /// Labels `log`, which must have rows, from a list in its folder or the one above. Returns
+    /// whether either list has the file.
     pub fn apply(&mut self, log: &mut LogFile) -> Result<bool> {
         for folder in log.path.ancestors().skip(1).take(2) {
             let list = folder.join(LABELS);
@@ -85,14 +86,15 @@ impl LabelLists {
     }
 }
 
-/// Runs that cover all `rows`; those outside the `parts` have no label.
+/// Makes segments that cover all `rows`. Rows outside the `parts` get no label.
 fn segments(parts: &[LabelledRange], rows: usize) -> Result<Vec<Segment>> {
     let segment = |rows, label: Option<&str>| Segment {
         rows,
         label: label.map(Into::into),
         group: None,
     };
-    let (mut segments, mut end) = (Vec::new(), 0);
+    let mut segments = Vec::new();
+    let mut end = 0;
     for part in parts {
         if part.start_index < end || part.start_index > part.end_index || part.start_index >= rows {
             bail!("its labels overlap, or lie outside its {rows} samples");

@@ -1,4 +1,4 @@
-//! One recording, as JSON.
+//! Reads the JSON file of one recording.
 
 use super::json::parse;
 use crate::formats::log::LogFile;
@@ -19,14 +19,14 @@ struct SampleFile {
 struct Payload {
     interval_ms: f64,
     sensors: Vec<SampleChannel>,
-    /// A list for each sample, or with one sensor perhaps a bare number.
+    /// The samples. Each is a list of numbers, or with one sensor perhaps a bare number.
     values: Vec<Value>,
 }
 
 #[derive(Deserialize)]
 struct SampleChannel {
     name: String,
-    /// `wav` for a microphone.
+    /// The sensor's unit, which is `wav` for a microphone.
     #[serde(default)]
     units: Value,
 }
@@ -45,15 +45,18 @@ pub fn is_sample(path: &Path) -> bool {
 
 pub fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
     let SampleFile { payload } = parse(path)?;
-    let (width, mut values) = (payload.sensors.len(), Vec::new());
+    let width = payload.sensors.len();
+    let mut values = Vec::new();
     for (index, sample) in payload.values.iter().enumerate() {
-        let own = sample
+        let cells = sample
             .as_array()
             .map_or(std::slice::from_ref(sample), Vec::as_slice);
-        let numbers = own.iter().filter_map(|value| Some(value.as_f64()? as f32));
+        let numbers = cells
+            .iter()
+            .filter_map(|value| Some(value.as_f64()? as f32));
         values.extend(numbers.filter(|value| value.is_finite()));
         ensure!(
-            own.len() == width && values.len() == (index + 1) * width,
+            cells.len() == width && values.len() == (index + 1) * width,
             "sample {index} is {sample}, but must have a finite number for each of {width} sensors"
         );
     }

@@ -1,4 +1,4 @@
-//! A `.npy` or IDX array as a data set, with labels and groups from files of their own.
+//! Makes a data set of a `.npy` or IDX array, with labels and groups from files of their own.
 
 use crate::dataset::{Dataset, Form, Layout, Recording};
 use crate::formats::folder::source_name;
@@ -28,7 +28,8 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout) -> Result<Dataset> {
             expected.len()
         );
     }
-    let (inputs, size) = (shape[0], values.len() / shape[0]);
+    let inputs = shape[0];
+    let size = values.len() / shape[0];
     if let Some(at) = values.iter().position(|value| !value.is_finite()) {
         bail!(
             "input {} has the value {}; every value must be a finite float32",
@@ -50,10 +51,8 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout) -> Result<Dataset> {
     let entry =
         |list: &Option<Vec<String>>, index: usize| Some(Arc::from(list.as_ref()?[index].as_str()));
 
-    let (source, mut recordings) = (
-        Arc::<str>::from(source_name(path, path)),
-        Vec::<Recording>::new(),
-    );
+    let source = Arc::<str>::from(source_name(path, path));
+    let mut recordings = Vec::<Recording>::new();
     for (index, values) in values.chunks(size).enumerate() {
         let item = Recording {
             group: entry(&groups, index),
@@ -75,8 +74,8 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout) -> Result<Dataset> {
     Ok(Dataset::of_items(form, channels, recordings).named_as(columns.channels.as_deref()))
 }
 
-/// What an array of `shape` holds, and its channels. Three axes are windows in a `.npy` file and
-/// grey images in an IDX file, unless `layout` says otherwise.
+/// Finds the form of an array of `shape`, and its number of channels. Three axes are windows in a
+/// `.npy` file and grey images in an IDX file, unless `layout` says otherwise.
 fn form(shape: &[usize], is_npy: bool, layout: Layout) -> Result<(Form, usize)> {
     let images = |height, width| Form::Images { height, width };
     let (form, channels) = match (shape, layout) {
@@ -108,7 +107,8 @@ fn form(shape: &[usize], is_npy: bool, layout: Layout) -> Result<(Form, usize)> 
 }
 
 fn read_npy(path: &Path) -> Result<(Vec<usize>, Vec<f32>)> {
-    let (mut array, mut values) = (NpyArray::open(path)?, Vec::new());
+    let mut array = NpyArray::open(path)?;
+    let mut values = Vec::new();
     while !array.shape.is_empty()
         && let block = array.block()?
         && !block.is_empty()

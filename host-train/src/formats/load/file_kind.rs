@@ -1,4 +1,4 @@
-//! Which of a folder's files are read.
+//! Chooses which of a folder's files are read.
 
 use crate::dataset::Layout;
 use crate::formats::{edge_impulse, picture};
@@ -47,7 +47,9 @@ const OTHER_FORMATS: [(&[&str], &str, &str); 8] = [
 pub fn check_format(file: &Path) -> Result<()> {
     for (extensions, format, cure) in OTHER_FORMATS {
         ensure!(
-            !extensions.iter().any(|own| has_extension(file, own)),
+            !extensions
+                .iter()
+                .any(|extension| has_extension(file, extension)),
             "{} is {format}, which is not read; {cure}",
             file.display()
         );
@@ -55,7 +57,7 @@ pub fn check_format(file: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Files that can be read together. A folder is read as the kind that it has most of.
+/// A kind of files that can be read together. A folder is read as the kind that it has most of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
     Pictures,
@@ -69,11 +71,14 @@ impl FileKind {
 
     pub fn of(file: &Path) -> Option<Self> {
         let is = |extension| has_extension(file, extension);
-        match () {
-            () if picture::is_picture(file) => Some(Self::Pictures),
-            () if is("ts") => Some(Self::Series),
-            () if is("wav") => Some(Self::Sounds),
-            () => (is("csv") || is("tsv") || edge_impulse::is_sample(file)).then_some(Self::Logs),
+        if picture::is_picture(file) {
+            Some(Self::Pictures)
+        } else if is("ts") {
+            Some(Self::Series)
+        } else if is("wav") {
+            Some(Self::Sounds)
+        } else {
+            (is("csv") || is("tsv") || edge_impulse::is_sample(file)).then_some(Self::Logs)
         }
     }
 
@@ -82,7 +87,7 @@ impl FileKind {
     }
 }
 
-/// The kind to read among `files`, and those of it.
+/// Picks the kind to read among `files`, and returns it with its files.
 pub fn choose(
     path: &Path,
     files: &[PathBuf],
@@ -91,7 +96,7 @@ pub fn choose(
 ) -> Result<(FileKind, Vec<PathBuf>)> {
     let mut kinds = Vec::from_iter(files.iter().map(|file| FileKind::of(file)));
     if kinds.iter().all(Option::is_none) {
-        // Beside other data, these would be notes.
+        // A `.txt` file is data only if nothing else is; beside other data it is a note.
         let is_text = |file: &PathBuf| file == path || has_extension(file, "txt");
         kinds = Vec::from_iter(
             files
@@ -99,21 +104,21 @@ pub fn choose(
                 .map(|file| is_text(file).then_some(FileKind::Logs)),
         );
     }
-    let those = |kind| {
-        let own = files
+    let with_files = |kind| {
+        let matching = files
             .iter()
             .zip(&kinds)
-            .filter(|(_, own)| **own == Some(kind));
-        (kind, Vec::from_iter(own.map(|(file, _)| file.clone())))
+            .filter(|(_, other)| **other == Some(kind));
+        (kind, Vec::from_iter(matching.map(|(file, _)| file.clone())))
     };
     let suitable = FileKind::ALL
         .into_iter()
         .filter(|kind| kind.suits(layout))
-        .map(those);
+        .map(with_files);
     let known = kinds.iter().flatten().count();
     let Some((kind, chosen)) = suitable
-        .max_by_key(|(_, own)| own.len())
-        .filter(|(_, own)| !own.is_empty())
+        .max_by_key(|(_, files)| files.len())
+        .filter(|(_, files)| !files.is_empty())
     else {
         if known == 0 {
             files.iter().try_for_each(|file| check_format(file))?;
@@ -129,7 +134,7 @@ pub fn choose(
     if let Some((other, _)) = files
         .iter()
         .zip(&kinds)
-        .find(|(_, own)| own.is_some_and(|own| own != kind))
+        .find(|(_, other)| other.is_some_and(|other| other != kind))
     {
         let others = count(known - chosen.len(), "file");
         ui.warn(format_args!(

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
-/// Reads `files`, which lie at or below `path`; there is at least one.
+/// Reads `files`, which lie at or below `path`. There must be at least one.
 pub fn load(
     path: &Path,
     files: &[PathBuf],
@@ -32,7 +32,7 @@ pub fn load(
         label_column: logs.iter().find_map(|log| log.label_column.clone()),
         group_column: logs.iter().find_map(|log| log.group_column.clone()),
         is_sound: logs[0].is_sound,
-        reading: learnt(&logs[0], columns),
+        reading: infer_options(&logs[0], columns),
         form: match layout {
             Layout::Detect if !log::shows_stream(&logs)? => Form::Table,
             Layout::Table => Form::Table,
@@ -40,7 +40,7 @@ pub fn load(
         },
         ..Dataset::default()
     };
-    // A stream's one clock is no surprise.
+    // A stream is expected to have one time column, so only a second one gets a warning.
     if columns.channels.is_none()
         && logs[0].time_like.len() > usize::from(data.form == Form::Stream)
     {
@@ -78,9 +78,9 @@ pub fn load(
     Ok(data)
 }
 
-/// The user's flags, and what the `first` log showed of columns that their names do not explain.
-/// Other files may be too short to show the same.
-fn learnt(first: &LogFile, columns: &Columns) -> Reading {
+/// Adds to the user's options what the `first` log showed of columns that their names do not
+/// explain. Other files may be too short to show the same.
+fn infer_options(first: &LogFile, columns: &Columns) -> Reading {
     let mut reading = columns.reading.clone();
     let clock = first.time_column.as_ref();
     // A column of a file without a header may have a mere number for a name.
@@ -95,18 +95,22 @@ fn learnt(first: &LogFile, columns: &Columns) -> Reading {
 }
 
 fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
-    let log = match () {
-        () if has_extension(path, "wav") => wav::read(path, columns),
-        () if has_extension(path, "json") => edge_impulse::read(path, columns),
-        () => return csv::read(path, columns),
+    let log = if has_extension(path, "wav") {
+        wav::read(path, columns)
+    } else if has_extension(path, "json") {
+        edge_impulse::read(path, columns)
+    } else {
+        return csv::read(path, columns);
     };
     log.with_context(|| path.display().to_string())
 }
 
-/// At least one file, each with rows, and all with the same channels in the same order.
+/// Reads `files`, and returns those that have rows, all with the same channels in the same order.
+/// Fails if none has rows.
 fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<LogFile>> {
     let first = read(&files[0], columns).or_else(|error| {
-        // Among `.txt` files the first may be a description, and the next one shows the true cause.
+        // The first of several `.txt` files may be a description, and then the next one shows the
+        // true cause.
         let next = files.get(1).filter(|file| has_extension(file, "txt"));
         next.map_or(Ok(()), |file| csv::check_layout(file, columns))
             .and(Err(error))
@@ -122,12 +126,12 @@ fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Resu
             files[0].display()
         ));
     }
-    let learnt = learnt(&first, columns);
+    let inferred = infer_options(&first, columns);
     let like_first = Columns {
         channels: Some(first.channels.clone()),
         usual: Reading {
-            ignore: [&columns.usual.ignore[..], &learnt.ignore].concat(),
-            time: columns.usual.time.clone().or(learnt.time),
+            ignore: [&columns.usual.ignore[..], &inferred.ignore].concat(),
+            time: columns.usual.time.clone().or(inferred.time),
             ..columns.usual.clone()
         },
         ..columns.clone()

@@ -1,4 +1,4 @@
-//! Data that comes split for training and testing.
+//! Detects data that comes split for training and testing.
 
 use super::file_kind::FileKind;
 use crate::formats::folder;
@@ -6,9 +6,9 @@ use crate::formats::naming::SplitPart;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// The files or folders of such data.
+/// The files or folders of data that comes split for training and testing.
 pub struct OwnSplit {
-    /// What to learn from.
+    /// The part to learn from.
     pub training: PathBuf,
     /// The part for testing, or without one that for validation.
     pub test: PathBuf,
@@ -17,7 +17,8 @@ pub struct OwnSplit {
 }
 
 impl OwnSplit {
-    /// That of the folder `path`, if all its data lies in one part for training and another or two.
+    /// Detects a train, test and validation split from the names in the folder `path`. All of its
+    /// data must lie in a part for training and one or two others.
     pub fn of(path: &Path) -> Option<Self> {
         let mut files = folder::files(path).ok()?;
         files.retain(|file| FileKind::of(file).is_some());

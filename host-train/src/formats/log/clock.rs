@@ -10,7 +10,7 @@ const LONGEST_SURE_MILLISECONDS: f64 = 100.0;
 /// Steps that are as usual in seconds, for a slow logger, as in milliseconds.
 const USUAL_PERIODS: [f64; 7] = [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0];
 
-/// The steps in time between rows of the same label and group.
+/// The steps in time between neighbouring rows of the same label and group.
 pub(super) fn steps(log: &LogFile) -> impl Iterator<Item = f64> {
     let segments = log
         .segments
@@ -25,17 +25,17 @@ pub(super) fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
     Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
-/// A file's clock.
+/// The clock that one file's time column shows.
 pub struct LogClock<'a> {
     log: &'a LogFile,
     /// The usual step forwards. A coarse clock also repeats times.
     tick: f64,
-    /// Any longer step has lost a sample.
+    /// The longest step that is no gap. A longer one has lost a sample.
     longest_step: f64,
 }
 
 impl<'a> LogClock<'a> {
-    /// `None` if the file has no times, or they never advance.
+    /// Measures the clock of `log`. Returns `None` if the file has no times, or they never advance.
     pub fn of(log: &'a LogFile) -> Option<Self> {
         let forward: Vec<f64> = steps(log).filter(|&step| step > 0.0).collect();
         let tick = quantile(forward.clone(), 0.5)?;
@@ -63,8 +63,8 @@ impl<'a> LogClock<'a> {
             && self.tick < LONGEST_SURE_MILLISECONDS
             && !USUAL_PERIODS.contains(&self.tick);
         self.log.time_unit.or(match self.log.times[0] {
-            // Counts since 1970. Smaller ones may also be the microseconds or nanoseconds since a
-            // device started, and those have far larger steps.
+            // The first four ranges are counts since 1970. Smaller counts may also be the
+            // microseconds or nanoseconds since a device started, and those have far larger steps.
             1e17.. => Some(TimeUnit::Ns),
             1e15..4e15 => Some(TimeUnit::Us),
             1e12..4e12 if self.tick < 1e5 => Some(TimeUnit::Ms),
@@ -74,7 +74,7 @@ impl<'a> LogClock<'a> {
         })
     }
 
-    /// The seconds in one unit of time, or the likeliest.
+    /// The seconds in one unit of the time column, by the likeliest unit if none is sure.
     pub(super) fn unit_seconds(&self) -> f64 {
         let likeliest = || match self.log.times[0] {
             1e14.. => TimeUnit::Us,
@@ -84,7 +84,7 @@ impl<'a> LogClock<'a> {
         self.sure_unit().unwrap_or_else(likeliest).seconds()
     }
 
-    /// The first time and the last.
+    /// The times of the file's first row and of its last.
     pub fn span(&self) -> (f64, f64) {
         (self.log.times[0], self.log.times[self.log.times.len() - 1])
     }

@@ -13,7 +13,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Blank rows separate recordings if those between them typically have this many rows.
+/// Blank rows separate recordings if the blocks between them typically have at least this many
+/// rows.
 const BLOCK_ROWS: usize = 8;
 
 /// Makes a recording of each row of the `logs`, which lie at or below `root` and hold a table.
@@ -30,7 +31,9 @@ pub fn cut_rows(root: &Path, logs: &[LogFile]) -> Vec<Recording> {
 pub fn cut_streams(root: &Path, logs: &[LogFile], data: &mut Dataset, ui: &Ui) -> Result<()> {
     check_advances(logs)?;
     let clocks: Vec<_> = logs.iter().map(LogClock::of).collect();
-    let (mut rates, mut gaps, mut reversals) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rates = Vec::new();
+    let mut gaps = Vec::new();
+    let mut reversals = Vec::new();
     for ((log, clock), take) in logs.iter().zip(&clocks).zip(sessions(&clocks)) {
         rates.extend(log.hertz.map(|hertz| (log, RateEstimate::stated(hertz))));
         let blanks = blank_breaks(log);
@@ -81,12 +84,12 @@ pub fn cut_streams(root: &Path, logs: &[LogFile], data: &mut Dataset, ui: &Ui) -
     Ok(())
 }
 
-/// The rows from each of `edges` to the next.
+/// The ranges of rows from each of `edges` to the next.
 fn between(edges: &[usize]) -> Vec<Range<usize>> {
     edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-/// A recording for each piece that `cut` makes of each run.
+/// Makes a recording of each piece that `cut` makes of each of the log's segments.
 fn recordings(
     root: &Path,
     log: &LogFile,
@@ -110,8 +113,8 @@ fn recordings(
     recordings
 }
 
-/// The rows at which blank rows start a new recording in a log without a clock. There are none if
-/// the log is double-spaced.
+/// The rows at which a new recording starts after a blank row, in a log without a clock. There are
+/// none if the log is double-spaced.
 fn blank_breaks(log: &LogFile) -> &[usize] {
     let rows = log.after_blanks.as_slice();
     let rows = rows.strip_prefix(&[0]).unwrap_or(rows);

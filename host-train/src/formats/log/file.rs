@@ -8,20 +8,20 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Consecutive rows with the same label and group.
+/// Consecutive rows of a log that have the same label and group.
 pub struct Segment {
     pub rows: Range<usize>,
     pub label: Option<Arc<str>>,
     pub group: Option<Arc<str>>,
 }
 
-/// A file's rows.
+/// The rows of one file, with the roles of its columns.
 #[derive(Default)]
 pub struct LogFile {
     pub path: PathBuf,
-    /// The names of all its columns.
+    /// The names of all the file's columns.
     pub header: Vec<String>,
-    /// Those that would be channels if no others were asked for.
+    /// The columns that would be channels if no others were asked for.
     pub default_channels: Vec<String>,
     pub channels: Vec<String>,
     /// The columns of numbers that count as times by their names.
@@ -31,7 +31,7 @@ pub struct LogFile {
     pub time_column: Option<String>,
     pub label_column: Option<String>,
     pub group_column: Option<String>,
-    /// Row after row.
+    /// The channels' values, row after row.
     pub values: Vec<f32>,
     /// Each row's time; empty without a time column.
     pub times: Vec<f64>,
@@ -46,12 +46,13 @@ pub struct LogFile {
     /// Each row's line, in a text file.
     pub lines: Vec<usize>,
     pub segments: Vec<Segment>,
-    /// What was made of an unusual file.
+    /// A message on how an unusual file was understood.
     pub remark: Option<String>,
 }
 
 impl LogFile {
-    /// The samples `values` of the channels `names`, of which `columns` may choose some.
+    /// Makes a log of `values`, which are samples of the channels `names`. `columns` may choose
+    /// some of the channels.
     pub fn of_samples(
         path: &Path,
         names: Vec<String>,
@@ -101,7 +102,7 @@ impl LogFile {
             .for_each(|segment| segment.label.clone_from(&label));
     }
 
-    /// The file and any line of `row`, for a message.
+    /// Names the file, and the line of `row` if the file has lines, for a message.
     pub fn locate(&self, row: usize) -> String {
         match self.lines.get(row) {
             Some(line) => format!("{}, line {line}", self.path.display()),

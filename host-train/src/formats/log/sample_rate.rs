@@ -5,18 +5,18 @@ use crate::dataset::{Rate, four_digits, is_same_hertz};
 use anyhow::{Result, bail};
 use std::ops::Range;
 
-/// Rates are compared over stretches of this many ticks of the clock, to average jitter out.
-const STRETCH: usize = 32;
+/// Each estimate of the rate spans this many ticks of the clock, to average jitter out.
+const TICKS_PER_ESTIMATE: usize = 32;
 
-/// How fast a stream's samples come.
+/// The spacing in time of a stream's samples.
 pub enum SampleSpacing {
-    /// At this rate.
+    /// The samples come at a known rate.
     Rate(Rate),
-    /// One to this step of a time column whose unit is in doubt.
+    /// The samples lie this step apart in a time column whose unit is in doubt.
     Step(f32),
 }
 
-/// The sample rate from `row` on.
+/// An estimate of the sample rate, from the rows that start at `row`.
 pub struct RateEstimate {
     hertz: f64,
     /// The seconds that were assumed for one unit of time, if that is in doubt.
@@ -37,7 +37,7 @@ impl RateEstimate {
     }
 }
 
-/// The one pace of all `rates`, to four digits.
+/// The spacing that all `rates` agree on, to four digits. Fails if a reliable estimate disagrees.
 pub fn common_spacing(mut rates: Vec<(&LogFile, RateEstimate)>) -> Result<Option<SampleSpacing>> {
     rates.sort_by(|a, b| a.1.hertz.total_cmp(&b.1.hertz));
     let Some((usual_log, usual)) = rates.get(rates.len() / 2) else {
@@ -70,22 +70,23 @@ pub fn common_spacing(mut rates: Vec<(&LogFile, RateEstimate)>) -> Result<Option
     Ok(rate.hertz.is_normal().then_some(SampleSpacing::Rate(rate)))
 }
 
-/// The rate in each stretch of `rows`, which has no break.
+/// The rate in each ticks of `rows`, which has no break.
 pub fn estimates(log: &LogFile, clock: &LogClock<'_>, rows: Range<usize>) -> Vec<RateEstimate> {
     let times = &log.times;
     let ticks = (rows.start + 1..rows.end).filter(|&row| times[row] > times[row - 1]);
     let ticks: Vec<usize> = ticks.collect();
-    let rate = |stretch: &[usize]| {
-        let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
+    let rate = |ticks: &[usize]| {
+        let first = ticks[0];
+        let last = ticks[ticks.len() - 1];
         RateEstimate {
             hertz: (last - first) as f64 / ((times[last] - times[first]) * clock.unit_seconds()),
             unsure_unit: clock.sure_unit().is_none().then(|| clock.unit_seconds()),
             row: first,
-            reliable: stretch.len() >= STRETCH / 4,
+            reliable: ticks.len() >= TICKS_PER_ESTIMATE / 4,
         }
     };
     ticks
-        .chunks(STRETCH)
+        .chunks(TICKS_PER_ESTIMATE)
         .filter(|s| s.len() > 1)
         .map(rate)
         .collect()

@@ -2,7 +2,8 @@
 
 use super::LogClock;
 
-/// For each file, the first of the files that it continues in time, or else itself.
+/// Numbers each file's session, by the first of the files that it continues in time, or else by the
+/// file itself.
 pub fn sessions(clocks: &[Option<LogClock<'_>>]) -> Vec<usize> {
     let mut sessions: Vec<usize> = (0..clocks.len()).collect();
     let mut timed: Vec<_> = (clocks.iter().enumerate())

@@ -4,7 +4,7 @@ use super::LogFile;
 use super::clock::steps;
 use anyhow::{Result, ensure};
 
-/// Rows are a stream's if label and group stay the same for this many, typically.
+/// Rows can be a stream's only if label and group typically stay the same for this many.
 const STREAM_ROWS: usize = 4;
 
 /// Whether a file states a rate, or time mostly runs forwards through long runs of one label.
@@ -33,7 +33,8 @@ pub fn check_advances(logs: &[LogFile]) -> Result<()> {
     let Some(timed) = logs.iter().find(|log| steps(log).count() >= STREAM_ROWS) else {
         return Ok(());
     };
-    let (name, [forwards, backwards]) = (timed.path.display(), directions(logs));
+    let name = timed.path.display();
+    let [forwards, backwards] = directions(logs);
     ensure!(
         backwards <= 3 * forwards,
         "{name}: time runs backwards; put the oldest row first"
@@ -46,7 +47,7 @@ pub fn check_advances(logs: &[LogFile]) -> Result<()> {
     Ok(())
 }
 
-/// The steps forwards, and those backwards.
+/// Counts the steps forwards in time, and those backwards.
 fn directions(logs: &[LogFile]) -> [usize; 2] {
     [1.0, -1.0].map(|sign| {
         logs.iter()

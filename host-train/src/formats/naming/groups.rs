@@ -68,12 +68,19 @@ fn group(logs: &mut [LogFile], folders: Vec<Arc<str>>, ui: &Ui) {
 /// classes do. A place or a person shapes every class, so a model must be measured on one that is
 /// wholly new.
 fn look_like_groups(logs: &[LogFile], folders: &[Arc<str>]) -> bool {
-    let mut homes = HashMap::<_, BTreeSet<_>>::new();
+    let mut folders_of_class = HashMap::<_, BTreeSet<_>>::new();
     for (log, folder) in logs.iter().zip(folders) {
         for segment in &log.segments {
-            homes.entry(&segment.label).or_default().insert(folder);
+            folders_of_class
+                .entry(&segment.label)
+                .or_default()
+                .insert(folder);
         }
     }
-    let spread = homes.values().filter(|own| own.len() > 1).count();
-    spread == homes.len() || (2 * spread > homes.len() && BTreeSet::from_iter(folders).len() > 2)
+    let spread = folders_of_class
+        .values()
+        .filter(|folders| folders.len() > 1)
+        .count();
+    spread == folders_of_class.len()
+        || (2 * spread > folders_of_class.len() && BTreeSet::from_iter(folders).len() > 2)
 }

@@ -8,7 +8,8 @@ use crate::support::ui::{Ui, list};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 
-/// Labels the `logs` by their `names`. Gives the source of that, and the levels of folders it took.
+/// Labels the `logs` by their `names`. Returns the labels' source, and how many levels of folders
+/// it used.
 pub fn assign(
     logs: &mut [LogFile],
     names: &[String],
@@ -16,18 +17,19 @@ pub fn assign(
     ui: &Ui,
 ) -> Result<(Option<LabelSource>, usize)> {
     let mut lists = edge_impulse::LabelLists::default();
-    let (mut bare, mut paths) = (Vec::new(), Vec::new());
+    let mut unlabelled = Vec::new();
+    let mut paths = Vec::new();
     let named = logs.iter_mut().zip(names);
     for (log, name) in named.filter(|(log, _)| log.label_column.is_none()) {
         match columns.label_source.is_none() && lists.apply(log)? {
             true => log.label_column = Some(LabelSource::Prefix.column().into()),
             false => {
-                bare.push(log);
+                unlabelled.push(log);
                 paths.push(name.clone());
             }
         }
     }
-    if columns.label_source.is_some() && bare.is_empty() {
+    if columns.label_source.is_some() && unlabelled.is_empty() {
         ui.warn("every file has a column of labels; to use --label-from, --ignore that column");
     }
     let usual = columns
@@ -38,9 +40,9 @@ pub fn assign(
         None if columns.needs_labels && 2 * paths.len() > names.len() => guess(&paths, ui)?,
         named => named,
     };
-    let depth = usize::from(source == Some(LabelSource::Folder) && !bare.is_empty());
+    let depth = usize::from(source == Some(LabelSource::Folder) && !unlabelled.is_empty());
     if let Some(source) = source {
-        for (log, path) in bare.into_iter().zip(&paths) {
+        for (log, path) in unlabelled.into_iter().zip(&paths) {
             log.label_column = Some(source.column().into());
             log.label_all(patterns::label(source, path).unwrap_or_default());
         }
@@ -48,7 +50,8 @@ pub fn assign(
     Ok((source, depth))
 }
 
-/// The names in `paths` that hold the labels, if any do. Fails if two readings fit.
+/// Guesses the part of `paths` that holds the labels, and tells the user. Fails if two readings
+/// fit.
 fn guess(paths: &[String], ui: &Ui) -> Result<Option<LabelSource>> {
     let Some(source) = patterns::guess(paths) else {
         return Ok(None);

@@ -14,7 +14,7 @@ use crate::support::ui::Ui;
 use anyhow::Result;
 use std::path::Path;
 
-/// Labels and groups those of `logs`, below `root`, that have no columns for it.
+/// Gives labels and groups to those of the `logs` below `root` that have no columns for them.
 pub fn apply(root: &Path, logs: &mut [LogFile], columns: &Columns, ui: &Ui) -> Result<()> {
     let names = names(root, logs);
     let (source, depth) = labels::assign(logs, &names, columns, ui)?;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
 
-/// The label of the file at `path`, below the data's folder.
+/// The label that `source` finds in `path`, which is relative to the data's folder.
 pub fn label(source: LabelSource, path: &str) -> Option<&str> {
     let name = path.rsplit('/').next()?;
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
@@ -30,7 +30,8 @@ pub fn label(source: LabelSource, path: &str) -> Option<&str> {
     Some(label).filter(|label| !label.is_empty())
 }
 
-/// The first that gives every file a label, and several files the same one, but not all.
+/// Guesses the labels' source: the first that labels every file, and gives the same label to
+/// several files but not to all.
 pub fn guess(paths: &[String]) -> Option<LabelSource> {
     // LABEL.ID.EXTENSION is Edge Impulse's way, and there the folders mean something else.
     let is_dotted = paths.iter().all(|path| {
@@ -49,7 +50,8 @@ pub fn guess(paths: &[String]) -> Option<LabelSource> {
     let shared = sources
         .into_iter()
         .find(|&source| (2..paths.len()).contains(&classes(source)));
-    // Or else each class has one file, and its name is no mere number.
+    // If no label is shared, each class may have one file, provided that its name is no mere
+    // number.
     let is_named = |source: LabelSource| {
         paths
             .iter()
@@ -63,7 +65,7 @@ pub fn guess(paths: &[String]) -> Option<LabelSource> {
     })
 }
 
-/// Another source that fits `paths` as well as this guess does, and gives other classes.
+/// Finds another source that fits `paths` as well as `source` does, and gives other classes.
 pub fn rival(source: LabelSource, paths: &[String]) -> Option<LabelSource> {
     let both = paths
         .iter()
@@ -72,7 +74,8 @@ pub fn rival(source: LabelSource, paths: &[String]) -> Option<LabelSource> {
     let labels = BTreeSet::from_iter(pairs.iter().map(|pair| pair.0)).len();
     let fits = match source {
         LabelSource::Prefix => false,
-        // As in ann/walk_1.csv and walk/ann_1.csv, most folders hold the same few words.
+        // The prefix fits too if most folders hold the same few words, as in ann/walk_1.csv and
+        // walk/ann_1.csv.
         LabelSource::Folder => {
             let prefixes = BTreeSet::from_iter(pairs.iter().map(|pair| pair.1));
             let is_word = |prefix: &&str| !prefix.contains(|c: char| c.is_ascii_digit());

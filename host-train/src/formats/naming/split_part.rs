@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-/// What a file or a folder is for.
+/// The purpose of a file or a folder in data that comes split.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SplitPart {
     Training,
@@ -11,7 +11,7 @@ pub enum SplitPart {
 }
 
 impl SplitPart {
-    /// By the last word of a `name` such as `testing` or `Motions_TRAIN.ts`.
+    /// Recognises a part by the last word of a `name` such as `testing` or `Motions_TRAIN.ts`.
     pub fn named(name: &str) -> Option<Self> {
         let stem = Path::new(name).file_stem()?.to_str()?.to_lowercase();
         match stem.rsplit(['_', '-', ' ']).next()? {

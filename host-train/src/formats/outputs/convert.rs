@@ -1,4 +1,4 @@
-//! Each input's outputs as a credal set, by the device's own rules.
+//! Converts each input's outputs to a credal set, by the device's own rules.
 
 use anyhow::{Result, anyhow, ensure};
 use credal_nostd::{CredalSlice, Error, LogitScale};
@@ -6,10 +6,10 @@ use credal_nostd::{CredalSlice, Error, LogitScale};
 /// A sum this near to 1 is that of rounded probabilities, not of logits.
 const NEARLY_ONE: f64 = 0.1;
 
-/// What the numbers are.
+/// The meaning of the numbers in a file of outputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Values {
-    /// Each member's distribution.
+    /// Each member's probabilities of the classes.
     Probabilities,
     /// The input of each member's softmax.
     Logits,
@@ -18,7 +18,8 @@ pub enum Values {
 }
 
 impl Values {
-    /// Integers if there are `scales`, and otherwise as `logits` says.
+    /// Chooses integers if there are `scales`, and otherwise logits or probabilities as `logits`
+    /// says.
     pub fn new(logits: bool, scales: &[LogitScale]) -> Self {
         match (logits, scales) {
             (false, []) => Self::Probabilities,
@@ -28,6 +29,7 @@ impl Values {
     }
 }
 
+/// Builds one input's credal set after another in the same memory.
 pub struct SetBuilder {
     values: Values,
     classes: usize,
@@ -53,7 +55,8 @@ impl SetBuilder {
         self.values == Values::Logits && self.distributions
     }
 
-    /// `place` names a member's row, for an error.
+    /// Builds one input's set from the outputs of its `members`. `place` names a member's row, for
+    /// an error.
     pub fn build<'a>(
         &mut self,
         members: impl ExactSizeIterator<Item = &'a [f64]>,
@@ -113,8 +116,8 @@ impl SetBuilder {
     }
 }
 
-/// Values that are `f32` already go in just as they would on a device. Of wider ones, the cast
-/// must neither change the vote nor turn a tiny probability into 0.
+/// Adds one member to `set`. Values that are `f32` already go in just as they would on a device.
+/// The cast of wider values must neither change the vote nor turn a tiny probability into 0.
 fn push(
     set: &mut CredalSlice<'_>,
     member: &[f64],

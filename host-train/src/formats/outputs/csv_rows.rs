@@ -1,4 +1,4 @@
-//! Outputs as CSV: `input,member,p0,p1,...`, with each input's rows together.
+//! Reads outputs from CSV: `input,member,p0,p1,...`, with each input's rows together.
 
 use crate::formats::csv::CsvReader;
 use crate::formats::text::{Dialect, plain};
@@ -15,12 +15,13 @@ pub struct MemberRow {
     member: String,
 }
 
+/// An open CSV file of outputs.
 pub struct CsvOutputs {
     reader: CsvReader,
     header: Vec<String>,
-    /// The positions of `input` and `member`.
+    /// The positions of the columns `input` and `member`.
     keys: [usize; 2],
-    /// The position of each class.
+    /// The position of each class's column.
     columns: Vec<usize>,
     /// The next input's first row.
     pending: Option<MemberRow>,
@@ -83,7 +84,7 @@ impl CsvOutputs {
         self.columns.len()
     }
 
-    /// The next input's rows; none at the end.
+    /// Reads the next input's rows. The list is empty at the end of the file.
     pub fn input(&mut self) -> Result<Vec<MemberRow>> {
         let mut rows = Vec::from_iter(self.pending.take());
         while let Some(first) = rows.first()

@@ -1,4 +1,4 @@
-//! Each input's class and group, as numbers.
+//! Reads each input's class and group, as numbers.
 
 use crate::dataset::number;
 use crate::formats::label_file;
@@ -6,7 +6,7 @@ use crate::formats::text::Dialect;
 use anyhow::{Context, Result, anyhow};
 use std::path::Path;
 
-/// Each input's true class, from 0 and below `classes`.
+/// Reads each input's true class, an index below `classes`.
 pub fn read_classes(path: &Path, inputs: usize, classes: usize) -> Result<Vec<usize>> {
     let class = |(input, text): (usize, String)| {
         let class = text
@@ -25,11 +25,12 @@ pub fn read_classes(path: &Path, inputs: usize, classes: usize) -> Result<Vec<us
     labels.with_context(|| path.display().to_string())
 }
 
-/// Each input's group, numbered from 0, and each group's name.
+/// Reads each input's group, numbered from 0, and each group's name.
 pub fn read_groups(path: &Path, inputs: usize) -> Result<(Vec<usize>, Vec<String>)> {
     let texts = label_file::read(Dialect::default(), path, inputs, "group")
         .with_context(|| path.display().to_string())?;
-    let (groups, mut names) = (number(texts.iter()), Vec::new());
+    let groups = number(texts.iter());
+    let mut names = Vec::new();
     for (&group, text) in groups.iter().zip(texts) {
         if group == names.len() {
             names.push(text);

@@ -1,11 +1,11 @@
-//! A file of outputs, of either format.
+//! Reads a file of outputs, whether `.npy` or CSV.
 
 use super::convert::{SetBuilder, Values};
 use super::csv_rows::CsvOutputs;
 use crate::formats::npy::{NpyArray, is_npy};
 use crate::support::files::has_extension;
 use crate::support::ui::{Ui, count};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use credal_nostd::CredalSlice;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ enum OutputFile {
     Csv(Box<CsvOutputs>),
 }
 
-/// A file of outputs. Its memory does not grow with the number of inputs.
+/// A reader of a file of outputs. Its memory does not grow with the number of inputs.
 pub struct Reader {
     path: PathBuf,
     source: OutputFile,
@@ -45,17 +45,17 @@ impl Reader {
         ui: &Ui,
         mut visit: impl FnMut(&str, &CredalSlice<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (file, classes) = (self.path.display(), self.classes);
+        let file = self.path.display();
+        let classes = self.classes;
         match &mut self.source {
             OutputFile::Npy(array) => {
-                let [inputs, members] = [
-                    count(array.shape[0], "input"),
-                    count(array.shape[1], "member"),
-                ];
+                let inputs = count(array.shape[0], "input");
+                let members = count(array.shape[1], "member");
                 ui.say(format_args!(
                     "Reading {inputs} of {members} and {classes} classes"
                 ));
-                let (width, mut index) = (array.shape[1] * classes, 0_usize);
+                let width = array.shape[1] * classes;
+                let mut index = 0_usize;
                 while let block = array.block().with_context(|| file.to_string())?
                     && !block.is_empty()
                 {
@@ -70,11 +70,13 @@ impl Reader {
                 }
             }
             OutputFile::Csv(rows) => {
-                let (mut usual, mut warned) = (None, false);
+                let mut usual = None;
+                let mut warned = false;
                 while let input = rows.input().with_context(|| file.to_string())?
                     && let Some(first) = input.first()
                 {
-                    let (usual, found) = (*usual.get_or_insert(input.len()), input.len());
+                    let usual = *usual.get_or_insert(input.len());
+                    let found = input.len();
                     if found != usual && !std::mem::replace(&mut warned, true) {
                         ui.warn(format_args!(
                             "{file}: line {}: this input has {}, but the first has {usual}",
@@ -110,10 +112,10 @@ fn open(path: &Path, values: &Values) -> Result<(OutputFile, usize)> {
     let (source, classes) = if is_npy(path) {
         let array = NpyArray::open(path)?;
         let &[_, _, classes] = &array.shape[..] else {
-            return Err(anyhow!(
+            bail!(
                 "its shape is {:?}, but must be (inputs, members, classes)",
                 array.shape
-            ));
+            );
         };
         ensure!(
             array.is_float || matches!(values, Values::Integers(_)),

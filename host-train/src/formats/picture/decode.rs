@@ -1,4 +1,4 @@
-//! PNG and JPEG files as pixels.
+//! Decodes PNG and JPEG files to pixels.
 
 use crate::support::files::has_extension;
 use anyhow::{Result, anyhow};
@@ -16,7 +16,7 @@ pub fn is_picture(path: &Path) -> bool {
 
 /// What can be told of a picture without decoding it.
 pub struct PictureHeader {
-    /// The height and the width, once it is upright.
+    /// The picture's height and width, once it is upright.
     pub size: [usize; 2],
     pub is_grey: bool,
 }
@@ -35,7 +35,7 @@ pub fn header(path: &Path) -> Result<PictureHeader> {
     })
 }
 
-/// The picture at `path`, turned upright if a camera noted that it is not.
+/// Decodes the picture at `path`, and turns it upright if a camera noted that it is not.
 pub fn open(path: &Path) -> Result<DynamicImage> {
     read(path, |mut decoder| {
         let orientation = decoder.orientation()?;
@@ -52,12 +52,12 @@ fn read<T>(path: &Path, work: impl FnOnce(Box<dyn ImageDecoder>) -> ImageResult<
             .with_guessed_format()?
             .into_decoder()
     };
-    // As text, since the `image` crate's errors repeat their causes.
+    // The error is kept as text, since the `image` crate's errors repeat their causes.
     (decoder().and_then(|decoder| work(Box::new(decoder))))
         .map_err(|error| anyhow!("cannot read the picture {}: {error}", path.display()))
 }
 
-/// What [`pixels`] would lose of `picture`, apart from size and colour.
+/// Describes what [`pixels`] would lose of `picture`, apart from size and colour.
 pub fn loss(picture: &DynamicImage) -> Option<&'static str> {
     let colour = picture.color();
     if colour.bytes_per_pixel() > colour.channel_count() {
@@ -70,7 +70,8 @@ pub fn loss(picture: &DynamicImage) -> Option<&'static str> {
 
 /// The bytes of `picture`, stretched to this height and width: grey, or red, green and blue.
 pub fn pixels(mut picture: DynamicImage, [height, width]: [usize; 2], is_grey: bool) -> Vec<u8> {
-    let (height, width) = (height as u32, width as u32);
+    let height = height as u32;
+    let width = width as u32;
     if (picture.height(), picture.width()) != (height, width) {
         picture = picture.resize_exact(width, height, FilterType::Triangle);
     }

@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 
 /// Pictures of one size, with at most this many pixels, stay as they are.
 const LARGEST_KEPT: usize = 96 * 96;
-/// Others are scaled to this, which a microcontroller can afford.
+/// Larger or mixed pictures are scaled to this size, which a microcontroller can afford.
 const USUAL_SIZE: [usize; 2] = [32, 32];
 const UNREAD_FORMATS: [&str; 8] = ["bmp", "gif", "heic", "pgm", "ppm", "tif", "tiff", "webp"];
 
-/// The pictures among `files`, which lie at or below `root`; at least one is.
+/// Reads the pictures among `files`, which lie at or below `root`. There must be at least one.
 pub fn load(
     root: &Path,
     files: &[PathBuf],
@@ -72,7 +72,8 @@ pub fn load(
     );
 
     let read = |file: &&PathBuf| {
-        let (picture, source) = (decode::open(file)?, source_name(root, file));
+        let picture = decode::open(file)?;
+        let source = source_name(root, file);
         let loss = decode::loss(&picture);
         let pixels = decode::pixels(picture, size, channels == 1)
             .into_iter()
@@ -85,7 +86,7 @@ pub fn load(
         let item = Recording::item(source.as_str().into(), 0, label, pixels.collect());
         Ok((Recording { group, ..item }, loss))
     };
-    // Gathered first, so that the error is always that of the first bad file.
+    // The results are gathered first, so that the error is always that of the first bad file.
     let read: Vec<Result<_>> = files.par_iter().map(read).collect();
     let (mut recordings, losses): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_>>()?;
     if let Some((file, loss)) = files
@@ -98,7 +99,7 @@ pub fn load(
             file.display()
         ));
     }
-    // A folder of one name in every class is only a layout.
+    // A subfolder with the same name in every class is no group.
     if recordings.iter().all(|r| r.group == recordings[0].group) {
         recordings.iter_mut().for_each(|r| r.group = None);
     }

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
-/// `text` as a cell that a spreadsheet will not run: with an apostrophe before each possible formula.
+/// Makes `text` a cell that a spreadsheet will not run, with an apostrophe before each possible
+/// formula.
 pub fn inert(text: &str) -> Cow<'_, str> {
     each_piece(text, |piece| match is_formula(piece) {
         true => format!("'{piece}").into(),
@@ -13,7 +14,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     })
 }
 
-/// The text in `cell`, without space around it or what [`inert`] added.
+/// Returns the text in `cell`, without space around it and without the apostrophes of [`inert`].
 pub fn plain(cell: &str) -> Cow<'_, str> {
     let text =
         cell.trim_matches(|c: char| c.is_whitespace() || ['\u{FEFF}', '\u{200B}'].contains(&c));
@@ -28,7 +29,8 @@ fn is_formula(text: &str) -> bool {
         && !text.parse().is_ok_and(f64::is_finite)
 }
 
-/// Where commas are decimal marks, a spreadsheet starts a new cell after each semicolon.
+/// Applies `change` to each piece of `text` between semicolons, since a spreadsheet that uses
+/// decimal commas starts a new cell after each.
 fn each_piece<'a>(text: &'a str, change: impl Fn(&'a str) -> Cow<'a, str>) -> Cow<'a, str> {
     match text.contains(';') {
         true => Vec::from_iter(text.split(';').map(change)).join(";").into(),

@@ -19,7 +19,7 @@ pub fn too_long(limit: usize) -> io::Error {
 /// A reader that fails within any line longer than [`LONGEST_LINE`].
 pub struct ShortLines<R> {
     input: R,
-    /// The bytes since the last line end.
+    /// The number of bytes since the last line end.
     length: usize,
 }
 

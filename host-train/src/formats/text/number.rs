@@ -29,12 +29,12 @@ fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
 /// How one file writes numbers.
 #[derive(Clone, Copy, Debug)]
 pub struct Numbers {
-    /// What decides a cell such as 1,234, if anything does.
+    /// The decimal mark, which decides a cell such as 1,234; `None` if it is unknown.
     pub decimal: Option<Decimal>,
 }
 
 impl Numbers {
-    /// By those of `cells` that can be read in only one way, if they agree.
+    /// Finds the decimal mark from those `cells` that can be read in only one way, if they agree.
     pub fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Self {
         let shows = |one: Decimal, other: Decimal| {
             let mut marked = cells
@@ -54,7 +54,7 @@ impl Numbers {
         Self { decimal }
     }
 
-    /// The value of `cell` in some way of writing numbers, if it has one.
+    /// Parses `cell` with whichever decimal mark fits; `None` if it is no number.
     pub fn any(cell: &str) -> Option<f64> {
         let cell = cell.trim();
         (cell.parse().ok())
@@ -62,7 +62,7 @@ impl Numbers {
             .or_else(|| parse(cell, Decimal::Point))
     }
 
-    /// The value of a `cell` in `column`. It may be infinite or NaN.
+    /// Parses a `cell` of `column`. The value may be infinite or NaN.
     pub fn read(self, cell: &str, column: &str) -> Result<f64> {
         let text = cell.trim();
         if let Ok(value) = text.parse()
@@ -94,7 +94,7 @@ impl Numbers {
         }
     }
 
-    /// The same, if it is finite as an `f32`.
+    /// Parses a `cell` of `column`, and fails unless its value is finite as an `f32`.
     pub fn finite(self, cell: &str, column: &str) -> Result<f64> {
         match self.read(cell, column)? {
             value if value.abs() <= f64::from(f32::MAX) => Ok(value),

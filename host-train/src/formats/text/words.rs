@@ -1,6 +1,6 @@
 //! Splits the name of a column or a file into words.
 
-/// The words of a name such as `host_time (ms)` or `hostTime2`, in lower case.
+/// Splits a name such as `host_time (ms)` or `hostTime2` into its words, in lower case.
 pub fn words(name: &str) -> Vec<String> {
     let letters = Vec::from_iter(name.chars());
     let is_joined = |a: &char, b: &char| {

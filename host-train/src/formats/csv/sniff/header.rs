@@ -65,7 +65,8 @@ fn has_no_word(row: &Cells, kinds: &[ColumnKind]) -> bool {
         && cells.all(|(cell, kind)| *kind == ColumnKind::Text || !is_word(cell))
 }
 
-/// Which of the `rows` above the data names its columns: the fullest, and of those the last.
+/// Picks the header among the `rows` above the data: the row with the most names, and of equals the
+/// last.
 fn best_header(rows: &[Cells], width: usize, is_header: HeaderTest<'_>) -> Option<usize> {
     let rank = |row: &Cells| {
         let names = BTreeSet::from_iter(
@@ -91,7 +92,7 @@ fn best_header(rows: &[Cells], width: usize, is_header: HeaderTest<'_>) -> Optio
     ranked.max().map(|(_, at)| at)
 }
 
-/// Neither a value nor the mark of a missing one.
+/// Whether `cell` is neither a value nor the mark of a missing one.
 fn is_word(cell: &str) -> bool {
     ColumnKind::of_cell(cell) == ColumnKind::Text && !MISSING.contains(&cell)
 }
@@ -100,7 +101,8 @@ fn is_bracketed(cell: &str) -> bool {
     cell.starts_with(['[', '(']) && cell.ends_with([']', ')'])
 }
 
-/// Words stand over the numbers, and nothing over the text.
+/// Whether `row` is a row of units, which has text in the numeric columns and is empty in the text
+/// columns.
 fn is_units(row: &Cells, kinds: &[ColumnKind]) -> bool {
     let fits = |(cell, kind): (&String, &ColumnKind)| match kind {
         ColumnKind::Text => ["", "-"].contains(&cell.as_str()) || is_bracketed(cell),
