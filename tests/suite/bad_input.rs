@@ -5,66 +5,11 @@ use std::fs;
 use std::process::Command;
 
 #[test]
-fn a_bad_table_is_refused_with_its_line() {
+fn a_table_that_cannot_be_learnt_from_is_refused_and_nothing_is_written() {
     let folder = folder("bad-tables");
     let cases: [(&[u8], &[&str]); _] = [
-        (b"", &["line 1", "empty"]),
-        (b"a,b,label\n", &["no rows"]),
-        (b"a,b,label\n1,2,\"x\n1,2,x\n1,2,y\n", &["line 2", "quote"]),
+        (b"a,b,label\n1,2,x\n3,oops,y\n", &["line 3", "\"oops\""]),
         (b"1,2,3\n4,5,6\n", &["no header", "--label"]),
-        (
-            b"a,a,label\n1,2,x\n",
-            &["line 1", "two columns are named \"a\""],
-        ),
-        (b"a,b,label\n0,5,1,2,x\n", &["line 2", "this row has 5"]),
-        (
-            b"a,b,label\n1,2,x\n\n\n3,oops,y\n",
-            &["line 5", "\"b\"", "\"oops\""],
-        ),
-        (
-            b"a,b,label\r\n\r\n1,2,x\r\n3,,y\r\n",
-            &["line 4", "\"b\" is empty"],
-        ),
-        (
-            b"a,b,label\r1,2,x\r3,NaN,y",
-            &["line 3", "not a finite number"],
-        ),
-        (
-            b"a,b,label\n1,2,x\n1e39,2,y\n",
-            &["line 3", "not a finite number"],
-        ),
-        (
-            b"a,b,label\n1,2,x\n1,2\n",
-            &["line 3", "3 columns but this row has 2"],
-        ),
-        (
-            b"a,b,label\n1,2,x\n1,2,x\x00\n",
-            &["line 3", "control character"],
-        ),
-        (
-            b"a,b,label\n1,2,x\n1,\x022,y\n",
-            &["line 3", "control character"],
-        ),
-        (b"a,b,label\n,,x\n1,2,y\n3,4,x\n", &["line 2", "is empty"]),
-        (
-            b"a,side,label\n1,left,x\n",
-            &["line 2", "--ignore \"side\""],
-        ),
-        (b"a,b\nNA,NA\n1,2\n3,4\n5,6\n", &["line 2", "\"NA\""]),
-        (b"0.5,,x\n1,2,y\n3,4,x\n5,6,y\n", &["line 1", "is empty"]),
-        (
-            b"Druck\n3,25\n3,5\n4,75\n",
-            &["one column", "--decimal comma"],
-        ),
-        (b"a b label\n1 2 x\n3 4 y\n", &["spaces", "commas between"]),
-        (
-            b"time,a,label\n9,1,x\n8,2,x\n7,1,x\n6,3,x\n5,1,x\n",
-            &["oldest row first"],
-        ),
-        (
-            b"time,a,label\n9,1,x\n9,2,x\n9,1,x\n9,3,x\n9,1,x\n",
-            &["stands still"],
-        ),
         (b"a,b,kind\n1,2,3\n", &["--label"]),
         (b"a,b,label\n1,2,x\n3,4,x\n", &["at least two"]),
         (b"a,group,label\n1,me,x\n3,me,y\n", &["one group"]),
@@ -215,55 +160,6 @@ fn a_bad_model_file_is_refused() {
 }
 
 #[test]
-fn rates_are_never_mixed_silently() {
-    let folder = beside_waves_model("rates");
-    let wave = logs::wave(5.0, 200, &mut logs::random(0));
-    let (slow, fast) = (
-        logs::rows(&wave, "x", 0, 20),
-        logs::rows(&wave[..90], "x", 4000, 10),
-    );
-    let write = |name: &str, rows: &str| {
-        fs::write(folder.join(name), format!("{}\n{rows}", logs::HEADER)).unwrap()
-    };
-    write("fast.csv", &fast);
-    run(&folder, "predict model.credal fast.csv").fails(&["100 Hz", "model's is 50 Hz"]);
-    write("slowest.txt", &logs::rows(&wave, "x", 0, 20_000));
-    run(&folder, "predict model.credal slowest.txt").fails(&["0.05 Hz"]);
-    write("slow.csv", &slow);
-    run(&folder, "train . --out out").fails(&["fast.csv", "100 Hz", "50 Hz", "slow.csv"]);
-    write("both.csv", &(slow + &fast));
-    run(&folder, "predict model.credal both.csv").fails(&["both.csv, line", "50 Hz"]);
-}
-
-#[test]
-fn no_window_spans_a_gap_a_reversal_or_a_change_of_label() {
-    let folder = beside_waves_model("breaks");
-    let wave = logs::wave(5.0, 70, &mut logs::random(0));
-    let pieces = [("a", 0), ("a", 1420), ("a", 100), ("b", 1500)]
-        .map(|(label, start)| logs::rows(&wave, label, start, 20));
-    fs::write(
-        folder.join("log.csv"),
-        format!("{}\n{}", logs::HEADER, pieces.concat()),
-    )
-    .unwrap();
-    let predict = run(&folder, "predict model.credal log.csv")
-        .says(&["line 72: there is a gap", "line 142: time runs backwards"]);
-    assert_eq!(
-        Vec::from_iter(predict.rows().iter().map(|row| &row["index"])),
-        ["0", "70", "140", "210"]
-    );
-}
-
-#[test]
-fn files_with_other_channels_are_refused() {
-    let folder = beside_waves_model("channels");
-    fs::write(folder.join("a.csv"), "tiny,large,label\n1,2,x\n").unwrap();
-    fs::write(folder.join("b.csv"), "tiny,large,more,label\n1,2,3,y\n").unwrap();
-    run(&folder, "predict model.credal a.csv").fails(&["a.csv, line 1", "no column \"fixed\""]);
-    run(&folder, "train . --out out").fails(&["b.csv", "\"more\"", "--ignore"]);
-}
-
-#[test]
 fn a_mistyped_label_is_located_and_does_not_shrink_the_window() {
     let folder = folder("mistyped");
     logs::waves(&folder, 3, 0);
@@ -297,45 +193,11 @@ fn what_would_flatter_or_mislead_gets_a_warning() {
 }
 
 #[test]
-fn a_test_log_that_overlaps_a_training_log_gets_a_warning() {
-    let folder = folder("overlap");
-    logs::waves(&folder.join("data"), 3, 0);
-    logs::waves(&folder.join("new"), 1, 1);
-    let train = || run(&folder, "train data --test new --epochs 1 --out out").succeeds();
-    assert!(!train().err.contains("shares"));
-    let text = fs::read_to_string(folder.join("data/slow-1.csv")).unwrap();
-    let later = Vec::from_iter(text.lines().skip(78)).join("\n");
-    fs::write(
-        folder.join("new/cut.csv"),
-        format!("{}\n{later}", logs::HEADER),
-    )
-    .unwrap();
-    train().says(&["test data shares rows of 1 recording"]);
-}
-
-#[test]
-fn each_column_that_is_no_sensor_is_refused_with_a_flag_that_works() {
-    let folder = folder("no-sensors");
-    let row = |row: u64| {
-        let (take, stamp) = (row / 100, 1_700_000_000_000 + 20 * row);
-        format!(
-            "{},{stamp},{take},{},{}\n",
-            20_000 * row,
-            row * row % 101,
-            take % 2
-        )
-    };
-    let rows = String::from_iter((0..800).map(row));
-    fs::write(
-        folder.join("t.csv"),
-        format!("time,epoc,subject,u,label\n{rows}"),
-    )
-    .unwrap();
-    let train = |flags: &str| {
-        let line = format!("train t.csv --members 1 --epochs 1 --out out {flags}");
-        run(&folder, &line)
-    };
-    train("").fails(&["--ignore \"epoc\""]);
-    train("--ignore epoc").fails(&["--group \"subject\""]);
-    train("--ignore epoc --group subject").says(&["1 channel", "rises by 20000", "--time-unit"]);
+fn predict_holds_data_to_the_models_rate_and_channels() {
+    let folder = beside_waves_model("rates");
+    let rows = logs::rows(&logs::wave(5.0, 90, &mut logs::random(0)), "x", 0, 10);
+    fs::write(folder.join("fast.csv"), format!("{}\n{rows}", logs::HEADER)).unwrap();
+    run(&folder, "predict model.credal fast.csv").fails(&["100 Hz", "model's is 50 Hz"]);
+    fs::write(folder.join("a.csv"), "tiny,large,label\n1,2,x\n").unwrap();
+    run(&folder, "predict model.credal a.csv").fails(&["a.csv, line 1", "no column \"fixed\""]);
 }

@@ -1,12 +1,9 @@
 //! Arrays and pictures in, convolutional members out.
 
-use crate::support::images::{idx, split, stripes};
+use crate::support::images::{save, split};
 use crate::support::{folder, logs, npy, number, read_json, run};
-use flate2::{Compression, write::GzEncoder};
-use image::GrayImage;
 use std::fs;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 const SIZE: [usize; 2] = [12, 14];
@@ -28,12 +25,6 @@ static STRIPES: LazyLock<PathBuf> = LazyLock::new(|| {
 
 fn test_accuracy(out: PathBuf) -> f64 {
     number(&read_json(out.join("report.json"))["test"]["accuracy"])
-}
-
-fn save(path: &Path, class: usize, size @ [height, width]: [usize; 2], seed: u64) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    let picture = GrayImage::from_raw(width as u32, height as u32, stripes(class, size, seed));
-    picture.unwrap().save(path).unwrap();
 }
 
 #[test]
@@ -75,68 +66,6 @@ fn the_default_ensemble_for_28_by_28_images_fits_in_100_kb() {
 }
 
 #[test]
-fn the_same_images_give_the_same_scores_from_every_kind_of_file() {
-    let folder = folder("image-files");
-    fs::copy(
-        STRIPES.join("out/model.credal"),
-        folder.join("model.credal"),
-    )
-    .unwrap();
-    let images = Vec::from_iter((0..6).map(|n| stripes(n % 3, SIZE, n as u64)));
-    let pixel = |n: usize, y: usize, x: usize| f64::from(images[n][y * SIZE[1] + x]);
-    let plain = idx(&[6, 12, 14], &images.concat());
-    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
-    packed.write_all(&plain).unwrap();
-    let floats = images
-        .concat()
-        .into_iter()
-        .flat_map(|byte| f32::from(byte).to_be_bytes());
-    let mut float_idx = idx(&[6, 12, 14, 1], &Vec::from_iter(floats));
-    float_idx[2] = 0x0d;
-    let fortran = npy::Layout {
-        descr: ">f4",
-        fortran: true,
-    };
-    let files = [
-        ("plain", plain),
-        ("packed.gz", packed.finish().unwrap()),
-        ("floats.idx", float_idx),
-        (
-            "three.npy",
-            npy::bytes(npy::I64, [6, 12, 14], |[n, y, x]| pixel(n, y, x)),
-        ),
-        (
-            "four.npy",
-            npy::bytes(fortran, [6, 12, 14, 1], |[n, y, x, _]| pixel(n, y, x)),
-        ),
-    ];
-    let scores = |name: &str| {
-        let rows = run(&folder, &format!("predict model.credal {name}")).rows();
-        Vec::from_iter(
-            rows.iter()
-                .map(|row| ["class", "eu", "novelty"].map(|key| row[key].clone())),
-        )
-    };
-    (0..6).for_each(|n| {
-        save(
-            &folder.join(format!("pictures/{n}.png")),
-            n % 3,
-            SIZE,
-            n as u64,
-        )
-    });
-    let expected = scores("pictures");
-    assert_eq!(
-        Vec::from_iter(expected.iter().map(|row| &row[0])),
-        ["0", "1", "2", "0", "1", "2"]
-    );
-    for (name, bytes) in files {
-        fs::write(folder.join(name), bytes).unwrap();
-        assert_eq!(scores(name), expected, "{name}");
-    }
-}
-
-#[test]
 fn folders_of_pictures_of_any_size_train_separable_members() {
     let folder = folder("pictures");
     for index in 0..240 {
@@ -168,44 +97,6 @@ fn folders_of_pictures_of_any_size_train_separable_members() {
         [&rows[0]["source"], &rows[0]["label"]],
         ["flat/0.png", "flat"]
     );
-
-    fs::write(folder.join("train/flat/cut.png"), b"\x89PNG\r\n\x1a\n").unwrap();
-    run(&folder, "train train --out never").fails(&["cannot read the picture", "cut.png"]);
-}
-
-#[test]
-fn what_a_picture_or_an_array_would_silently_lose_is_named() {
-    let folder = folder("image-warnings");
-    for index in 0..24 {
-        let path = format!(
-            "days/{}/day{}/{index}.png",
-            ["cat", "dog"][index % 2],
-            index / 6
-        );
-        save(&folder.join(path), index % 2, [8, 8], index as u64);
-    }
-    let train = |data: &str| {
-        run(
-            &folder,
-            &format!("train {data} --members 1 --epochs 1 --coverage 0.8 --out out"),
-        )
-        .succeeds()
-    };
-    let odd = folder.join("days/cat/day0/0.png");
-    image::RgbaImage::new(8, 8).save(&odd).unwrap();
-    train("days").says(&["\"cat\", \"dog\"", "24 images in 4 groups", "transparency"]);
-    image::ImageBuffer::<image::Luma<u16>, _>::new(8, 8)
-        .save(&odd)
-        .unwrap();
-    train("days").says(&["16 bits"]);
-
-    let first = npy::bytes(npy::F64, [20, 3, 8, 8], |[n, c, y, x]| {
-        (n * c + y * x) as f64
-    });
-    fs::write(folder.join("first.npy"), first).unwrap();
-    fs::write(folder.join("y.txt"), "0.000e+00\n1.000e+00\n".repeat(10)).unwrap();
-    run(&folder, "train first.npy --labels y.txt --out out").fails(&["channels come first"]);
-    train("first.npy --labels y.txt --size 3x8").says(&["(\"0\", \"1\")"]);
 }
 
 #[test]
@@ -251,37 +142,11 @@ fn streams_and_arrays_of_windows_train_both_kinds_of_convolution() {
 fn bad_arrays_and_layers_are_refused_by_their_cause() {
     let folder = folder("bad-arrays");
     split(&folder, "a", 30, &CLASSES, SIZE);
-    let whole = fs::read(folder.join("a-images-idx3-ubyte")).unwrap();
-    for (name, bytes) in [
-        ("cut-ubyte", whole[..100].to_vec()),
-        ("long-ubyte", [&whole[..], &[0]].concat()),
-        ("huge-ubyte", idx(&[1 << 31, 1 << 31, 1 << 31], &[])),
-        ("text-ubyte", b"a,b\n1,2\n".to_vec()),
-        ("bare.idx", whole),
-        ("few.txt", b"1\n2\n".to_vec()),
-        ("tabs.txt", b"id\tkind\n0\t1\n".to_vec()),
-        (
-            "nan.npy",
-            npy::bytes(npy::F64, [4, 2], |[n, _]| 1.0 / (2.0 - n as f64)),
-        ),
-        ("flat.npy", npy::bytes(npy::F64, [4], |_| 0.0)),
-        ("t.csv", logs::table(&["a", "b"], 40, 0.5, 0)),
-    ] {
-        fs::write(folder.join(name), bytes).unwrap();
-    }
+    fs::copy(folder.join("a-images-idx3-ubyte"), folder.join("bare.idx")).unwrap();
+    fs::write(folder.join("t.csv"), logs::table(&["a", "b"], 40, 0.5, 0)).unwrap();
     let good = "a-images-idx3-ubyte";
     for (arguments, cause) in [
-        ("cut-ubyte", "truncated"),
-        ("long-ubyte", "goes on past"),
-        ("huge-ubyte", "damaged"),
-        ("text-ubyte", "does not start as an IDX"),
         ("bare.idx", "--labels"),
-        ("bare.idx --labels few.txt", "2 labels for 30 inputs"),
-        ("bare.idx --labels tabs.txt", "name one \"label\""),
-        ("nan.npy", "input 2 has the value inf"),
-        ("flat.npy", "its shape is [4]"),
-        ("t.csv --labels few.txt", "are for .npy and IDX"),
-        ("x.npz", "numpy.save"),
         ("t.csv --arch cnn", "needs windows or images"),
         (
             &format!("{good} --layers conv:4:k9,max:k8"),

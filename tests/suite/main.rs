@@ -30,7 +30,6 @@ mod report;
 mod seam;
 mod signals;
 mod softmax;
-mod spellings;
 mod stored;
 mod support;
 mod training;

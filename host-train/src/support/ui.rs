@@ -11,6 +11,8 @@ use std::sync::Mutex;
 pub struct Ui {
     loud: bool,
     warnings: Mutex<Vec<String>>,
+    /// Every message so far, if they are being recorded.
+    transcript: Option<Mutex<String>>,
 }
 
 impl Ui {
@@ -22,8 +24,25 @@ impl Ui {
         }
     }
 
+    /// Prints nothing, and keeps every message for [`transcript`](Self::transcript).
+    pub fn recording() -> Self {
+        Self {
+            transcript: Some(Mutex::default()),
+            ..Self::default()
+        }
+    }
+
+    /// What a [`recording`](Self::recording) `Ui` would have printed so far.
+    pub fn transcript(&self) -> String {
+        let text = self.transcript.as_ref().and_then(|text| text.lock().ok());
+        text.map(|text| text.clone()).unwrap_or_default()
+    }
+
     /// Says what is being done, or what was understood.
     pub fn say(&self, message: impl Display) {
+        if let Some(Ok(mut transcript)) = self.transcript.as_ref().map(Mutex::lock) {
+            *transcript += &format!("{message}\n");
+        }
         if self.loud {
             // A closed standard error is no reason to stop.
             let _ = writeln!(io::stderr(), "{message}");

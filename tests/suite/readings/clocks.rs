@@ -1,9 +1,8 @@
 //! Time columns, their units, and `--rate`.
 
-use super::{hertz, lengths, load, refuses, text, training, with, write_one};
+use super::{hertz, lengths, load, refuses, refuses_as, text, training, with, write_one};
 use host_train::dataset::{Layout, Rate, Reading, TimeUnit};
-use host_train::formats::{self, Columns};
-use host_train::support::ui::Ui;
+use host_train::formats::Columns;
 
 /// A log whose column `name` rises by `step` from `start`, and skips ten steps after 120 rows.
 fn log(name: &str, start: f64, step: f64) -> String {
@@ -85,6 +84,5 @@ fn a_clock_of_another_name_is_never_a_channel() {
         Layout::Stream(Some(Rate { hertz, guessed }))
     };
     assert_eq!(lengths(&load(&path, &model, at(25.0))), [120, 80]);
-    let error = formats::load(&path, &model, at(50.0), &Ui::default()).unwrap_err();
-    assert!(error.to_string().contains("is 25 Hz"), "{error}");
+    refuses_as(&path, &model, at(50.0), &["is 25 Hz"]);
 }

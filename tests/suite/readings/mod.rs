@@ -1,13 +1,20 @@
-//! Data is read rightly, or refused with its cause and a flag that settles it.
+//! Data is read rightly, or refused with its cause and a flag that settles it. Except in
+//! `remembered`, these tests call the loader and train nothing.
 
+mod arrays;
 mod clocks;
 mod encodings;
+mod exports;
 mod files;
+mod names;
+mod refusals;
 mod remembered;
 mod rows;
+mod sound;
+mod spellings;
 
 use crate::support::{folder, logs};
-use host_train::dataset::{Dataset, Layout, Reading};
+use host_train::dataset::{Dataset, Form, Layout, Reading};
 use host_train::formats::{self, Columns};
 use host_train::support::ui::Ui;
 use std::fs;
@@ -24,7 +31,7 @@ fn write<C: AsRef<[u8]>>(name: &str, files: impl IntoIterator<Item = (String, C)
     folder
 }
 
-/// A new folder that holds one file.
+/// Writes one file into a new folder, and returns its path.
 fn write_one(name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
     write(name, [(name.to_owned(), contents)]).join(name)
 }
@@ -45,6 +52,7 @@ fn training() -> Columns {
     }
 }
 
+/// What `train` asks for, with the flags in `reading`.
 fn with(reading: Reading) -> Columns {
     Columns {
         reading,
@@ -52,23 +60,81 @@ fn with(reading: Reading) -> Columns {
     }
 }
 
-#[track_caller]
-fn load(path: &Path, columns: &Columns, layout: Layout) -> Dataset {
-    formats::load(path, columns, layout, &Ui::default()).unwrap()
+/// What a later command asks for, with a model that was trained on `data`.
+fn like(data: &Dataset) -> (Columns, Layout) {
+    let columns = Columns {
+        usual_label: data.label_column.clone(),
+        usual_group: data.group_column.clone(),
+        channels: Some(data.channels.clone()),
+        usual: data.reading.clone(),
+        ..Columns::default()
+    };
+    let form = match data.form {
+        Form::Table => Layout::Table,
+        Form::Images { height, width } => Layout::Images([height, width]),
+        Form::Stream | Form::Windows(_) => Layout::Stream(data.likely_rate()),
+    };
+    (columns, form)
 }
 
-/// Asserts that reading `path` fails, and that the message has all of `words`.
+#[track_caller]
+fn load(path: &Path, columns: &Columns, layout: Layout) -> Dataset {
+    load_saying(path, columns, layout, &[])
+}
+
+/// Loads `path`, and asserts that the loader's messages have all of `words`.
+#[track_caller]
+fn load_saying(path: &Path, columns: &Columns, layout: Layout, words: &[&str]) -> Dataset {
+    let ui = Ui::recording();
+    let data = formats::load(path, columns, layout, &ui).unwrap();
+    assert_says(&ui.transcript(), words);
+    data
+}
+
+/// Asserts that reading `path` in any form fails, and that the message has all of `words`.
 #[track_caller]
 fn refuses(path: &Path, columns: &Columns, words: &[&str]) {
-    let result = formats::load(path, columns, Layout::Detect, &Ui::default());
-    let message = format!("{:#}", result.map(|data| data.channels).unwrap_err());
+    refuses_as(path, columns, Layout::Detect, words);
+}
+
+/// Asserts that reading `path` as `layout` fails, and that the message has all of `words`.
+#[track_caller]
+fn refuses_as(path: &Path, columns: &Columns, layout: Layout, words: &[&str]) {
+    let result = formats::load(path, columns, layout, &Ui::default());
+    let error = result.map(|data| data.channels).unwrap_err();
+    assert_says(&format!("{error:#}"), words);
+}
+
+#[track_caller]
+fn assert_says(message: &str, words: &[&str]) {
     for word in words {
         assert!(message.contains(word), "{word:?} is not in: {message}");
     }
 }
 
+/// The label of each recording; empty for one that has none.
+fn labels(data: &Dataset) -> Vec<&str> {
+    let labels = data
+        .recordings
+        .iter()
+        .map(|recording| recording.label.as_deref());
+    labels.map(Option::unwrap_or_default).collect()
+}
+
+/// The values of all recordings, one after another.
+fn values(data: &Dataset) -> Vec<f32> {
+    data.recordings
+        .iter()
+        .flat_map(|recording| recording.values.clone())
+        .collect()
+}
+
 fn lengths(data: &Dataset) -> Vec<usize> {
-    Vec::from_iter(data.recordings.iter().map(|own| data.length(own)))
+    Vec::from_iter(
+        data.recordings
+            .iter()
+            .map(|recording| data.length(recording)),
+    )
 }
 
 fn hertz(data: &Dataset) -> Option<f32> {

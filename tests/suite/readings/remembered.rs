@@ -8,8 +8,8 @@ use std::fs;
 const QUICK: &str = "--members 1 --epochs 1 --coverage 0.5 --out out";
 
 /// Six files of two classes in the folder `data`, which `log` makes of each one's class.
-fn takes(log: impl Fn(usize) -> String) -> impl Iterator<Item = (String, String)> {
-    (0..6).map(move |take| (format!("data/c{}/{take}.csv", take % 2), log(take % 2)))
+fn six_logs(log: impl Fn(usize) -> String) -> impl Iterator<Item = (String, String)> {
+    (0..6).map(move |index| (format!("data/c{}/{index}.csv", index % 2), log(index % 2)))
 }
 
 #[test]
@@ -21,7 +21,7 @@ fn later_commands_and_the_test_data_are_read_with_the_same_flags() {
             format!("{};{};{}.{count:03}", row / 8 * 90, 500 * row, 1 + class)
         })
     };
-    let folder = write("flags", takes(log));
+    let folder = write("flags", six_logs(log));
     let flags = "--ignore time --time tijd --time-unit us --decimal comma --window 32 --hop 32";
     run(&folder, &format!("train data --test data {flags} {QUICK}")).succeeds();
     let facts = run(&folder, "inspect out/model.credal --json").json();
@@ -49,7 +49,7 @@ fn a_model_without_a_rate_still_refuses_another_step() {
             format!("{},{}", step * row, x + level as f64)
         })
     };
-    let folder = write("step", takes(|class| log(500, 3 * class)));
+    let folder = write("step", six_logs(|class| log(500, 3 * class)));
     run(&folder, &format!("train data {QUICK}"))
         .succeeds()
         .says(&["--time-unit"]);
@@ -68,7 +68,7 @@ fn rare_impacts_fit_a_channels_range_and_a_sentinel_does_not_widen_it() {
                 _ => format!("{},{}", 20 * row, x / 100.0),
             })
         };
-        let folder = write("impacts", takes(log));
+        let folder = write("impacts", six_logs(log));
         run(&folder, &format!("train data {QUICK}")).succeeds();
         let facts = run(&folder, "inspect out/model.credal --json").json();
         number(&facts["channels"][0]["step"]) * f64::from(i16::MAX)

@@ -37,9 +37,9 @@ fn a_log_without_a_clock_is_no_table() {
 #[test]
 fn several_files_of_each_class_are_recordings_even_if_they_are_noise() {
     let random = &mut logs::random(0);
-    let files = (0..4).map(|take| {
+    let files = (0..4).map(|index| {
         let rows = (0..50).map(|_| format!("{}\n", random.random::<f32>()));
-        let name = format!("{}/{take}.csv", ["hum", "hiss"][take % 2]);
+        let name = format!("{}/{index}.csv", ["hum", "hiss"][index % 2]);
         (name, format!("x\n{}", String::from_iter(rows)))
     });
     let folder = write("noise", files);

@@ -1,6 +1,7 @@
 //! Made-up images, and files of them.
 
 use super::logs::random;
+use image::GrayImage;
 use rand::RngExt;
 use std::fs;
 use std::path::Path;
@@ -53,4 +54,11 @@ pub fn sets(root: &Path) {
         split(&root.join(name), "train", 300, &classes, [28, 28]);
         split(&root.join(name), "t10k", 60, &classes, [28, 28]);
     }
+}
+
+/// Saves [`stripes`] as a picture, in the format that `path` names.
+pub fn save(path: &Path, class: usize, size @ [height, width]: [usize; 2], seed: u64) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let picture = GrayImage::from_raw(width as u32, height as u32, stripes(class, size, seed));
+    picture.unwrap().save(path).unwrap();
 }
