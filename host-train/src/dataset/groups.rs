@@ -32,7 +32,7 @@ impl Grouped {
                 },
             ),
         };
-        let groups = number(data.recordings.iter().enumerate().map(key));
+        let groups = number_distinct(data.recordings.iter().enumerate().map(key));
         Self { data, groups }
     }
 
@@ -78,8 +78,9 @@ impl Grouped {
         let divided = BTreeSet::from_iter(divided);
         let regroup = |data: Dataset| {
             let keys = data.recordings.iter().enumerate();
-            let groups =
-                number(keys.map(|(i, r)| (r.take, divided.contains(&r.take).then_some(i))));
+            let groups = number_distinct(
+                keys.map(|(i, r)| (r.take, divided.contains(&r.take).then_some(i))),
+            );
             Self { data, groups }
         };
         grouped = regroup(grouped.data);
@@ -138,7 +139,7 @@ impl Grouped {
             .zip(&self.groups)
             .filter(|(r, g)| keep(r, **g));
         Self {
-            groups: number(kept.clone().map(|(_, group)| group)),
+            groups: number_distinct(kept.clone().map(|(_, group)| group)),
             data: self
                 .data
                 .with_recordings(kept.map(|(r, _)| r.clone()).collect()),
@@ -167,7 +168,7 @@ impl Grouped {
 }
 
 /// Numbers the distinct keys in the order that they first come.
-pub(crate) fn number<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
+pub(crate) fn number_distinct<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<usize> {
     let mut numbers = HashMap::new();
     keys.map(|key| {
         let next = numbers.len();

@@ -15,7 +15,7 @@ mod windows;
 pub use duplicates::{Resolution, Seen};
 pub use form::{Form, Layout};
 pub use groups::Grouped;
-pub(crate) use groups::number;
+pub(crate) use groups::number_distinct;
 pub use label_source::LabelSource;
 pub use options::{Decimal, Encoding, Reading, TimeUnit};
 pub use rate::Rate;

@@ -2,7 +2,7 @@
 
 use super::hashing::{count_distinct, hash, runs};
 use super::repeats;
-use crate::dataset::{Dataset, Form, Grouped, number};
+use crate::dataset::{Dataset, Form, Grouped, number_distinct};
 use crate::support::ui::{Ui, count};
 use std::collections::HashMap;
 
@@ -37,7 +37,8 @@ impl Grouped {
                 "Found {} with the values of another; each counts as one group with that other",
                 count(joins, noun)
             ));
-            self.groups = number(self.groups.iter().map(|&group| root(&mut parents, group)));
+            self.groups =
+                number_distinct(self.groups.iter().map(|&group| root(&mut parents, group)));
         }
         self
     }

@@ -70,7 +70,7 @@ pub fn common_spacing(mut rates: Vec<(&LogFile, RateEstimate)>) -> Result<Option
     Ok(rate.hertz.is_normal().then_some(SampleSpacing::Rate(rate)))
 }
 
-/// The rate in each ticks of `rows`, which has no break.
+/// Estimates the rate in each part of `rows`, which must hold no break in time.
 pub fn estimates(log: &LogFile, clock: &LogClock<'_>, rows: Range<usize>) -> Vec<RateEstimate> {
     let times = &log.times;
     let ticks = (rows.start + 1..rows.end).filter(|&row| times[row] > times[row - 1]);

@@ -1,6 +1,6 @@
 //! Reads each input's class and group, as numbers.
 
-use crate::dataset::number;
+use crate::dataset::number_distinct;
 use crate::formats::label_file;
 use crate::formats::text::Dialect;
 use anyhow::{Context, Result, anyhow};
@@ -29,7 +29,7 @@ pub fn read_classes(path: &Path, inputs: usize, classes: usize) -> Result<Vec<us
 pub fn read_groups(path: &Path, inputs: usize) -> Result<(Vec<usize>, Vec<String>)> {
     let texts = label_file::read(Dialect::default(), path, inputs, "group")
         .with_context(|| path.display().to_string())?;
-    let groups = number(texts.iter());
+    let groups = number_distinct(texts.iter());
     let mut names = Vec::new();
     for (&group, text) in groups.iter().zip(texts) {
         if group == names.len() {
