@@ -103,8 +103,12 @@ impl NpyArray {
         let (header, start) = header(&mut file)?;
         let held = file.metadata()?.len().saturating_sub(start);
         file.seek(SeekFrom::Start(start))?;
-        let read_elements =
-            element_reader(NpyFile::with_header(header.clone(), BufReader::new(file)))?;
+        // Fortran order needs a seek for each column, and every seek empties the buffer.
+        let input = match header.order() {
+            Order::C => BufReader::with_capacity(BLOCK_VALUES, file),
+            Order::Fortran => BufReader::new(file),
+        };
+        let read_elements = element_reader(NpyFile::with_header(header.clone(), input))?;
 
         let dtype = header.dtype();
         let shape = header.shape();

@@ -7,7 +7,7 @@ use crate::formats::columns::ColumnKind;
 use crate::formats::text::limit::{LONGEST_RECORD, too_long};
 use crate::formats::text::{self, Dialect, Numbers, TextDecoder, plain};
 use anyhow::{Result, bail, ensure};
-use csv::{ByteRecord, StringRecord};
+use csv::StringRecord;
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
@@ -17,7 +17,8 @@ const SNIFF_BYTES: u64 = 1 << 16;
 /// Reads a CSV file one record at a time, in constant memory. Blank rows and comments are passed over.
 pub struct CsvReader {
     reader: csv::Reader<LineCounter<Box<dyn BufRead>>>,
-    record: StringRecord,
+    /// The latest record, whose memory is reused for the next.
+    record: Option<StringRecord>,
     layout: CsvLayout,
     decoder: TextDecoder,
     /// The decoder of titles, units and comments, whose text is not used.
@@ -50,7 +51,7 @@ impl CsvReader {
         let input: Box<dyn BufRead> = Box::new(Cursor::new(start).chain(rest));
         Ok(Self {
             reader: sniff::parser(layout.delimiter).from_reader(LineCounter::new(input)),
-            record: StringRecord::new(),
+            record: None,
             layout,
             decoder: TextDecoder::new(dialect.encoding),
             lenient_decoder: TextDecoder::lenient(dialect.encoding),
@@ -106,20 +107,19 @@ impl CsvReader {
     /// Reads the next record of data, which has a cell for each column.
     pub fn row(&mut self) -> Result<Option<&StringRecord>> {
         let width = self.layout.kinds.len();
-        while self.advance(true)? {
-            let found = self.record.len();
-            if found >= width
-                && !self.record[0].starts_with("# ")
-                && self
-                    .record
-                    .iter()
-                    .skip(width)
-                    .all(|cell| cell.trim().is_empty())
-            {
-                return Ok(Some(&self.record));
+        while self.advance(true)?
+            && let Some(record) = &self.record
+        {
+            let found = record.len();
+            let has_surplus = record
+                .iter()
+                .skip(width)
+                .any(|cell| !cell.trim().is_empty());
+            if found >= width && !has_surplus && !record[0].starts_with("# ") {
+                return Ok(self.record.as_ref());
             }
             ensure!(
-                self.record[0].starts_with('#'),
+                record[0].starts_with('#'),
                 "the file has {width} columns but this row has {found}; correct or remove the row"
             );
         }
@@ -131,18 +131,18 @@ impl CsvReader {
     fn advance(&mut self, is_used: bool) -> Result<bool> {
         let previous = self.reader.get_ref().record_line();
         loop {
-            let mut bytes: ByteRecord = std::mem::take(&mut self.record).into_byte_record();
+            let mut bytes = self.record.take().unwrap_or_default().into_byte_record();
             self.reader.get_mut().start_record();
             if !self.reader.read_byte_record(&mut bytes)? {
                 return Ok(false);
             }
             self.follows_blank = self.line() > previous + 1;
             let is_free_text = !is_used || bytes.as_slice().starts_with(b"# ");
-            self.record = match is_free_text {
+            let record = match is_free_text {
                 true => self.lenient_decoder.record(bytes)?,
                 false => self.decoder.record(bytes)?,
             };
-            let text = self.record.as_slice();
+            let text = self.record.insert(record).as_slice();
             match text.chars().find(|&c| c.is_control() && c != '\t') {
                 Some('\n' | '\r') => bail!(OPEN_QUOTE),
                 Some('\0') => bail!(

@@ -108,7 +108,7 @@ fn form(shape: &[usize], is_npy: bool, layout: Layout) -> Result<(Form, usize)> 
 
 fn read_npy(path: &Path) -> Result<(Vec<usize>, Vec<f32>)> {
     let mut array = NpyArray::open(path)?;
-    let mut values = Vec::new();
+    let mut values = Vec::with_capacity(array.shape.iter().product());
     while !array.shape.is_empty()
         && let block = array.block()?
         && !block.is_empty()

@@ -61,16 +61,7 @@ pub fn days(cell: &str) -> Option<i32> {
 
 /// Parses a time of day as seconds from midnight in UTC.
 fn time_of_day(text: &str) -> Option<f64> {
-    // Programs differ in the spaces that they put before PM and before the zone.
-    let mut words = text.split_whitespace();
-    let clock = words.next()?;
-    if words
-        .clone()
-        .any(|word| word.starts_with(|c: char| c.is_ascii_digit() || c == ':'))
-    {
-        return None;
-    }
-    let parts = parse(&String::from_iter([clock].into_iter().chain(words)), TIME)?;
+    let parts = parse(text, TIME).or_else(|| parse(&without_spaces(text)?, TIME))?;
     let hours = match parts.hour_12_is_pm() {
         Some(is_pm) => parts.hour_24()? % 12 + 12 * u8::from(is_pm),
         None => parts.hour_24()?,
@@ -79,6 +70,15 @@ fn time_of_day(text: &str) -> Option<f64> {
     let minutes = f64::from(parts.minute()?) - f64::from(parts.offset_minute_signed().unwrap_or(0));
     let fraction = f64::from(parts.subsecond().unwrap_or(0)) / 1e9;
     Some(3600.0 * hours + 60.0 * minutes + f64::from(parts.second().unwrap_or(0)) + fraction)
+}
+
+/// Drops the spaces that programs put before PM and before the zone. Returns `None` if that would
+/// join two numbers.
+fn without_spaces(text: &str) -> Option<String> {
+    let mut later_words = text.split_whitespace().skip(1);
+    let joins_numbers =
+        later_words.any(|word| word.starts_with(|c: char| c.is_ascii_digit() || c == ':'));
+    (!joins_numbers).then(|| text.split_whitespace().collect())
 }
 
 /// Parses a stopwatch's `minutes:seconds` or `hours:minutes:seconds`. Unlike a time of day, it may
