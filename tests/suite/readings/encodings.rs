@@ -1,6 +1,6 @@
 //! Text that is not Unicode.
 
-use super::{labels, load, refuses, training, with, write_one};
+use super::{labels, load, load_saying, refuses, training, with, write_one};
 use host_train::dataset::{Layout, Reading};
 
 #[test]
@@ -35,7 +35,7 @@ fn western_units_and_words_need_no_flag_wherever_they_first_come() {
         "western.csv",
         [&header[..], &plain_rows, late_rows].concat(),
     );
-    let data = load(&path, &training(), Layout::Table);
+    let data = load_saying(&path, &training(), Layout::Table, &["as Windows-1252"]);
     assert_eq!(
         data.channels,
         ["mx [µT]", "my [µT]", "mz [µT]", "a [m/s²]", "T [°C]"]

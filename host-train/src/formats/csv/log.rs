@@ -87,7 +87,6 @@ fn read_rows(path: &Path, reader: &mut CsvReader, columns: &Columns) -> Result<L
         group_column: roles.group.map(name),
         time_unit: stated_unit.or(named_unit).or(columns.usual.time_unit),
         header,
-        remark: (!remarks.is_empty()).then(|| remarks.join("; ")),
         ..LogFile::default()
     };
     let numbers = reader.numbers();
@@ -105,7 +104,13 @@ fn read_rows(path: &Path, reader: &mut CsvReader, columns: &Columns) -> Result<L
         }
         parser.log.lines.push(reader.line());
     }
-    Ok(parser.log)
+    if reader.has_guessed_encoding() {
+        remarks.push("taking its text as Windows-1252, unless --encoding says otherwise".into());
+    }
+    Ok(LogFile {
+        remark: (!remarks.is_empty()).then(|| remarks.join("; ")),
+        ..parser.log
+    })
 }
 
 /// Parses the records of a file, and appends them to its log.

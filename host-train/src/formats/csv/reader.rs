@@ -65,6 +65,11 @@ impl CsvReader {
         self.other_layout.map_or(Ok(()), |cause| bail!(cause))
     }
 
+    /// Whether a name or a value so far was taken as Windows-1252 without being named so.
+    pub fn has_guessed_encoding(&self) -> bool {
+        self.decoder.has_guessed()
+    }
+
     /// Whether a blank row came just before the latest record.
     pub fn follows_blank(&self) -> bool {
         self.follows_blank

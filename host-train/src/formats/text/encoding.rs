@@ -35,6 +35,7 @@ pub struct TextDecoder {
     /// The detector's earlier answers, since a label recurs in every row and detection is slow.
     cache: HashMap<Vec<u8>, &'static encoding_rs::Encoding>,
     cached_bytes: usize,
+    has_guessed: bool,
 }
 
 impl TextDecoder {
@@ -45,6 +46,7 @@ impl TextDecoder {
             named,
             cache: HashMap::new(),
             cached_bytes: 0,
+            has_guessed: false,
         }
     }
 
@@ -53,12 +55,20 @@ impl TextDecoder {
         Self::new(Some(named.unwrap_or_default()))
     }
 
+    /// Whether some text was taken as Windows-1252 on the detector's word alone.
+    pub fn has_guessed(&self) -> bool {
+        self.has_guessed
+    }
+
     /// Decodes one cell or line.
     pub fn text<'a>(&mut self, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
         let encoding = match (self.detect(bytes), self.named) {
             (detected, _) if detected == UTF_8 => detected,
             (_, Some(named)) => named.0,
-            (detected, None) if detected == WINDOWS_1252 => detected,
+            (detected, None) if detected == WINDOWS_1252 => {
+                self.has_guessed = true;
+                detected
+            }
             _ => bail!(
                 "its encoding is not UTF-8, and does not look like Windows-1252; save the file as \
                  UTF-8, or name the encoding, as in --encoding shift_jis, gbk, big5, euc-kr, \
