@@ -3,7 +3,7 @@
 use anyhow::Result;
 use credal_nostd::{Policy, Score};
 use host_train::fit::calibrate::{Case, PolicyFamily};
-use host_train::formats::outputs::{Reader, Values};
+use host_train::formats::outputs::{OutputReader, Values};
 use host_train::support::ui::Ui;
 use std::path::Path;
 
@@ -39,7 +39,7 @@ fn load(file: &str, values: Values, labels: &str, groups: Option<&str>) -> Resul
             .join("data")
             .join(name)
     };
-    let reader = Reader::open(&path(file), values)?;
+    let reader = OutputReader::open(&path(file), values)?;
     let family = zero_one(reader.classes());
     let groups = groups.map(path);
     let (mut cases, _) = host_train::pipeline::outputs::cases(

@@ -3,8 +3,8 @@
 use credal_app::{Server, Unmetered};
 use credal_nostd::link::{self, Decoder, MAX_FRAME, Packet, Request, Response};
 use credal_nostd::{Classifier, Model, Seam, tooling};
-use host_train::dataset::{Grouped, Layout};
-use host_train::formats::outputs::{Reader, Values};
+use host_train::dataset::{ExpectedForm, Grouped};
+use host_train::formats::outputs::{OutputReader, Values};
 use host_train::formats::{self, Columns};
 use host_train::report::Facts;
 use host_train::support::ui::Ui;
@@ -148,7 +148,7 @@ fn check(path: &Path) -> Option<()> {
             ..Columns::default()
         },
     );
-    let data = formats::load(path, &columns, Layout::Detect, ui).ok()?;
+    let data = formats::load(path, &columns, ExpectedForm::Detect, ui).ok()?;
     for recording in &data.recordings {
         assert!(
             data.length(recording) > 0
@@ -161,12 +161,12 @@ fn check(path: &Path) -> Option<()> {
         for_training: true,
         ..columns.clone()
     };
-    _ = formats::load(path, &training, Layout::Detect, ui);
+    _ = formats::load(path, &training, ExpectedForm::Detect, ui);
     let again = Columns {
         channels: Some(data.channels.clone()),
         ..columns
     };
-    _ = formats::load(path, &again, Layout::Stream(data.likely_rate()), ui);
+    _ = formats::load(path, &again, ExpectedForm::Stream(data.likely_rate()), ui);
     (Grouped::new(data).count() > 0).then_some(())
 }
 
@@ -180,14 +180,14 @@ fn labels(bytes: &[u8]) -> Option<()> {
             label_file: Some(path.into()),
             ..Columns::default()
         };
-        let listed = formats::load(&array, &columns, Layout::Detect, &Ui::default());
+        let listed = formats::load(&array, &columns, ExpectedForm::Detect, &Ui::default());
         check(&sample).or(listed.ok().map(drop))
     })
 }
 
 fn outputs(bytes: &[u8]) -> Option<()> {
     with_file("outputs", bytes, |path| {
-        let reader = Reader::open(path, Values::new(true, &[])).ok()?;
+        let reader = OutputReader::open(path, Values::new(true, &[])).ok()?;
         reader.for_each(&Ui::default(), |_, _| Ok(())).ok()
     })
 }

@@ -73,7 +73,7 @@ fn images() -> Result<Subject> {
             let label = (index % 10).to_string().into();
             let recording = Recording::item("noise".into(), index, Some(label), pixels.collect());
             Recording {
-                take: index,
+                session: index,
                 ..recording
             }
         };

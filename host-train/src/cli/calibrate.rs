@@ -8,7 +8,7 @@ use crate::dataset::Grouped;
 use crate::evaluate::infer;
 use crate::export;
 use crate::fit::calibrate::PolicyFamily;
-use crate::formats::outputs::{Reader, Values};
+use crate::formats::outputs::{OutputReader, Values};
 use crate::model::target::Target;
 use crate::pipeline::Budget;
 use crate::report::{ASSUMPTION, Calibration, Names, Page, TrainingReport};
@@ -137,7 +137,7 @@ pub fn print(report: &Calibration) -> Result<()> {
 }
 
 fn of_outputs(args: &Args, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
-    let reader = Reader::open(path, Values::new(args.bare.logits, &args.bare.scale))?;
+    let reader = OutputReader::open(path, Values::new(args.bare.logits, &args.bare.scale))?;
     let family = PolicyFamily {
         eu_loss: args.limits.eu_loss.unwrap_or_default(),
         au_loss: args.limits.au_loss.unwrap_or_default(),

@@ -1,6 +1,6 @@
 //! The flags that say how data is read.
 
-use crate::dataset::{Decimal, Encoding, LabelSource, Reading, TimeUnit};
+use crate::dataset::{Decimal, Encoding, LabelSource, ReadOptions, TimeUnit};
 use crate::formats::Columns;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::{Path, PathBuf};
@@ -120,13 +120,13 @@ impl ColumnArgs {
             label_source: self.label_from,
             group: self.group.clone(),
             group_by_folder: self.group_by_folder,
-            reading: Reading {
+            reading: ReadOptions {
                 ignore: self.ignore.clone(),
                 decimal: self.decimal,
                 encoding: self.encoding,
                 time: self.time.clone(),
                 time_unit: self.time_unit,
-                ..Reading::default()
+                ..ReadOptions::default()
             },
             rate: self.rate,
             label_file: self.labels.clone(),

@@ -3,8 +3,8 @@
 use super::args::{ForceArgs, LimitArgs, up_to};
 use super::columns::{ColumnArgs, positive};
 use super::trained;
-use crate::dataset::{Dataset, Form, Layout};
-use crate::formats::{self, Columns, OwnSplit};
+use crate::dataset::{Dataset, ExpectedForm, Form};
+use crate::formats::{self, Columns, PresetSplit};
 use crate::pipeline::{Import, Settings};
 use crate::support::files;
 use crate::support::ui::Ui;
@@ -60,7 +60,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         seed: args.seed,
         ..args.limits.settings()
     };
-    let path = OwnSplit::of(&args.data).map_or(args.data.clone(), |split| {
+    let path = PresetSplit::detect(&args.data).map_or(args.data.clone(), |split| {
         let unseen = split.spare.unwrap_or(split.test);
         ui.say(format_args!(
             "Reading only {}, since the members may know the part for training",
@@ -115,22 +115,22 @@ fn members(paths: &[PathBuf], ui: &Ui) -> Result<Vec<Member>> {
 /// The data at `path`, as inputs of `shape` if it can be read so.
 fn load(path: &Path, mut columns: Columns, shape: &[usize], ui: &Ui) -> Result<Dataset> {
     columns.needs_labels = true;
-    let found = formats::load(path, &columns, Layout::Detect, &Ui::default())?;
+    let found = formats::load(path, &columns, ExpectedForm::Detect, &Ui::default())?;
     let is_row = found.channels.len() == shape.iter().product::<usize>();
     let layout = match (found.form, shape) {
         (Form::Images { .. }, &[height, width, ref channels @ ..]) if path.is_dir() => {
             let like = Dataset::of_items(found.form, channels.iter().product(), Vec::new());
             columns.channels = Some(like.channels);
-            Layout::Images([height, width])
+            ExpectedForm::Images([height, width])
         }
         (Form::Windows(_), &[height, width, 1])
             if width > MOST_SENSOR_CHANNELS || width == height =>
         {
-            Layout::Images([height, width])
+            ExpectedForm::Images([height, width])
         }
-        (Form::Table, _) if is_row => Layout::Table,
-        (Form::Table, _) => Layout::Stream(None),
-        _ => Layout::Detect,
+        (Form::Table, _) if is_row => ExpectedForm::Table,
+        (Form::Table, _) => ExpectedForm::Stream(None),
+        _ => ExpectedForm::Detect,
     };
     let mut data = formats::load(path, &columns, layout, ui)?;
     data.reading.single_samples = is_row && data.form == Form::Stream && data.rate.is_none();

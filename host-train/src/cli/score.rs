@@ -2,7 +2,7 @@
 
 use super::{args, output};
 use crate::evaluate::score::{Group, Scorer};
-use crate::formats::outputs::{Reader, Values};
+use crate::formats::outputs::{OutputReader, Values};
 use crate::formats::text::inert;
 use crate::support::ui::Ui;
 use anyhow::{Context, Result};
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<()> {
-    let reader = Reader::open(&args.file, Values::new(args.logits, &args.scale))?;
+    let reader = OutputReader::open(&args.file, Values::new(args.logits, &args.scale))?;
     let mut scorer = Scorer::new(&args.measures, reader.classes())
         .with_context(|| args.file.display().to_string())?;
     output::print_csv(|out| {

@@ -3,10 +3,10 @@
 use super::args::{self, ForceArgs, LimitArgs, up_to};
 use super::columns::ColumnArgs;
 use super::trained;
-use crate::dataset::{Dataset, Form, Grouped, Layout};
+use crate::dataset::{Dataset, ExpectedForm, Form, Grouped};
 use crate::device::Board;
 use crate::fit::nn::{Backend, Layer};
-use crate::formats::{self, Columns, OwnSplit};
+use crate::formats::{self, Columns, PresetSplit};
 use crate::pipeline::{self, Arch, Budget, Settings};
 use crate::support::ui::{Ui, list};
 use anyhow::{Context, Result};
@@ -145,13 +145,13 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         ..args.columns.columns()
     };
     let layout = match (args.size, args.window) {
-        (Some(size), _) => Layout::Images(size),
-        (_, Some(_)) => Layout::Stream(None),
-        _ if args.table => Layout::Table,
-        _ => Layout::Detect,
+        (Some(size), _) => ExpectedForm::Images(size),
+        (_, Some(_)) => ExpectedForm::Stream(None),
+        _ if args.table => ExpectedForm::Table,
+        _ => ExpectedForm::Detect,
     };
-    let (path, test) = match OwnSplit::of(&args.data) {
-        Some(OwnSplit {
+    let (path, test) = match PresetSplit::detect(&args.data) {
+        Some(PresetSplit {
             training,
             test,
             spare,
@@ -206,9 +206,9 @@ fn load_test(
         ..args.columns.columns()
     };
     let layout = match training.form {
-        Form::Table => Layout::Table,
-        Form::Images { height, width } => Layout::Images([height, width]),
-        Form::Stream | Form::Windows(_) => Layout::Stream(training.likely_rate()),
+        Form::Table => ExpectedForm::Table,
+        Form::Images { height, width } => ExpectedForm::Images([height, width]),
+        Form::Stream | Form::Windows(_) => ExpectedForm::Stream(training.likely_rate()),
     };
     let test = formats::load(path, &columns, layout, ui)?
         .labelled(ui)

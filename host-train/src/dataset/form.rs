@@ -58,7 +58,7 @@ impl Form {
 
 /// The form that a command or a model expects its data to have.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Layout {
+pub enum ExpectedForm {
     /// The files decide the form. Rows are a stream if a time column shows one, and else a table.
     Detect,
     /// A table of independent rows.

@@ -26,7 +26,7 @@ impl Grouped {
             None => (
                 None,
                 if data.form == Form::Stream {
-                    r.take
+                    r.session
                 } else {
                     index
                 },
@@ -45,8 +45,8 @@ impl Grouped {
         {
             return grouped;
         }
-        let lonely = grouped.lonely_classes();
-        if lonely.is_empty() {
+        let single_group = grouped.single_group_classes();
+        if single_group.is_empty() {
             let files = BTreeSet::from_iter(grouped.data.recordings.iter().map(|r| &r.source));
             if files.len() > grouped.count() {
                 let files = files.len();
@@ -61,7 +61,7 @@ impl Grouped {
             "{} come from a single file or unbroken run each, so it is cut up and \
              the figures are optimistic; record each class in separate files, or \
              pass --group",
-            list(&lonely)
+            list(&single_group)
         ));
 
         // Only the sessions that hold a class with a single group are divided.
@@ -73,23 +73,23 @@ impl Grouped {
         let recordings = &grouped.data.recordings;
         let divided = recordings
             .iter()
-            .filter(|r| is_in(&lonely, r))
-            .map(|r| r.take);
+            .filter(|r| is_in(&single_group, r))
+            .map(|r| r.session);
         let divided = BTreeSet::from_iter(divided);
         let regroup = |data: Dataset| {
             let keys = data.recordings.iter().enumerate();
             let groups = number_distinct(
-                keys.map(|(i, r)| (r.take, divided.contains(&r.take).then_some(i))),
+                keys.map(|(i, r)| (r.session, divided.contains(&r.session).then_some(i))),
             );
             Self { data, groups }
         };
         grouped = regroup(grouped.data);
 
-        let lonely = grouped.lonely_classes();
+        let single_group = grouped.single_group_classes();
         let data = grouped.data;
         let pieces = data.recordings.iter().flat_map(|recording| {
             let length = data.length(recording);
-            let pieces = match is_in(&lonely, recording) {
+            let pieces = match is_in(&single_group, recording) {
                 true => (length / windowing.window).clamp(1, PIECES),
                 false => 1,
             };
@@ -158,7 +158,7 @@ impl Grouped {
     }
 
     /// The classes that lie in a single group.
-    pub fn lonely_classes(&self) -> BTreeSet<String> {
+    pub fn single_group_classes(&self) -> BTreeSet<String> {
         let classes = self.groups_of_classes().into_iter();
         classes
             .filter(|(_, groups)| groups.len() == 1)

@@ -13,11 +13,11 @@ mod warnings;
 mod windows;
 
 pub use duplicates::{Resolution, Seen};
-pub use form::{Form, Layout};
+pub use form::{ExpectedForm, Form};
 pub use groups::Grouped;
 pub(crate) use groups::number_distinct;
 pub use label_source::LabelSource;
-pub use options::{Decimal, Encoding, Reading, TimeUnit};
+pub use options::{Decimal, Encoding, ReadOptions, TimeUnit};
 pub use rate::Rate;
 pub(crate) use rate::{four_digits, is_same_hertz};
 pub use recordings::{Dataset, Recording};

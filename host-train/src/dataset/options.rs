@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// How data is read, beyond its label and group columns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Reading {
+pub struct ReadOptions {
     /// The columns that are not channels, although they would be by default.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignore: Vec<String>,

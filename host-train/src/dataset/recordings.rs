@@ -1,6 +1,6 @@
 //! Recordings and the data set that holds them, whatever files they came from.
 
-use super::{Form, Rate, Reading};
+use super::{Form, Rate, ReadOptions};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ pub struct Recording {
     pub group: Option<Arc<str>>,
     /// The number of the logging session. Recordings share it if they lie in one file, or in files
     /// that continue one another in time.
-    pub take: usize,
+    pub session: usize,
     /// Whether the recording is one entry of an array, or a picture, so that its samples are not
     /// rows.
     pub is_item: bool,
@@ -35,7 +35,7 @@ impl Recording {
             first_row: index,
             label,
             group: None,
-            take: 0,
+            session: 0,
             is_item: true,
             values,
         }
@@ -73,7 +73,7 @@ pub struct Dataset {
     /// The name of the group column, if there was one.
     pub group_column: Option<String>,
     /// The other options that the data was read with.
-    pub reading: Reading,
+    pub reading: ReadOptions,
 }
 
 impl Dataset {
@@ -146,7 +146,7 @@ impl Dataset {
             first_row: recording.row(samples.start),
             label: recording.label.clone(),
             group: recording.group.clone(),
-            take: recording.take,
+            session: recording.session,
             is_item: recording.is_item,
             values: recording.values[samples.start * width..samples.end * width].to_vec(),
         }

@@ -121,7 +121,7 @@ impl Grouped {
         format!(
             "no group can be spared for calibration, since each is the only one with some class \
              ({}); record each class in at least two groups",
-            list(self.lonely_classes())
+            list(self.single_group_classes())
         )
     }
 

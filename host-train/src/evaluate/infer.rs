@@ -1,6 +1,6 @@
 //! Runs a model over data with the device's own classifier.
 
-use crate::dataset::{Dataset, Layout, Rate, WindowIndex, Windowing};
+use crate::dataset::{Dataset, ExpectedForm, Rate, WindowIndex, Windowing};
 use crate::formats::Columns;
 use crate::model::notes::Notes;
 use crate::support::ui::Ui;
@@ -56,7 +56,7 @@ pub fn load_labelled(
     columns: &Columns,
     ui: &Ui,
 ) -> Result<Dataset> {
-    if crate::formats::OwnSplit::of(path).is_some() {
+    if crate::formats::PresetSplit::detect(path).is_some() {
         ui.warn(format_args!("{} has a part for training and one for testing, and both are read; name the one that the model has not seen", path.display()));
     }
     let columns = &Columns {
@@ -93,10 +93,10 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
         model.hop(),
         model.rate_hz(),
     ) {
-        (Some(size), ..) => Layout::Images(size.into()),
-        (None, 1, 1, None) if !columns.usual.single_samples => Layout::Table,
-        (.., None) => Layout::Stream(columns.usual.time_step.map(Rate::of_step)),
-        (.., rate) => Layout::Stream(rate.map(|hertz| Rate {
+        (Some(size), ..) => ExpectedForm::Images(size.into()),
+        (None, 1, 1, None) if !columns.usual.single_samples => ExpectedForm::Table,
+        (.., None) => ExpectedForm::Stream(columns.usual.time_step.map(Rate::of_step)),
+        (.., rate) => ExpectedForm::Stream(rate.map(|hertz| Rate {
             hertz,
             guessed: description.rate_guessed,
         })),

@@ -27,5 +27,5 @@ mod request;
 pub(crate) mod text;
 
 pub use csv::LogFormat;
-pub use load::{OwnSplit, load};
+pub use load::{PresetSplit, load};
 pub use request::Columns;

@@ -1,7 +1,7 @@
 //! What a command asks of the loader.
 
 use super::text::Dialect;
-use crate::dataset::{LabelSource, Reading};
+use crate::dataset::{LabelSource, ReadOptions};
 use std::path::PathBuf;
 
 /// The columns that the user or a model names, and the other options for reading. Names match in
@@ -27,10 +27,10 @@ pub struct Columns {
     /// Whether a bound is asked for, which rows that depend on one another would make false.
     pub for_bound: bool,
     /// The other options that the user gives.
-    pub reading: Reading,
+    pub reading: ReadOptions,
     /// The options that the model remembers. They apply where a file fits them and the user says
     /// nothing else.
-    pub usual: Reading,
+    pub usual: ReadOptions,
     /// The sample rate in hertz, if the user states it.
     pub rate: Option<f32>,
     /// Whether the rows are known to be samples in time, so that a spare column that rises evenly

@@ -35,7 +35,7 @@ pub fn load(root: &Path, files: &[PathBuf], columns: &Columns) -> Result<Dataset
             {
                 let item = Recording::item(source.clone(), recordings.len() - first, label, values);
                 recordings.push(Recording {
-                    take: recordings.len(),
+                    session: recordings.len(),
                     ..item
                 });
             }

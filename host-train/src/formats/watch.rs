@@ -34,7 +34,7 @@ pub fn load() -> Result<Dataset> {
     GzDecoder::new(FRAMES).read_to_end(&mut bytes)?;
     let (values, _) = bytes.as_chunks();
     let mut recordings = Vec::new();
-    for (take, entry) in csv::Reader::from_reader(INDEX).deserialize().enumerate() {
+    for (session, entry) in csv::Reader::from_reader(INDEX).deserialize().enumerate() {
         let entry: IndexRow = entry?;
         let values = &values[entry.first_frame * CHANNELS.len()..][..entry.frames * CHANNELS.len()];
         recordings.push(Recording {
@@ -42,7 +42,7 @@ pub fn load() -> Result<Dataset> {
             first_row: 0,
             label: Some(entry.exercise.into()),
             group: Some(entry.subject.to_string().into()),
-            take,
+            session,
             is_item: false,
             values: values
                 .iter()

@@ -1,7 +1,7 @@
 //! What the host keeps in a model file for its later commands, as JSON. A device passes over it.
 
 use super::target::Target;
-use crate::dataset::Reading;
+use crate::dataset::ReadOptions;
 use anyhow::{Context, Result};
 use credal_nostd::{Model, Policy, tooling};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub struct Notes {
     /// How the training data was read.
     #[serde(skip_serializing_if = "is_default")]
-    pub reading: Reading,
+    pub reading: ReadOptions,
     /// What the limits were set for.
     #[serde(skip_serializing_if = "is_default")]
     pub target: Target,

@@ -6,7 +6,7 @@
 use super::figure::{Legend, Point, curve};
 use super::two_class::{MEASURES, kind};
 use super::{Figure, Predictions, Runs};
-use crate::dataset::{Dataset, Layout, Windowing};
+use crate::dataset::{Dataset, ExpectedForm, Windowing};
 use crate::evaluate::metrics::rejection_curve;
 use crate::fit::grid::Grid;
 use crate::fit::nn::{self, Architecture, Layer, Learner, Network, Shape};
@@ -100,7 +100,7 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
         .iter()
         .filter(|&file| has_extension(file, "csv") || paths.contains(file))
     {
-        let data = formats::load(path, columns, Layout::Table, ui)?.labelled(ui);
+        let data = formats::load(path, columns, ExpectedForm::Table, ui)?.labelled(ui);
         let data = data.with_context(|| path.display().to_string())?;
         let (labels, rows) = (data.labels(), data.recordings.len());
         if labels.len() != 2 || rows < FEWEST_ROWS {

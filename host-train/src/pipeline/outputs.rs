@@ -1,7 +1,7 @@
 //! Outputs with their labels and groups, ready to calibrate on.
 
 use crate::fit::calibrate::{Case, PolicyFamily};
-use crate::formats::outputs::{Reader, read_classes, read_groups};
+use crate::formats::outputs::{OutputReader, read_classes, read_groups};
 use crate::support::ui::{Ui, list};
 use anyhow::{Result, ensure};
 use credal_nostd::Score;
@@ -11,7 +11,7 @@ use std::path::Path;
 /// A case for each input, scored in `family`'s losses, and the groups' names. Without `groups`, each
 /// input is its own group.
 pub fn cases(
-    reader: Reader,
+    reader: OutputReader,
     family: &PolicyFamily,
     labels: &Path,
     groups: Option<&Path>,

@@ -84,7 +84,7 @@ pub fn grouped(data: Dataset, windowing: Windowing, target: Target, ui: &Ui) -> 
         return apart.with_copies_joined(ui);
     }
     let joined = apart.clone().with_copies_joined(ui);
-    if joined.lonely_classes().len() > apart.lonely_classes().len() {
+    if joined.single_group_classes().len() > apart.single_group_classes().len() {
         ui.warn("joining them would leave a class in one group, so they stay apart after all");
         return apart;
     }
@@ -93,7 +93,7 @@ pub fn grouped(data: Dataset, windowing: Windowing, target: Target, ui: &Ui) -> 
 
 /// Fails if the classes that lie in a single group, which nothing can measure, matter to `target`.
 fn check_classes_can_be_held_out(all: &Grouped, target: Target) -> Result<()> {
-    let (lonely, data) = (all.lonely_classes(), &all.data);
+    let (lonely, data) = (all.single_group_classes(), &all.data);
     let is_lonely = |r: &&Recording| {
         r.label
             .as_deref()

@@ -4,7 +4,7 @@ use super::{load, load_saying, refuses, refuses_as, training, values, write, wri
 use crate::support::images::{idx, save, split, stripes};
 use crate::support::{folder, logs, npy};
 use flate2::{Compression, write::GzEncoder};
-use host_train::dataset::{Form, Grouped, Layout};
+use host_train::dataset::{ExpectedForm, Form, Grouped};
 use host_train::formats::Columns;
 use std::fs;
 use std::io::Write;
@@ -59,7 +59,7 @@ fn the_same_images_give_the_same_pixels_from_every_kind_of_file() {
         let data = load(
             &folder.join(name),
             &Columns::default(),
-            Layout::Images(SIZE),
+            ExpectedForm::Images(SIZE),
         );
         assert_eq!(data.form.image_size(), Some((12, 14)), "{name}");
         assert_eq!(values(&data), expected, "{name}");
@@ -72,7 +72,11 @@ fn an_array_of_several_blocks_has_the_same_values_in_either_order() {
     for (descr, fortran) in [("<f4", false), (">f8", true), ("<i8", true)] {
         let value = |[n, t, c]: [usize; 3]| (600 * n + 3 * t + c) as f64;
         let bytes = npy::bytes(npy::Layout { descr, fortran }, [1000, 200, 3], value);
-        let data = load(&write_one("blocks.npy", bytes), &training(), Layout::Detect);
+        let data = load(
+            &write_one("blocks.npy", bytes),
+            &training(),
+            ExpectedForm::Detect,
+        );
         assert!(values(&data) == expected, "{descr}");
     }
 }
@@ -100,7 +104,7 @@ fn every_type_of_integer_keeps_its_sign_and_its_byte_order() {
         let header = &zero[..zero.len() - 8];
         let path = write_one("integer.npy", [header, bytes].concat());
         assert_eq!(
-            values(&load(&path, &training(), Layout::Detect)),
+            values(&load(&path, &training(), ExpectedForm::Detect)),
             [expected],
             "{descr}"
         );
@@ -116,7 +120,12 @@ fn what_a_picture_would_silently_lose_is_named_and_a_broken_one_is_refused() {
     }
     let odd = folder.join("cat/day0/0.png");
     image::RgbaImage::new(8, 8).save(&odd).unwrap();
-    let data = load_saying(&folder, &training(), Layout::Detect, &["transparency"]);
+    let data = load_saying(
+        &folder,
+        &training(),
+        ExpectedForm::Detect,
+        &["transparency"],
+    );
     assert_eq!(data.labels(), ["cat", "dog"]);
     assert_eq!(data.recordings.len(), 24);
     assert_eq!(Grouped::new(data).count(), 4);
@@ -124,7 +133,7 @@ fn what_a_picture_would_silently_lose_is_named_and_a_broken_one_is_refused() {
     image::ImageBuffer::<image::Luma<u16>, _>::new(8, 8)
         .save(&odd)
         .unwrap();
-    load_saying(&folder, &training(), Layout::Detect, &["16 bits"]);
+    load_saying(&folder, &training(), ExpectedForm::Detect, &["16 bits"]);
 
     fs::write(&odd, b"\x89PNG\r\n\x1a\n").unwrap();
     refuses(&folder, &training(), &["cannot read the picture", "0.png"]);
@@ -144,7 +153,7 @@ fn images_whose_channels_seem_to_come_first_need_a_size() {
         ..training()
     };
     refuses(&path, &columns, &["channels come first"]);
-    let data = load(&path, &columns, Layout::Images([3, 8]));
+    let data = load(&path, &columns, ExpectedForm::Images([3, 8]));
     assert_eq!(
         data.form,
         Form::Images {
@@ -198,7 +207,7 @@ fn bad_arrays_are_refused_by_their_cause() {
     refuses_as(
         &folder.join("bare.idx"),
         &training(),
-        Layout::Images([8, 8]),
+        ExpectedForm::Images([8, 8]),
         &["only pictures are scaled"],
     );
 }

@@ -1,7 +1,7 @@
 //! Time columns, their units, and `--rate`.
 
 use super::{hertz, lengths, load, refuses, refuses_as, text, training, with, write_one};
-use host_train::dataset::{Layout, Rate, Reading, TimeUnit};
+use host_train::dataset::{ExpectedForm, Rate, ReadOptions, TimeUnit};
 use host_train::formats::Columns;
 
 /// A log whose column `name` rises by `step` from `start`, and skips ten steps after 120 rows.
@@ -28,7 +28,7 @@ fn a_rate_is_stated_only_if_one_unit_fits() {
         ("time", 2e9, 2500.0, None),
     ] {
         let path = write_one("units.csv", log(name, start, step));
-        let data = load(&path, &training(), Layout::Detect);
+        let data = load(&path, &training(), ExpectedForm::Detect);
         assert_eq!(hertz(&data), rate, "{name} from {start} by {step}");
         assert_eq!(
             data.reading.time_step,
@@ -40,9 +40,9 @@ fn a_rate_is_stated_only_if_one_unit_fits() {
 
 #[test]
 fn a_flag_settles_the_unit_unless_the_file_contradicts_it() {
-    let micro = with(Reading {
+    let micro = with(ReadOptions {
         time_unit: Some(TimeUnit::Us),
-        ..Reading::default()
+        ..ReadOptions::default()
     });
     let rate = |hertz| Columns {
         rate: Some(hertz),
@@ -50,7 +50,7 @@ fn a_flag_settles_the_unit_unless_the_file_contradicts_it() {
     };
     let path = write_one("flagged.csv", log("time", 0.0, 500.0));
     for columns in [&micro, &rate(2000.0)] {
-        let data = load(&path, columns, Layout::Detect);
+        let data = load(&path, columns, ExpectedForm::Detect);
         assert_eq!((hertz(&data), data.reading.time_step), (Some(2000.0), None));
     }
     refuses(&path, &rate(50.0), &["--rate says 50 Hz"]);
@@ -62,17 +62,20 @@ fn a_flag_settles_the_unit_unless_the_file_contradicts_it() {
 #[test]
 fn a_clock_of_another_name_is_never_a_channel() {
     let path = write_one("other.csv", log("hostTime", 0.0, 20.0));
-    let data = load(&path, &training(), Layout::Detect);
+    let data = load(&path, &training(), ExpectedForm::Detect);
     assert_eq!(data.channels, ["x"]);
     assert_eq!(data.reading.time.as_deref(), Some("hostTime"));
 
     let path = write_one("other.csv", log("tijd", 0.0, 40.0));
     refuses(&path, &training(), &["--time \"tijd\""]);
-    let named = with(Reading {
+    let named = with(ReadOptions {
         time: Some("tijd".into()),
-        ..Reading::default()
+        ..ReadOptions::default()
     });
-    assert_eq!(hertz(&load(&path, &named, Layout::Detect)), Some(25.0));
+    assert_eq!(
+        hertz(&load(&path, &named, ExpectedForm::Detect)),
+        Some(25.0)
+    );
 
     // A model's channels are known, so the column that is left can only be the clock.
     let model = Columns {
@@ -81,7 +84,7 @@ fn a_clock_of_another_name_is_never_a_channel() {
     };
     let at = |hertz| {
         let guessed = false;
-        Layout::Stream(Some(Rate { hertz, guessed }))
+        ExpectedForm::Stream(Some(Rate { hertz, guessed }))
     };
     assert_eq!(lengths(&load(&path, &model, at(25.0))), [120, 80]);
     refuses_as(&path, &model, at(50.0), &["is 25 Hz"]);

@@ -1,7 +1,7 @@
 //! Text that is not Unicode.
 
 use super::{labels, load, load_saying, refuses, training, with, write_one};
-use host_train::dataset::{Layout, Reading};
+use host_train::dataset::{ExpectedForm, ReadOptions};
 
 #[test]
 fn labels_in_another_script_need_their_encoding() {
@@ -13,15 +13,15 @@ fn labels_in_another_script_need_their_encoding() {
     ] {
         let path = table(bytes);
         refuses(&path, &training(), &["line 2", "--encoding"]);
-        let named = with(Reading {
+        let named = with(ReadOptions {
             encoding: Some(encoding.to_owned().try_into().unwrap()),
-            ..Reading::default()
+            ..ReadOptions::default()
         });
-        assert_eq!(load(&path, &named, Layout::Detect).labels(), [label]);
+        assert_eq!(load(&path, &named, ExpectedForm::Detect).labels(), [label]);
     }
     let western = table(b"Gr\xF6\xDFe 5 \xB5m");
     assert_eq!(
-        load(&western, &training(), Layout::Detect).labels(),
+        load(&western, &training(), ExpectedForm::Detect).labels(),
         ["Größe 5 µm"]
     );
 }
@@ -35,7 +35,12 @@ fn western_units_and_words_need_no_flag_wherever_they_first_come() {
         "western.csv",
         [&header[..], &plain_rows, late_rows].concat(),
     );
-    let data = load_saying(&path, &training(), Layout::Table, &["as Windows-1252"]);
+    let data = load_saying(
+        &path,
+        &training(),
+        ExpectedForm::Table,
+        &["as Windows-1252"],
+    );
     assert_eq!(
         data.channels,
         ["mx [µT]", "my [µT]", "mz [µT]", "a [m/s²]", "T [°C]"]
@@ -45,9 +50,9 @@ fn western_units_and_words_need_no_flag_wherever_they_first_come() {
 
 #[test]
 fn a_named_encoding_leaves_utf8_as_it_is() {
-    let named = with(Reading {
+    let named = with(ReadOptions {
         encoding: Some("shift_jis".to_owned().try_into().unwrap()),
-        ..Reading::default()
+        ..ReadOptions::default()
     });
     for (name, start) in [
         ("named.csv", "x,label\n1,"),
@@ -56,7 +61,7 @@ fn a_named_encoding_leaves_utf8_as_it_is() {
         for label in ["停止".as_bytes(), b"\x92\xE2\x8E\x7E"] {
             let path = write_one(name, [start.as_bytes(), label].concat());
             assert_eq!(
-                labels(&load(&path, &named, Layout::Detect)),
+                labels(&load(&path, &named, ExpectedForm::Detect)),
                 ["停止"],
                 "{name}"
             );

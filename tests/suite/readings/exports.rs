@@ -1,7 +1,7 @@
 //! Edge Impulse's samples, and the `.ts` files of the UEA and UCR archives.
 
 use super::{hertz, labels, lengths, like, load, refuses_as, training, values, write_one};
-use host_train::dataset::{Form, Layout};
+use host_train::dataset::{ExpectedForm, Form};
 use serde_json::json;
 
 #[test]
@@ -14,7 +14,7 @@ fn an_edge_impulse_sample_needs_numbers_and_the_models_rate() {
         });
         write_one("impulse.json", json!({"payload": payload}).to_string())
     };
-    let data = load(&sample(3.0, 20), &training(), Layout::Detect);
+    let data = load(&sample(3.0, 20), &training(), ExpectedForm::Detect);
     assert_eq!(data.channels, ["accX", "accY"]);
     assert_eq!(values(&data), [1.0, 2.0, 3.0, 3.0]);
     assert_eq!(hertz(&data), Some(50.0));
@@ -36,7 +36,7 @@ fn even_series_are_windows_and_uneven_ones_are_a_stream() {
         load(
             &write_one("series.ts", header.to_owned() + lines),
             &training(),
-            Layout::Detect,
+            ExpectedForm::Detect,
         )
     };
     let even = series("1,2:3,4:a\r\n5,6:7,8:b\r\n");

@@ -2,7 +2,7 @@
 
 use super::{load, refuses, text, training, write, write_one};
 use crate::support::{npy, run};
-use host_train::dataset::{Form, Grouped, LabelSource, Layout};
+use host_train::dataset::{ExpectedForm, Form, Grouped, LabelSource};
 use host_train::formats::Columns;
 use std::path::PathBuf;
 
@@ -38,7 +38,9 @@ fn names_that_give_two_sets_of_classes_are_refused_with_both() {
             ..training()
         };
         assert_eq!(
-            load(&folder, &named, Layout::Detect).labels().join(" "),
+            load(&folder, &named, ExpectedForm::Detect)
+                .labels()
+                .join(" "),
             classes
         );
     }
@@ -46,7 +48,11 @@ fn names_that_give_two_sets_of_classes_are_refused_with_both() {
         "sit_ann sit_bo run_ann run_bo",
         "sit/log_1 sit/log_2 run/log_1",
     ] {
-        let data = load(&logs("rivals", paths, |_| 0), &training(), Layout::Detect);
+        let data = load(
+            &logs("rivals", paths, |_| 0),
+            &training(),
+            ExpectedForm::Detect,
+        );
         assert_eq!(data.labels(), ["run", "sit"]);
     }
 }
@@ -54,7 +60,11 @@ fn names_that_give_two_sets_of_classes_are_refused_with_both() {
 #[test]
 fn two_folders_are_two_groups() {
     let paths = "sit/ann/1 sit/ann/2 sit/bo/1 run/ann/1 run/bo/1 run/bo/2";
-    let data = load(&logs("two", paths, |_| 0), &training(), Layout::Detect);
+    let data = load(
+        &logs("two", paths, |_| 0),
+        &training(),
+        ExpectedForm::Detect,
+    );
     assert_eq!(Grouped::new(data).groups, [0, 1, 1, 0, 0, 1]);
 }
 
@@ -98,7 +108,7 @@ fn an_array_with_its_channels_first_needs_a_flag() {
     let path = write_one("first.npy", array);
     refuses(&path, &training(), &["channels come first", "--window 3"]);
     assert_eq!(
-        load(&path, &training(), Layout::Stream(None)).form,
+        load(&path, &training(), ExpectedForm::Stream(None)).form,
         Form::Windows(3)
     );
 }

@@ -14,7 +14,7 @@ mod sound;
 mod spellings;
 
 use crate::support::{folder, logs};
-use host_train::dataset::{Dataset, Form, Layout, Reading};
+use host_train::dataset::{Dataset, ExpectedForm, Form, ReadOptions};
 use host_train::formats::{self, Columns};
 use host_train::support::ui::Ui;
 use std::fs;
@@ -53,7 +53,7 @@ fn training() -> Columns {
 }
 
 /// What `train` asks for, with the flags in `reading`.
-fn with(reading: Reading) -> Columns {
+fn with(reading: ReadOptions) -> Columns {
     Columns {
         reading,
         ..training()
@@ -61,7 +61,7 @@ fn with(reading: Reading) -> Columns {
 }
 
 /// What a later command asks for, with a model that was trained on `data`.
-fn like(data: &Dataset) -> (Columns, Layout) {
+fn like(data: &Dataset) -> (Columns, ExpectedForm) {
     let columns = Columns {
         usual_label: data.label_column.clone(),
         usual_group: data.group_column.clone(),
@@ -70,23 +70,28 @@ fn like(data: &Dataset) -> (Columns, Layout) {
         ..Columns::default()
     };
     let form = match data.form {
-        Form::Table => Layout::Table,
-        Form::Images { height, width } => Layout::Images([height, width]),
-        Form::Stream | Form::Windows(_) => Layout::Stream(data.likely_rate()),
+        Form::Table => ExpectedForm::Table,
+        Form::Images { height, width } => ExpectedForm::Images([height, width]),
+        Form::Stream | Form::Windows(_) => ExpectedForm::Stream(data.likely_rate()),
     };
     (columns, form)
 }
 
 #[track_caller]
-fn load(path: &Path, columns: &Columns, layout: Layout) -> Dataset {
-    load_saying(path, columns, layout, &[])
+fn load(path: &Path, columns: &Columns, expected_form: ExpectedForm) -> Dataset {
+    load_saying(path, columns, expected_form, &[])
 }
 
 /// Loads `path`, and asserts that the loader's messages have all of `words`.
 #[track_caller]
-fn load_saying(path: &Path, columns: &Columns, layout: Layout, words: &[&str]) -> Dataset {
+fn load_saying(
+    path: &Path,
+    columns: &Columns,
+    expected_form: ExpectedForm,
+    words: &[&str],
+) -> Dataset {
     let ui = Ui::recording();
-    let data = formats::load(path, columns, layout, &ui).unwrap();
+    let data = formats::load(path, columns, expected_form, &ui).unwrap();
     assert_says(&ui.transcript(), words);
     data
 }
@@ -94,13 +99,13 @@ fn load_saying(path: &Path, columns: &Columns, layout: Layout, words: &[&str]) -
 /// Asserts that reading `path` in any form fails, and that the message has all of `words`.
 #[track_caller]
 fn refuses(path: &Path, columns: &Columns, words: &[&str]) {
-    refuses_as(path, columns, Layout::Detect, words);
+    refuses_as(path, columns, ExpectedForm::Detect, words);
 }
 
-/// Asserts that reading `path` as `layout` fails, and that the message has all of `words`.
+/// Asserts that reading `path` as `expected_form` fails, and that the message has all of `words`.
 #[track_caller]
-fn refuses_as(path: &Path, columns: &Columns, layout: Layout, words: &[&str]) {
-    let result = formats::load(path, columns, layout, &Ui::default());
+fn refuses_as(path: &Path, columns: &Columns, expected_form: ExpectedForm, words: &[&str]) {
+    let result = formats::load(path, columns, expected_form, &Ui::default());
     let error = result.map(|data| data.channels).unwrap_err();
     assert_says(&format!("{error:#}"), words);
 }

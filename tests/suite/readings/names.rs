@@ -2,8 +2,8 @@
 
 use super::{assert_says, labels, like, load, load_saying, training, write};
 use crate::support::logs;
-use host_train::dataset::{Grouped, LabelSource, Layout};
-use host_train::formats::{Columns, OwnSplit};
+use host_train::dataset::{ExpectedForm, Grouped, LabelSource};
+use host_train::formats::{Columns, PresetSplit};
 use host_train::support::ui::Ui;
 use std::path::PathBuf;
 
@@ -58,7 +58,7 @@ fn labels_come_from_folders_or_prefixes_and_the_other_folders_are_groups() {
             label_source,
             ..training()
         };
-        let data = load_saying(&folder, &columns, Layout::Detect, &[says]);
+        let data = load_saying(&folder, &columns, ExpectedForm::Detect, &[says]);
         assert_eq!(data.labels(), ["fast", "medium", "slow"], "{pattern}");
         for (recording, label) in data.recordings.iter().zip(labels(&data)) {
             assert!(recording.source.contains(label), "{pattern}");
@@ -88,12 +88,12 @@ fn parts_that_are_all_named_as_such_make_a_split_and_are_no_labels() {
         let folder = unlabelled("parts", |label, index| {
             format!("{}/{label}/{index}.csv", parts[index % 3])
         });
-        let split = OwnSplit::of(&folder).unwrap();
+        let split = PresetSplit::detect(&folder).unwrap();
         assert_eq!(split.training, folder.join(parts[0]));
         assert_eq!(split.test, folder.join(parts[2]));
         assert_eq!(split.spare, spare.map(|name| folder.join(name)));
 
-        let (remembered, form) = like(&load(&split.training, &training(), Layout::Detect));
+        let (remembered, form) = like(&load(&split.training, &training(), ExpectedForm::Detect));
         assert_eq!(
             load(&folder, &remembered, form).labels(),
             ["fast", "medium", "slow"]
@@ -105,7 +105,10 @@ fn parts_that_are_all_named_as_such_make_a_split_and_are_no_labels() {
         "parts",
         ["train.csv", "test.csv"].map(|name| (name.into(), &table)),
     );
-    assert_eq!(OwnSplit::of(&folder).unwrap().test, folder.join("test.csv"));
+    assert_eq!(
+        PresetSplit::detect(&folder).unwrap().test,
+        folder.join("test.csv")
+    );
 }
 
 #[test]
@@ -114,10 +117,10 @@ fn a_class_named_train_makes_no_split() {
     let folder = unlabelled("vehicles", |label, index| {
         format!("{}/{label}/{index}.csv", classes[index % 3])
     });
-    assert!(OwnSplit::of(&folder).is_none());
+    assert!(PresetSplit::detect(&folder).is_none());
     let says = ["its folder: \"bus\", \"train\", \"walk\""];
     assert_eq!(
-        load_saying(&folder, &training(), Layout::Detect, &says).labels(),
+        load_saying(&folder, &training(), ExpectedForm::Detect, &says).labels(),
         classes
     );
 }

@@ -5,7 +5,7 @@ use super::{
     write_one,
 };
 use crate::support::{folder, logs};
-use host_train::dataset::{Layout, Reading};
+use host_train::dataset::{ExpectedForm, ReadOptions};
 use host_train::formats::Columns;
 use host_train::support::ui::Ui;
 use std::fs;
@@ -91,7 +91,7 @@ fn rates_are_never_mixed_silently() {
     let (columns, form) = like(&load(
         &write_one("slow.csv", log(&slow)),
         &training(),
-        Layout::Detect,
+        ExpectedForm::Detect,
     ));
     for (name, rows, words) in [
         (
@@ -130,7 +130,7 @@ fn no_recording_spans_a_gap_a_reversal_or_a_change_of_label() {
         .map(|(label, start)| logs::rows(&wave, label, start, 20));
     let path = write_one("breaks.csv", log(&pieces.concat()));
     let says = ["line 72: there is a gap", "line 142: time runs backwards"];
-    let data = load_saying(&path, &training(), Layout::Detect, &says);
+    let data = load_saying(&path, &training(), ExpectedForm::Detect, &says);
     let first_rows = Vec::from_iter(data.recordings.iter().map(|recording| recording.first_row));
     assert_eq!(first_rows, [0, 70, 140, 210]);
     assert_eq!(lengths(&data), [70; 4]);
@@ -156,7 +156,7 @@ fn a_test_log_that_overlaps_a_training_log_gets_a_warning() {
     logs::waves(&folder.join("new"), 1, 1);
     let warnings = || {
         let [data, new] =
-            ["data", "new"].map(|name| load(&folder.join(name), &training(), Layout::Detect));
+            ["data", "new"].map(|name| load(&folder.join(name), &training(), ExpectedForm::Detect));
         let ui = Ui::recording();
         new.check_apart_from(&data, 128, "test", &ui);
         ui.transcript()
@@ -186,9 +186,9 @@ fn each_column_that_is_no_sensor_is_refused_with_a_flag_that_works() {
         format!("time,epoc,subject,u,label\n{rows}"),
     );
     refuses(&path, &training(), &["--ignore \"epoc\""]);
-    let ignoring = with(Reading {
+    let ignoring = with(ReadOptions {
         ignore: vec!["epoc".into()],
-        ..Reading::default()
+        ..ReadOptions::default()
     });
     refuses(&path, &ignoring, &["--group \"subject\""]);
 
@@ -196,7 +196,7 @@ fn each_column_that_is_no_sensor_is_refused_with_a_flag_that_works() {
         group: Some("subject".into()),
         ..ignoring
     };
-    let data = load(&path, &grouped, Layout::Detect);
+    let data = load(&path, &grouped, ExpectedForm::Detect);
     assert_eq!(data.channels, ["u"]);
     let ui = Ui::recording();
     data.check_for_training(&ui);

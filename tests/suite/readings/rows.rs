@@ -2,7 +2,7 @@
 
 use super::{hertz, lengths, load, refuses, text, training, with, write, write_one};
 use crate::support::logs;
-use host_train::dataset::{Form, Grouped, Layout, Reading};
+use host_train::dataset::{ExpectedForm, Form, Grouped, ReadOptions};
 use host_train::formats::Columns;
 use rand::RngExt;
 
@@ -25,12 +25,15 @@ fn a_log_without_a_clock_is_no_table() {
         &training(),
         &["samples in time", "--window", "--table"],
     );
-    assert_eq!(lengths(&load(&path, &training(), Layout::Table)), [1; 400]);
+    assert_eq!(
+        lengths(&load(&path, &training(), ExpectedForm::Table)),
+        [1; 400]
+    );
     let rate = Columns {
         rate: Some(50.0),
         ..training()
     };
-    let data = load(&path, &rate, Layout::Detect);
+    let data = load(&path, &rate, ExpectedForm::Detect);
     assert_eq!((hertz(&data), lengths(&data)), (Some(50.0), vec![200, 200]));
 }
 
@@ -44,7 +47,7 @@ fn several_files_of_each_class_are_recordings_even_if_they_are_noise() {
     });
     let folder = write("noise", files);
     refuses(&folder, &training(), &["several files", "--window 50"]);
-    let data = load(&folder, &training(), Layout::Stream(None));
+    let data = load(&folder, &training(), ExpectedForm::Stream(None));
     assert_eq!(Grouped::new(data).count(), 4);
 }
 
@@ -54,7 +57,7 @@ fn a_table_may_be_sorted_by_its_label_and_by_a_feature() {
     let data = load(
         &write_one("sorted.csv", sorted),
         &training(),
-        Layout::Detect,
+        ExpectedForm::Detect,
     );
     assert_eq!((data.form, data.channels.len()), (Form::Table, 4));
 }
@@ -73,7 +76,7 @@ fn blank_rows_separate_recordings_unless_the_log_is_double_spaced() {
         let data = load(
             &write_one("blank.csv", log),
             &training(),
-            Layout::Stream(None),
+            ExpectedForm::Stream(None),
         );
         assert_eq!(lengths(&data), expected);
     }
@@ -90,21 +93,21 @@ fn an_identifier_is_known_by_its_name_or_by_its_blocks() {
             ..training()
         };
         assert_eq!(
-            Grouped::new(load(&path, &grouped, Layout::Detect)).count(),
+            Grouped::new(load(&path, &grouped, ExpectedForm::Detect)).count(),
             5
         );
         let chosen = Columns {
             channels: Some(["u", "v", "w", name].map(String::from).into()),
             ..training()
         };
-        assert_eq!(load(&path, &chosen, Layout::Detect).channels.len(), 4);
+        assert_eq!(load(&path, &chosen, ExpectedForm::Detect).channels.len(), 4);
     }
 }
 
 #[test]
 fn a_counter_is_neither_a_channel_nor_the_clock() {
     let path = write_one("counter.csv", table("n", |row| (row % 256).to_string()));
-    let data = load(&path, &training(), Layout::Detect);
+    let data = load(&path, &training(), ExpectedForm::Detect);
     assert_eq!(data.channels, ["u", "v", "w"]);
     assert_eq!(data.form, Form::Table);
 }
@@ -117,12 +120,12 @@ fn a_column_of_a_file_without_a_header_answers_to_its_printed_name() {
         ["a.csv", "b.csv"].map(|name| (name.into(), &log)),
     );
     refuses(&folder, &training(), &["--ignore \"column2\""]);
-    let ignoring = with(Reading {
+    let ignoring = with(ReadOptions {
         ignore: vec!["column2".into()],
-        ..Reading::default()
+        ..ReadOptions::default()
     });
     assert_eq!(
-        load(&folder, &ignoring, Layout::Detect).channels,
+        load(&folder, &ignoring, ExpectedForm::Detect).channels,
         ["column3"]
     );
 }
@@ -139,7 +142,7 @@ fn measurements_are_no_classes_but_many_numbered_classes_are() {
     let data = load(
         &labelled(|row| (row % 50) as f64),
         &training(),
-        Layout::Detect,
+        ExpectedForm::Detect,
     );
     assert_eq!(data.labels().len(), 50);
 }

@@ -1,7 +1,7 @@
 //! WAV files, and other samples from a microphone.
 
 use super::{like, load, refuses, refuses_as, training, values, write_one};
-use host_train::dataset::Layout;
+use host_train::dataset::ExpectedForm;
 use hound::{SampleFormat, WavSpec, WavWriter};
 use std::io::Cursor;
 
@@ -41,7 +41,11 @@ fn every_layout_of_a_wav_file_gives_the_same_counts() {
         wav(3, b"", b"", double),
         with_sizes(u32::MAX, u32::MAX),
     ] {
-        let data = load(&write_one("layout.wav", bytes), &training(), Layout::Detect);
+        let data = load(
+            &write_one("layout.wav", bytes),
+            &training(),
+            ExpectedForm::Detect,
+        );
         assert_eq!(data.recordings[0].values, COUNTS.map(f32::from));
     }
     let unfinished = write_one("layout.wav", with_sizes(36, 0));
@@ -59,7 +63,10 @@ fn an_edge_impulse_sample_from_a_microphone_is_sound() {
             "interval_ms": 0.125, "sensors": [{"name": "a", "units": units}], "values": [1, 2]
         }});
         let path = write_one("sample.json", sample.to_string());
-        assert_eq!(load(&path, &training(), Layout::Detect).is_sound, is_sound);
+        assert_eq!(
+            load(&path, &training(), ExpectedForm::Detect).is_sound,
+            is_sound
+        );
     }
 }
 
@@ -95,7 +102,7 @@ fn later_sound_may_have_another_depth_but_not_another_rate_or_other_channels() {
         let (columns, form) = like(&load(
             &write_one("later.wav", &whole),
             &training(),
-            Layout::Detect,
+            ExpectedForm::Detect,
         ));
         for bits in [16, 24, 32] {
             let path = write_one("later.wav", encoded(channels, 8000, bits));

@@ -5,7 +5,7 @@ use super::{
     write, write_one,
 };
 use crate::support::logs;
-use host_train::dataset::{Decimal, Layout, Reading};
+use host_train::dataset::{Decimal, ExpectedForm, ReadOptions};
 use host_train::formats::{self, Columns};
 use host_train::support::ui::Ui;
 
@@ -94,7 +94,11 @@ fn every_spelling_gives_the_clean_files_result() {
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
     ]);
-    let expected = load(&write_one("spelt.csv", &clean), &training(), Layout::Detect);
+    let expected = load(
+        &write_one("spelt.csv", &clean),
+        &training(),
+        ExpectedForm::Detect,
+    );
     assert_eq!(labels(&expected), ["médium"]);
     assert_eq!(values(&expected).len(), 3 * 130);
     let (columns, form) = like(&expected);
@@ -113,9 +117,9 @@ fn every_spelling_gives_the_clean_files_result() {
 }
 
 fn with_decimal(decimal: Decimal) -> Columns {
-    with(Reading {
+    with(ReadOptions {
         decimal: Some(decimal),
-        ..Reading::default()
+        ..ReadOptions::default()
     })
 }
 
@@ -138,19 +142,24 @@ fn what_is_ambiguous_is_refused_and_a_flag_settles_it() {
         &["ambiguous.csv, line 2", "1 or 1000", "--decimal"],
     );
     for (decimal, value) in [(Decimal::Comma, 2037.0), (Decimal::Point, 2.037)] {
-        let data = load(&path, &with_decimal(decimal), Layout::Detect);
+        let data = load(&path, &with_decimal(decimal), ExpectedForm::Detect);
         assert_eq!(data.recordings[1].values, [value, 1.0]);
     }
 
     let path = write_one("ambiguous.csv", rows.replace(';', ","));
-    let unlabelled = load_saying(&path, &training(), Layout::Detect, &["there is no header"]);
+    let unlabelled = load_saying(
+        &path,
+        &training(),
+        ExpectedForm::Detect,
+        &["there is no header"],
+    );
     let error = unlabelled.labelled(&Ui::default()).unwrap_err();
     assert_says(&error.to_string(), &["--label"]);
     let third = Columns {
         label: Some("3".into()),
         ..training()
     };
-    let data = load(&path, &third, Layout::Detect);
+    let data = load(&path, &third, ExpectedForm::Detect);
     assert_eq!(data.channels, ["column1", "column2"]);
 
     let (columns, form) = like(&data);
@@ -176,7 +185,12 @@ fn no_column_or_row_is_lost_without_a_word() {
         "lost.csv",
         table("t,rh") + "# paused, battery low, resumed\n1,1,NaN\n",
     );
-    let data = load_saying(&path, &training(), Layout::Detect, &["\"t\" hold times"]);
+    let data = load_saying(
+        &path,
+        &training(),
+        ExpectedForm::Detect,
+        &["\"t\" hold times"],
+    );
     assert_eq!(data.channels, ["rh"]);
     let ui = Ui::recording();
     assert_eq!(data.labelled(&ui).unwrap().recordings.len(), 80);
@@ -186,7 +200,7 @@ fn no_column_or_row_is_lost_without_a_word() {
         channels: Some(vec!["t".into(), "rh".into()]),
         ..training()
     };
-    let data = load(&path, &both, Layout::Detect);
+    let data = load(&path, &both, ExpectedForm::Detect);
     assert_eq!(data.channels, ["t", "rh"]);
     assert_eq!(data.labels(), ["a", "b"]);
 }
@@ -195,7 +209,7 @@ fn no_column_or_row_is_lost_without_a_word() {
 fn channels_that_numbers_name_are_found_in_another_order() {
     let read =
         |text: &str, columns: &Columns, form| load(&write_one("numbered.csv", text), columns, form);
-    let (columns, form) = like(&read(&table("410,435"), &training(), Layout::Detect));
+    let (columns, form) = like(&read(&table("410,435"), &training(), ExpectedForm::Detect));
     for text in ["435,410\n0.1,1.1\n0.2,0.1\n", "1.1,0.1\n0.1,0.2\n"] {
         assert_eq!(values(&read(text, &columns, form)), [1.1, 0.1, 0.1, 0.2]);
     }
@@ -210,7 +224,7 @@ fn a_flag_makes_one_column_of_numbers_with_decimal_commas() {
     let data = load(
         &write("one-column", files),
         &with_decimal(Decimal::Comma),
-        Layout::Table,
+        ExpectedForm::Table,
     );
     assert_eq!(data.channels, ["Druck"]);
     assert_eq!(data.recordings[1].values, [9.37]);

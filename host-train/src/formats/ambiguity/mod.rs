@@ -7,7 +7,7 @@ pub mod sensors;
 
 use super::Columns;
 use super::text::Numbers;
-use crate::dataset::{Dataset, Form, Layout};
+use crate::dataset::{Dataset, ExpectedForm, Form};
 use crate::support::ui::{Ui, list};
 use anyhow::{Result, bail, ensure};
 
@@ -18,12 +18,12 @@ const FEWEST_ROWS: usize = 10;
 /// The most channels that raw samples usually have.
 const MOST_SENSOR_CHANNELS: usize = 16;
 
-/// Fails if `data`, which was read with `columns` and `layout`, may mean something else.
+/// Fails if `data`, which was read with `columns` and `expected_form`, may mean something else.
 /// Only the channels of data that `has_columns` can be chosen by name.
 pub fn check(
     data: &Dataset,
     columns: &Columns,
-    layout: Layout,
+    expected_form: ExpectedForm,
     has_columns: bool,
     ui: &Ui,
 ) -> Result<()> {
@@ -31,9 +31,9 @@ pub fn check(
     if has_columns && columns.channels.is_none() {
         channels::check(data)?;
     }
-    match (layout, data.form) {
-        (Layout::Detect, Form::Table) => rows::check(data, columns.for_bound, ui),
-        (Layout::Detect, _) => check_axes(data),
+    match (expected_form, data.form) {
+        (ExpectedForm::Detect, Form::Table) => rows::check(data, columns.for_bound, ui),
+        (ExpectedForm::Detect, _) => check_axes(data),
         _ => Ok(()),
     }
 }

@@ -1,6 +1,6 @@
 //! Makes a data set of a `.npy` or IDX array, with labels and groups from files of their own.
 
-use crate::dataset::{Dataset, Form, Layout, Recording};
+use crate::dataset::{Dataset, ExpectedForm, Form, Recording};
 use crate::formats::folder::source_name;
 use crate::formats::idx::{self, Idx};
 use crate::formats::npy::{self, NpyArray};
@@ -13,14 +13,14 @@ pub fn is_array(path: &Path) -> bool {
     npy::is_npy(path) || idx::is_idx(path)
 }
 
-pub fn load(path: &Path, columns: &Columns, layout: Layout) -> Result<Dataset> {
+pub fn load(path: &Path, columns: &Columns, expected_form: ExpectedForm) -> Result<Dataset> {
     let is_npy = npy::is_npy(path);
     let (shape, values) = if is_npy {
         read_npy(path)?
     } else {
         read_idx(path)?
     };
-    let (form, channels) = form(&shape, is_npy, layout)?;
+    let (form, channels) = form(&shape, is_npy, expected_form)?;
     if let Some(expected) = &columns.channels {
         ensure!(
             channels == expected.len(),
@@ -75,14 +75,14 @@ pub fn load(path: &Path, columns: &Columns, layout: Layout) -> Result<Dataset> {
 }
 
 /// Finds the form of an array of `shape`, and its number of channels. Three axes are windows in a
-/// `.npy` file and grey images in an IDX file, unless `layout` says otherwise.
-fn form(shape: &[usize], is_npy: bool, layout: Layout) -> Result<(Form, usize)> {
+/// `.npy` file and grey images in an IDX file, unless `expected_form` says otherwise.
+fn form(shape: &[usize], is_npy: bool, expected_form: ExpectedForm) -> Result<(Form, usize)> {
     let images = |height, width| Form::Images { height, width };
-    let (form, channels) = match (shape, layout) {
-        (&[_, channels], Layout::Stream(_)) => (Form::Stream, channels),
+    let (form, channels) = match (shape, expected_form) {
+        (&[_, channels], ExpectedForm::Stream(_)) => (Form::Stream, channels),
         (&[_, features], _) => (Form::Table, features),
-        (&[_, height, width], Layout::Images(_)) => (images(height, width), 1),
-        (&[_, height, width], Layout::Detect) if !is_npy => (images(height, width), 1),
+        (&[_, height, width], ExpectedForm::Images(_)) => (images(height, width), 1),
+        (&[_, height, width], ExpectedForm::Detect) if !is_npy => (images(height, width), 1),
         (&[_, samples, channels], _) => (Form::Windows(samples), channels),
         (&[_, height, width, channels], _) => (images(height, width), channels),
         _ => bail!(
@@ -90,18 +90,20 @@ fn form(shape: &[usize], is_npy: bool, layout: Layout) -> Result<(Form, usize)> 
              (images, height, width, channels)"
         ),
     };
-    match layout {
-        Layout::Images([height, width]) => ensure!(
+    match expected_form {
+        ExpectedForm::Images([height, width]) => ensure!(
             form == images(height, width),
             "its shape is {shape:?}, but must be (images, {height}, {width}, channels); only \
              pictures are scaled"
         ),
-        Layout::Table => ensure!(
+        ExpectedForm::Table => ensure!(
             form.item_length() == Some(1),
             "its shape is {shape:?}, but rows are needed"
         ),
-        Layout::Stream(_) => ensure!(!form.is_image(), "it holds images, but samples are needed"),
-        Layout::Detect => {}
+        ExpectedForm::Stream(_) => {
+            ensure!(!form.is_image(), "it holds images, but samples are needed")
+        }
+        ExpectedForm::Detect => {}
     }
     Ok((form, channels))
 }

@@ -1,6 +1,6 @@
 //! Chooses which of a folder's files are read.
 
-use crate::dataset::Layout;
+use crate::dataset::ExpectedForm;
 use crate::formats::{edge_impulse, picture};
 use crate::support::files::has_extension;
 use crate::support::ui::{Ui, count};
@@ -82,8 +82,9 @@ impl FileKind {
         }
     }
 
-    fn suits(self, layout: Layout) -> bool {
-        layout == Layout::Detect || matches!(layout, Layout::Images(_)) == (self == Self::Pictures)
+    fn suits(self, expected_form: ExpectedForm) -> bool {
+        expected_form == ExpectedForm::Detect
+            || matches!(expected_form, ExpectedForm::Images(_)) == (self == Self::Pictures)
     }
 }
 
@@ -91,7 +92,7 @@ impl FileKind {
 pub fn choose(
     path: &Path,
     files: &[PathBuf],
-    layout: Layout,
+    expected_form: ExpectedForm,
     ui: &Ui,
 ) -> Result<(FileKind, Vec<PathBuf>)> {
     let mut kinds = Vec::from_iter(files.iter().map(|file| FileKind::of(file)));
@@ -113,7 +114,7 @@ pub fn choose(
     };
     let suitable = FileKind::ALL
         .into_iter()
-        .filter(|kind| kind.suits(layout))
+        .filter(|kind| kind.suits(expected_form))
         .map(with_files);
     let known = kinds.iter().flatten().count();
     let Some((kind, chosen)) = suitable
@@ -123,11 +124,11 @@ pub fn choose(
         if known == 0 {
             files.iter().try_for_each(|file| check_format(file))?;
         }
-        bail!(match (known, layout) {
+        bail!(match (known, expected_form) {
             (0, _) =>
                 "there is no .csv, .tsv, .wav, .ts, .png or .jpg file in this folder, nor JSON from \
                        Edge Impulse; save other formats and other layouts of JSON as CSV, and name a .npy or IDX file itself",
-            (_, Layout::Images(_)) => "images are needed, as pictures or a .npy or IDX file",
+            (_, ExpectedForm::Images(_)) => "images are needed, as pictures or a .npy or IDX file",
             _ => "it holds pictures, but rows or samples are needed",
         });
     };

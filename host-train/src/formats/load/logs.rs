@@ -1,6 +1,6 @@
 //! Gathers CSV, JSON or WAV files into one data set.
 
-use crate::dataset::{Dataset, Form, Layout, Reading};
+use crate::dataset::{Dataset, ExpectedForm, Form, ReadOptions};
 use crate::formats::ambiguity::sensors;
 use crate::formats::columns::{self, names};
 use crate::formats::log::{self, LogFile};
@@ -16,11 +16,11 @@ pub fn load(
     path: &Path,
     files: &[PathBuf],
     columns: &Columns,
-    layout: Layout,
+    expected_form: ExpectedForm,
     ui: &Ui,
 ) -> Result<Dataset> {
     let columns = &Columns {
-        is_stream: matches!(layout, Layout::Stream(_)),
+        is_stream: matches!(expected_form, ExpectedForm::Stream(_)),
         ..columns.clone()
     };
     sensors::check_names(path, files)?;
@@ -33,9 +33,9 @@ pub fn load(
         group_column: logs.iter().find_map(|log| log.group_column.clone()),
         is_sound: logs[0].is_sound,
         reading: infer_options(&logs[0], columns),
-        form: match layout {
-            Layout::Detect if !log::shows_stream(&logs)? => Form::Table,
-            Layout::Table => Form::Table,
+        form: match expected_form {
+            ExpectedForm::Detect if !log::shows_stream(&logs)? => Form::Table,
+            ExpectedForm::Table => Form::Table,
             _ => Form::Stream,
         },
         ..Dataset::default()
@@ -61,7 +61,8 @@ pub fn load(
     }
 
     log::cut_streams(path, &logs, &mut data, ui)?;
-    if let (Layout::Stream(Some(expected)), Some(found)) = (layout, data.likely_rate()) {
+    if let (ExpectedForm::Stream(Some(expected)), Some(found)) = (expected_form, data.likely_rate())
+    {
         ensure!(
             expected.agrees_with(found),
             "{}: the sample rate is {} Hz, but the model's is {} Hz; resample the data{}",
@@ -80,7 +81,7 @@ pub fn load(
 
 /// Adds to the user's options what the `first` log showed of columns that their names do not
 /// explain. Other files may be too short to show the same.
-fn infer_options(first: &LogFile, columns: &Columns) -> Reading {
+fn infer_options(first: &LogFile, columns: &Columns) -> ReadOptions {
     let mut reading = columns.reading.clone();
     let clock = first.time_column.as_ref();
     // A column of a file without a header may have a mere number for a name.
@@ -129,7 +130,7 @@ fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Resu
     let inferred = infer_options(&first, columns);
     let like_first = Columns {
         channels: Some(first.channels.clone()),
-        usual: Reading {
+        usual: ReadOptions {
             ignore: [&columns.usual.ignore[..], &inferred.ignore].concat(),
             time: columns.usual.time.clone().or(inferred.time),
             ..columns.usual.clone()

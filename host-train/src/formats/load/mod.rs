@@ -5,10 +5,10 @@ mod file_kind;
 mod logs;
 mod preset_split;
 
-pub use preset_split::OwnSplit;
+pub use preset_split::PresetSplit;
 
 use super::{Columns, ambiguity, folder, picture, ts};
-use crate::dataset::{Dataset, Form, Layout, Rate};
+use crate::dataset::{Dataset, ExpectedForm, Form, Rate};
 use crate::support::files;
 use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
@@ -17,27 +17,32 @@ use file_kind::{FileKind, check_format, choose};
 use std::path::Path;
 
 /// Reads a `.npy` or IDX array, or the logs, sounds, series or pictures at or below `path`.
-pub fn load(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<Dataset> {
-    let layout = match (layout, columns.rate) {
-        (Layout::Detect, Some(_)) => Layout::Stream(None),
-        _ => layout,
+pub fn load(
+    path: &Path,
+    columns: &Columns,
+    expected_form: ExpectedForm,
+    ui: &Ui,
+) -> Result<Dataset> {
+    let expected_form = match (expected_form, columns.rate) {
+        (ExpectedForm::Detect, Some(_)) => ExpectedForm::Stream(None),
+        _ => expected_form,
     };
-    let mut data = read(path, columns, layout, ui)?;
+    let mut data = read(path, columns, expected_form, ui)?;
     // Arrays and series have no columns, but their labels may be in another encoding.
     data.reading.encoding = columns.reading.encoding;
     let name = || path.display().to_string();
     if let Some(hertz) = columns.rate {
-        state_rate(&mut data, hertz, layout).with_context(name)?;
+        state_rate(&mut data, hertz, expected_form).with_context(name)?;
     }
     if columns.for_training {
         let has_columns = !is_array(path) && data.recordings.iter().all(|r| !r.is_item);
-        ambiguity::check(&data, columns, layout, has_columns, ui).with_context(name)?;
+        ambiguity::check(&data, columns, expected_form, has_columns, ui).with_context(name)?;
     }
     Ok(data)
 }
 
 /// Gives `data` the rate that the user states, unless its own clock or the model contradicts that.
-fn state_rate(data: &mut Dataset, hertz: f32, layout: Layout) -> Result<()> {
+fn state_rate(data: &mut Dataset, hertz: f32, expected_form: ExpectedForm) -> Result<()> {
     ensure!(
         matches!(data.form, Form::Stream | Form::Windows(_)),
         "--rate is for samples in time, not for tables or images"
@@ -46,8 +51,8 @@ fn state_rate(data: &mut Dataset, hertz: f32, layout: Layout) -> Result<()> {
         hertz,
         guessed: false,
     };
-    let expected = match layout {
-        Layout::Stream(rate) => rate,
+    let expected = match expected_form {
+        ExpectedForm::Stream(rate) => rate,
         _ => None,
     };
     for (rate, whose) in [(data.likely_rate(), "data's"), (expected, "model's")] {
@@ -65,7 +70,7 @@ fn state_rate(data: &mut Dataset, hertz: f32, layout: Layout) -> Result<()> {
     Ok(())
 }
 
-fn read(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<Dataset> {
+fn read(path: &Path, columns: &Columns, expected_form: ExpectedForm, ui: &Ui) -> Result<Dataset> {
     let name = || path.display().to_string();
     let no_columns = || {
         ensure!(
@@ -86,7 +91,7 @@ fn read(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<Datas
     files::check_size(path)?;
     if is_array(path) {
         no_columns()?;
-        return arrays::load(path, columns, layout).with_context(name);
+        return arrays::load(path, columns, expected_form).with_context(name);
     }
     ensure!(
         columns.label_file.is_none() && columns.group_file.is_none(),
@@ -96,13 +101,13 @@ fn read(path: &Path, columns: &Columns, layout: Layout, ui: &Ui) -> Result<Datas
     );
 
     let all = folder::files(path)?;
-    let (kind, chosen) = choose(path, &all, layout, ui).with_context(name)?;
+    let (kind, chosen) = choose(path, &all, expected_form, ui).with_context(name)?;
     chosen.iter().try_for_each(|file| files::check_size(file))?;
     match kind {
         FileKind::Pictures => {
-            no_columns().and_then(|()| picture::load(path, &all, columns, layout, ui))
+            no_columns().and_then(|()| picture::load(path, &all, columns, expected_form, ui))
         }
         FileKind::Series => no_columns().and_then(|()| ts::load(path, &chosen, columns)),
-        FileKind::Sounds | FileKind::Logs => logs::load(path, &chosen, columns, layout, ui),
+        FileKind::Sounds | FileKind::Logs => logs::load(path, &chosen, columns, expected_form, ui),
     }
 }

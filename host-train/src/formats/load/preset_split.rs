@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The files or folders of data that comes split for training and testing.
-pub struct OwnSplit {
+pub struct PresetSplit {
     /// The part to learn from.
     pub training: PathBuf,
     /// The part for testing, or without one that for validation.
@@ -16,10 +16,10 @@ pub struct OwnSplit {
     pub spare: Option<PathBuf>,
 }
 
-impl OwnSplit {
+impl PresetSplit {
     /// Detects a train, test and validation split from the names in the folder `path`. All of its
     /// data must lie in a part for training and one or two others.
-    pub fn of(path: &Path) -> Option<Self> {
+    pub fn detect(path: &Path) -> Option<Self> {
         let mut files = folder::files(path).ok()?;
         files.retain(|file| FileKind::of(file).is_some());
         let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));

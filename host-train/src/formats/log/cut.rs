@@ -22,7 +22,7 @@ pub fn cut_rows(root: &Path, logs: &[LogFile]) -> Vec<Recording> {
     let rows = |segment: &Segment| segment.rows.clone().map(|row| row..row + 1).collect();
     let files = logs.iter().enumerate();
     files
-        .flat_map(|(take, log)| recordings(root, log, take, rows))
+        .flat_map(|(session, log)| recordings(root, log, session, rows))
         .collect()
 }
 
@@ -34,11 +34,11 @@ pub fn cut_streams(root: &Path, logs: &[LogFile], data: &mut Dataset, ui: &Ui) -
     let mut rates = Vec::new();
     let mut gaps = Vec::new();
     let mut reversals = Vec::new();
-    for ((log, clock), take) in logs.iter().zip(&clocks).zip(sessions(&clocks)) {
+    for ((log, clock), session) in logs.iter().zip(&clocks).zip(sessions(&clocks)) {
         rates.extend(log.hertz.map(|hertz| (log, RateEstimate::stated(hertz))));
         let blanks = blank_breaks(log);
         data.recordings
-            .extend(recordings(root, log, take, |segment| {
+            .extend(recordings(root, log, session, |segment| {
                 let Some(clock) = clock else {
                     let later = &blanks[blanks.partition_point(|&row| row <= segment.rows.start)..];
                     let within = &later[..later.partition_point(|&row| row < segment.rows.end)];
@@ -93,7 +93,7 @@ fn between(edges: &[usize]) -> Vec<Range<usize>> {
 fn recordings(
     root: &Path,
     log: &LogFile,
-    take: usize,
+    session: usize,
     mut cut: impl FnMut(&Segment) -> Vec<Range<usize>>,
 ) -> Vec<Recording> {
     let source: Arc<str> = source_name(root, &log.path).into();
@@ -105,7 +105,7 @@ fn recordings(
             first_row: rows.start,
             label: segment.label.clone(),
             group: segment.group.clone(),
-            take,
+            session,
             is_item: false,
             values: log.values[rows.start * width..rows.end * width].to_vec(),
         }));

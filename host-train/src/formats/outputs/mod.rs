@@ -8,5 +8,5 @@ mod write;
 
 pub use convert::Values;
 pub(crate) use labels::{read_classes, read_groups};
-pub use reader::Reader;
+pub use reader::OutputReader;
 pub use write::npy;

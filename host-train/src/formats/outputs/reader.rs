@@ -15,14 +15,14 @@ enum OutputFile {
 }
 
 /// A reader of a file of outputs. Its memory does not grow with the number of inputs.
-pub struct Reader {
+pub struct OutputReader {
     path: PathBuf,
     source: OutputFile,
     classes: usize,
     set: SetBuilder,
 }
 
-impl Reader {
+impl OutputReader {
     /// Opens a `.npy` of shape (inputs, members, classes), or a CSV of `input,member,p0,...`.
     pub fn open(path: &Path, values: Values) -> Result<Self> {
         let (source, classes) = open(path, &values).with_context(|| path.display().to_string())?;

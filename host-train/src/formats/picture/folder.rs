@@ -1,7 +1,7 @@
 //! A folder of pictures. Its folders are the classes, and any folders in those the groups.
 
 use super::decode;
-use crate::dataset::{Dataset, Form, Layout, Recording};
+use crate::dataset::{Dataset, ExpectedForm, Form, Recording};
 use crate::formats::Columns;
 use crate::formats::folder::source_name;
 use crate::support::files::has_extension;
@@ -21,7 +21,7 @@ pub fn load(
     root: &Path,
     files: &[PathBuf],
     columns: &Columns,
-    layout: Layout,
+    expected_form: ExpectedForm,
     ui: &Ui,
 ) -> Result<Dataset> {
     let mut unread = (files.iter()).filter(|file| {
@@ -43,13 +43,13 @@ pub fn load(
         .collect::<Result<Vec<_>>>()?;
     let others = |size| headers.iter().filter(|header| header.size != size).count();
     let first = headers[0].size;
-    let size @ [height, width] = match layout {
-        Layout::Images(size) => size,
+    let size @ [height, width] = match expected_form {
+        ExpectedForm::Images(size) => size,
         _ if others(first) == 0 && first[0] * first[1] <= LARGEST_KEPT => first,
         _ => USUAL_SIZE,
     };
     if others(size) > 0 {
-        let hint = if layout == Layout::Detect {
+        let hint = if expected_form == ExpectedForm::Detect {
             "; --size changes that"
         } else {
             ""
