@@ -12,21 +12,21 @@ const VALUES: &str = concat!(
     "/../credal-nostd/tests/data/measures.json"
 );
 
-/// Values by the names of `score`'s columns.
+/// Each measure's value, by the name of its column in `score`.
 pub type Measures = BTreeMap<String, f64>;
 
 /// An ensemble and its measures in float64.
 #[derive(Clone, Debug)]
 pub struct Reference {
-    /// What kind of ensemble it is.
+    /// The name of the kind of ensemble.
     pub name: String,
-    /// Each member's probabilities.
+    /// The probabilities that each member gives to the classes.
     pub members: Vec<Vec<f32>>,
-    /// The right values.
+    /// The measures as computed in float64.
     pub expected: Measures,
 }
 
-/// All the cases.
+/// Reads all the reference ensembles.
 pub fn cases() -> Result<Vec<Reference>> {
     let cases: Vec<Value> = serde_json::from_str(&std::fs::read_to_string(VALUES)?)?;
     let case = |case: Value| {
@@ -45,7 +45,7 @@ pub fn cases() -> Result<Vec<Reference>> {
                 ),
             }
         }
-        // These are the interval itself, not measures of it.
+        // These two values are the interval itself, not measures of it.
         expected.retain(|name, _| name != "binary_a" && name != "binary_b");
         Ok(Reference {
             name: case["name"].to_string(),

@@ -18,37 +18,38 @@ pub const MAX_ERROR: f64 = 0.05;
 pub struct World {
     /// Groups in one calibration.
     pub groups: usize,
-    /// What a group is.
+    /// The way in which the inputs of a group depend on one another.
     pub grouping: Grouping,
-    /// If so, every input is wrong a little more often than [`MAX_ERROR`], so that any policy
-    /// fails: the worst case for a search. Otherwise the chance is 4 × doubt³.
+    /// Whether every input is wrong a little more often than [`MAX_ERROR`], so that any policy
+    /// fails: the worst case for a search. Otherwise the chance of an error is 4 × doubt³.
     pub hopeless: bool,
 }
 
-/// How inputs depend on one another.
+/// The way in which inputs depend on one another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grouping {
     /// Each input is its own group.
     Rows,
     /// A group has 10 to 50 inputs, of nearly one doubt and with one draw for all their errors.
     Clusters,
-    /// The same, but one group in ten is ten times as large.
+    /// Groups are clusters, and one in ten is ten times as large.
     UnevenClusters,
 }
 
-/// What came of many calibrations, as shares of them.
+/// The results of many calibrations.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outcome {
-    /// Those that gave a policy.
+    /// The share of the calibrations that gave a policy.
     pub granted: f64,
-    /// Those that gave one whose true risk is too high.
+    /// The share of the calibrations that gave a policy whose true risk is too high.
     pub failed: f64,
     /// The mean true coverage of the policies given.
     pub coverage: f64,
 }
 
 impl Outcome {
-    /// That of [`TRIALS`] calibrations, given whether each `granted` one failed, and its coverage.
+    /// Summarises [`TRIALS`] calibrations, given whether each `granted` one failed, and its
+    /// coverage.
     pub fn of(granted: &[(bool, f64)]) -> Self {
         Self {
             granted: granted.len() as f64 / TRIALS as f64,

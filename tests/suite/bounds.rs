@@ -1,4 +1,4 @@
-//! `calibrate`, and the bounds on the error among accepted inputs.
+//! Tests of `calibrate`, and of the bounds on the error among accepted inputs.
 
 use crate::support::{Run, WAVES, beside_waves_model, folder, logs, npy, number, read_json, run};
 use benches::ensembles;
@@ -80,7 +80,7 @@ fn two_percent_certified_keeps_most_of_fashion_mnist() {
         json!({"max_error": 0.02, "confidence": 0.95, "kind": "certified"})
     );
 
-    // Under any pair of losses, the printed limits give the printed coverage.
+    // The printed limits give the printed coverage under any pair of losses.
     for (eu, au) in [
         ("log", "brier"),
         ("spherical", "log"),
@@ -104,7 +104,7 @@ fn two_percent_certified_keeps_most_of_fashion_mnist() {
     }
 }
 
-/// Outputs that are all right and sure, in groups of `size`.
+/// Writes outputs that are all right and sure, in groups of `size`, and returns their folder.
 fn flawless(name: &str, groups: usize, size: usize) -> PathBuf {
     let (folder, inputs) = (folder(name), groups * size);
     let outputs = npy::bytes(npy::F64, [inputs, 2, 3], |[input, _, class]| {

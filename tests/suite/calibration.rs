@@ -88,7 +88,7 @@ fn the_estimate_is_clopper_pearsons_for_rows_and_wider_for_runs_of_errors() {
     assert!((groups(59, 1, 0) - (1.0 - 0.05_f64.powf(1.0 / 59.0))).abs() < 1e-6);
     assert!((groups(1000, 1, 50) - 0.0629).abs() < 1e-4);
     assert!(groups(20, 50, 1) > 0.2);
-    // However long they are, flawless groups count as no more than flawless rows.
+    // Flawless groups count as no more than flawless rows, however long they are.
     assert!((groups(28, 1000, 0) - groups(28, 1, 0)).abs() < 1e-6);
 }
 

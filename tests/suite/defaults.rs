@@ -1,4 +1,4 @@
-//! What `train` accepts, refuses and says with no flags.
+//! Tests of what `train` accepts, refuses and says with no flags.
 
 use crate::support::{folder, logs, number, read_json, run};
 use host_train::dataset::{Dataset, Form, Grouped, Recording};

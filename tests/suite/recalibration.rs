@@ -1,4 +1,4 @@
-//! What `calibrate` keeps of a model, and data that the model has already seen.
+//! Tests of what `calibrate` keeps of a model, and of data that the model has already seen.
 
 use crate::support::{WAVES, folder, logs, read_json, run};
 use host_train::dataset::{Dataset, Form, Recording, Resolution, Seen};
@@ -67,7 +67,7 @@ fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
     fs::write(folder.join("saved.csv"), String::from_iter(lines)).unwrap();
     calibrate("saved.csv --max-error 0.1 --certify").fails(&["has learnt from"]);
 
-    // Away from its weights, the model still knows its training data.
+    // The model still knows its training data when it lies away from its weights file.
     fs::copy(folder.join("out/model.credal"), folder.join("alone.credal")).unwrap();
     run(&folder, "calibrate alone.credal t.csv --out new.credal").fails(&["has learnt from"]);
     assert_eq!(

@@ -1,4 +1,4 @@
-//! `report.html`, and users' text in all that is written.
+//! Tests of `report.html`, and of users' text in all that is written.
 
 use crate::support::{DEMO, folder, logs, number, read_json, run};
 use std::fs;

@@ -1,4 +1,4 @@
-//! How often each kind of bound is granted, and how often it then fails.
+//! Measures how often each kind of bound is granted, and how often it then fails.
 //!
 //! Run it with `cargo run -p benches --bin calibration`.
 
@@ -118,7 +118,8 @@ fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -
     })
 }
 
-/// The default limit from `count` groups. It fails if the bound printed beside it is too low.
+/// Sets the default limit from `count` groups. A trial fails if the bound printed beside the limit
+/// is too low.
 fn default_limit(cases: &[Case], count: usize) -> Outcome {
     let trial = |seed| {
         let drawn = simulation::resample(cases, count, &mut ChaCha8Rng::seed_from_u64(seed));

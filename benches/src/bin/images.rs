@@ -1,5 +1,5 @@
-//! What `train` makes of Fashion-MNIST with its defaults, in int8, and how its ways of rejecting
-//! compare. MNIST and KMNIST are read only after the model is finished.
+//! Measures the int8 model that `train` makes of Fashion-MNIST with its defaults, and compares its
+//! ways of rejecting. MNIST and KMNIST are read only after the model is finished.
 //!
 //! Run it with `cargo run -p benches --bin images`. It takes about five minutes.
 

@@ -56,7 +56,7 @@ fn main() -> Result<()> {
     println!("|---|---|---|---|---|---|");
     for (net, name, steps) in [(Net::Mlp, "mlp", 800), (Net::Cnn, "cnn", 150)] {
         let mut best = [0.0_f64; 4];
-        // In turns, so that a busy moment hurts no one side.
+        // The sides take turns, so that a busy moment hurts no one side.
         for _ in 0..REPEATS {
             let seconds = [
                 ours(net, &images, cores, steps)?,

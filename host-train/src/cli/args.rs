@@ -41,7 +41,7 @@ pub struct LimitArgs {
 }
 
 impl LimitArgs {
-    /// The usual settings of a new model, with these limits.
+    /// The default settings of a new model, with the limits that these flags ask for.
     pub fn settings(&self) -> Settings {
         let usual = Settings::default();
         Settings {
@@ -88,7 +88,7 @@ pub struct ForceArgs {
     pub force: bool,
 }
 
-/// A loss by its name, or as `score`'s columns spell it.
+/// Parses a loss by its name, or as `score`'s columns spell it.
 fn loss() -> impl TypedValueParser<Value = Loss> {
     let names = Loss::ALL.iter().map(|loss| match loss {
         Loss::ZeroOne => PossibleValue::new(loss.name()).alias("zero_one"),
@@ -98,12 +98,12 @@ fn loss() -> impl TypedValueParser<Value = Loss> {
     PossibleValuesParser::new(names).map(move |name| named(name).unwrap_or(Loss::ZeroOne))
 }
 
-/// A count from 1 to `limit`.
+/// Parses a count from 1 to `limit`.
 pub fn up_to(limit: usize) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=limit as u64)
 }
 
-/// A side, or a height and a width as in `24x32`.
+/// Parses an image's side, or a height and a width as in `24x32`.
 pub fn size(text: &str) -> Result<[usize; 2], String> {
     let sides = text.split_once(['x', '×']).unwrap_or((text, text));
     let size = sides.0.parse().ok().zip(sides.1.parse().ok());
@@ -118,7 +118,7 @@ pub fn size(text: &str) -> Result<[usize; 2], String> {
     })
 }
 
-/// A share above 0 and up to 1.
+/// Parses a share above 0 and up to 1.
 fn share(text: &str) -> Result<f64, String> {
     number(
         text,
@@ -127,7 +127,7 @@ fn share(text: &str) -> Result<f64, String> {
     )
 }
 
-/// A rate from 0 and below 1.
+/// Parses a rate from 0 and below 1.
 fn rate(text: &str) -> Result<f64, String> {
     number(
         text,
@@ -172,7 +172,8 @@ fn number(text: &str, valid: fn(f64) -> bool, range: &str) -> Result<f64, String
     value.ok_or_else(|| format!("expected a fraction {range}"))
 }
 
-/// A number of bytes, in hexadecimal or decimal. That may end in K or M for 1024 or 1024², and in B or iB.
+/// Parses a size in bytes, in hexadecimal or decimal. A decimal size may end in K or M for 1024 or
+/// 1024², and in B or iB.
 pub fn bytes(text: &str) -> Result<usize, &'static str> {
     let text = text.trim().to_uppercase();
     if let Some(Ok(bytes @ 1..)) = (text.strip_prefix("0X")).map(|hex| u32::from_str_radix(hex, 16))

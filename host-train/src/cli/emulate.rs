@@ -1,4 +1,4 @@
-//! `emulate`, which is cargo's runner in `firmware/`.
+//! The `emulate` command, which is cargo's runner in `firmware/`.
 
 use super::output;
 use crate::device::Board;

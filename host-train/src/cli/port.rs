@@ -1,4 +1,4 @@
-//! The flags of a serial port, and what is said of its troubles.
+//! The flags of a serial port, and the warning about failed exchanges.
 
 use crate::device::Port;
 use crate::support::ui::{Ui, count};
@@ -17,7 +17,7 @@ pub struct LineArgs {
 }
 
 impl LineArgs {
-    /// Does `job` with the device on the port `name`.
+    /// Opens the port `name`, and runs `job` with the device on it.
     pub fn with<T>(
         &self,
         name: &str,

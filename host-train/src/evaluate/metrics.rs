@@ -1,12 +1,11 @@
-//! Areas under curves. Neither depends on the order of tied scores.
+//! Areas under the risk-coverage and ROC curves. No result depends on the order of tied scores.
 
 /// A rejection curve has this many points.
 const REJECTION_STEPS: usize = 50;
 
 /// The error among the 1, 2, 3 and so on most certain inputs. Each input is its uncertainty and
-/// whether it is wrong.
-///
-/// Within a tie, errors count evenly, which is the mean over all its orders.
+/// whether it is wrong. Tied inputs share their errors evenly, which gives the mean over all their
+/// orders.
 fn risks<T: Ord>(mut inputs: Vec<(T, bool)>) -> Vec<f64> {
     inputs.sort_unstable();
     let (mut errors, mut risks) = (0.0, Vec::new());
@@ -27,8 +26,8 @@ pub fn aurc<T: Ord>(inputs: Vec<(T, bool)>) -> f64 {
     risks.iter().sum::<f64>() / risks.len() as f64
 }
 
-/// Rejected shares from 0 to 0.98, each with the accuracy on the rest. `inputs` are as for
-/// [`aurc`], and at least one.
+/// The accuracy on the remaining inputs, for rejected shares from 0 to 0.98. Each of `inputs`,
+/// which may not be empty, is its uncertainty and whether it is wrong.
 pub fn rejection_curve<T: Ord>(inputs: Vec<(T, bool)>) -> Vec<(f64, f64)> {
     let risks = risks(inputs);
     let point = |step| {
@@ -38,7 +37,8 @@ pub fn rejection_curve<T: Ord>(inputs: Vec<(T, bool)>) -> Vec<(f64, f64)> {
     (0..REJECTION_STEPS).map(point).collect()
 }
 
-/// The chance that one of `high` scores above one of `low`, with a tie counting half.
+/// The area under the ROC curve: the chance that one of `high` scores above one of `low`, with a
+/// tie counting half.
 pub fn auroc<T: Ord>(mut low: Vec<T>, high: &[T]) -> f64 {
     low.sort_unstable();
     let half_wins = |score: &T| {

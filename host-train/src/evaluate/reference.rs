@@ -1,4 +1,5 @@
-//! The measures in plain `f64`, straight from the losses. It shares no arithmetic with the device.
+//! A reference for the device's measures, in plain `f64` and straight from the losses. The
+//! reference shares no arithmetic with the device.
 
 use credal_nostd::Loss;
 
@@ -9,16 +10,15 @@ pub struct Ensemble(Vec<Vec<f64>>);
 /// A set's uncertainty under one loss.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Uncertainty {
-    /// EU.
     pub epistemic: f64,
-    /// Lower AU.
+    /// The lower bound on aleatoric uncertainty.
     pub lower: f64,
-    /// Upper AU.
+    /// The upper bound on aleatoric uncertainty.
     pub upper: f64,
 }
 
 impl Ensemble {
-    /// From each member's logits.
+    /// Builds the set from each member's logits.
     pub fn from_logits(members: &[Vec<f64>]) -> Self {
         let log_softmax = |logits: &Vec<f64>| {
             let top = logits[argmax(logits)];
@@ -28,13 +28,13 @@ impl Ensemble {
         Self(members.iter().map(log_softmax).collect())
     }
 
-    /// From each member's logits as a network gives them.
+    /// Builds the set from each member's `f32` logits, as a network gives them.
     pub fn from_f32_logits<'a>(members: impl Iterator<Item = &'a [f32]>) -> Self {
         let wide = members.map(|logits| logits.iter().copied().map(f64::from).collect());
         Self::from_logits(&wide.collect::<Vec<_>>())
     }
 
-    /// From each member's probabilities.
+    /// Builds the set from each member's probabilities.
     pub fn from_probabilities(members: &[Vec<f64>]) -> Self {
         let logs = members.iter().map(|p| p.iter().map(|p| p.ln()).collect());
         Self::from_logits(&logs.collect::<Vec<_>>())
@@ -52,7 +52,7 @@ impl Ensemble {
         self.0.iter().map(|member| member[class].exp()).sum::<f64>() / self.0.len() as f64
     }
 
-    /// EU and both bounds on AU.
+    /// The epistemic uncertainty and both bounds on the aleatoric, under `loss`.
     pub fn uncertainty(&self, loss: Loss) -> Uncertainty {
         let losses: Vec<Vec<f64>> = self.0.iter().map(|q| losses(loss, q)).collect();
         let (mut epistemic, mut lower, mut upper) = (0.0_f64, f64::INFINITY, 0.0_f64);

@@ -35,7 +35,7 @@ pub enum Group {
 }
 
 impl Group {
-    /// All that is quick at any number of classes.
+    /// The groups that are quick to compute for any number of classes.
     pub const DEFAULT: [Self; 4] = [Self::Losses, Self::Hull, Self::Bayes, Self::BoxUpper];
 
     fn expand(self, classes: usize) -> Vec<Self> {
@@ -66,7 +66,7 @@ pub struct Scorer {
 }
 
 impl Scorer {
-    /// Fails at once if a group cannot be had for this many classes.
+    /// Fails if one of `groups` cannot be computed for this many classes.
     pub fn new(groups: &[Group], classes: usize) -> Result<Self> {
         let mut groups = Vec::from_iter(groups.iter().flat_map(|group| group.expand(classes)));
         groups.sort_unstable();

@@ -1,8 +1,8 @@
-//! What the user asks of the limits.
+//! The targets that a user can set for the limits.
 
 use serde::{Deserialize, Serialize};
 
-/// What the limits on uncertainty are set for.
+/// The goal that the limits on uncertainty are set for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Target {
@@ -62,26 +62,25 @@ impl Target {
 /// A bound on the error among accepted inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bound {
-    /// The most error.
+    /// The largest allowed error among accepted inputs.
     pub max_error: f64,
     /// The chance that the bound is to hold with.
     pub confidence: f64,
-    /// What stands behind it.
     pub kind: Promise,
 }
 
-/// What stands behind a bound.
+/// The kind of test that supports a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Promise {
-    /// An approximate test.
+    /// An approximate test supports the bound.
     Estimated,
-    /// An exact test, on groups that had no other part in the model.
+    /// An exact test supports the bound, on groups that had no other part in the model.
     Certified,
 }
 
 impl Promise {
-    /// `estimated` or `certified`.
+    /// The word for the promise in messages: `estimated` or `certified`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Estimated => "estimated",

@@ -29,18 +29,18 @@ const LEGEND: Legend = Legend {
 const STRATEGIES: [Option<Loss>; 3] = [Some(Loss::Log), Some(Loss::ZeroOne), None];
 const BATCH: usize = 64;
 
-/// All that decides the result, but for the seed.
+/// The settings that decide the active learning's result, besides the seed.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Study {
-    /// The pool and the test images.
+    /// The data set of the pool and the test images.
     pub data: Set,
-    /// MLPs in the ensemble.
+    /// The number of MLPs in the ensemble.
     pub members: usize,
     /// Passes over the labelled images in each round.
     pub epochs: usize,
-    /// How often it asks.
+    /// The number of times that labels are asked for.
     pub rounds: usize,
-    /// The labels that it starts with, and gets in each round.
+    /// The number of labels at the start, and added in each round.
     pub step: usize,
     /// The most images that are taken from each split.
     pub images: Option<usize>,
@@ -65,12 +65,12 @@ impl Study {
     }
 }
 
-/// One strategy's checkpoint.
+/// The saved state of one strategy in one run.
 #[derive(Serialize, Deserialize)]
 struct Progress {
     /// The images of the pool that have labels.
     labelled: Vec<usize>,
-    /// After each round so far.
+    /// The test accuracy after each round so far.
     accuracies: Vec<f64>,
 }
 
@@ -81,7 +81,7 @@ struct Experiment<'a> {
     device: &'a Device,
 }
 
-/// Runs every strategy.
+/// Runs active learning with every strategy.
 pub fn figure(
     study: Study,
     sources: &Sources,
@@ -195,7 +195,7 @@ impl Experiment<'_> {
         Ok(progress.accuracies)
     }
 
-    /// Fresh members, as in the authors' code.
+    /// Trains new members from scratch, as the authors' code does in each round.
     fn train(&self, labelled: &[usize], seed: u64) -> Result<Vec<Network>> {
         let lesson = TrainingSet {
             inputs: &self.pool,
@@ -224,7 +224,7 @@ impl Experiment<'_> {
         Ok(right.count() as f64 / sample.len() as f64)
     }
 
-    /// The `open` images, the most wanted first.
+    /// Sorts the unlabelled images `open` so that the most wanted comes first.
     fn ranked(
         &self,
         members: &[&dyn Learner],

@@ -39,7 +39,7 @@ fn curves(subject: &str, predictions: &Predictions, classes: &[usize]) -> Result
     rules.extend([
         ("mean-top", predictions.top_probability(usize::MAX)),
         ("single-top", predictions.top_probability(1)),
-        // One great tie, whose curve is the mean over all orders.
+        // All inputs tie, so the curve is the mean over all orders.
         (
             "random",
             predictions.map(|set| Ok((set.best_class()?, Score::ZERO.into())))?,

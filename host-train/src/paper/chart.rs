@@ -25,7 +25,7 @@ const COLOURS: [RGBColor; 8] = [
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 impl Figure {
-    /// The chart.
+    /// Draws the figure, with a panel for each title that its legend gives.
     pub fn svg(&self) -> Result<Vec<u8>> {
         let mut panels = Vec::<(String, Vec<&Row>)>::new();
         for row in &self.rows {
@@ -67,7 +67,8 @@ fn band(row: &Row) -> [f64; 2] {
     ]
 }
 
-/// From the least to the greatest of `values`, and `margin` of that more at each end.
+/// The range from the least to the greatest of `values`, widened at each end by `margin` of its
+/// length.
 fn span(values: impl Iterator<Item = f64> + Clone, margin: f64) -> std::ops::Range<f64> {
     let least = values.clone().fold(f64::INFINITY, f64::min);
     let greatest = values.fold(least + 1e-3, f64::max);

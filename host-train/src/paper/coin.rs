@@ -17,11 +17,11 @@ const LEGEND: Legend = Legend {
 };
 /// The chances of heads.
 const BIASES: [f64; 3] = [0.5, 0.7, 0.9];
-/// The model's s.
+/// The imprecise Dirichlet model's parameter s.
 const CAUTION: f32 = 2.0;
 
-/// Each measure's mean and deviation over all outcomes of up to `tosses` tosses. They are exact
-/// sums over the binomial distribution, so there are no runs.
+/// Computes each measure's mean and deviation over all outcomes of up to `tosses` tosses. Both are
+/// exact sums over the binomial distribution, so there are no runs.
 pub fn figure(tosses: u32) -> Result<Figure> {
     let mut rows = Vec::new();
     for (name, measure) in MEASURES {

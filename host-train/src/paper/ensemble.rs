@@ -18,26 +18,22 @@ use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-/// The name of their folder.
+/// The name of the ensembles' folder within `--out`.
 pub(super) const EXPERIMENT: &str = "ensemble";
 /// The authors' code trains on this share of the training images.
 const TRAINING_SHARE: f64 = 0.9;
 /// ResNets whose batches hold more values take gigabytes each, and so train in turn.
 const MOST_VALUES_SIDE_BY_SIDE: usize = 1 << 21;
-/// This many of those, and of the others, quantise and calibrate the device's model.
+/// The most training images and held-out images that quantise and calibrate the device's model.
 const EXPORT_IMAGES: [usize; 2] = [4000, 1000];
 
-/// The makings of each run's ensemble.
+/// Everything needed to train each run's ensemble.
 pub struct Ensembles<'a> {
-    /// The settings.
     pub study: Study,
-    /// Where the images come from.
     pub sources: &'a Sources,
     /// A file of ResNet-18's weights, in place of the published one.
     pub weights: Option<PathBuf>,
-    /// Where the members train.
     pub device: Device,
-    /// For progress.
     pub ui: &'a Ui,
 }
 
@@ -55,14 +51,15 @@ impl Member {
     }
 }
 
-/// One run's ensemble.
+/// One run's trained members, and the images that they learnt from.
 pub(super) struct Trained {
     members: Vec<Member>,
-    /// The training split's images that it has learnt from, and those that it has not.
+    /// The indices of the training split's images that the members learnt from, and of the held-out
+    /// ones.
     sides: [Vec<usize>; 2],
 }
 
-/// A file of members that no device can run.
+/// The metadata of a weights file whose members no device can run.
 #[derive(Serialize, Deserialize)]
 struct HostOnly {
     labels: Vec<String>,
@@ -73,7 +70,7 @@ impl Versioned for HostOnly {
 }
 
 impl Ensembles<'_> {
-    /// The training and the test images; and claims the folder of `runs` for them.
+    /// Loads the training and the test images, and claims the folder of `runs` for them.
     pub(super) fn open(&self, runs: &Runs) -> Result<[Images; 2]> {
         let study = self.study;
         let training = self.sources.load(study.data, Split::Train, self.ui)?;
@@ -109,7 +106,7 @@ impl Ensembles<'_> {
         Ok([training, test].map(|images| images.shaped(shape)))
     }
 
-    /// The ensemble of `run`, trained on as far as its checkpoints leave to do.
+    /// Trains the ensemble of `run`, resuming from its checkpoints.
     pub(super) fn train(&self, run: &Run, images: &Images) -> Result<Trained> {
         let (study, device, classes) = (self.study, &self.device, images.labels.len());
         let mut chosen = images.spread(study.training_images.unwrap_or(usize::MAX));
@@ -156,7 +153,7 @@ impl Ensembles<'_> {
         })
     }
 
-    /// ResNet-18's weights, once they have been seen to fit.
+    /// Reads ResNet-18's pretrained weights, and checks that they fit the network.
     fn pretrained(&self, classes: usize) -> Result<HashMap<String, Tensor>> {
         let path =
             (self.weights.clone()).map_or_else(|| self.sources.resnet_weights(self.ui), Ok)?;
@@ -175,8 +172,8 @@ impl Ensembles<'_> {
         read().with_context(|| path.display().to_string())
     }
 
-    /// The logits of `trained` for a sample of `images`, which are of `set`, and that sample. They
-    /// are saved, and the device's measures of them are checked.
+    /// The logits of `trained` for a sample of `images`, which are of `set`, and that sample. The
+    /// logits are saved, and the device's measures of them are checked.
     pub(super) fn predict(
         &self,
         run: &Run,

@@ -7,10 +7,10 @@ use std::collections::HashMap;
 /// One number from one run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Point {
-    /// What it was measured on.
+    /// The data that the value was measured on.
     pub subject: String,
     pub measure: String,
-    /// Its place on a curve, if it lies on one.
+    /// The value's position on a curve, if it lies on one.
     pub x: Option<f64>,
     pub value: f64,
 }
@@ -18,17 +18,17 @@ pub struct Point {
 /// One number over all runs.
 #[derive(Clone, Debug)]
 pub struct Row {
-    /// Its value is the mean.
+    /// The point, whose value is the mean over the runs.
     pub point: Point,
     /// The standard deviation, with the number of runs as divisor.
     pub deviation: f64,
     pub runs: usize,
 }
 
-/// What an experiment's numbers are called.
+/// The names of an experiment's files, columns and axes.
 #[derive(Clone, Copy, Debug)]
 pub struct Legend {
-    /// The stem of its files.
+    /// The stem of the experiment's file names.
     pub name: &'static str,
     pub title: &'static str,
     /// The CSV column of [`Point::subject`].
@@ -41,7 +41,7 @@ pub struct Legend {
     pub panel: fn(&Point) -> String,
 }
 
-/// An experiment's results.
+/// An experiment's results, merged over its runs.
 #[derive(Clone, Debug)]
 pub struct Figure {
     pub(super) legend: Legend,
@@ -78,7 +78,7 @@ impl Figure {
         }
     }
 
-    /// Every number.
+    /// The CSV file of every row.
     pub fn csv(&self) -> Result<Vec<u8>> {
         let mut out = csv::Writer::from_writer(Vec::new());
         let keys = [self.legend.subject, "measure"]

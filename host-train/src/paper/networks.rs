@@ -4,7 +4,7 @@ use crate::fit::nn::Layer::{Convolution, Dense, MaxPool};
 use crate::fit::nn::{Architecture, Kernel, Shape};
 use serde::Serialize;
 
-/// One of the three.
+/// One of the paper's three networks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Net {
@@ -18,7 +18,7 @@ pub enum Net {
 }
 
 impl Net {
-    /// Its layers, unless it is ResNet-18, which is no plain chain.
+    /// The network's layers; `None` for ResNet-18, which is not a plain chain.
     pub fn architecture(self, input: Shape, classes: usize) -> Option<Architecture> {
         let (kernel, pool) = (Kernel::new(5, 1), MaxPool(Some(Kernel::new(2, 2))));
         let hidden = match self {

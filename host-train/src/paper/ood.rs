@@ -38,7 +38,7 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
         !unfamiliar.contains(&familiar),
         "--unfamiliar names {familiar}, which is the --data"
     );
-    // All that can be refused is, before the training starts.
+    // Load all data first, so that a missing set is refused before the training starts.
     let others = unfamiliar
         .iter()
         .map(|&set| ensembles.sources.load(set, Split::Test, ui));

@@ -11,12 +11,12 @@ use rayon::prelude::*;
 /// The device's measures may be this far from the reference, and this share of it.
 const TOLERANCE: f64 = 1e-4;
 
-/// A doubt of any kind, for sorting.
+/// An uncertainty of any kind, in a form that can be sorted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank(u64);
 
 impl Rank {
-    /// The bits of numbers from 0 up are in their order.
+    /// Ranks by the bits of `doubt`, since floats from 0 up have the order of their bits.
     fn of(doubt: f64) -> Self {
         Self(doubt.to_bits())
     }
@@ -28,11 +28,11 @@ impl From<Score> for Rank {
     }
 }
 
-/// For each member, for each input, the logits.
+/// An ensemble's logits, indexed by member, input and class.
 pub struct Predictions(pub Vec<Vec<Vec<f32>>>);
 
 impl Predictions {
-    /// Of `members`, which lie on `device`, for the inputs at `indices`.
+    /// Runs `members`, which lie on `device`, on the inputs at `indices`.
     pub fn new(
         members: &[&dyn Learner],
         inputs: &dyn Inputs,
@@ -52,7 +52,7 @@ impl Predictions {
         self.0.iter().map(move |member| member[input].as_slice())
     }
 
-    /// `measure` of each input's credal set.
+    /// Applies `measure` to each input's credal set.
     pub fn map<T: Send>(
         &self,
         measure: impl Fn(&CredalSlice<'_>) -> Result<T, Error> + Sync,
@@ -70,7 +70,8 @@ impl Predictions {
     }
 
     /// The baseline without a credal set: for the mean of the first `members`, each input's best
-    /// guess, ranked by the probability of the other classes. It keeps all the precision of `f64`.
+    /// guess, ranked by the probability of the other classes. Summing those keeps all the precision
+    /// of `f64`.
     pub fn top_probability(&self, members: usize) -> Vec<(usize, Rank)> {
         let top = |input| {
             let mean = Ensemble::from_f32_logits(self.members(input).take(members));
@@ -108,7 +109,7 @@ impl Predictions {
         Ok(greatest)
     }
 
-    /// As a `.npy` file that `score` reads.
+    /// The logits as a `.npy` file that `score` reads.
     pub fn npy(&self) -> Result<Vec<u8>> {
         let inputs = self.0[0].len();
         let logits = (0..inputs).flat_map(|input| self.members(input).flatten().copied());

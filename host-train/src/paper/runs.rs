@@ -12,49 +12,48 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Of the folder's JSON files.
+/// The format version of the folder's JSON files.
 const VERSION: u32 = 1;
 
-/// Which runs are computed now. Those that were done before are merged in any case.
+/// The runs to compute now. Runs that were finished earlier are merged in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
-    /// Every one.
     All,
-    /// The one with this number.
+    /// Only the run with this number is computed.
     One(usize),
-    /// No run: only merge.
+    /// No run is computed, and the finished ones are merged.
     None,
 }
 
-/// How an experiment is repeated.
+/// The repetitions of an experiment.
 #[derive(Clone, Debug)]
 pub struct Runs {
     /// The folder of all outputs.
     pub out: PathBuf,
     /// The number of runs.
     pub count: usize,
-    /// Those to compute.
     pub selection: Selection,
-    /// The source of every run's own seed.
+    /// The seed from which each run's seed is derived.
     pub seed: u64,
 }
 
-/// One run.
+/// One repetition of an experiment.
 pub struct Run {
     pub number: usize,
-    /// Its own folder.
+    /// The folder for the run's checkpoints and results.
     pub folder: PathBuf,
     pub seed: u64,
 }
 
 impl Runs {
-    /// Takes the folder `experiment` for `settings`. Fails if it holds runs with others.
+    /// Records `settings` in the folder `experiment`. Fails if the folder holds runs with other
+    /// settings.
     pub(super) fn claim(&self, experiment: &str, settings: &impl Serialize) -> Result<()> {
         let path = self.out.join(experiment).join("settings.json");
         let mut ours = serde_json::to_value(settings)?;
         (ours["version"], ours["seed"]) = (VERSION.into(), self.seed.into());
         if self.selection != Selection::None {
-            // Of jobs that start together, one writes and all then compare.
+            // When jobs start together, one writes the settings and all then compare.
             files::write_if_absent(&path, &serde_json::to_vec(&ours)?)?;
         }
         let Some(theirs) = read::<serde_json::Map<String, Value>>(&path)? else {
@@ -75,8 +74,8 @@ impl Runs {
         Ok(())
     }
 
-    /// The points of every run that is done once the selected ones are. Each run keeps its own in
-    /// the file `name` of its folder.
+    /// Computes the selected runs that are not finished, and returns the points of all finished
+    /// runs. Each run keeps its points in the JSON file `name` of its folder.
     pub(super) fn points(
         &self,
         experiment: &str,
@@ -100,7 +99,8 @@ impl Runs {
             write(&path(&run), &compute(&run)?)?;
         }
 
-        // Only now, so that runs which other jobs have finished meanwhile count.
+        // The folder is listed only now, so that runs which other jobs have finished meanwhile
+        // count.
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
         let begun = entries.filter_map(|entry| {
             entry
@@ -135,7 +135,7 @@ impl Runs {
     }
 }
 
-/// The JSON file `path`, if it exists.
+/// Reads the JSON file `path`, if it exists.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
     (path.exists().then(read).transpose())

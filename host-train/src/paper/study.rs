@@ -4,14 +4,12 @@ use super::Net;
 use super::datasets::Set;
 use serde::Serialize;
 
-/// All that decides what the ensembles come to, but for the seed.
+/// The settings that decide the ensembles' results, besides the seed.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Study {
-    /// What they learn from.
+    /// The data set that the members learn from.
     pub data: Set,
-    /// Each member.
     pub network: Net,
-    /// Their number.
     pub members: usize,
     /// Passes over the data.
     pub epochs: usize,
@@ -19,9 +17,9 @@ pub struct Study {
     pub batch: usize,
     /// The side that images are scaled to, if they are.
     pub size: Option<usize>,
-    /// The most that are taken from the training split.
+    /// The most images that are taken from the training split.
     pub training_images: Option<usize>,
-    /// The most that are taken from each test split.
+    /// The most images that are taken from each test split.
     pub test_images: usize,
 }
 

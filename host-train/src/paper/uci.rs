@@ -37,12 +37,12 @@ const FEWEST_ROWS: usize = 10;
 const HIDDEN_UNITS: usize = 16;
 const BATCH: usize = 64;
 
-/// All that decides the result, but for the seed and the tables.
+/// The settings that decide the result on a table, besides the seed.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Study {
-    /// MLPs in the ensemble.
+    /// The number of MLPs in the ensemble.
     pub members: usize,
-    /// Each trains for the fewest epochs that make this many steps.
+    /// Each member trains for the fewest epochs that make this many steps.
     pub steps: usize,
 }
 
@@ -136,7 +136,7 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
 }
 
 impl Table {
-    /// For one random split.
+    /// The accuracy-rejection curve of each measure, for one random split.
     fn curves(&self, study: Study, seed: u64) -> Result<Vec<Point>> {
         let mut rows = Vec::from_iter(0..self.classes.len());
         rows.shuffle(&mut seed::stream(seed, Purpose::Split, 0));
@@ -183,7 +183,7 @@ impl Table {
         Ok(curves.collect())
     }
 
-    /// Every row, standardised as those at `training` are.
+    /// The features of every row, standardised by the statistics of the rows at `training`.
     fn features(&self, training: &[usize]) -> Vec<Vec<i8>> {
         let rows = &self.data.recordings;
         let training = self

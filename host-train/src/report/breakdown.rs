@@ -1,16 +1,14 @@
-//! What became of the inputs of each class, and of the worst group.
+//! Results for each class, and for the worst group.
 
 use crate::dataset::Grouped;
 use crate::fit::calibrate::{Case, Tally};
 use credal_nostd::{Model, Policy};
 use serde::Serialize;
 
-/// What the classes and the groups of some cases are called.
+/// The names that a report gives to classes and groups.
 #[derive(Clone, Debug)]
 pub struct Names {
-    /// Each class's label.
     pub classes: Vec<String>,
-    /// Each group's name.
     pub groups: Vec<String>,
 }
 
@@ -27,13 +25,12 @@ impl Names {
 /// One class's inputs under a policy.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct ClassResult {
-    /// The class's label.
     pub label: String,
     /// The inputs that have this label.
     pub inputs: usize,
-    /// Those of them that are accepted as this class.
+    /// The class's inputs that are accepted as this class.
     pub accepted_rightly: usize,
-    /// Those of them that are accepted as another.
+    /// The class's inputs that are accepted as another class.
     pub accepted_wrongly: usize,
     /// The inputs with another label that are accepted as this class.
     pub false_answers: usize,
@@ -59,7 +56,7 @@ impl ClassResult {
         results
     }
 
-    /// `count` as a share of the class's inputs.
+    /// Divides `count` by the number of the class's inputs.
     pub fn share(&self, count: usize) -> f64 {
         count as f64 / self.inputs as f64
     }
@@ -75,16 +72,15 @@ impl ClassResult {
 pub struct WorstGroup {
     /// The group's name, or that of its first file.
     pub name: String,
-    /// Its inputs.
     pub inputs: usize,
-    /// Those accepted.
     pub accepted: usize,
-    /// Those accepted wrongly.
+    /// The group's inputs that are accepted with a wrong class.
     pub wrong: usize,
 }
 
 impl WorstGroup {
-    /// Of equally bad groups, the one that accepts least. `None` if every input is its own group.
+    /// Finds the worst group, and among equally bad ones the one that accepts least. `None` if
+    /// every input is its own group.
     pub fn of(cases: &[Case], policy: &Policy, names: &Names) -> Option<Self> {
         let mut tallies = vec![Tally::default(); names.groups.len()];
         for case in cases {

@@ -1,4 +1,4 @@
-//! What a calibration chose, and what stands behind it.
+//! The limits that a calibration chose, and the figures that support them.
 
 use super::summary::{CONFIDENCE, MUCH_ERROR};
 use super::{Names, Real, Summary, Table};
@@ -8,7 +8,7 @@ use crate::support::ui::{Ui, count, exact_percent, percent};
 use credal_nostd::{Policy, Score};
 use serde::Serialize;
 
-/// What every figure rests on.
+/// The caveat that goes with every figure.
 pub const ASSUMPTION: &str = "These figures hold only where the field resembles this data.";
 
 const LITTLE_COVERAGE: f64 = 0.2;
@@ -86,14 +86,13 @@ impl Limits {
 /// The keys of `calibrate`'s JSON.
 #[derive(Debug, Serialize)]
 pub struct Calibration {
-    /// The policy.
     #[serde(flatten)]
     pub limits: Limits,
-    /// What it was set for, unless that could not be met.
+    /// The target that the limits were set for, unless it could not be met.
     pub target: Option<Target>,
-    /// The bound that it meets, if one was asked for.
+    /// The bound that the limits meet, if one was asked for.
     pub bound: Option<Bound>,
-    /// Its figures on the calibration data.
+    /// The figures on the calibration data.
     #[serde(flatten)]
     pub summary: Summary,
     /// The error among accepted inputs when every group weighs the same.
@@ -106,13 +105,14 @@ pub struct Calibration {
 }
 
 impl Calibration {
-    /// `policy` meets `target`, if there is one, on `cases`.
+    /// Measures `policy` on `cases`, where it meets `target` if there is one.
     pub fn new(cases: &[Case], policy: Policy, names: &Names, target: Option<Target>) -> Self {
         let evidence = Evidence::of(cases, &policy);
         let groups_are_even = evidence.0.is_sorted_by(|a, b| a.0.inputs == b.0.inputs);
         let mut summary = Summary::new(cases, &policy, names);
         if target.is_some_and(|target| !target.is_quota()) {
-            // A bound that was met is such a bound too, unless it weighs uneven groups the same.
+            // A bound that was met also caps the estimated bound, unless it weighs uneven groups
+            // the same.
             let met = target.and_then(Target::bound).filter(|bound| {
                 (bound.kind == Promise::Estimated || groups_are_even)
                     && bound.confidence >= CONFIDENCE
@@ -133,7 +133,7 @@ impl Calibration {
         }
     }
 
-    /// What is promised, if anything is.
+    /// The bound on the error or the risk in words, if the target has one.
     pub fn promise(&self) -> Option<String> {
         if let Some(Target::Risk(max_risk)) = self.target {
             return Some(format!(

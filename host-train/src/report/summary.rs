@@ -1,4 +1,4 @@
-//! How a model does on data.
+//! A model's accuracy, coverage and error on labelled data, and its detection of unfamiliar data.
 
 use super::{ClassResult, Names, Table, WorstGroup};
 use crate::dataset::{Grouped, Resolution, Seen};
@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 pub const CONFIDENCE: f64 = 0.95;
 /// The bound from fewer groups than this is too wide to be worth printing.
 pub const FEWEST_GROUPS: usize = 5;
-/// Of more classes than this, the table has those that are accepted least.
+/// The table shows at most this many classes: those that are accepted least.
 const MOST_CLASSES_SHOWN: usize = 20;
 /// A larger share of wrong answers than this gets a warning.
 pub const MUCH_ERROR: f64 = 0.1;
@@ -26,23 +26,23 @@ const FEWEST_WRONG: usize = 4;
 /// Figures on labelled inputs.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
-    /// Windows or rows.
+    /// The number of windows, rows or images.
     pub inputs: usize,
-    /// The groups that they come from.
+    /// The number of groups that the inputs come from.
     pub groups: usize,
     /// The share whose best guess is right, without abstention.
     pub accuracy: f64,
-    /// The share accepted.
+    /// The share of the inputs that is accepted.
     pub coverage: f64,
     /// The share of the accepted that is wrong, if any is accepted.
     pub error_accepted: Option<f64>,
-    /// Its [estimated](estimate) upper bound at 95% confidence.
+    /// The [estimated](estimate) upper bound on `error_accepted`, at 95% confidence.
     pub error_accepted_estimated_bound: f64,
     /// The [area under the risk-coverage curve](metrics::aurc) as the threshold moves.
     pub aurc: f64,
     /// The inputs with each verdict.
     pub verdicts: BTreeMap<&'static str, usize>,
-    /// Each of the model's classes.
+    /// The results for each of the model's classes.
     pub by_class: Vec<ClassResult>,
     /// The worst group, unless every input is its own.
     pub worst_group: Option<WorstGroup>,
@@ -93,7 +93,7 @@ impl Summary {
         )
     }
 
-    /// The same figures, with a count of the `outcomes` on `data` that are among the `seen`.
+    /// Adds the count of the `outcomes` on `data` that come from recordings among the `seen`.
     pub fn knowing(
         self,
         seen: &Seen,
@@ -105,7 +105,8 @@ impl Summary {
         self.with_seen(outcomes.iter().filter(|o| seen[o.place.recording]).count())
     }
 
-    /// The same figures, of which the model has learnt from so many `inputs`. Any voids the bound.
+    /// Records that the model has learnt from so many of the `inputs`. A single such input voids
+    /// the bound.
     pub fn with_seen(mut self, inputs: usize) -> Self {
         self.seen_inputs = inputs;
         if inputs > 0 {
@@ -241,7 +242,7 @@ impl Summary {
     }
 }
 
-/// How well the scores tell unfamiliar inputs from familiar ones.
+/// Figures on how well the scores tell unfamiliar inputs from familiar ones.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Detection {
     /// The AUROC of EU in the policy's loss.
@@ -257,7 +258,7 @@ pub struct Detection {
 }
 
 impl Detection {
-    /// Both sides have at least one outcome.
+    /// Compares the outcomes on familiar and on unfamiliar data, neither of which may be empty.
     pub fn new(familiar: &[Outcome], unfamiliar: &[Outcome], policy: &Policy) -> Self {
         let auroc = |score: fn(&Trace) -> Score| {
             let scores = |side: &[Outcome]| Vec::from_iter(side.iter().map(|o| score(&o.trace)));
@@ -276,7 +277,7 @@ impl Detection {
         }
     }
 
-    /// Adds the figures that there are to `table`.
+    /// Adds a row to `table` for each figure that was measured.
     pub fn extend(&self, table: &mut Table) {
         let area = |area: Option<f64>| area.map(|area| format!("{area:.3}"));
         let rows = [

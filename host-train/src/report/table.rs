@@ -1,4 +1,4 @@
-//! How figures are printed.
+//! The printed forms of figures: a table of two columns, and numbers in JSON.
 
 use serde::{Serialize, Serializer};
 use std::fmt::{self, Display};
@@ -8,7 +8,7 @@ use std::fmt::{self, Display};
 pub struct Table(Vec<(String, String)>);
 
 impl Table {
-    /// Adds a row.
+    /// Appends a row with `name` and `value`.
     pub fn row(&mut self, name: impl Display, value: impl Display) -> &mut Self {
         self.0.push((name.to_string(), value.to_string()));
         self

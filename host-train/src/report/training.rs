@@ -15,23 +15,22 @@ use serde::{Deserialize, Serialize};
 /// The contents of `report.json`.
 #[derive(Debug, Serialize)]
 pub struct TrainingReport {
-    /// What the model file holds.
     pub model: Facts,
-    /// How the model was trained, if that is known.
+    /// The record of the model's training, if that is known.
     #[serde(flatten)]
     pub training: Option<Training>,
     /// Whether the calibration's figures are from the folds' models rather than from this one.
     pub cross_validated: bool,
-    /// On groups that the members who scored them had not seen.
+    /// The figures on groups that the members who scored them had not seen.
     pub calibration: Calibration,
-    /// Why the target was not met, if it was not.
+    /// The reason that the target was not met, if it was not.
     pub unmet: Option<String>,
-    /// On the test data, which nothing has seen.
+    /// The figures on the test data, which had no part in the model.
     pub test: Option<Summary>,
-    /// On the test data if there is any, and otherwise on the calibration groups. Imported members
-    /// have no float form.
+    /// The effect of quantisation on the test data, or without any on the calibration groups.
+    /// `None` for imported members, which have no float form.
     pub quantisation: Option<Quantisation>,
-    /// All that may make the figures worse than they look.
+    /// The warnings of the run, each of which may make the results worse than they look.
     pub warnings: Vec<String>,
 }
 
@@ -48,7 +47,7 @@ pub struct Training {
 }
 
 impl TrainingReport {
-    /// Measures what the job made.
+    /// Measures a newly trained or imported model, on `test` too if there is any.
     pub fn new(trained: &Trained, settings: &Settings, test: Option<&Grouped>) -> Result<Self> {
         let (model, held_out) = (Model::parse(&trained.model)?, &trained.held_out);
         let measured = test.unwrap_or(&held_out.data);

@@ -1,4 +1,4 @@
-//! What a run on a device showed.
+//! The results of `verify`: parity with the host, and the cost of a decision.
 
 use super::{Quantisation, Table};
 use crate::device::Board;
@@ -8,12 +8,12 @@ use credal_nostd::link::Cost;
 use serde::Serialize;
 use std::fmt;
 
-/// Where the firmware ran.
+/// The place where the firmware ran.
 #[derive(Debug)]
 pub enum Site {
-    /// Under QEMU.
+    /// A board emulated by QEMU.
     Emulated(Board),
-    /// Behind this serial port.
+    /// A real device behind this serial port.
     Port(String),
 }
 
@@ -24,7 +24,7 @@ pub struct Verification {
     site: Site,
     board: Option<&'static str>,
     port: Option<String>,
-    /// Against the host and the reference.
+    /// The device's agreement with the host and with the `f64` reference.
     #[serde(flatten)]
     pub parity: Parity,
     instructions: Option<u64>,
@@ -33,12 +33,13 @@ pub struct Verification {
     ram_bytes: Option<usize>,
     model_bytes: usize,
     flash_bytes: Option<u64>,
-    /// Against the float members, if they are at hand.
+    /// The int8 members' agreement with the float ones, if those are at hand.
     pub quantisation: Option<Quantisation>,
 }
 
 impl Verification {
-    /// `code_bytes` is the flash of the smallest program, if that was built.
+    /// Gathers the results of a run. `code_bytes` is the flash of the smallest program, if that was
+    /// built.
     pub fn new(
         site: Site,
         model: &Model<'_>,

@@ -109,7 +109,7 @@ fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
     let folder = path.parent().filter(|parent| *parent != Path::new(""));
     let folder = folder.unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    // Opened by hand to get a plain file's permissions, not a temporary one's.
+    // The file is opened by hand to get a plain file's permissions, not a temporary one's.
     let mut file: NamedTempFile =
         tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(bytes)?;
@@ -120,7 +120,7 @@ fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
 /// Fails if writing `output` would replace one of `inputs`, or a file of data in a folder among them.
 pub fn check_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
     if let Ok(real) = output.canonicalize() {
-        // Beside other data, these are never read.
+        // Arrays and models that lie beside other data are never read as data.
         let is_data = !["npy", "credal"]
             .iter()
             .any(|kind| has_extension(&real, kind));
@@ -140,7 +140,7 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
         .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// This program's folder in the user's cache.
+/// The folder of this program in the user's cache.
 pub fn cache() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("credal"))
 }

@@ -1,4 +1,4 @@
-//! What every command needs: messages, safe writes and seeded randomness.
+//! Services that every command needs: messages, safe writes and seeded randomness.
 
 pub(crate) mod files;
 pub(crate) mod replace;

@@ -1,4 +1,5 @@
-//! Which files an output may replace: those of its own kind that this program wrote.
+//! The rule for overwriting: an output may replace only a file of its own kind that this program
+//! wrote.
 
 use super::files;
 use anyhow::{Context, Result, ensure};
@@ -8,19 +9,19 @@ use std::path::Path;
 
 /// Most kinds of file have their mark within this many bytes of the start.
 const HEAD_BYTES: u64 = 4096;
-/// The others have it within this many.
+/// Graphs, reports and weights have their mark within this many bytes of the start.
 const WHOLE_BYTES: u64 = 64 << 20;
 
 /// A kind of file that the commands write.
 #[derive(Clone, Copy, Debug)]
 pub enum Output<'a> {
-    /// A `.credal` file.
+    /// A model in a `.credal` file.
     Model,
-    /// `members.safetensors`.
+    /// The weights file, `members.safetensors`.
     Weights,
-    /// `report.json`.
+    /// The JSON report, `report.json`.
     Report,
-    /// `report.html`.
+    /// The HTML report, `report.html`.
     Page,
     /// Rust or C from `export`.
     Source,
@@ -83,7 +84,7 @@ impl Output<'_> {
                     has("{'descr': '<f4', 'fortran_order': False, 'shape': (") && has(", ), }")
                 }
                 Self::Results => has(",measure,") && has(",mean,sd,runs\n"),
-                // The plotting library starts so, and fills the background.
+                // plotters starts a file with these bytes, and fills the background.
                 Self::Figure => {
                     bytes.starts_with(b"<svg width=") && has(r##"opacity="1" fill="#FFFFFF""##)
                 }

@@ -1,11 +1,11 @@
-//! Randomness. Each use has a stream of its own, so no result depends on threads or their order.
+//! Seeded randomness. Each use has a stream of its own, so no result depends on threads or their
+//! order.
 
 use rand::{RngExt, SeedableRng};
 pub use rand_chacha::ChaCha8Rng as Random;
 
 /// A use of randomness. New ones go last, since a checkpoint goes on with the same streams.
 #[derive(Clone, Copy)]
-#[allow(missing_docs)]
 pub enum Purpose {
     Split,
     Augment,

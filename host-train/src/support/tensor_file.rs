@@ -42,7 +42,7 @@ pub fn to_bytes<T: Versioned>(variables: Vec<(String, Var)>, metadata: T) -> Res
     )?)
 }
 
-/// The tensors, on the CPU, and the metadata.
+/// Reads the file's tensors onto the CPU, with its metadata.
 pub fn read<T: Versioned>(path: &Path) -> Result<(HashMap<String, Tensor>, T)> {
     let bytes = std::fs::read(path)?;
     let (_, header) =

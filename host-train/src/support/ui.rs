@@ -1,4 +1,4 @@
-//! What goes to standard error: steps, warnings and progress bars.
+//! Messages on standard error: steps, warnings and progress bars.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::borrow::Cow;
@@ -14,7 +14,7 @@ pub struct Ui {
 }
 
 impl Ui {
-    /// Prints to standard error. The default prints nothing.
+    /// Creates a `Ui` that prints to standard error. The default one prints nothing.
     pub fn terminal() -> Self {
         Self {
             loud: true,
@@ -43,7 +43,7 @@ impl Ui {
         self.warnings.lock().map(|w| w.clone()).unwrap_or_default()
     }
 
-    /// A bar of `steps` steps. It shows only on a terminal.
+    /// Creates a progress bar of `steps` steps, which shows only on a terminal.
     pub fn bar(&self, name: impl Into<Cow<'static, str>>, steps: usize) -> ProgressBar {
         if !self.loud {
             return ProgressBar::hidden();
@@ -57,7 +57,7 @@ impl Ui {
     }
 }
 
-/// `1 window`, `2 windows`, `2 classes`.
+/// Formats a number with its noun, as in `1 window`, `2 windows` or `2 classes`.
 pub fn count(number: usize, noun: &str) -> String {
     match number {
         1 => format!("1 {noun}"),

@@ -5,7 +5,8 @@ use super::{Evidence, certify, estimate};
 use crate::model::target::{Bound, Promise};
 
 impl Bound {
-    /// The last step of `grid`, which runs from strict to loose, that keeps within the bound.
+    /// The index of the last entry of `grid`, which runs from strict to loose, that keeps within
+    /// the bound.
     pub(super) fn loosest(self, grid: &[Evidence]) -> Option<usize> {
         let search = Search::new(grid[0].groups(), self.max_error, self.confidence);
         match self.kind {

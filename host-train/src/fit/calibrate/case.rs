@@ -4,14 +4,14 @@ use crate::dataset::Grouped;
 use crate::evaluate::infer::Outcome;
 use credal_nostd::{Model, Policy, Scores, Verdict};
 
-/// An input's scores, and what is known of it.
+/// An input's scores, with its true class and its group.
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
-    /// What the device computes.
+    /// The scores that the device computes for the input.
     pub scores: Scores,
     /// The true class; `None` for a label that the model does not have.
     pub truth: Option<usize>,
-    /// Inputs of one group are not independent.
+    /// The index of the input's group. Inputs of one group are not independent.
     pub group: usize,
 }
 
@@ -43,7 +43,7 @@ pub fn cases(model: &Model<'_>, data: &Grouped, outcomes: &[Outcome]) -> Vec<Cas
     outcomes.iter().map(case).collect()
 }
 
-/// The inputs of each class among `cases`. Labels that the model lacks are not counted.
+/// Counts the inputs of each class among `cases`. Labels that the model lacks are not counted.
 pub(super) fn class_counts(cases: &[Case], classes: usize) -> Vec<usize> {
     let mut counts = vec![0; classes];
     for class in cases.iter().filter_map(|case| case.truth) {

@@ -6,15 +6,15 @@ use super::thresholds::Thresholds;
 
 /// An answer is worth giving while those at its score are wrong less often than this.
 const MOST_LOCAL_ERROR: f64 = 0.175;
-/// Where few inputs have a score, the members' own doubt stands in for them. It counts as this many
-/// inputs, spread evenly over the scores from 0 to 1.
+/// The weight of the prior, in inputs spread evenly over the scores from 0 to 1. The prior lets the
+/// members' own doubt stand in at scores that few inputs have.
 const PRIOR_INPUTS: f64 = 20.0;
-/// Those inputs are wrong this share of their upper AU, which is the most doubtful member's.
+/// The prior's error rate, as a share of upper AU, which is the most doubtful member's AU.
 const PRIOR_ERROR: f64 = 0.5;
-/// Of all the answers that are given, at most this share may be wrong.
+/// The largest share of all accepted answers that may be wrong.
 pub const MOST_ERROR: f64 = 0.08;
-/// That share counts this many more answers, as good as the average one, so that a few that are
-/// right by luck do not pass.
+/// The check against [`MOST_ERROR`] adds this many answers with the overall error rate, so that a
+/// few answers that are right by luck do not pass.
 const AVERAGE_ANSWERS: f64 = 4.0;
 
 /// A class is rare if the mean class is this many times as large.
@@ -65,7 +65,7 @@ pub fn step(cases: &[Case], grid: &Thresholds, classes: usize) -> Option<usize> 
     Some(steps.fold(usual, usize::min))
 }
 
-/// For each step, how many of the cases that it accepts are `counted`.
+/// Counts, for each step, the accepted cases for which `counted` holds.
 fn accepted(entering: &[Vec<&Case>], counted: impl Fn(&Case) -> bool) -> Vec<usize> {
     let mut total = 0;
     let totals = entering.iter().map(|cases| {
@@ -76,8 +76,8 @@ fn accepted(entering: &[Vec<&Case>], counted: impl Fn(&Case) -> bool) -> Vec<usi
 }
 
 /// The step up to which the errors lie furthest below [`MOST_LOCAL_ERROR`] of the answers, among
-/// those that keep to [`MOST_ERROR`]. It is where an isotonic regression of the error on the score
-/// crosses that level. `overall_error` is that of all best guesses.
+/// the steps that keep to [`MOST_ERROR`]. An isotonic regression of the error on the score crosses
+/// that level there. `overall_error` is the error of all best guesses.
 fn where_errors_rise(entering: &[Vec<&Case>], overall_error: f64) -> Option<usize> {
     let (all, wrong) = (
         accepted(entering, |_| true),

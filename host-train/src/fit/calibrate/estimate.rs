@@ -42,8 +42,8 @@ pub fn upper_bound(evidence: &Evidence, confidence: f64) -> f64 {
     (0..30).fold((0.0, 1.0), halve).1
 }
 
-/// The same bound for a policy that the errors in `evidence` helped to choose. The choice favours
-/// lucky thresholds, so the chance of failure is divided among the independent ones that it has.
+/// The [`upper_bound`] for a policy that the errors in `evidence` helped to choose. The choice
+/// favours lucky thresholds, so the chance of failure is divided among the independent ones.
 pub fn upper_bound_after_search(evidence: &Evidence, confidence: f64) -> f64 {
     upper_bound(evidence, 1.0 - (1.0 - confidence) / INDEPENDENT_THRESHOLDS)
 }

@@ -1,4 +1,4 @@
-//! What the groups show about a policy.
+//! Counts of accepted and wrong answers in each group, on which every bound is based.
 
 use super::Case;
 use super::thresholds::Thresholds;
@@ -8,11 +8,9 @@ use std::collections::BTreeMap;
 /// One group's inputs under one policy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tally {
-    /// All its inputs.
     pub inputs: usize,
-    /// Those accepted.
     pub accepted: usize,
-    /// Those accepted wrongly.
+    /// The inputs that are accepted with a wrong class.
     pub wrong: usize,
 }
 
@@ -21,7 +19,7 @@ pub struct Tally {
 pub struct Evidence(pub Vec<(Tally, f64)>);
 
 impl Evidence {
-    /// What `cases` show about `policy`.
+    /// Tallies the groups of `cases` under `policy`.
     pub fn of(cases: &[Case], policy: &Policy) -> Self {
         let mut counter = Counter::new(cases);
         cases
@@ -31,7 +29,7 @@ impl Evidence {
         counter.evidence()
     }
 
-    /// What `cases` show about each policy of `grid`.
+    /// Tallies the groups of `cases` under each policy of `grid`.
     pub(super) fn on_grid(cases: &[Case], grid: &Thresholds) -> Vec<Self> {
         let mut counter = Counter::new(cases);
         let steps = grid.entering(cases).into_iter().map(|entering| {
@@ -67,12 +65,12 @@ impl Evidence {
         self.sum(|_| 1.0)
     }
 
-    /// The inputs accepted.
+    /// The number of accepted inputs in all groups.
     pub fn accepted(&self) -> f64 {
         self.sum(|tally| tally.accepted as f64)
     }
 
-    /// The inputs accepted wrongly.
+    /// The number of inputs that are accepted with a wrong class, in all groups.
     pub fn wrong(&self) -> f64 {
         self.sum(|tally| tally.wrong as f64)
     }
@@ -87,7 +85,7 @@ impl Evidence {
         self.accepted() / self.sum(|tally| tally.inputs as f64)
     }
 
-    /// What `factor` times as many groups like these would show.
+    /// The evidence from `factor` times as many groups of the same kinds.
     pub fn scaled(&self, factor: f64) -> Self {
         Self(
             self.0
@@ -98,7 +96,7 @@ impl Evidence {
     }
 }
 
-/// Keeps count while cases are accepted one by one.
+/// Updates the groups' tallies while cases are accepted one by one.
 struct Counter {
     tallies: Vec<Tally>,
     groups: BTreeMap<Tally, usize>,

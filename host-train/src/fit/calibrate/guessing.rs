@@ -1,4 +1,4 @@
-//! Whether a model does better than guessing.
+//! Tests whether a model does better than guessing.
 
 use super::case::class_counts;
 use super::{Case, Unmet};

@@ -6,14 +6,15 @@ use crate::evaluate::infer::{self, RealLogits};
 use anyhow::Result;
 use credal_nostd::Model;
 
-/// The three lists have an entry for each input, in the same order.
+/// The scores of held-out data. `cases`, `places` and `logits` have an entry for each input, in the
+/// same order.
 #[derive(Clone, Debug)]
 pub struct HeldOut {
     /// The recordings that the inputs lie in.
     pub data: Grouped,
     /// Each input's scores, true class and group.
     pub cases: Vec<Case>,
-    /// Where each input lies in `data`.
+    /// Each input's position in `data`.
     pub places: Vec<WindowIndex>,
     /// Each input's real logits, member after member.
     pub logits: Vec<Vec<f32>>,
@@ -36,7 +37,7 @@ impl HeldOut {
         })
     }
 
-    /// These inputs and then those of `other`, whose groups are different ones.
+    /// Appends the inputs of `other`, which shares no group with `self`.
     pub fn joined(mut self, other: Self) -> Self {
         let first_group = self.data.count();
         let first_recording = self.data.groups.len();

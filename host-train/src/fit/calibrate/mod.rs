@@ -1,4 +1,4 @@
-//! Choosing limits from scores on data that the members have not seen.
+//! Chooses limits from scores on data that the members have not seen.
 
 mod bound;
 mod case;

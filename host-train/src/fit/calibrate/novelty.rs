@@ -5,21 +5,20 @@ use anyhow::{Context, Result};
 use credal_nostd::Score;
 use std::collections::HashMap;
 
-/// The guard's limit.
+/// The novelty guard's limit, and the rate of false alarms to expect from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NoveltyLimit {
-    /// The limit.
     pub score: Score,
-    /// The share of familiar inputs expected above it. It exceeds the rate asked for where there
-    /// were too few scores.
+    /// The share of familiar inputs expected above the limit. With too few scores, this share
+    /// exceeds the rate asked for.
     pub false_alarms: f64,
 }
 
 /// The limit that a new input exceeds with a chance of about `rate`, or else the largest of
 /// `scores`, which holds each score's group.
 ///
-/// For independent inputs this is the conformal quantile, which allows for one more alarm than was
-/// seen. Alarms of grouped inputs come in bursts, so it allows for one more burst.
+/// The limit for independent inputs is the conformal quantile, which allows for one more alarm than
+/// was seen. Alarms of grouped inputs come in bursts, so their limit allows for one more burst.
 pub fn novelty_limit(mut scores: Vec<(Score, usize)>, rate: f64, ui: &Ui) -> Result<NoveltyLimit> {
     scores.sort_unstable_by(|a, b| b.cmp(a));
     let (mut alarms, mut squares) = (HashMap::<usize, usize>::new(), 0);

@@ -1,7 +1,7 @@
 //! Conformal risk control over groups (Angelopoulos et al. 2022).
 //!
-//! The risk is the expected share of a new group's inputs that is wrong and accepted. It only grows
-//! as limits loosen, so the search over thresholds costs nothing.
+//! The risk is the expected share of a new group's inputs that is wrong and accepted. The risk only
+//! grows as limits loosen, so the search over thresholds needs no correction.
 
 use super::Evidence;
 

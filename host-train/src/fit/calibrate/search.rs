@@ -7,14 +7,14 @@
 use super::Evidence;
 use super::thresholds::Thresholds;
 
-/// The log-odds of the thresholds where testing may start afresh. Few groups can afford only the
-/// first few, so those where limits usually lie come first.
+/// The log-odds of the thresholds where testing may start afresh. A small number of groups affords
+/// only the first few starts, so the thresholds where limits usually lie come first.
 const STARTS: [f64; 17] = [
     0.0, -1.0, -2.0, -0.3, -3.0, -1.5, -0.65, -4.0, -2.5, -5.0, -1.25, -1.75, -3.5, -6.0, -7.0,
     -8.5, -10.0,
 ];
 
-/// Where testing starts, and at which level.
+/// The steps of the grid where testing starts, and the significance level of each start.
 pub struct Search {
     starts: Vec<usize>,
     /// The chance of failure that each start is given.
@@ -22,11 +22,12 @@ pub struct Search {
 }
 
 impl Search {
-    /// Of the data, only the number of `groups` has a say in the starts.
+    /// Chooses the starts. They depend on the data only through the number of `groups`.
     pub fn new(groups: f64, max_error: f64, confidence: f64) -> Self {
         let allowed = 1.0 - confidence;
-        // How far below `allowed` a flawless result would lie. Half of that, in logarithms, may go to
-        // starts, so with barely enough groups the one start is the loosest policy.
+        // The headroom is how far below `allowed` the p-value of a flawless result would lie. Half
+        // of it, in logarithms, may go to starts, so with barely enough groups the one start is the
+        // loosest policy.
         let headroom = allowed / (1.0 - max_error).powf(groups);
         let count = (headroom.sqrt() as usize).clamp(1, STARTS.len());
         Self {

@@ -7,8 +7,8 @@ use credal_nostd::{Score, StrictLimits};
 /// that the guard has learnt from. Held-out groups would make a poorer reference: a few odd ones
 /// raise it past the inputs that it should catch.
 const FAMILIAR: f64 = 0.95;
-/// Such an input must be as sure as the median held-out one, or within this of the surest tenth.
-/// Where members are sure of nearly everything, smaller differences mean nothing.
+/// A less familiar input must be as sure as the median held-out one, or within this margin of the
+/// surest tenth. Where members are sure of nearly everything, smaller differences mean nothing.
 const MARGIN: f32 = 0.04;
 
 /// Strict limits that begin above most of `novelties`, and as yet limit nothing.
@@ -19,8 +19,8 @@ pub fn strict_level(novelties: impl Iterator<Item = Score>) -> StrictLimits {
     }
 }
 
-/// The strict limits in `family`'s losses, from the scores of `cases` whose class the model has.
-/// Whether those are right has no say. They begin at `family`'s level of novelty, if it has one.
+/// The strict limits in `family`'s losses, from the scores of the `cases` whose class the model
+/// has, whether right or wrong. The limits begin at `family`'s level of novelty, if it has one.
 pub fn strict_limits(cases: &[Case], family: &PolicyFamily) -> StrictLimits {
     let known = cases.iter().filter(|case| case.truth.is_some());
     let scores = known.map(|case| case.scores);

@@ -1,4 +1,5 @@
-//! The thresholds that calibration chooses from. No data has a say in them.
+//! The fixed grid of thresholds that calibration chooses from. The grid does not depend on the
+//! data.
 
 use super::{Case, PolicyFamily};
 use credal_nostd::{Policy, Score};
@@ -29,7 +30,7 @@ impl Thresholds {
         (share * (STEPS - 1) as f64) as usize
     }
 
-    /// For each step, the cases that it accepts and the step before does not.
+    /// Lists, for each step, the cases that it accepts and the step before does not.
     pub fn entering<'a>(&self, cases: &'a [Case]) -> Vec<Vec<&'a Case>> {
         let mut entering = vec![Vec::new(); STEPS];
         for case in cases {

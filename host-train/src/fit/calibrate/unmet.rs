@@ -1,4 +1,4 @@
-//! Why a target cannot be met, and what can be had instead.
+//! The reason that a target cannot be met, and advice on what can be had instead.
 
 use super::default_limit::{self, MOST_ERROR};
 use super::thresholds::Thresholds;
@@ -8,11 +8,11 @@ use crate::support::ui::{count, exact_percent, percent};
 use credal_nostd::Score;
 use std::fmt::{self, Display};
 
-/// By default, a model that would accept less than this is refused.
+/// The default target refuses a model that would accept less than this share.
 pub const LEAST_COVERAGE: f64 = 0.1;
 /// An offer that accepts less than this comes with one that accepts this much.
 const USEFUL_COVERAGE: f64 = 0.25;
-/// Beyond this many times the groups at hand, more groups are no advice.
+/// More groups are not advised if it would take more than this many times the groups at hand.
 const MOST_GROWTH: f64 = 10_000.0;
 
 /// The reason that calibration gives no policy.
@@ -22,9 +22,8 @@ pub enum Unmet {
     Guessing {
         /// The mean over classes of the share of right best guesses.
         balanced_accuracy: f64,
-        /// The model's classes.
         classes: usize,
-        /// The inputs that this was measured on.
+        /// The number of inputs that the accuracy was measured on.
         inputs: usize,
     },
     /// Too few answers are right often enough for the default limit.
@@ -40,22 +39,22 @@ pub enum Unmet {
     Error {
         /// The bound that was asked for.
         bound: Bound,
-        /// The groups at hand.
+        /// The number of calibration groups.
         groups: usize,
         /// The least error that can be shown, and if that accepts little, one that accepts more.
         errors: Vec<Offer>,
         /// A value for `--max-risk` that can be met.
         risk: Option<Offer>,
-        /// What the bound would take.
+        /// The further groups that the bound would take.
         needed: MoreGroups,
     },
     /// A bound on the risk cannot be shown.
     Risk {
         /// The bound that was asked for.
         max_risk: f64,
-        /// The groups at hand.
+        /// The number of calibration groups.
         groups: usize,
-        /// A larger one that can be met.
+        /// A larger value for `--max-risk` that can be met.
         risk: Option<Offer>,
     },
 }
@@ -63,20 +62,20 @@ pub enum Unmet {
 /// A value for a flag that can be met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Offer {
-    /// The value, to two digits.
+    /// The flag's value, to two significant digits.
     pub value: f64,
-    /// The share that it accepts.
+    /// The share of the inputs that is accepted with that value.
     pub coverage: f64,
 }
 
-/// How many more groups like those at hand a bound would take.
+/// The number of further groups, like those at hand, that a bound would take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MoreGroups {
-    /// About this many.
+    /// About this many more groups would do.
     About(usize),
-    /// More than anyone would record.
+    /// The bound would take more groups than anyone would record.
     TooMany,
-    /// No number, since the error is above the bound at every threshold.
+    /// No number of groups would do, since the error is above the bound at every threshold.
     NoHelp,
 }
 
@@ -155,7 +154,7 @@ fn more_groups(bound: Bound, grid: &[Evidence]) -> MoreGroups {
         });
     enough.map_or(MoreGroups::TooMany, |factor| {
         let more = ((factor - 1.0) * grid[0].groups()).ceil() as usize;
-        // Two digits, rounded up.
+        // Round up to two significant digits.
         MoreGroups::About(
             more.next_multiple_of(10_usize.pow(more.max(1).ilog10().saturating_sub(1))),
         )

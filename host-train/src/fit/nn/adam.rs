@@ -14,28 +14,28 @@ const NEGLIGIBLE: f32 = 1e-30;
 /// The running means of a variable's gradient and of its square.
 pub type Moments = [Var; 2];
 
-/// The optimiser of some variables.
+/// The Adam optimiser's state for a network's variables.
 #[derive(Debug)]
 pub struct Adam {
-    /// Each variable with its name.
+    /// Each variable with its name and its moments.
     pub variables: Vec<(String, Var, Moments)>,
-    /// The steps so far.
+    /// The number of steps taken so far.
     pub steps: u64,
 }
 
-/// One step's factors.
+/// The factors of one update.
 #[derive(Clone, Copy)]
 struct Step {
-    /// Of the variable.
+    /// The share of each variable that weight decay leaves.
     kept: f64,
-    /// Of the first moment: the learning rate and the correction for its start at 0.
+    /// The learning rate times the first moment's bias correction.
     rate: f64,
-    /// Of the second: that correction.
+    /// The second moment's bias correction.
     second: f64,
 }
 
 impl Adam {
-    /// Before the first step.
+    /// Creates the state before the first step, with all moments at 0.
     pub fn new(variables: Vec<(String, Var)>) -> Result<Self> {
         let with_moments = |(name, variable): (String, Var)| {
             let zeros = || Var::zeros(variable.shape(), variable.dtype(), variable.device());

@@ -9,16 +9,12 @@ use std::fmt::{self, Display};
 /// The size of one input or activation. A stream is one row, and a vector one pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shape {
-    /// Rows.
     pub height: usize,
-    /// Pixels in a row.
     pub width: usize,
-    /// Values in a pixel.
     pub channels: usize,
 }
 
 impl Shape {
-    /// From the height, the width and the channels.
     pub const fn new(height: usize, width: usize, channels: usize) -> Self {
         Self {
             height,
@@ -37,7 +33,7 @@ impl Shape {
         self.height * self.width * self.channels
     }
 
-    /// The dimensions of a tensor of `count` of them.
+    /// The dimensions of a tensor that holds `count` inputs of this shape.
     pub fn batch(&self, count: usize) -> (usize, usize, usize, usize) {
         (count, self.height, self.width, self.channels)
     }
@@ -47,7 +43,7 @@ impl Shape {
         Self::new(sweep.rows.outputs, sweep.columns.outputs, channels)
     }
 
-    /// How `kernel` moves along both axes; `None` if it does not fit.
+    /// The movement of `kernel` along both axes; `None` if the kernel does not fit.
     pub fn sweep(&self, kernel: Kernel) -> Option<Sweep> {
         Some(Sweep {
             rows: axis(self.height, kernel)?,
@@ -56,7 +52,7 @@ impl Shape {
         })
     }
 
-    /// A kernel that covers everything at once.
+    /// The movement of a kernel that covers the whole input at once.
     pub fn whole(&self) -> Sweep {
         let axis = |inputs| Axis {
             inputs,
@@ -93,27 +89,25 @@ impl Display for Shape {
 /// A chain of layers that the device can run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Architecture {
-    /// If it is one row, kernels move along that alone.
+    /// The size of one input. If the input is one row, kernels move along that row alone.
     pub input: Shape,
-    /// A dense layer to the logits follows them.
+    /// The hidden layers, which a dense layer to the logits follows.
     pub hidden: Vec<Layer>,
     /// The number of logits.
     pub classes: usize,
 }
 
-/// A layer with its sizes.
+/// A layer with the sizes that follow from its input.
 #[derive(Clone, Copy, Debug)]
 pub struct Stage {
-    /// What it does.
     pub layer: Layer,
-    /// Its kernel's movement. A dense layer's input is one pixel.
+    /// The movement of the layer's kernel. A dense layer's input is one pixel.
     pub sweep: Sweep,
-    /// What comes out.
     pub output: Shape,
 }
 
 impl Stage {
-    /// The shape of its weights, as on the device; `None` for a pool.
+    /// The shape of the layer's weights, as on the device; `None` for a pool.
     pub fn weight_shape(&self) -> Option<Vec<usize>> {
         let (rows, columns) = (self.sweep.rows.size, self.sweep.columns.size);
         match self.layer {

@@ -1,4 +1,4 @@
-//! Where training runs.
+//! The choice of the processor that training runs on.
 
 use anyhow::{Result, anyhow, ensure};
 use candle_core::Device;
@@ -15,7 +15,7 @@ pub enum Backend {
 }
 
 impl Backend {
-    /// The device, or why it cannot be had.
+    /// Opens the candle device, or says why it is not available.
     pub fn open(self) -> Result<Device> {
         if self == Self::Cpu {
             return Ok(Device::Cpu);
@@ -31,8 +31,8 @@ impl Backend {
     }
 }
 
-/// `work` for each of `members`: side by side on the CPU's cores, and in turn on a GPU, whose
-/// memory one may fill.
+/// Runs `work` for each of `members`: in parallel on the CPU's cores, and in turn on a GPU, whose
+/// memory one member may fill.
 pub fn each_member<T: Send>(
     members: usize,
     device: &Device,

@@ -1,12 +1,12 @@
-//! Finite differences. Some of candle's gradients are silently wrong, so every one in use is
-//! checked, ours and candle's alike.
+//! Checks gradients against finite differences. Some of candle's gradients are silently wrong, so
+//! every one in use is checked, ours and candle's alike.
 
 use super::Learner;
 use crate::support::seed::{self, Purpose, Random};
 use candle_core::{DType, Device, Result, Shape, Tensor, Var};
 use rand::RngExt;
 
-/// How many values of a variable are moved, one at a time.
+/// The number of a variable's values that are moved, one at a time.
 const PROBES: usize = 24;
 /// A step may cross a kink of a ReLU or a pool, or drown in rounding, but not all of these do, to
 /// both sides.

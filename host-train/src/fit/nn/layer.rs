@@ -5,22 +5,20 @@ use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-/// No number in a layer is larger.
+/// The largest number that a layer's description may hold.
 const LARGEST: usize = 4096;
 
 /// A square kernel, or on a stream one along time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kernel {
-    /// Its side.
     pub size: usize,
-    /// From one position to the next.
     pub stride: usize,
-    /// Added on every side of the input.
+    /// The padding on every side of the input.
     pub padding: usize,
 }
 
 impl Kernel {
-    /// Without padding.
+    /// A kernel without padding.
     pub const fn new(size: usize, stride: usize) -> Self {
         Self {
             size,
@@ -29,7 +27,7 @@ impl Kernel {
         }
     }
 
-    /// With the padding under which an odd size keeps the input's length at a stride of 1.
+    /// A kernel padded so that an odd size keeps the input's length at a stride of 1.
     pub const fn padded(size: usize, stride: usize) -> Self {
         Self {
             size,
@@ -39,11 +37,11 @@ impl Kernel {
     }
 }
 
-/// A hidden layer. A ReLU follows each that has weights.
+/// A hidden layer as `--layers` describes it. A ReLU follows each layer that has weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub enum Layer {
-    /// Fully connected, with this many units.
+    /// A fully connected layer with this many units.
     Dense(usize),
     /// A convolution with this many filters.
     Convolution(usize, Kernel),
@@ -51,7 +49,7 @@ pub enum Layer {
     Depthwise(Kernel),
     /// Max pooling; without a kernel, over the whole input.
     MaxPool(Option<Kernel>),
-    /// Average pooling, likewise.
+    /// Average pooling; without a kernel, over the whole input.
     AveragePool(Option<Kernel>),
 }
 

@@ -21,9 +21,10 @@ use candle_core::{Result, Tensor, Var};
 
 /// A network that can be trained and saved.
 pub trait Learner: Send + Sync {
-    /// The logits of a batch. In `training` they carry gradients, and statistics may be updated.
+    /// The logits of a batch. With `training` set, they carry gradients, and running statistics may
+    /// be updated.
     fn logits(&self, inputs: &Tensor, training: bool) -> Result<Tensor>;
 
-    /// All that training changes, by name.
+    /// The variables that training changes, with their names.
     fn variables(&self) -> Vec<(String, Var)>;
 }

@@ -7,17 +7,18 @@ use anyhow::ensure;
 use candle_core::{Device, Result, Tensor, Var};
 use rand::RngExt;
 
-/// A layer's variables.
+/// A layer's weights and biases.
 #[derive(Clone, Debug)]
 pub struct Weights {
-    /// In the shape of [`Stage::weight_shape`].
+    /// The weights, in the shape of [`Stage::weight_shape`].
     pub weight: Var,
-    /// One for each channel of the output.
+    /// One bias for each channel of the output.
     pub bias: Var,
 }
 
 impl Weights {
-    /// As PyTorch initialises them. candle's own CPU generator cannot be seeded.
+    /// Draws weights as PyTorch initialises them. candle's own CPU generator cannot be seeded, so
+    /// `random` is used.
     pub(super) fn random(
         shape: &[usize],
         outputs: usize,
@@ -36,13 +37,14 @@ impl Weights {
         })
     }
 
-    /// The weight and the bias. Detached, they keep no activation alive.
+    /// The weight and the bias. Unless `training` is set they are detached, and keep no activation
+    /// alive.
     pub(super) fn tensors(&self, training: bool) -> [Tensor; 2] {
         [&self.weight, &self.bias].map(|variable| tensor(variable, training))
     }
 }
 
-/// `variable`, with a gradient only in `training`.
+/// The tensor of `variable`, which tracks a gradient only if `training` is set.
 pub(super) fn tensor(variable: &Var, training: bool) -> Tensor {
     match training {
         true => variable.as_tensor().clone(),
@@ -58,7 +60,7 @@ pub struct Network {
 }
 
 impl Network {
-    /// An untrained network.
+    /// Creates an untrained network with random weights.
     pub fn random(
         architecture: &Architecture,
         random: &mut Random,
@@ -69,7 +71,8 @@ impl Network {
         })
     }
 
-    /// A network on the CPU, of the tensors that `find` gives for the [names](Learner::variables).
+    /// Builds a network on the CPU from the tensors that `find` gives for the
+    /// [names](Learner::variables).
     pub fn load(
         architecture: &Architecture,
         find: impl Fn(&str) -> Option<Tensor>,
@@ -104,7 +107,7 @@ impl Network {
         })
     }
 
-    /// The same network on the CPU.
+    /// Copies the network to the CPU.
     pub fn to_cpu(&self) -> anyhow::Result<Self> {
         let variables = self.variables();
         Self::load(&self.architecture, |name| {
@@ -113,7 +116,6 @@ impl Network {
         })
     }
 
-    /// What it was built from.
     pub fn architecture(&self) -> &Architecture {
         &self.architecture
     }

@@ -15,7 +15,7 @@ const MOMENTUM: f64 = 0.1;
 const EPSILON: f64 = 1e-5;
 const NORM_PARTS: [&str; 4] = ["weight", "bias", "running_mean", "running_var"];
 
-/// Gives the tensor of this name and shape.
+/// Looks up the tensor with a given name and shape.
 type Source<'a> = &'a mut dyn FnMut(&str, &[usize]) -> anyhow::Result<Tensor>;
 
 /// ResNet-18 with a new last layer.
@@ -36,16 +36,16 @@ struct Block {
 /// A convolution and its batch normalisation.
 #[derive(Debug)]
 struct Unit {
-    /// Of the two.
+    /// The names of the convolution and of the normalisation.
     names: [String; 2],
     kernel: Kernel,
     weight: Var,
-    /// The [`NORM_PARTS`].
+    /// The normalisation's variables, in the order of [`NORM_PARTS`].
     norm: [Var; 4],
 }
 
 impl ResNet {
-    /// From `pretrained` tensors, with a random layer to `classes` logits in place of theirs.
+    /// Builds the network from `pretrained` tensors, with a random last layer of `classes` logits.
     pub fn new(
         pretrained: &HashMap<String, Tensor>,
         classes: usize,
@@ -185,7 +185,8 @@ impl Unit {
             .reshape(sums.shape())
     }
 
-    /// `pixels` less their mean, and their variance: the batch's in `training`, else the running.
+    /// Subtracts the mean from `pixels`, and also returns their variance. Both statistics are the
+    /// batch's if `training` is set, and otherwise the running ones.
     fn centre(&self, pixels: &Tensor, training: bool) -> Result<(Tensor, Tensor)> {
         let [.., running_mean, running_variance] = &self.norm;
         if !training {

@@ -1,4 +1,4 @@
-//! Copies of a window as another wearer, mounting or pace might have given it.
+//! Data augmentation: copies of a window as another wearer, mounting or speed might have given it.
 
 use crate::dataset::{Dataset, WindowIndex};
 use crate::support::seed::Random;
@@ -6,18 +6,18 @@ use nalgebra::{Rotation3, Vector3};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-/// How far copies stray, as standard deviations.
+/// The strength of each augmentation, as a standard deviation.
 #[derive(Clone, Copy, Debug)]
 pub struct Augmentation {
-    /// Of the turn about each axis, in degrees.
+    /// The deviation of the rotation about each axis, in degrees.
     pub turn: f32,
-    /// Of the logarithm of each channel's gain.
+    /// The deviation of the logarithm of each channel's gain.
     pub gain: f32,
-    /// Of the logarithm of the pace.
+    /// The deviation of the logarithm of the playback speed.
     pub pace: f64,
 }
 
-/// A random variation of the window at `place`, in the user's units.
+/// A randomly augmented copy of the window at `place`, in the user's units.
 pub fn augmented(
     data: &Dataset,
     place: WindowIndex,
@@ -30,7 +30,7 @@ pub fn augmented(
     let mut values = resampled(data, place, window, pace, random);
     let mut normal = || random.sample::<f32, _>(StandardNormal);
 
-    // One turn for all triples: the sensors share a case.
+    // All triples get the same rotation, since the sensors share a housing.
     let turn = Rotation3::new(Vector3::from_fn(|_, _| {
         normal() * variation.turn.to_radians()
     }));
@@ -44,7 +44,7 @@ pub fn augmented(
                 .for_each(|(&channel, &value)| sample[channel] = value);
         }
     }
-    // About the mean, since a channel's zero may mean nothing.
+    // The gain scales a channel about its mean, since the channel's zero may mean nothing.
     for channel in 0..width {
         let gain = (normal() * variation.gain).exp();
         let mean = values.iter().skip(channel).step_by(width).sum::<f32>() / window as f32;
@@ -55,7 +55,7 @@ pub fn augmented(
     values
 }
 
-/// A window from near `place`, at `pace` as far as that fits within the same recording.
+/// A window from near `place`, resampled at `speed` as far as that fits within the same recording.
 fn resampled(
     data: &Dataset,
     place: WindowIndex,
@@ -79,7 +79,7 @@ fn resampled(
     values.collect()
 }
 
-/// Channels whose names differ only in an x, a y and a z.
+/// Finds the triples of channels whose names differ only in an x, a y and a z.
 fn triples(names: &[String]) -> Vec<[usize; 3]> {
     let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
     let triple = |(x, name): (usize, &String)| {

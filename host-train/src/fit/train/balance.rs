@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-/// How a class's share of the resampled examples follows its size.
+/// The rule that gives a class's share of the resampled examples from its size.
 #[derive(Clone, Copy)]
 pub enum Mix {
     /// Every class has the same share.
@@ -11,8 +11,8 @@ pub enum Mix {
     SquareRoot,
 }
 
-/// About as many indices as `examples` has, class after class. A common class gives evenly spaced
-/// ones, and a rare class gives each of its own several times.
+/// Draws about as many indices as `examples` has, class after class. A common class gives evenly
+/// spaced examples, and a rare class gives each of its examples several times.
 pub fn resample(examples: &[usize], classes: &[usize], mix: Mix) -> Vec<usize> {
     let mut by_class = BTreeMap::<usize, Vec<usize>>::new();
     for &example in examples {

@@ -67,7 +67,7 @@ impl Trainer<'_> {
         Ok(())
     }
 
-    /// The variables, and their moments for as long as those are needed.
+    /// The variables to save, and their moments until the training is done.
     fn state(&self) -> Vec<(String, Var)> {
         let mut state = Vec::new();
         for (name, variable, moments) in &self.adam.variables {

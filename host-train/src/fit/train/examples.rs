@@ -1,4 +1,4 @@
-//! What the members learn from.
+//! The examples that the members learn from.
 
 use super::Inputs;
 use crate::fit::grid::Grid;
@@ -8,11 +8,8 @@ use candle_core::{Device, Tensor};
 /// Windows as the device's int8 features, with their classes.
 #[derive(Clone, Debug, Default)]
 pub struct Examples {
-    /// Each window's features.
     pub features: Vec<Vec<i8>>,
-    /// Each window's class.
     pub classes: Vec<usize>,
-    /// Each window's group.
     pub groups: Vec<usize>,
 }
 
@@ -28,7 +25,7 @@ impl Examples {
         selected
     }
 
-    /// Adds `other`'s examples.
+    /// Appends the examples of `other`.
     pub fn extend(&mut self, other: Self) {
         self.features.extend(other.features);
         self.classes.extend(other.classes);

@@ -1,4 +1,4 @@
-//! Training float members with candle.
+//! Trains float members with candle.
 
 mod augment;
 mod balance;

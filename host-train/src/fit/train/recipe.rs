@@ -1,4 +1,4 @@
-//! How `train` trains its members.
+//! The training settings that the `train` command uses for its members.
 
 use super::{Curve, Examples, Features, Schedule, Trainer, TrainingSet, balance};
 use crate::fit::grid::Grid;
@@ -10,18 +10,19 @@ use candle_core::Device;
 
 const BATCH: usize = 128;
 const DEFAULT_EPOCHS: usize = 12;
-/// Small sets take more epochs, to get this many steps.
+/// Small data sets get more epochs, to reach this many steps.
 const DEFAULT_MIN_STEPS: usize = 1500;
-/// A small table, though, would be learnt by heart.
+/// The most epochs for a table, since a small one would be learnt by heart.
 const MOST_TABLE_EPOCHS: usize = 100;
-/// At the full rate from the start, many of a convolution's filters die.
+/// The share of the steps that warms up a convolutional network. At the full learning rate from the
+/// start, many filters die.
 const WARM_UP: f64 = 0.2;
-/// In a table with a rare class, label smoothing shrinks to no less than this share of the usual.
+/// Label smoothing shrinks for a table with a rare class, to no less than this share of the usual.
 const LEAST_SMOOTHING: f64 = 0.2;
 /// Gathering an input value and adding noise to it takes about as long as this many multiplications.
 const WORK_PER_INPUT: usize = 60;
 
-/// What the examples are.
+/// The kind of data that the examples come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
     Table,
@@ -29,7 +30,7 @@ pub enum Task {
     Images,
 }
 
-/// How members are trained.
+/// The choices that decide how the members are trained.
 pub struct Recipe<'a> {
     pub members: usize,
     pub architecture: &'a Architecture,
@@ -66,8 +67,8 @@ impl Recipe<'_> {
         }
     }
 
-    /// Roughly the work of training on so many `examples`, in multiplications. It does not depend
-    /// on the machine, so that the same data gives the same model on any.
+    /// Estimates the multiplications in training on so many `examples`. The estimate does not
+    /// depend on the machine, so that the same data gives the same model on any.
     pub fn work(&self, examples: usize) -> Result<f64> {
         let mut each = WORK_PER_INPUT * self.architecture.input.values();
         for stage in self.architecture.stages()? {
@@ -81,7 +82,8 @@ impl Recipe<'_> {
     }
 }
 
-/// Trains the members in parallel. They differ in their first weights, order and noise.
+/// Trains the members in parallel. Members differ in their initial weights, their order of examples
+/// and their noise.
 pub fn fit(examples: &Examples, recipe: &Recipe<'_>, ui: &Ui) -> Result<Vec<Network>> {
     let count = examples.classes.len();
     let lesson = TrainingSet {

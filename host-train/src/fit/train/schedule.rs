@@ -1,4 +1,4 @@
-//! How fast, and for how long, a network learns.
+//! The length of training, its learning rate and its regularisation.
 
 use std::f64::consts::PI;
 
@@ -11,9 +11,9 @@ pub struct Schedule {
     pub batch: usize,
     /// The highest learning rate.
     pub rate: f64,
-    /// Its course.
+    /// The course of the learning rate over the training.
     pub curve: Curve,
-    /// As in AdamW.
+    /// The decoupled weight decay, as in AdamW.
     pub weight_decay: f64,
     /// The share of each label that is spread over all classes.
     pub label_smoothing: f32,
@@ -26,7 +26,7 @@ pub struct Schedule {
 /// The course of the learning rate.
 #[derive(Clone, Copy, Debug)]
 pub enum Curve {
-    /// No change.
+    /// The learning rate never changes.
     Constant,
     /// Half a cosine down to 0, which moves once an epoch.
     CosineByEpoch,

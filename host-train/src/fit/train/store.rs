@@ -1,4 +1,5 @@
-//! The float members' file, `members.safetensors`.
+//! The weights file, `members.safetensors`: the float members, and hashes of the data that they
+//! learnt from.
 
 use crate::dataset::Seen;
 use crate::fit::grid::Grid;
@@ -20,13 +21,14 @@ const SEEN: &str = "seen";
 struct Metadata {
     /// The [`fingerprint`] of the model made from these members.
     model: u32,
-    /// `None` for imported members.
+    /// The members' architecture; `None` for imported members.
     architecture: Option<Architecture>,
     input: Grid,
-    /// [`Seen::chance`]. Since version 2, which has the hashes in the tensor [`SEEN`].
+    /// The value of [`Seen::chance`]. Version 2 added it, and moved the hashes to the tensor
+    /// [`SEEN`].
     #[serde(default)]
     seen_by_chance: f64,
-    /// [`Seen::fingerprints`], in version 1.
+    /// The value of [`Seen::fingerprints`], which only version 1 stores.
     #[serde(default, skip_serializing)]
     seen: HashSet<u64>,
 }
@@ -35,12 +37,12 @@ impl Versioned for Metadata {
     const VERSION: u32 = 2;
 }
 
-/// What the file holds.
+/// The contents of the weights file.
 #[derive(Debug)]
 pub struct Stored {
     /// The members before quantisation, all alike in architecture; none if they were imported.
     pub members: Vec<Network>,
-    /// The values that they take in place of the device's features.
+    /// The mapping from the device's int8 features to the float members' inputs.
     pub input: Grid,
     /// The data that the model learnt from.
     pub seen: Seen,
@@ -73,7 +75,8 @@ impl Stored {
         tensor_file::to_bytes(tensors, metadata)
     }
 
-    /// The file that lies beside the model at `path`, if it belongs to that model, `model`.
+    /// Reads the weights file beside the model file at `path`. Fails unless it belongs to `model`,
+    /// that file's bytes.
     pub fn beside(path: &Path, model: &[u8]) -> Result<Self> {
         let path = path.with_file_name(FILE_NAME);
         Self::read(&path, model).with_context(|| path.display().to_string())

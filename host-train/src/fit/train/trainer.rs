@@ -1,4 +1,4 @@
-//! The training loop.
+//! The loop that trains one network.
 
 use super::{Mix, Schedule, resample};
 use crate::fit::nn::{Adam, Learner};
@@ -14,28 +14,27 @@ use rand_distr::StandardNormal;
 /// About this many input values go through a network at once when it is not training.
 const BATCH_VALUES: usize = 1 << 17;
 
-/// Numbered inputs.
+/// A network's inputs, addressed by index.
 pub trait Inputs: Sync {
-    /// The number of values in each.
+    /// The number of values in each input.
     fn values(&self) -> usize;
 
-    /// Those at `indices`, as one tensor on the CPU.
+    /// The inputs at `indices`, as one tensor on the CPU.
     fn batch(&self, indices: &[usize]) -> Result<Tensor>;
 
-    /// `indices` in batches that suit the cache.
+    /// Splits `indices` into batches that suit the cache.
     fn batches<'a>(&self, indices: &'a [usize]) -> std::slice::Chunks<'a, usize> {
         indices.chunks(BATCH_VALUES.div_ceil(self.values()).max(16))
     }
 }
 
-/// What a network learns from.
+/// The labelled inputs that a network learns from.
 #[derive(Clone, Copy)]
 pub struct TrainingSet<'a> {
-    /// All the inputs.
     pub inputs: &'a dyn Inputs,
-    /// The class of each.
+    /// The class of each of `inputs`.
     pub classes: &'a [usize],
-    /// Those to learn from; at least one.
+    /// The indices of the inputs to learn from; at least one.
     pub chosen: &'a [usize],
 }
 
@@ -46,12 +45,13 @@ pub struct Trainer<'a> {
     seed: u64,
     device: &'a Device,
     pub(super) adam: Adam,
-    /// The epochs that are done.
+    /// The number of epochs that are done.
     pub(super) epochs: usize,
 }
 
 impl<'a> Trainer<'a> {
-    /// `learner` lies on `device`. `seed` decides the order of the examples, and the noise.
+    /// Prepares to train `learner`, which lies on `device`. `seed` decides the order of the
+    /// examples, and the noise.
     pub fn new(
         learner: &'a dyn Learner,
         schedule: Schedule,
@@ -87,13 +87,13 @@ impl<'a> Trainer<'a> {
         let (schedule, mut order) = (self.schedule, lesson.chosen.to_vec());
         order.shuffle(random);
         if schedule.balanced {
-            // With the data's mix, members never name a rare class that overlaps a common one. With
-            // an even mix they name it confidently, and are mostly wrong.
+            // Members trained on the data's mix never name a rare class that overlaps a common one.
+            // Members trained on an even mix name it confidently, and are mostly wrong.
             order = resample(&order, lesson.classes, Mix::SquareRoot);
             order.shuffle(random);
         }
         let batches = schedule.batches(order.len());
-        // Batches of even size, so that no small remainder gets a full step.
+        // The batches have even sizes, so that no small remainder gets a full step.
         for (index, batch) in order.chunks(order.len().div_ceil(batches)).enumerate() {
             let mut inputs = lesson.inputs.batch(batch)?;
             if schedule.noise > 0.0 {
@@ -131,7 +131,7 @@ pub fn logits(
     Ok(logits)
 }
 
-/// The mean over the batch.
+/// The mean cross-entropy over the batch, with label `smoothing`.
 fn cross_entropy(
     logits: &Tensor,
     classes: impl Iterator<Item = usize>,

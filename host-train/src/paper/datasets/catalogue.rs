@@ -1,4 +1,4 @@
-//! What there is, where it is published, and its checksums.
+//! The public data sets, with the addresses and checksums of their files.
 
 use super::download::Download;
 use serde::Serialize;
@@ -7,7 +7,6 @@ use std::fmt::{self, Display};
 /// A public data set of images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs)]
 pub enum Set {
     FashionMnist,
     Mnist,
@@ -21,9 +20,8 @@ pub enum Set {
     Svhn,
 }
 
-/// The two parts in which each is published.
+/// The two parts in which each data set is published.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Split {
     Train,
     Test,
@@ -82,7 +80,7 @@ pub const RESNET_18: Download = Download {
     unpacked_sha256: None,
 };
 
-/// The images and the labels of each split.
+/// Fashion-MNIST's files of images and of labels, for each split.
 static FASHION_MNIST: [[Download; 2]; 2] = [
     [
         Download {
@@ -122,7 +120,7 @@ static FASHION_MNIST: [[Download; 2]; 2] = [
     ],
 ];
 
-/// The images and the labels of each split.
+/// MNIST's files of images and of labels, for each split.
 static MNIST: [[Download; 2]; 2] = [
     [
         Download {
@@ -162,7 +160,7 @@ static MNIST: [[Download; 2]; 2] = [
     ],
 ];
 
-/// The images and the labels of each split.
+/// KMNIST's files of images and of labels, for each split.
 static KMNIST: [[Download; 2]; 2] = [
     [
         Download {

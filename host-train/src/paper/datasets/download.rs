@@ -1,4 +1,4 @@
-//! Fetching one file: resumed if it was cut off, and checked before it gets its name.
+//! Downloads one file, which is resumed if it was cut off, and checked before it gets its name.
 
 use crate::formats::idx::unpacked;
 use crate::support::ui::Ui;
@@ -16,22 +16,23 @@ use ureq::tls::{RootCerts, TlsConfig};
 /// A server that is silent for this long has gone.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// A published file.
+/// A published file, with its size and checksums.
 pub struct Download {
     pub url: &'static str,
     pub bytes: u64,
     pub sha256: &'static str,
-    /// Of a gzipped file's contents, since some mirrors compress them anew.
+    /// The SHA-256 of a gzipped file's contents, since some mirrors compress them anew.
     pub unpacked_sha256: Option<&'static str>,
 }
 
 impl Download {
-    /// The file's name.
+    /// The file's name, which ends its URL.
     pub fn name(&self) -> &'static str {
         self.url.rsplit('/').next().unwrap_or(self.url)
     }
 
-    /// Fetches it from `url` to `path`. Until it is whole and right, it lies in a `.part` file.
+    /// Downloads the file from `url` to `path`. Until it is whole and right, it lies in a `.part`
+    /// file.
     pub fn fetch(&self, url: &str, path: &Path, ui: &Ui) -> Result<()> {
         let part = path.with_file_name(format!("{}.part", self.name()));
         ui.say(format_args!(
@@ -53,7 +54,7 @@ impl Download {
         Ok(fs::rename(part, path)?)
     }
 
-    /// Makes `part` all that the server has.
+    /// Completes the file `part` with what the server has.
     fn receive(&self, url: &str, part: &Path, ui: &Ui) -> Result<()> {
         let mut held = fs::metadata(part).map_or(0, |file| file.len());
         let mut request = agent().get(url);
@@ -72,7 +73,7 @@ impl Download {
         let bar = ui
             .bar("Downloading", self.bytes as usize)
             .with_position(held);
-        // Room for another compression, but not for a server that never ends.
+        // The limit leaves room for another compression, but not for a server that never ends.
         let body = response
             .into_body()
             .into_reader()

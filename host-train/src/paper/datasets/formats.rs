@@ -9,7 +9,7 @@ use matfile::{MatFile, NumericData};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// Of CIFAR-100 and SVHN.
+/// The shape of CIFAR-100's and SVHN's images.
 const TINY: Shape = Shape::new(32, 32, 3);
 /// Food-101's photographs have many sizes, and are scaled to one.
 const PHOTO: Shape = Shape::new(224, 224, 3);
@@ -23,7 +23,7 @@ pub fn file(folder: &Path, name: &str) -> PathBuf {
     }
 }
 
-/// `split` of `set`, which `folder` holds.
+/// Reads one `split` of `set` from `folder`.
 pub fn read(set: Set, split: Split, folder: &Path) -> Result<Images> {
     let files = Vec::from_iter(set.files(split).iter().map(|name| file(folder, name)));
     let images = match set {
@@ -57,7 +57,7 @@ fn mnist(images: &Path, labels: &Path) -> Result<Images> {
     )
 }
 
-/// Records of a coarse label, a fine label and three planes of colour.
+/// Reads CIFAR-100's records of a coarse label, a fine label and three planes of colour.
 fn cifar(path: &Path) -> Result<Images> {
     let (mut bytes, record, plane) = (Vec::new(), 2 + TINY.values(), TINY.height * TINY.width);
     unpacked(path)?.read_to_end(&mut bytes)?;
@@ -79,7 +79,8 @@ fn cifar(path: &Path) -> Result<Images> {
     )
 }
 
-/// A MATLAB file of `X`, in which rows run fastest and colours slowest, and `y`, with 10 for 0.
+/// Reads SVHN's MATLAB file. In its images `X`, rows run fastest and colours slowest; its labels
+/// `y` have 10 for 0.
 fn svhn(path: &Path) -> Result<Images> {
     let file = MatFile::parse(unpacked(path)?)
         .map_err(|_| anyhow!("it is not a whole MATLAB file of level 5"))?;
@@ -110,7 +111,7 @@ fn svhn(path: &Path) -> Result<Images> {
     )
 }
 
-/// A `list` of lines such as `pizza/1008844`, each of which names a photograph.
+/// Reads Food-101's `list` of lines such as `pizza/1008844`, each of which names a photograph.
 fn food(list: &Path, folder: &Path) -> Result<Images> {
     let lines = |path: &Path| {
         let text = io::read_to_string(unpacked(path)?)?;
@@ -139,7 +140,8 @@ mod tests {
     use super::*;
     use std::fs;
 
-    /// Its pixel in row 1 and column 2 is (10, 20, 30), and all others are black.
+    /// Checks that the second image has `class`, and is black but for (10, 20, 30) in row 1 and
+    /// column 2.
     fn check(images: &Images, class: usize) -> Result<()> {
         let mut expected = vec![0; TINY.values()];
         expected[3 * (32 + 2)..][..3].copy_from_slice(&[10, 20, 30]);

@@ -10,20 +10,20 @@ use image::{DynamicImage, GrayImage, RgbImage};
 use rayon::prelude::*;
 use std::path::PathBuf;
 
-/// Where the pixels are.
+/// The storage of a data set's pixels.
 #[derive(Debug)]
 pub(super) enum Pixels {
-    /// In memory, with one or three channels.
+    /// Pixels in memory, with one or three channels.
     Bytes(Shape, Vec<u8>),
-    /// In pictures, which are read when needed. The shape is the usual one to scale them to.
+    /// Picture files, which are read when needed. The shape is the default to scale them to.
     Files(Shape, Vec<PathBuf>),
 }
 
-/// At least one image, each with its class.
+/// One or more images, each with its class.
 #[derive(Debug)]
 pub struct Images {
     pixels: Pixels,
-    /// What they are scaled to, and made grey or coloured for.
+    /// The size and the channels that the images are converted to.
     pub shape: Shape,
     /// Each image's index in `labels`.
     pub classes: Vec<usize>,
@@ -62,13 +62,15 @@ impl Images {
         Self { shape, ..self }
     }
 
-    /// The indices of `most` of them at most, evenly spread, since some sets are sorted by class.
+    /// The indices of at most `most` images, evenly spread, since some data sets are sorted by
+    /// class.
     pub fn spread(&self, most: usize) -> Vec<usize> {
         let (count, taken) = (self.classes.len(), most.min(self.classes.len()));
         (0..taken).map(|index| index * count / taken).collect()
     }
 
-    /// Tells them from any others, wherever they lie. Pictures count by their names alone.
+    /// A checksum that tells these images from others, wherever they are stored. Picture files
+    /// count by their names alone.
     pub fn checksum(&self) -> String {
         let mut sum = flate2::Crc::new();
         match &self.pixels {
@@ -82,7 +84,7 @@ impl Images {
         format!("{:08x}", sum.sum())
     }
 
-    /// The pixels of one.
+    /// The pixels of the image at `index`, converted to `shape`.
     pub fn bytes(&self, index: usize) -> Result<Vec<u8>> {
         let picture = match &self.pixels {
             Pixels::Files(_, paths) => picture::open(&paths[index])?,
@@ -104,7 +106,7 @@ impl Images {
         ))
     }
 
-    /// Those at `indices`, as `train` would read them.
+    /// The images at `indices`, as `train` would read them.
     pub fn dataset(&self, indices: &[usize]) -> Result<Dataset> {
         let Shape {
             height,
@@ -130,7 +132,7 @@ impl Images {
     }
 }
 
-/// As the 2024 paper's networks take them: each byte divided by 255.
+/// Each byte is divided by 255, as for the 2024 paper's networks.
 impl Inputs for Images {
     fn values(&self) -> usize {
         self.shape.values()

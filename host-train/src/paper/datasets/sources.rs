@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 /// Where Debian's `dataset-*` packages install.
 const DEBIAN: &str = "/usr/share/datasets";
 
-/// Where data sets come from.
+/// The places where data sets are looked for, and downloaded from.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Data sets")]
 pub struct Sources {
@@ -30,7 +30,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// One part of a data set.
+    /// Loads one split of a data set, and downloads it first if need be.
     pub fn load(&self, set: Set, split: Split, ui: &Ui) -> Result<Images> {
         for folder in &self.data_dir {
             ensure!(
@@ -76,7 +76,7 @@ impl Sources {
         (self.file("resnet18", &RESNET_18, &cache, ui)).context("no --weights were given")
     }
 
-    /// The folder in the cache, filled if need be.
+    /// The cache's folder that holds `split` of `set`, which is downloaded if need be.
     fn cached(&self, set: Set, split: Split, ui: &Ui) -> Result<PathBuf> {
         let name = set.to_string();
         let (mut folder, _lock) = self.lock(&name)?;

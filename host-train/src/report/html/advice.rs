@@ -1,4 +1,4 @@
-//! What to collect next, by the reasons to abstain.
+//! Advice on what data to collect next, derived from the reasons to abstain.
 
 use super::Page;
 use super::tally::Tally;
@@ -6,7 +6,7 @@ use crate::model::target::Promise;
 use crate::support::ui::{count, list, percent};
 use credal_nostd::Reason;
 
-/// A smaller share of a class or a group is not worth a trip.
+/// The least share of a class or a group that is worth advice.
 const NOTABLE: f64 = 0.05;
 const MOST_NAMED: usize = 3;
 /// Certifying 5% at 95% confidence takes at least this many groups.

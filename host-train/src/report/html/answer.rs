@@ -1,4 +1,4 @@
-//! The sentence at the top.
+//! The summary sentences at the top of the page.
 
 use super::Page;
 use crate::device::Footprint;
@@ -6,13 +6,14 @@ use crate::model::target::Promise;
 use crate::report::summary::FEWEST_GROUPS;
 use crate::support::ui::{count, percent};
 
-/// Rounded up, as these are upper bounds.
+/// Formats a size in KB, rounded up because the sizes are upper bounds.
 pub fn kilobytes(bytes: usize) -> String {
     format!("{:.1} KB", (bytes as f64 / 102.4).ceil() / 10.0)
 }
 
 impl Page<'_> {
-    /// How much is accepted, how often wrongly, what stands behind that, and whether it fits.
+    /// The headline: how much is accepted, how often wrongly, what supports that, and whether the
+    /// model fits.
     pub(super) fn answer(&self) -> String {
         let (summary, calibration) = (self.summary(), &self.report.calibration);
         let wrong = match summary.error_accepted {
@@ -50,7 +51,7 @@ impl Page<'_> {
         )
     }
 
-    /// What the figures are measured on, and how sure they are.
+    /// The note that says which data the figures are measured on, and how sure they are.
     pub(super) fn basis(&self) -> String {
         let summary = self.summary();
         let side = match self.report.test {

@@ -1,4 +1,4 @@
-//! The two charts.
+//! The page's two charts: accuracy as inputs are rejected, and EU against AU.
 
 use super::Page;
 use super::chart::{Axis, Chart};
@@ -50,7 +50,8 @@ impl Page<'_> {
         chart.draw(marks, &key)
     }
 
-    /// The curve of the first so many `members`, if the top probability of their mean rejects.
+    /// The rejection curve if inputs are ranked by the top probability of the first `members`'
+    /// mean.
     fn by_top_probability(&self, members: usize) -> Vec<(f64, f64)> {
         let ranked = (self.shown.logits.iter())
             .zip(&self.shown.cases)

@@ -1,4 +1,5 @@
-//! `report.html`: one page without scripts or links. maud escapes all text that goes into it.
+//! The file `report.html`: one page without scripts or links. maud escapes all text that goes into
+//! it.
 
 mod advice;
 mod answer;
@@ -15,9 +16,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// A model, and its results on the test data or else on the calibration groups.
 pub struct Page<'a> {
-    /// The model.
     pub model: &'a Model<'a>,
-    /// Its report.
     pub report: &'a TrainingReport,
     /// The scores on the report's test data, or without any on its calibration groups.
     pub shown: &'a HeldOut,
@@ -71,7 +70,7 @@ impl Page<'_> {
             .unwrap_or(&self.report.calibration.summary)
     }
 
-    /// What one input is called.
+    /// The word for one input, such as window or row.
     fn noun(&self) -> &'static str {
         self.shown.data.data.form.noun()
     }

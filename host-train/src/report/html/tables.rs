@@ -1,4 +1,4 @@
-//! The tables.
+//! The page's tables of classes, groups, false alarms, quantisation and memory.
 
 use super::answer::kilobytes;
 use super::tally::Tally;

@@ -1,4 +1,4 @@
-//! What became of the inputs of each class or group.
+//! Counts the verdicts on the inputs of each class or group.
 
 use super::Page;
 use crate::dataset::Recording;
@@ -6,16 +6,16 @@ use crate::fit::calibrate::Case;
 use credal_nostd::{Reason, Verdict};
 use std::collections::{BTreeMap, HashMap};
 
-/// The inputs that have something in common.
+/// The verdicts on the inputs of one class or group.
 #[derive(Default)]
 pub struct Tally {
     pub name: String,
     pub inputs: usize,
-    /// Those accepted as each class.
+    /// The number of inputs accepted as each class.
     pub answers: BTreeMap<usize, usize>,
-    /// Those accepted wrongly.
+    /// The number of inputs accepted with a wrong class.
     pub wrong: usize,
-    /// Those whose best guess is wrong, by that guess.
+    /// The number of inputs whose best guess is wrong, by that guess.
     pub mistakes: BTreeMap<usize, usize>,
     reasons: HashMap<Reason, usize>,
 }
@@ -29,7 +29,7 @@ impl Tally {
         self.reasons.get(&reason).copied().unwrap_or(0)
     }
 
-    /// `count` as a share of all.
+    /// Divides `count` by the number of inputs.
     pub fn share(&self, count: usize) -> f64 {
         count as f64 / self.inputs as f64
     }
@@ -41,7 +41,7 @@ impl Tally {
 }
 
 impl Page<'_> {
-    /// In the model's order, and then those that it lacks.
+    /// A tally for each class, in the model's order, and then for each label that the model lacks.
     pub(super) fn classes(&self) -> Vec<Tally> {
         let label =
             |recording: &Recording| recording.label.as_deref().unwrap_or_default().to_owned();

@@ -1,4 +1,4 @@
-//! What follows a layer's sums.
+//! The function that follows a layer's weighted sums.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activation {
@@ -7,7 +7,7 @@ pub enum Activation {
 }
 
 impl Activation {
-    /// No output is lower.
+    /// The lowest output that the function gives.
     #[inline]
     pub fn floor(self) -> f32 {
         match self {

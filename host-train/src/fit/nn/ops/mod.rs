@@ -50,7 +50,7 @@ pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
     }
 }
 
-/// Average pooling. Padding does not count.
+/// Averages the values under the kernel, not counting the padding.
 pub fn average_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
     let device = input.device();
     let ones = Tensor::ones(sweep.patch_len(), DType::F32, device)?;

@@ -1,5 +1,5 @@
-//! The route that CUDA takes. It avoids the candle operators whose gradients are wrong: both pools,
-//! `conv1d`, and `conv2d` where a stride leaves a remainder.
+//! The operators built from candle's, which CUDA uses. The candle operators whose gradients are
+//! wrong are avoided: both pools, `conv1d`, and `conv2d` where a stride leaves a remainder.
 
 use super::Activation;
 use candle_core::{DType, Result, Tensor};
@@ -73,7 +73,7 @@ fn extent(axis: Axis) -> usize {
     (axis.outputs - 1) * axis.stride + axis.size
 }
 
-/// `input` padded with `fill`, and cut to what the kernel travels over.
+/// Pads `input` with `pad_value`, and cuts it to what the kernel travels over.
 fn framed(input: &Tensor, sweep: &Sweep, fill: f32) -> Result<Tensor> {
     let frame = |input: Tensor, (dim, axis): (usize, Axis)| {
         let border = |length: usize| {

@@ -1,4 +1,4 @@
-//! Both routes against finite differences, and against each other.
+//! Checks the CPU's operators and candle's against finite differences, and against each other.
 
 use super::{Activation, average_pool, cpu, ordinary};
 use crate::fit::nn::gradient_check::{assert_close, check, noise, random, weighted_sum};
@@ -111,7 +111,7 @@ fn check_weighted(
 
 #[test]
 fn convolution_has_the_right_gradient_by_both_routes() -> Result<()> {
-    // Every width of panel, whatever the processor's vectors.
+    // These counts give every width of panel, whatever the processor's vectors.
     let filters = [1, 3, 8, 11, 20, 29, 50].into_iter().cycle();
     for (sweep, filters) in sweeps().iter().zip(filters) {
         for pool in [

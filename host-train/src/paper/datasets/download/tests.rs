@@ -1,4 +1,4 @@
-//! Against a server on the loopback interface.
+//! Tests downloads against a server on the loopback interface.
 
 use super::*;
 use flate2::{Compression, write::GzEncoder};
@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::thread::{self, JoinHandle};
 
-/// "abc", whose digest is a test vector of FIPS 180.
+/// The text "abc", whose digest is a test vector of FIPS 180.
 const ABC: Download = Download {
     url: "abc.gz",
     bytes: 3,

@@ -1,6 +1,7 @@
 //! Convolution, of which a dense layer is the simplest case.
 //!
-//! It takes in a max pool that follows, so that the larger activation never leaves the cache.
+//! The operator fuses a max pool that follows, so that the larger activation never leaves the
+//! cache.
 
 use super::passes::{Backward, Forward, Patches};
 use super::pool::{Pool, scatter};
@@ -34,7 +35,7 @@ struct Convolution {
     patches: Patches,
     activation: Activation,
     pool: Option<Pool>,
-    /// The pool's, within each group of images.
+    /// The index of each maximum that the pool chose, within its group of images.
     winners: OnceLock<Vec<u32>>,
     output: Shape,
 }
@@ -136,12 +137,12 @@ struct Gradients<'a> {
     weight: &'a [f32],
     output: &'a [f32],
     gradient: &'a [f32],
-    /// Empty if the input wants none.
+    /// The input's gradient; empty if the input needs none.
     of_input: &'a mut [f32],
 }
 
 impl WithSimd for Gradients<'_> {
-    /// Those of the weights and of the biases.
+    /// The gradients of the weights and of the biases.
     type Output = [Vec<f32>; 2];
 
     #[inline(always)]

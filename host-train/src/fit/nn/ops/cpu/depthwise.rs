@@ -1,4 +1,4 @@
-//! Depthwise convolution.
+//! The depthwise convolution for the CPU.
 
 use super::storage::{floats, gradient_of, with_floats};
 use crate::fit::nn::Shape;

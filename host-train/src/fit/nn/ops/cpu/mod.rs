@@ -1,4 +1,4 @@
-//! Our own operators. Each runs on one core, since the members train side by side.
+//! Our own operators for the CPU. Each runs on one core, since the members train in parallel.
 
 mod convolution;
 mod depthwise;

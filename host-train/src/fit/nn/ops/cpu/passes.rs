@@ -6,12 +6,12 @@ use credal_nostd::tooling::{Patch, Sweep};
 use pulp::Simd;
 use std::borrow::Cow;
 
-/// This many patches are unfolded at a time, so that they stay in the cache.
+/// The number of patches that are unfolded at a time, so that they stay in the cache.
 const BLOCK: usize = 16 * ROW_GROUP;
 /// A run this short is copied at this length, which takes no call.
 const SHORT_RUN: usize = 8;
 
-/// Where each patch of an image lies.
+/// The position of each patch in an image.
 pub struct Patches {
     pub sweep: Sweep,
     patches: Vec<Patch>,
@@ -25,7 +25,7 @@ impl Patches {
         }
     }
 
-    /// How many images to take at a time, so that their patches about fill a block.
+    /// The number of images to take at a time, so that their patches about fill a block.
     pub fn group(&self) -> usize {
         (BLOCK / self.patches.len()).max(1)
     }
@@ -40,7 +40,8 @@ impl Patches {
         images.flat_map(of_image).skip(skipped).take(rows)
     }
 
-    /// Copies a block's patches into rows that are `stride` apart. What lies between means nothing.
+    /// Copies a block's patches into rows that are `stride` apart. The values between the rows are
+    /// unspecified.
     #[inline(always)]
     fn unfold(&self, input: &[f32], first: usize, rows: usize, stride: usize, block: &mut [f32]) {
         let len = self.sweep.patch_len();
@@ -75,7 +76,7 @@ impl Patches {
     }
 }
 
-/// The forward pass, with its work memory.
+/// The forward pass, with its scratch memory.
 pub struct Forward<'a, S> {
     simd: S,
     patches: &'a Patches,
@@ -97,7 +98,7 @@ impl<'a, S: Simd> Forward<'a, S> {
         }
     }
 
-    /// Appends the sums for `images` to `output`. None is below `floor`.
+    /// Appends the sums for `images` to `output`, raised to at least `floor`.
     #[inline(always)]
     pub fn run(&mut self, images: &[f32], floor: f32, output: &mut Vec<f32>) {
         let sweep = self.patches.sweep;
@@ -117,7 +118,7 @@ impl<'a, S: Simd> Forward<'a, S> {
     }
 }
 
-/// The backward pass, with its work memory and the gradients so far.
+/// The backward pass, with its scratch memory and the gradients so far.
 pub struct Backward<'a, S> {
     simd: S,
     patches: &'a Patches,
@@ -146,8 +147,8 @@ impl<'a, S: Simd> Backward<'a, S> {
         }
     }
 
-    /// Adds what follows from the gradient of the sums for `images`, and adds the images' own
-    /// gradient to `of_images`.
+    /// Accumulates the gradients of the weights and biases from the gradient of the sums for
+    /// `images`, and adds the images' gradient to `of_images`.
     #[inline(always)]
     pub fn run(&mut self, images: &[f32], of_sums: &[f32], mut of_images: Option<&mut [f32]>) {
         let (simd, stride, count) = (self.simd, self.stride, self.of_bias.len());
@@ -180,7 +181,7 @@ impl<'a, S: Simd> Backward<'a, S> {
     }
 }
 
-/// `matrix` with its rows of `from` values cut or padded to `to`.
+/// Copies `matrix` with its rows of `from` values cut or padded to `to`.
 fn restrided(matrix: Cow<'_, [f32]>, from: usize, to: usize) -> Cow<'_, [f32]> {
     if from == to {
         return matrix;

@@ -1,4 +1,4 @@
-//! Max pooling.
+//! Max pooling for the CPU.
 
 use super::storage::{floats, gradient_of, with_floats};
 use crate::fit::nn::Shape;
@@ -6,10 +6,10 @@ use candle_core::{CpuStorage, CustomOp1, Layout, Result, Tensor};
 use credal_nostd::tooling::{Run, Sweep};
 use std::sync::OnceLock;
 
-/// This many channels are compared at once, in registers.
+/// The number of channels that are compared at once, in registers.
 const LANES: usize = 8;
 
-/// Where the pixels under each position of the kernel start.
+/// The offsets of the input's pixels under each position of the kernel.
 pub struct Pool {
     sweep: Sweep,
     pixels: Vec<Vec<usize>>,

@@ -1,10 +1,11 @@
 //! The forward pass's matrix product, with the bias and the activation, in SIMD registers.
 //!
-//! Everything here is inlined into `pulp`'s dispatch, which is what enables the instructions.
+//! All functions of this file are inlined into `pulp`'s dispatch, which is what enables the SIMD
+//! instructions.
 
 use pulp::Simd;
 
-/// The rows of a product are a multiple of this.
+/// The number of rows in a product is a multiple of this.
 pub const ROW_GROUP: usize = 6;
 
 /// The filters and their biases, transposed into panels of up to three vectors' width.
@@ -41,8 +42,8 @@ impl Filters {
         Self { panels, count, len }
     }
 
-    /// Fills each row of `sums`, which is padded to whole vectors, from that row of `patches`, whose rows are `stride` apart. No sum
-    /// is below `floor`.
+    /// Fills each row of `sums`, which is padded to whole vectors, from that row of `patches`,
+    /// whose rows are `stride` apart. No sum is below `floor`.
     #[inline(always)]
     pub fn apply<S: Simd>(
         &self,
@@ -84,7 +85,7 @@ struct Pass<'a, S> {
     floor: f32,
     /// The vectors in a row of sums.
     width: usize,
-    /// The panel's first among them.
+    /// The index of the panel's first vector in a row of sums.
     first: usize,
 }
 

@@ -6,19 +6,19 @@ use pulp::Simd;
 /// The entries of a matrix that are not 0, row by row.
 #[derive(Default)]
 pub struct Sparse {
-    /// Each entry's column and value. Those past the last row's end mean nothing.
+    /// Each entry's column and value. Entries past the last row's end are unspecified.
     entries: Vec<(u32, f32)>,
     ends: Vec<usize>,
 }
 
 impl Sparse {
-    /// Becomes `matrix`, whose rows have `width` values.
+    /// Replaces the entries with those of `matrix`, whose rows have `width` values.
     #[inline(always)]
     pub fn set(&mut self, matrix: &[f32], width: usize) {
         self.fill(matrix.len(), matrix.chunks_exact(width).map(<[f32]>::iter));
     }
 
-    /// Becomes the transpose of `matrix`.
+    /// Replaces the entries with those of the transpose of `matrix`.
     #[inline(always)]
     pub fn set_transposed(&mut self, matrix: &[f32], width: usize) {
         let column = |column| matrix.chunks_exact(width).map(move |row| &row[column]);
@@ -32,7 +32,8 @@ impl Sparse {
         let (entries, mut end) = (self.entries.as_mut_slice(), 0);
         for row in rows {
             for (column, &value) in row.enumerate() {
-                // Without a branch, which no processor could predict.
+                // Every value is written and zeros are then overwritten, since no processor could
+                // predict a branch here.
                 entries[end] = (column as u32, value);
                 end += usize::from(value != 0.0);
             }
@@ -52,13 +53,14 @@ impl Sparse {
         }
     }
 
-    /// Adds this times `dense` to `output`. The rows of both have `width` values: whole vectors.
+    /// Adds this matrix times `dense` to `output`. The rows of both have `width` values, which is a
+    /// whole number of vectors.
     #[inline(always)]
     pub fn add_product<S: Simd>(&self, simd: S, dense: &[f32], width: usize, output: &mut [f32]) {
         let (dense, _) = S::as_simd_f32s(dense);
         let (output, _) = S::as_mut_simd_f32s(output);
         let (width, mut first) = (width / S::F32_LANES, 0);
-        // A band of `dense` at a time, which stays in the cache.
+        // Take one band of `dense` at a time, so that it stays in the cache.
         while first < width {
             let (dense, output) = (&dense[first..], &mut output[first..]);
             first += match width - first {

@@ -37,7 +37,7 @@ pub fn with_floats<const N: usize, R>(
     Ok(work(slices))
 }
 
-/// `values` as the gradient of `tensor`, if it wants one.
+/// Wraps `values` as the gradient of `tensor`, if that tracks one.
 pub fn gradient_of(tensor: &Tensor, values: Vec<f32>) -> Result<Option<Tensor>> {
     (tensor.track_op())
         .then(|| Tensor::from_vec(values, tensor.shape(), &Device::Cpu))
