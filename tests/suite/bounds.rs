@@ -50,15 +50,11 @@ fn a_risk_from_28_recordings_is_always_granted_and_holds_on_average() {
 
 #[test]
 fn two_percent_certified_keeps_most_of_fashion_mnist() {
-    let (folder, data) = (
-        folder("fashion"),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/data"),
-    );
+    let folder = folder("fashion");
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/data");
     let open = |name| npyz::NpyFile::new(fs::File::open(data.join(name)).unwrap()).unwrap();
-    let (logits, labels) = (
-        open("fashion-logits.npy").into_vec::<f32>().unwrap(),
-        open("fashion-labels.npy").into_vec::<i64>().unwrap(),
-    );
+    let logits = open("fashion-logits.npy").into_vec::<f32>().unwrap();
+    let labels = open("fashion-labels.npy").into_vec::<i64>().unwrap();
     let logits = npy::bytes(npy::F64, [5000, 5, 10], |[input, member, class]| {
         logits[input * 50 + member * 10 + class].into()
     });
@@ -106,7 +102,8 @@ fn two_percent_certified_keeps_most_of_fashion_mnist() {
 
 /// Writes outputs that are all right and sure, in groups of `size`, and returns their folder.
 fn flawless(name: &str, groups: usize, size: usize) -> PathBuf {
-    let (folder, inputs) = (folder(name), groups * size);
+    let folder = folder(name);
+    let inputs = groups * size;
     let outputs = npy::bytes(npy::F64, [inputs, 2, 3], |[input, _, class]| {
         if class == input % 2 { 0.9 } else { 0.05 }
     });

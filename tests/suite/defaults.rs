@@ -125,7 +125,8 @@ fn a_less_familiar_input_must_be_surer_on_the_host_and_on_the_device() {
     run(&folder, "train t.csv --out out").succeeds();
     let facts = run(&folder, "inspect out/model.credal --json").json();
     assert_eq!(facts["format_version"], 2);
-    let (policy, strict) = (&facts["policy"], &facts["policy"]["strict"]);
+    let policy = &facts["policy"];
+    let strict = &policy["strict"];
 
     let mut verdicts = [Vec::new(), Vec::new()];
     for row in run(&folder, "predict out/model.credal drifted.csv").rows() {
@@ -214,7 +215,8 @@ fn one_split_of_uneven_groups_trains_on_most_of_the_data() {
 fn classes_that_cannot_be_held_out_are_refused() {
     let folder = folder("lonely");
     let row = |row: usize| {
-        let (class, group) = ((row / 50).saturating_sub(9), row / 50);
+        let class = (row / 50).saturating_sub(9);
+        let group = row / 50;
         format!(
             "{},c{class},g{group}\n",
             class as f64 + (row * row % 101) as f64 / 200.0
@@ -265,7 +267,8 @@ fn windows_that_overlap_are_one_group_and_a_recurring_reading_is_many() {
 
 #[test]
 fn a_wide_table_whose_rows_drift_gets_no_bound_without_groups() {
-    let (folder, random) = (folder("drifting-table"), &mut logs::random(0));
+    let folder = folder("drifting-table");
+    let random = &mut logs::random(0);
     let mut text = String::from_iter((0..70).map(|column| format!("f{column},"))) + "label\n";
     let mut row = [0.0_f64; 70];
     for index in 0..200 {

@@ -20,7 +20,8 @@ fn table(rows: usize, seed: u64) -> String {
 #[test]
 fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
     let folder = folder("seen-rows");
-    let (old, new) = (table(800, 0), table(200, 1));
+    let old = table(800, 0);
+    let new = table(200, 1);
     fs::write(folder.join("t.csv"), &old).unwrap();
     run(&folder, "train t.csv --members 2 --epochs 20 --out out").succeeds();
     let mut rows = Vec::from_iter(old.lines().skip(1));
@@ -107,7 +108,9 @@ fn rows_that_repeat_by_chance_are_not_taken_for_seen() {
 #[test]
 fn a_slow_sensors_log_is_known_after_a_cut() {
     let log = |seed, skipped: usize| {
-        let (random, mut level, mut values) = (&mut logs::random(seed), 20.0, Vec::new());
+        let random = &mut logs::random(seed);
+        let mut level = 20.0;
+        let mut values = Vec::new();
         for _ in 0..20 {
             level += if random.random() { 1.0 } else { -1.0 };
             values.extend(vec![level; random.random_range(10..40)]);

@@ -15,7 +15,8 @@ struct Args {
 }
 
 fn main() -> Result<()> {
-    let (args, table) = (Args::parse(), device::measure()?);
+    let args = Args::parse();
+    let table = device::measure()?;
     for board in Board::ALL {
         println!("\n{}, emulated: instructions, not cycles\n", board.core());
         print_operators(board, &table)?;
@@ -31,12 +32,11 @@ fn main() -> Result<()> {
 
 fn print_operators(board: Board, table: &Table) -> Result<()> {
     println!("| Operator | Ours | CMSIS-NN | Ratio | microflow |\n|---|---|---|---|---|");
-    let (mut microflow, mut ratios) = (probe::microflow(board)?.into_iter(), Vec::new());
+    let mut microflow = probe::microflow(board)?.into_iter();
+    let mut ratios = Vec::new();
     for name in operators::names().chain([operators::VERDICT, operators::FAST_VERDICT]) {
-        let (ours, theirs) = (
-            table.get(board, name, Figure::Instructions),
-            cmsis(board, name),
-        );
+        let ours = table.get(board, name, Figure::Instructions);
+        let theirs = cmsis(board, name);
         let ratio = ours.zip(theirs).map(|(a, b)| a as f64 / b as f64);
         ratios.extend(ratio);
         let [ours, theirs, microflow] = [ours, theirs, microflow.next()].map(cell);

@@ -36,7 +36,8 @@ struct Args {
 type Guesses = Vec<(usize, Rank)>;
 
 fn main() -> Result<()> {
-    let (args, ui) = (Args::parse(), &Ui::terminal());
+    let args = Args::parse();
+    let ui = &Ui::terminal();
     let load = |set, split| {
         let images = args.sources.load(set, split, ui)?;
         anyhow::Ok((images.dataset(&images.spread(usize::MAX))?, images.classes))
@@ -64,7 +65,8 @@ fn main() -> Result<()> {
             &infer::run(&model, &load(set, Split::Test)?.0)?,
         ))
     };
-    let (mnist, kmnist) = (unfamiliar(Set::Mnist)?, unfamiliar(Set::Kmnist)?);
+    let mnist = unfamiliar(Set::Mnist)?;
+    let kmnist = unfamiliar(Set::Kmnist)?;
 
     println!("| Measure | Accuracy | AURC | AUROC, MNIST | AUROC, KMNIST |\n|---|---|---|---|---|");
     for (index, (name, guesses)) in measures(&model, &outcomes).into_iter().enumerate() {
@@ -88,8 +90,13 @@ fn measures(model: &Model<'_>, outcomes: &[Outcome]) -> Vec<(&'static str, Guess
     let real = RealLogits::new(model);
     let mut logits = Predictions(vec![Vec::new(); model.members()]);
     for outcome in outcomes {
-        for (member, own) in logits.0.iter_mut().zip(real.of(&outcome.trace)) {
-            member.push(own.into_iter().map(|logit| logit as f32).collect());
+        for (member, member_logits) in logits.0.iter_mut().zip(real.of(&outcome.trace)) {
+            member.push(
+                member_logits
+                    .into_iter()
+                    .map(|logit| logit as f32)
+                    .collect(),
+            );
         }
     }
     let by = |doubt: fn(&infer::Trace) -> Score| {

@@ -100,18 +100,17 @@ impl Bench<'_> {
             .context("the peers lack a measure")?
         {
             let number = |key| peer[key].as_f64().context("a peer's result is incomplete");
-            let (theirs, count, label) = (
-                number("ns")?,
-                number("inputs")?,
-                peer["name"].as_str().unwrap_or_default(),
-            );
+            let theirs = number("ns")?;
+            let count = number("inputs")?;
+            let label = peer["name"].as_str().unwrap_or_default();
             let scores = sets[..count as usize].iter().flat_map(&measure).flatten();
             let mean = scores.map(Score::to_f64).sum::<f64>() / count;
             ensure!(
                 (mean - number("mean")?).abs() < 1e-3,
                 "{name}: {mean} against {peer}"
             );
-            let (times, with_pushes) = (theirs / alone, theirs / pushed);
+            let times = theirs / alone;
+            let with_pushes = theirs / pushed;
             println!(
                 "| {name} | {alone:.0} | {pushed:.0} | {label} | {theirs:.0} | {times:.1} | \
                  {with_pushes:.1} |"

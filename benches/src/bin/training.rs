@@ -45,7 +45,8 @@ fn main() -> Result<()> {
     let images = args
         .sources
         .load(Set::FashionMnist, Split::Train, &Ui::terminal())?;
-    let (folder, cores) = (tempfile::tempdir()?, rayon::current_num_threads());
+    let folder = tempfile::tempdir()?;
+    let cores = rayon::current_num_threads();
     let peer = Peer::new(&args.python, &images, folder.path())?;
 
     println!("Samples a second on {cores} cores, the best of {REPEATS}:\n");
@@ -82,21 +83,22 @@ fn ours(net: Net, images: &Images, members: usize, steps: usize) -> Result<f64> 
     let architecture = net
         .architecture(images.shape, images.labels.len())
         .context("no chain")?;
-    let lesson = TrainingSet {
+    let training_set = TrainingSet {
         inputs: images,
         classes: &images.classes,
         chosen: &images.spread(steps * BATCH),
     };
     ensure!(
-        lesson.chosen.len() == steps * BATCH,
+        training_set.chosen.len() == steps * BATCH,
         "there are too few images"
     );
-    let (start, schedule) = (Instant::now(), Schedule::plain(1, BATCH, Curve::Constant));
+    let start = Instant::now();
+    let schedule = Schedule::plain(1, BATCH, Curve::Constant);
     let trained = nn::each_member(members, &Device::Cpu, |member| {
         let random = &mut seed::stream(0, Purpose::Weights, member);
         let network = Network::random(&architecture, random, &Device::Cpu)?;
         Trainer::new(&network, schedule, member as u64, &Device::Cpu)?
-            .finish(lesson, &ProgressBar::hidden())?;
+            .finish(training_set, &ProgressBar::hidden())?;
         Ok(network)
     })?;
     let seconds = start.elapsed().as_secs_f64();
@@ -126,10 +128,8 @@ fn check_learnt(accuracy: f64) -> Result<()> {
 
 impl<'a> Peer<'a> {
     fn new(python: &'a Path, images: &Images, folder: &Path) -> Result<Self> {
-        let (files, count) = (
-            ["images.npy", "classes.npy"].map(|name| folder.join(name)),
-            images.classes.len(),
-        );
+        let files = ["images.npy", "classes.npy"].map(|name| folder.join(name));
+        let count = images.classes.len();
         let pixels = images
             .batch(&images.spread(count))?
             .flatten_all()?

@@ -14,9 +14,9 @@ use std::path::Path;
 /// comes last, where it is easiest to fill in.
 pub fn format(model: &Model<'_>, label: &str, group: Option<&str>) -> LogFormat {
     let description = Description::of(model);
-    let named = |own: &str, usual: &str| {
-        let is_column = !own.is_empty() && LabelSource::of_column(own).is_none();
-        if is_column { own } else { usual }.to_owned()
+    let named = |name: &str, usual: &str| {
+        let is_column = !name.is_empty() && LabelSource::of_column(name).is_none();
+        if is_column { name } else { usual }.to_owned()
     };
     let group = group.or((!description.group_column.is_empty()).then_some("field"));
     let group = group.map(|text| (named(description.group_column, "group"), text.to_owned()));

@@ -95,30 +95,31 @@ fn record(
         period_us: Some(sensor.period_us.into()),
         constants: [label].into_iter().chain(group).collect(),
     };
-    let (channels, wanted) = (
-        sensor.channels.len(),
-        args.seconds.as_micros().div_ceil(sensor.period_us.into()) as usize,
-    );
+    let channels = sensor.channels.len();
+    let wanted = args.seconds.as_micros().div_ceil(sensor.period_us.into()) as usize;
     ui.say(format_args!(
         "Recording {} at {} Hz",
         sensor.channels.join(", "),
         (1e8 / f64::from(sensor.period_us)).round() / 100.0
     ));
     let bar = ui.bar("Recording", wanted);
-    let (mut next, mut gaps, mut previous, mut repeats, mut longest) = (0, 0, Vec::new(), 0, 0);
+    let mut next = 0;
+    let mut gaps = 0;
+    let mut previous = Vec::new();
+    let mut repeats = 0;
+    let mut longest = 0;
     file.write_all(&format.header()?)?;
     sensor.record(port, wanted, |start, values| {
         file.write_all(&format.rows(start, values)?)
             .context("cannot write the file")?;
         let count = values.len() / channels;
-        (gaps, next, *samples) = (
-            gaps + usize::from(start != next),
-            start + count as u64,
-            *samples + count,
-        );
+        gaps = gaps + usize::from(start != next);
+        next = start + count as u64;
+        *samples = *samples + count;
         for sample in values.chunks(channels) {
             repeats = if sample == previous { repeats + 1 } else { 1 };
-            (previous, longest) = (sample.to_vec(), longest.max(repeats));
+            previous = sample.to_vec();
+            longest = longest.max(repeats);
         }
         bar.inc(count as u64);
         Ok(())
@@ -141,7 +142,8 @@ fn record(
 /// The first of `label-1.csv`, `label-2.csv` and so on that is new.
 fn numbered(folder: &Path, label: &str) -> io::Result<(PathBuf, File)> {
     let plain = |c: char| if c.is_alphanumeric() { c } else { '_' };
-    let (stem, mut number) = (String::from_iter(label.chars().take(40).map(plain)), 0);
+    let stem = String::from_iter(label.chars().take(40).map(plain));
+    let mut number = 0;
     loop {
         number += 1;
         let path = folder.join(format!("{stem}-{number}.csv"));

@@ -8,7 +8,8 @@ const REJECTION_STEPS: usize = 50;
 /// orders.
 fn risks<T: Ord>(mut inputs: Vec<(T, bool)>) -> Vec<f64> {
     inputs.sort_unstable();
-    let (mut errors, mut risks) = (0.0, Vec::new());
+    let mut errors = 0.0;
+    let mut risks = Vec::new();
     for tie in inputs.chunk_by(|a, b| a.0 == b.0) {
         let share = tie.iter().filter(|(_, wrong)| *wrong).count() as f64 / tie.len() as f64;
         for _ in tie {

@@ -55,10 +55,13 @@ impl Ensemble {
     /// The epistemic uncertainty and both bounds on the aleatoric, under `loss`.
     pub fn uncertainty(&self, loss: Loss) -> Uncertainty {
         let losses: Vec<Vec<f64>> = self.0.iter().map(|q| losses(loss, q)).collect();
-        let (mut epistemic, mut lower, mut upper) = (0.0_f64, f64::INFINITY, 0.0_f64);
-        for (truth, own) in self.0.iter().zip(&losses) {
-            let entropy = risk(truth, own);
-            (lower, upper) = (lower.min(entropy), upper.max(entropy));
+        let mut epistemic = 0.0_f64;
+        let mut lower = f64::INFINITY;
+        let mut upper = 0.0_f64;
+        for (truth, truth_losses) in self.0.iter().zip(&losses) {
+            let entropy = risk(truth, truth_losses);
+            lower = lower.min(entropy);
+            upper = upper.max(entropy);
             for other in &losses {
                 epistemic = epistemic.max(risk(truth, other) - entropy);
             }

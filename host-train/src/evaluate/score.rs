@@ -62,7 +62,7 @@ type Emit<'a> = &'a mut dyn FnMut(&dyn Display, &dyn Display);
 #[derive(Debug)]
 pub struct Scorer {
     groups: Vec<Group>,
-    work: Vec<u32>,
+    scratch: Vec<u32>,
 }
 
 impl Scorer {
@@ -85,20 +85,20 @@ impl Scorer {
         );
         Ok(Self {
             groups,
-            work: Vec::new(),
+            scratch: Vec::new(),
         })
     }
 
     /// Gives `emit` each column of `set`.
     pub fn columns(&mut self, set: &CredalSlice<'_>, emit: Emit<'_>) -> Result<()> {
-        self.work.resize(hull_words(set.classes(), set.len()), 0);
+        self.scratch.resize(hull_words(set.classes(), set.len()), 0);
         self.groups
             .iter()
-            .try_for_each(|&group| columns(group, set, &mut self.work, emit))
+            .try_for_each(|&group| columns(group, set, &mut self.scratch, emit))
     }
 }
 
-fn columns(group: Group, set: &CredalSlice<'_>, work: &mut [u32], emit: Emit<'_>) -> Result<()> {
+fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<'_>) -> Result<()> {
     let mut scores = |prefix: &dyn Display, columns: &[(&str, Score)]| {
         columns
             .iter()
@@ -112,7 +112,7 @@ fn columns(group: Group, set: &CredalSlice<'_>, work: &mut [u32], emit: Emit<'_>
                 } else {
                     loss.name()
                 };
-                scores(&prefix, &under_loss(group, loss, set, work)?);
+                scores(&prefix, &under_loss(group, loss, set, scratch)?);
             }
         }
         Group::Bayes => {
@@ -130,11 +130,9 @@ fn columns(group: Group, set: &CredalSlice<'_>, work: &mut [u32], emit: Emit<'_>
         Group::BoxUpper => scores(&"", &[("box_upper_entropy", set.box_upper_entropy()?)]),
         Group::BoxLower => scores(&"", &[("box_lower_entropy", set.box_lower_entropy()?)]),
         Group::Classical => {
-            let mut hull = set.hull(work)?;
-            let (conflict, range) = (
-                hull.split_by_hartley()?.aleatoric,
-                hull.split_by_lower_entropy()?.epistemic,
-            );
+            let mut hull = set.hull(scratch)?;
+            let conflict = hull.split_by_hartley()?.aleatoric;
+            let range = hull.split_by_lower_entropy()?.epistemic;
             scores(
                 &"upper_entropy_less_",
                 &[("hartley", conflict), ("lower", range)],
@@ -183,11 +181,11 @@ fn under_loss(
     group: Group,
     loss: Loss,
     set: &CredalSlice<'_>,
-    work: &mut [u32],
+    scratch: &mut [u32],
 ) -> Result<Vec<(&'static str, Score)>> {
     Ok(match group {
         Group::Hull => {
-            let bracket = set.hull(work)?.upper_aleatoric(loss)?;
+            let bracket = set.hull(scratch)?.upper_aleatoric(loss)?;
             let gap = Score::from_bits(bracket.upper.to_bits() - bracket.lower.to_bits());
             vec![("_au_upper_hull", bracket.lower), ("_hull_gap", gap)]
         }

@@ -98,10 +98,8 @@ pub fn figure(
         pool,
         device,
     };
-    let (needed, held) = (
-        (study.rounds + 1) * study.step,
-        experiment.sample(&experiment.pool).len(),
-    );
+    let needed = (study.rounds + 1) * study.step;
+    let held = experiment.sample(&experiment.pool).len();
     ensure!(
         needed <= held,
         "the rounds need {needed} images, but the pool has {held}"
@@ -147,10 +145,8 @@ impl Experiment<'_> {
         strategy: Option<Loss>,
         bar: &ProgressBar,
     ) -> Result<Vec<f64>> {
-        let (study, path) = (
-            self.study,
-            run.folder.join(format!("checkpoint-{name}.json")),
-        );
+        let study = self.study;
+        let path = run.folder.join(format!("checkpoint-{name}.json"));
         // Every strategy starts alike, and this order breaks its ties.
         let mut order = self.sample(&self.pool);
         order.shuffle(&mut seed::stream(run.seed, Purpose::Draw, 0));
@@ -178,13 +174,13 @@ impl Experiment<'_> {
             progress.accuracies.push(self.accuracy(&members)?);
             if round < study.rounds {
                 let labelled = HashSet::<&usize>::from_iter(&progress.labelled);
-                let open = Vec::from_iter(
+                let unlabelled = Vec::from_iter(
                     order
                         .iter()
                         .copied()
                         .filter(|index| !labelled.contains(index)),
                 );
-                let ranked = self.ranked(&members, open, strategy)?;
+                let ranked = self.ranked(&members, unlabelled, strategy)?;
                 progress
                     .labelled
                     .extend(ranked.into_iter().take(study.step));
@@ -197,7 +193,7 @@ impl Experiment<'_> {
 
     /// Trains new members from scratch, as the authors' code does in each round.
     fn train(&self, labelled: &[usize], seed: u64) -> Result<Vec<Network>> {
-        let lesson = TrainingSet {
+        let training_set = TrainingSet {
             inputs: &self.pool,
             classes: &self.pool.classes,
             chosen: labelled,
@@ -208,7 +204,7 @@ impl Experiment<'_> {
             let random = &mut seed::stream(seed, Purpose::Weights, 0);
             let member = Network::random(&self.architecture()?, random, self.device)?;
             Trainer::new(&member, schedule, seed, self.device)?
-                .finish(lesson, &ProgressBar::hidden())?;
+                .finish(training_set, &ProgressBar::hidden())?;
             Ok(member)
         })
     }
@@ -224,19 +220,19 @@ impl Experiment<'_> {
         Ok(right.count() as f64 / sample.len() as f64)
     }
 
-    /// Sorts the unlabelled images `open` so that the most wanted comes first.
+    /// Sorts the unlabelled images `unlabelled` so that the most wanted comes first.
     fn ranked(
         &self,
         members: &[&dyn Learner],
-        open: Vec<usize>,
+        unlabelled: Vec<usize>,
         strategy: Option<Loss>,
     ) -> Result<Vec<usize>> {
         let Some(loss) = strategy else {
-            return Ok(open);
+            return Ok(unlabelled);
         };
-        let scores = Predictions::new(members, &self.pool, &open, self.device)?
+        let scores = Predictions::new(members, &self.pool, &unlabelled, self.device)?
             .map(|set| set.epistemic(loss))?;
-        let mut scored = Vec::from_iter(scores.into_iter().zip(open));
+        let mut scored = Vec::from_iter(scores.into_iter().zip(unlabelled));
         scored.sort_by_key(|&(score, _)| Reverse(score));
         Ok(scored.into_iter().map(|(_, index)| index).collect())
     }

@@ -18,7 +18,8 @@ const LEGEND: Legend = Legend {
 
 /// Trains and saves the ensembles, and measures them.
 pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<Figure> {
-    let ([training, test], set) = (ensembles.open(runs)?, ensembles.study.data);
+    let [training, test] = ensembles.open(runs)?;
+    let set = ensembles.study.data;
     let points = runs.points(EXPERIMENT, LEGEND.name, ensembles.ui, |run| {
         let trained = ensembles.train(run, &training)?;
         trained.export(&run.folder, &training, ensembles.ui)?;

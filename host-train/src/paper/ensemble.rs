@@ -108,11 +108,13 @@ impl Ensembles<'_> {
 
     /// Trains the ensemble of `run`, resuming from its checkpoints.
     pub(super) fn train(&self, run: &Run, images: &Images) -> Result<Trained> {
-        let (study, device, classes) = (self.study, &self.device, images.labels.len());
+        let study = self.study;
+        let device = &self.device;
+        let classes = images.labels.len();
         let mut chosen = images.spread(study.training_images.unwrap_or(usize::MAX));
         chosen.shuffle(&mut seed::stream(run.seed, Purpose::Split, 0));
         let unseen = chosen.split_off((TRAINING_SHARE * chosen.len() as f64) as usize);
-        let lesson = TrainingSet {
+        let training_set = TrainingSet {
             inputs: images,
             classes: &images.classes,
             chosen: &chosen,
@@ -136,7 +138,7 @@ impl Ensembles<'_> {
             let checkpoint = run.folder.join(format!("checkpoint-{index}.safetensors"));
             Trainer::new(member.learner(), schedule, seed, device)?.finish_with_checkpoint(
                 &checkpoint,
-                lesson,
+                training_set,
                 &bar,
             )?;
             Ok(member)
@@ -208,7 +210,8 @@ impl Trained {
             Member::Chain(network) => Some(network.to_cpu()),
             Member::ResNet(_) => None,
         });
-        let (labels, float_path) = (images.labels.clone(), folder.join(store::FILE_NAME));
+        let labels = images.labels.clone();
+        let float_path = folder.join(store::FILE_NAME);
         let Some(chains) = chains.collect::<Option<Result<Vec<_>>>>() else {
             let variables = store::named(
                 self.members

@@ -51,7 +51,8 @@ pub struct Figure {
 impl Figure {
     /// Merges the points that differ only in their values, in the order that they first come.
     pub(super) fn merged(legend: Legend, points: Vec<Point>) -> Self {
-        let (mut places, mut alike) = (HashMap::new(), Vec::<(Point, Vec<f64>)>::new());
+        let mut places = HashMap::new();
+        let mut alike = Vec::<(Point, Vec<f64>)>::new();
         for point in points {
             let key = (
                 point.subject.clone(),
@@ -109,7 +110,8 @@ impl Figure {
             (&a.point.subject, &a.point.measure) == (&b.point.subject, &b.point.measure)
         };
         for curve in self.rows.chunk_by(same_curve) {
-            let (first, last) = (&curve[0], &curve[curve.len() - 1]);
+            let first = &curve[0];
+            let last = &curve[curve.len() - 1];
             let name = format!("{} {}", first.point.subject, first.point.measure);
             let (mean, _) = moments(curve.iter().map(|row| (row.point.value, 1.0)));
             match curve.len() {

@@ -20,7 +20,8 @@ pub enum Net {
 impl Net {
     /// The network's layers; `None` for ResNet-18, which is not a plain chain.
     pub fn architecture(self, input: Shape, classes: usize) -> Option<Architecture> {
-        let (kernel, pool) = (Kernel::new(5, 1), MaxPool(Some(Kernel::new(2, 2))));
+        let kernel = Kernel::new(5, 1);
+        let pool = MaxPool(Some(Kernel::new(2, 2)));
         let hidden = match self {
             Self::Mlp => vec![Dense(200), Dense(200)],
             Self::Cnn => vec![

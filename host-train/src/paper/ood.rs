@@ -33,7 +33,8 @@ pub fn usual_unfamiliar(familiar: Set) -> Vec<Set> {
 
 /// Trains the ensembles, unless `arc` has, and measures them against each of `unfamiliar`.
 pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Result<Figure> {
-    let (familiar, ui) = (ensembles.study.data, ensembles.ui);
+    let familiar = ensembles.study.data;
+    let ui = ensembles.ui;
     ensure!(
         !unfamiliar.contains(&familiar),
         "--unfamiliar names {familiar}, which is the --data"
@@ -50,7 +51,8 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
         ));
     }
 
-    let (mut points, mut of_familiar) = (Vec::new(), HashMap::new());
+    let mut points = Vec::new();
+    let mut familiar_scores = HashMap::new();
     for (&set, images) in unfamiliar.iter().zip(others) {
         let images = images.shaped(training.shape);
         // The checksum keeps the results on a sample and on the whole set apart.
@@ -58,7 +60,7 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
         points.extend(runs.points(EXPERIMENT, &name, ui, |run| {
             let trained = ensembles.train(run, &training)?;
             let scores = |set, images| columns(&ensembles.predict(run, &trained, set, images)?.0);
-            let low = match of_familiar.remove(&run.number) {
+            let low = match familiar_scores.remove(&run.number) {
                 Some(low) => low,
                 None => scores(familiar, &test)?,
             };
@@ -69,7 +71,7 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
                 value: auroc(low.clone(), &high),
             };
             let points = low.iter().zip(scores(set, &images)?).map(point).collect();
-            of_familiar.insert(run.number, low);
+            familiar_scores.insert(run.number, low);
             Ok(points)
         })?);
     }
@@ -91,9 +93,9 @@ fn columns(predictions: &Predictions) -> Result<Vec<Column>> {
         columns.push(("hartley", predictions.map(|set| Ok(set.hartley()?.into()))?));
     }
     let entropy_range = predictions.map(|set| {
-        let mut work = vec![0; hull_words(set.classes(), set.len())];
+        let mut scratch = vec![0; hull_words(set.classes(), set.len())];
         Ok(set
-            .hull(&mut work)?
+            .hull(&mut scratch)?
             .split_by_lower_entropy()?
             .epistemic
             .into())

@@ -51,7 +51,8 @@ impl Runs {
     pub(super) fn claim(&self, experiment: &str, settings: &impl Serialize) -> Result<()> {
         let path = self.out.join(experiment).join("settings.json");
         let mut ours = serde_json::to_value(settings)?;
-        (ours["version"], ours["seed"]) = (VERSION.into(), self.seed.into());
+        ours["version"] = VERSION.into();
+        ours["seed"] = self.seed.into();
         if self.selection != Selection::None {
             // When jobs start together, one writes the settings and all then compare.
             files::write_if_absent(&path, &serde_json::to_vec(&ours)?)?;
@@ -111,10 +112,11 @@ impl Runs {
                 .ok()
         });
         let runs = BTreeSet::from_iter(begun.chain(0..self.count));
-        let (mut points, mut missing) = (Vec::new(), Vec::new());
+        let mut points = Vec::new();
+        let mut missing = Vec::new();
         for &number in &runs {
             match read::<Vec<Point>>(&path(&run(number)))? {
-                Some(own) => points.extend(own),
+                Some(finished) => points.extend(finished),
                 None => missing.push(number.to_string()),
             }
         }

@@ -77,10 +77,8 @@ pub fn figure(
         let sum = rows.fold(0, |sum, (row, &class)| {
             sum ^ table.data.fingerprint(row).rotate_left(class as u32)
         });
-        let (name, bar) = (
-            format!("{}-{:08x}", table.name, sum as u32),
-            ui.bar(table.name.clone(), runs.count),
-        );
+        let name = format!("{}-{:08x}", table.name, sum as u32);
+        let bar = ui.bar(table.name.clone(), runs.count);
         points.extend(runs.points(LEGEND.name, &name, ui, |run| {
             bar.set_position(run.number as u64);
             table.curves(study, run.seed)
@@ -102,7 +100,8 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
     {
         let data = formats::load(path, columns, Layout::Table, ui)?.labelled(ui);
         let data = data.with_context(|| path.display().to_string())?;
-        let (labels, rows) = (data.labels(), data.recordings.len());
+        let labels = data.labels();
+        let rows = data.recordings.len();
         if labels.len() != 2 || rows < FEWEST_ROWS {
             ui.warn(format_args!(
                 "passing over {}: it has {} classes and {rows} rows, and needs 2 and at least {FEWEST_ROWS}",
@@ -151,13 +150,13 @@ impl Table {
         };
         let epochs = study.steps.div_ceil(training.len().div_ceil(BATCH));
         let schedule = Schedule {
-            rate: 0.01,
+            learning_rate: 0.01,
             ..Schedule::plain(epochs, BATCH, Curve::WarmCosine(0.0))
         };
         let members = nn::each_member(study.members, &Device::Cpu, |index| {
             let seed = seed::derive(seed, Purpose::Member, index);
             let random = &mut seed::stream(seed, Purpose::Weights, 0);
-            let lesson = TrainingSet {
+            let training_set = TrainingSet {
                 inputs: &inputs,
                 classes: &self.classes,
                 chosen: &Vec::from_iter(
@@ -168,7 +167,7 @@ impl Table {
             };
             let member = Network::random(&architecture, random, &Device::Cpu)?;
             Trainer::new(&member, schedule, seed, &Device::Cpu)?
-                .finish(lesson, &ProgressBar::hidden())?;
+                .finish(training_set, &ProgressBar::hidden())?;
             Ok(member)
         })?;
 
@@ -189,12 +188,14 @@ impl Table {
         let training = self
             .data
             .with_recordings(training.iter().map(|&row| rows[row].clone()).collect());
-        let front = FrontEnd::fit(
+        let preprocessor = FrontEnd::fit(
             &training,
             Windowing { window: 1, hop: 1 },
             FeaturePart::Samples,
             &Ui::default(),
         );
-        rows.iter().map(|row| front.features(&row.values)).collect()
+        rows.iter()
+            .map(|row| preprocessor.features(&row.values))
+            .collect()
     }
 }

@@ -45,7 +45,8 @@ impl ClassResult {
         };
         let mut results = Vec::from_iter(names.classes.iter().map(blank));
         for case in cases {
-            let (accepted, wrong) = (case.is_accepted(policy), case.is_wrong());
+            let accepted = case.is_accepted(policy);
+            let wrong = case.is_wrong();
             results[case.scores.class].false_answers += usize::from(accepted && wrong);
             if let Some(class) = case.truth {
                 results[class].inputs += 1;
@@ -84,7 +85,8 @@ impl WorstGroup {
     pub fn of(cases: &[Case], policy: &Policy, names: &Names) -> Option<Self> {
         let mut tallies = vec![Tally::default(); names.groups.len()];
         for case in cases {
-            let (tally, accepted) = (&mut tallies[case.group], case.is_accepted(policy));
+            let tally = &mut tallies[case.group];
+            let accepted = case.is_accepted(policy);
             tally.inputs += 1;
             tally.accepted += usize::from(accepted);
             tally.wrong += usize::from(accepted && case.is_wrong());

@@ -168,7 +168,8 @@ impl Calibration {
 
     /// Warns of a policy that meets its target and is still of little use.
     pub fn check(&self, ui: &Ui) {
-        let (coverage, error) = (self.summary.coverage, self.summary.error_accepted);
+        let coverage = self.summary.coverage;
+        let error = self.summary.error_accepted;
         match (self.target, error) {
             (None, _) => return,
             (Some(Target::Error(_) | Target::Risk(_)), _) if coverage < LITTLE_COVERAGE => {

@@ -49,7 +49,8 @@ pub struct Training {
 impl TrainingReport {
     /// Measures a newly trained or imported model, on `test` too if there is any.
     pub fn new(trained: &Trained, settings: &Settings, test: Option<&Grouped>) -> Result<Self> {
-        let (model, held_out) = (Model::parse(&trained.model)?, &trained.held_out);
+        let model = Model::parse(&trained.model)?;
+        let held_out = &trained.held_out;
         let measured = test.unwrap_or(&held_out.data);
         let outcomes = infer::run(&model, &measured.data)?;
         ensure!(
@@ -87,11 +88,13 @@ impl TrainingReport {
         mut training: Option<Training>,
         float: Option<&Stored>,
     ) -> Result<Self> {
-        let (model, held_out) = (Model::parse(&new.model)?, &new.held_out);
+        let model = Model::parse(&new.model)?;
+        let held_out = &new.held_out;
         if let Some((training, rate)) = training.as_mut().zip(new.false_alarms) {
             training.false_alarms = rate;
         }
-        let (names, data) = (Names::of(&model, &held_out.data), &held_out.data.data);
+        let names = Names::of(&model, &held_out.data);
+        let data = &held_out.data.data;
         let quantisation = match float {
             Some(float) => Quantisation::new(&model, float, data, &infer::run(&model, data)?)?,
             None => None,

@@ -137,7 +137,7 @@ pub fn check_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
 /// Whether `path` ends in `extension`, in any letter case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// The folder of this program in the user's cache.

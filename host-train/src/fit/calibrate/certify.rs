@@ -26,7 +26,8 @@ pub fn loosest(grid: &[Evidence], max_error: f64, search: &Search) -> Option<usi
 
 /// The chance of so few errors among the accepted rows, were their rate `max_error`.
 fn binomial(evidence: &Evidence, max_error: f64) -> f64 {
-    let (right, wrong) = (evidence.accepted() - evidence.wrong(), evidence.wrong());
+    let right = evidence.accepted() - evidence.wrong();
+    let wrong = evidence.wrong();
     if wrong >= max_error * evidence.accepted() {
         return 1.0;
     }

@@ -79,23 +79,21 @@ fn accepted(entering: &[Vec<&Case>], counted: impl Fn(&Case) -> bool) -> Vec<usi
 /// the steps that keep to [`MOST_ERROR`]. An isotonic regression of the error on the score crosses
 /// that level there. `overall_error` is the error of all best guesses.
 fn where_errors_rise(entering: &[Vec<&Case>], overall_error: f64) -> Option<usize> {
-    let (all, wrong) = (
-        accepted(entering, |_| true),
-        accepted(entering, Case::is_wrong),
-    );
-    let (mut best, mut widest) = (None, f64::NEG_INFINITY);
+    let all = accepted(entering, |_| true);
+    let wrong = accepted(entering, Case::is_wrong);
+    let mut best = None;
+    let mut widest = f64::NEG_INFINITY;
     for step in 0..entering.len() {
-        let (all, wrong, threshold) = (
-            all[step] as f64,
-            wrong[step] as f64,
-            Thresholds::threshold(step),
-        );
+        let all = all[step] as f64;
+        let wrong = wrong[step] as f64;
+        let threshold = Thresholds::threshold(step);
         let prior_inputs = PRIOR_INPUTS * threshold;
         let prior_wrong = prior_inputs * PRIOR_ERROR * threshold / 2.0;
         let margin = MOST_LOCAL_ERROR * (all + prior_inputs) - (wrong + prior_wrong);
         let error = (wrong + overall_error * AVERAGE_ANSWERS) / (all + AVERAGE_ANSWERS);
         if margin > widest && error <= MOST_ERROR {
-            (best, widest) = (Some(step), margin);
+            best = Some(step);
+            widest = margin;
         }
     }
     best

@@ -19,7 +19,8 @@ pub(super) fn p_value(evidence: &Evidence, max_error: f64) -> f64 {
     if evidence.wrong() >= max_error * evidence.accepted() {
         return 1.0;
     }
-    let (mut above, mut below) = (WeightedSum::default(), WeightedSum::default());
+    let mut above = WeightedSum::default();
+    let mut below = WeightedSum::default();
     for &(tally, groups) in &evidence.0 {
         let excess = tally.wrong as f64 - max_error * tally.accepted as f64;
         let side = if excess > 0.0 { &mut above } else { &mut below };

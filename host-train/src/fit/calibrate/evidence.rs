@@ -105,7 +105,8 @@ struct Counter {
 impl Counter {
     fn new(cases: &[Case]) -> Self {
         let count = cases.iter().map(|case| case.group + 1).max().unwrap_or(0);
-        let (mut tallies, mut groups) = (vec![Tally::default(); count], BTreeMap::new());
+        let mut tallies = vec![Tally::default(); count];
+        let mut groups = BTreeMap::new();
         cases
             .iter()
             .for_each(|case| tallies[case.group].inputs += 1);

@@ -80,7 +80,8 @@ impl PolicyFamily {
 
     /// The least threshold at which the EU and the AU of `scores` pass.
     pub fn threshold(&self, scores: &Scores) -> Score {
-        let (mut low, mut high) = (0, LOOSEST);
+        let mut low = 0;
+        let mut high = LOOSEST;
         while low < high {
             let middle = low.midpoint(high);
             let policy = self.policy(Score::from_bits(middle));

@@ -16,7 +16,9 @@ pub fn check(cases: &[Case], classes: usize) -> Result<(), Unmet> {
         right[case.scores.class] += 1.0;
     }
     let chance = (classes as f64).recip();
-    let (mut present, mut recalls, mut variance) = (0.0, 0.0, 0.0);
+    let mut present = 0.0;
+    let mut recalls = 0.0;
+    let mut variance = 0.0;
     for (&inputs, right) in inputs.iter().zip(right).filter(|(inputs, _)| **inputs > 0) {
         present += 1.0;
         recalls += right / inputs as f64;

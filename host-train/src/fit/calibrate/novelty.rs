@@ -21,7 +21,8 @@ pub struct NoveltyLimit {
 /// was seen. Alarms of grouped inputs come in bursts, so their limit allows for one more burst.
 pub fn novelty_limit(mut scores: Vec<(Score, usize)>, rate: f64, ui: &Ui) -> Result<NoveltyLimit> {
     scores.sort_unstable_by(|a, b| b.cmp(a));
-    let (mut alarms, mut squares) = (HashMap::<usize, usize>::new(), 0);
+    let mut alarms = HashMap::<usize, usize>::new();
+    let mut squares = 0;
     let mut limits = scores.iter().enumerate().map(|(above, &(score, group))| {
         let in_group = alarms.entry(group).or_default();
         squares += 2 * *in_group + 1;

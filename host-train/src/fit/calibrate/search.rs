@@ -42,7 +42,8 @@ impl Search {
 
     /// The last step of `grid` whose `p_value` passes.
     pub fn loosest(&self, grid: &[Evidence], p_value: impl Fn(&Evidence) -> f64) -> Option<usize> {
-        let (mut level, mut loosest) = (0.0, None);
+        let mut level = 0.0;
+        let mut loosest = None;
         for (step, evidence) in grid.iter().enumerate() {
             if self.starts.contains(&step) {
                 level += self.share;

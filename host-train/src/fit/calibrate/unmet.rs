@@ -210,7 +210,8 @@ impl Display for Unmet {
                 needed,
             } => {
                 let offers = errors.iter().map(|offer| {
-                    let [error, coverage] = [exact_percent(offer.value), percent(offer.coverage)];
+                    let error = exact_percent(offer.value);
+                    let coverage = percent(offer.coverage);
                     format!("{error} can be, at a coverage of {coverage}")
                 });
                 let instead = match errors.is_empty() {
@@ -232,7 +233,8 @@ impl Display for Unmet {
                 groups,
                 risk,
             } => {
-                let (asked, fewest) = (exact_percent(*max_risk), risk::fewest_groups(*max_risk));
+                let asked = exact_percent(*max_risk);
+                let fewest = risk::fewest_groups(*max_risk);
                 match *groups < fewest {
                     true => write!(
                         f,

@@ -27,7 +27,7 @@ pub struct Adam {
 #[derive(Clone, Copy)]
 struct Step {
     /// The share of each variable that weight decay leaves.
-    kept: f64,
+    decay: f64,
     /// The learning rate times the first moment's bias correction.
     rate: f64,
     /// The second moment's bias correction.
@@ -72,7 +72,7 @@ impl Step {
     fn new(number: u64, rate: f64, weight_decay: f64) -> Self {
         let [first, second] = BETAS.map(|beta| (1.0 - beta.powf(number as f64)).recip());
         Self {
-            kept: 1.0 - rate * weight_decay,
+            decay: 1.0 - rate * weight_decay,
             rate: rate * first,
             second,
         }
@@ -93,7 +93,7 @@ impl Step {
         average(second, &gradient.sqr()?, BETAS[1])?;
         let [old, first, second] = [variable, first, second].map(Var::as_detached_tensor);
         let size = ((second * self.second)?.sqrt()? + EPSILON)?;
-        variable.set(&((old * self.kept)? - ((first * self.rate)? / size)?)?)
+        variable.set(&((old * self.decay)? - ((first * self.rate)? / size)?)?)
     }
 }
 
@@ -114,7 +114,8 @@ impl<const MOMENT: usize> InplaceOp2 for Average<MOMENT> {
     ) -> Result<()> {
         let pairs =
             (floats_mut(means, means_layout)?.iter_mut()).zip(floats(gradient, gradient_layout)?);
-        let (old, new) = (BETAS[MOMENT] as f32, (1.0 - BETAS[MOMENT]) as f32);
+        let old = BETAS[MOMENT] as f32;
+        let new = (1.0 - BETAS[MOMENT]) as f32;
         Arch::new().dispatch(|| {
             for (mean, &gradient) in pairs {
                 let value = if MOMENT == 0 {
@@ -150,11 +151,11 @@ impl InplaceOp3 for Step {
     ) -> Result<()> {
         let values = floats_mut(values, values_layout)?;
         let moments = (floats(first, first_layout)?.iter()).zip(floats(second, second_layout)?);
-        let [kept, rate, correction, epsilon] =
-            [self.kept, self.rate, self.second, EPSILON].map(|x| x as f32);
+        let [decay, rate, correction, epsilon] =
+            [self.decay, self.rate, self.second, EPSILON].map(|x| x as f32);
         Arch::new().dispatch(move || {
             for (value, (first, second)) in values.iter_mut().zip(moments) {
-                *value = kept * *value - rate * first / ((correction * second).sqrt() + epsilon);
+                *value = decay * *value - rate * first / ((correction * second).sqrt() + epsilon);
             }
         });
         Ok(())
@@ -169,7 +170,8 @@ mod tests {
 
     #[test]
     fn both_routes_follow_candles_adamw() -> Result<()> {
-        let (lr, weight_decay) = (0.05, 0.1);
+        let lr = 0.05;
+        let weight_decay = 0.1;
         let start = noise((3, 7), &mut random())?;
         let loss = |variable: &Var| (variable.sqr()?.sqr()? - variable.as_tensor())?.sum_all();
         let reference = Var::from_tensor(&start)?;

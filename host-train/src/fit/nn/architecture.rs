@@ -70,10 +70,10 @@ impl Shape {
 }
 
 fn axis(inputs: usize, kernel: Kernel) -> Option<Axis> {
-    let room = (inputs + 2 * kernel.padding).checked_sub(kernel.size)?;
+    let travel = (inputs + 2 * kernel.padding).checked_sub(kernel.size)?;
     Some(Axis {
         inputs,
-        outputs: room / kernel.stride + 1,
+        outputs: travel / kernel.stride + 1,
         size: kernel.size,
         stride: kernel.stride,
         padding: kernel.padding,
@@ -109,7 +109,8 @@ pub struct Stage {
 impl Stage {
     /// The shape of the layer's weights, as on the device; `None` for a pool.
     pub fn weight_shape(&self) -> Option<Vec<usize>> {
-        let (rows, columns) = (self.sweep.rows.size, self.sweep.columns.size);
+        let rows = self.sweep.rows.size;
+        let columns = self.sweep.columns.size;
         match self.layer {
             Layer::Dense(units) => Some(vec![units, self.sweep.channels]),
             Layer::Convolution(filters, _) => {
@@ -132,7 +133,8 @@ impl Architecture {
 
     /// Every layer, the last included. Fails if one does not fit its input, or the device.
     pub fn stages(&self) -> Result<Vec<Stage>> {
-        let (mut stages, mut input) = (Vec::new(), self.input);
+        let mut stages = Vec::new();
+        let mut input = self.input;
         for &layer in self.hidden.iter().chain([&Layer::Dense(self.classes)]) {
             let stage = self.stage(layer, input).with_context(|| {
                 let number = stages.len() + 1;

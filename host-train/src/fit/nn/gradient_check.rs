@@ -57,15 +57,14 @@ pub fn check(variables: &[(String, Var)], output: impl Fn() -> Result<Tensor>) -
             weighted_sum(&output()?)?.to_scalar::<f64>()
         };
         for index in (0..start.len()).step_by(start.len().div_ceil(PROBES)) {
-            let (expected, mut slopes) = (analytic[index], Vec::new());
+            let expected = analytic[index];
+            let mut slopes = Vec::new();
             let is_close = |slope: &f32| (slope - expected).abs() <= 0.01 * largest;
             for step in STEPS {
                 if !slopes.iter().any(is_close) {
-                    let [down, still, up] = [
-                        moved(index, -step)?,
-                        moved(index, 0.0)?,
-                        moved(index, step)?,
-                    ];
+                    let down = moved(index, -step)?;
+                    let still = moved(index, 0.0)?;
+                    let up = moved(index, step)?;
                     slopes.extend(
                         [(up - down) / 2.0, up - still, still - down]
                             .map(|rise| rise as f32 / step),

@@ -79,7 +79,9 @@ impl FromStr for Layer {
 }
 
 fn kernel(options: &[&str], is_pool: bool) -> Result<Kernel> {
-    let (mut size, mut stride, mut padding) = (None, None, None);
+    let mut size = None;
+    let mut stride = None;
+    let mut padding = None;
     for option in options {
         let (place, least, digits) = match option.split_at_checked(1) {
             Some(("k", digits)) => (&mut size, 1, digits),

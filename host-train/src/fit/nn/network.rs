@@ -111,7 +111,7 @@ impl Network {
     pub fn to_cpu(&self) -> anyhow::Result<Self> {
         let variables = self.variables();
         Self::load(&self.architecture, |name| {
-            let (_, variable) = variables.iter().find(|(own, _)| own == name)?;
+            let (_, variable) = variables.iter().find(|(known, _)| known == name)?;
             Some(variable.as_detached_tensor())
         })
     }
@@ -128,7 +128,8 @@ impl Network {
     /// Each layer's output for a batch of `inputs`. The last is the logits. A convolution and the
     /// max pool behind it run as one, and both have the pool's output.
     pub fn outputs(&self, inputs: &Tensor, training: bool) -> Result<Vec<Tensor>> {
-        let (count, mut outputs) = (inputs.dim(0)?, Vec::<Tensor>::new());
+        let count = inputs.dim(0)?;
+        let mut outputs = Vec::<Tensor>::new();
         while let [(Stage { layer, sweep, .. }, weights), later @ ..] =
             &self.stages[outputs.len()..]
         {

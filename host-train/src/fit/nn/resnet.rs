@@ -90,12 +90,15 @@ impl ResNet {
             [3, widths[0]],
             Kernel::padded(7, 2),
         )?;
-        let (mut blocks, mut inputs) = (Vec::new(), widths[0]);
+        let mut blocks = Vec::new();
+        let mut inputs = widths[0];
         for index in 0..2 * widths.len() {
-            let (stage, block) = (index / 2, index % 2);
+            let stage = index / 2;
+            let block = index % 2;
             let names =
                 |names: [&str; 2]| names.map(|name| format!("layer{}.{block}.{name}", stage + 1));
-            let (outputs, stride) = (widths[stage], if stage > 0 && block == 0 { 2 } else { 1 });
+            let outputs = widths[stage];
+            let stride = if stage > 0 && block == 0 { 2 } else { 1 };
             let shortcut = (stride > 1).then(|| {
                 unit(
                     names(["downsample.0", "downsample.1"]),
@@ -251,7 +254,8 @@ mod tests {
     /// The expected logits are PyTorch 2.13's, for the same weights and calls.
     #[test]
     fn both_modes_and_the_running_statistics_match_pytorch() -> anyhow::Result<()> {
-        let (network, images) = (narrow()?, made_up("images", &[3, 37, 34, 3])?);
+        let network = narrow()?;
+        let images = made_up("images", &[3, 37, 34, 3])?;
         let check = |training, expected: [f32; 3]| {
             let logits = network.logits(&images, training)?.get(0)?;
             assert_close(&logits, &Tensor::new(&expected, &Device::Cpu)?, "logits")

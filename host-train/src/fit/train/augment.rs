@@ -22,31 +22,31 @@ pub fn augmented(
     data: &Dataset,
     place: WindowIndex,
     window: usize,
-    variation: Augmentation,
+    augmentation: Augmentation,
     random: &mut Random,
 ) -> Vec<f32> {
     let width = data.channels.len();
-    let pace = (random.sample::<f64, _>(StandardNormal) * variation.pace).exp();
-    let mut values = resampled(data, place, window, pace, random);
+    let speed = (random.sample::<f64, _>(StandardNormal) * augmentation.pace).exp();
+    let mut values = resampled(data, place, window, speed, random);
     let mut normal = || random.sample::<f32, _>(StandardNormal);
 
     // All triples get the same rotation, since the sensors share a housing.
-    let turn = Rotation3::new(Vector3::from_fn(|_, _| {
-        normal() * variation.turn.to_radians()
+    let rotation = Rotation3::new(Vector3::from_fn(|_, _| {
+        normal() * augmentation.turn.to_radians()
     }));
     let triples = triples(&data.channels);
     for sample in values.chunks_mut(width) {
         for triple in &triples {
-            let turned = turn * Vector3::from(triple.map(|channel| sample[channel]));
+            let rotated = rotation * Vector3::from(triple.map(|channel| sample[channel]));
             triple
                 .iter()
-                .zip(&turned)
+                .zip(&rotated)
                 .for_each(|(&channel, &value)| sample[channel] = value);
         }
     }
     // The gain scales a channel about its mean, since the channel's zero may mean nothing.
     for channel in 0..width {
-        let gain = (normal() * variation.gain).exp();
+        let gain = (normal() * augmentation.gain).exp();
         let mean = values.iter().skip(channel).step_by(width).sum::<f32>() / window as f32;
         for value in values.iter_mut().skip(channel).step_by(width) {
             *value = mean + gain * (*value - mean);
@@ -60,19 +60,20 @@ fn resampled(
     data: &Dataset,
     place: WindowIndex,
     window: usize,
-    pace: f64,
+    speed: f64,
     random: &mut Random,
 ) -> Vec<f32> {
-    let (recording, width) = (&data.recordings[place.recording], data.channels.len());
+    let recording = &data.recordings[place.recording];
+    let width = data.channels.len();
     let last = (data.length(recording) - 1) as f64;
     let steps = (window - 1) as f64;
-    let pace = pace.min(last / steps);
+    let speed = speed.min(last / steps);
     let start = place.start as f64 + random.random_range(-0.25..0.25) * steps;
-    let start = start.min(last - pace * steps).max(0.0);
+    let start = start.min(last - speed * steps).max(0.0);
 
     let sample = |row: f64| &recording.values[row.min(last) as usize * width..][..width];
     let values = (0..window).flat_map(|step| {
-        let time = start + pace * step as f64;
+        let time = start + speed * step as f64;
         let pairs = sample(time.floor()).iter().zip(sample(time.ceil()));
         pairs.map(move |(a, b)| a + (b - a) * time.fract() as f32)
     });

@@ -24,7 +24,7 @@ impl Trainer<'_> {
     pub fn finish_with_checkpoint(
         mut self,
         path: &Path,
-        lesson: TrainingSet<'_>,
+        training_set: TrainingSet<'_>,
         bar: &ProgressBar,
     ) -> Result<()> {
         if path.exists() {
@@ -37,7 +37,7 @@ impl Trainer<'_> {
             bar.inc(self.adam.steps);
         }
         while !self.is_done() {
-            self.epoch(lesson, bar)?;
+            self.epoch(training_set, bar)?;
             self.save(path)?;
         }
         Ok(())
@@ -53,7 +53,8 @@ impl Trainer<'_> {
 
     fn restore(&mut self, path: &Path) -> Result<()> {
         let (tensors, progress) = tensor_file::read::<Progress>(path)?;
-        (self.epochs, self.adam.steps) = (progress.epochs, progress.steps);
+        self.epochs = progress.epochs;
+        self.adam.steps = progress.steps;
         for (name, variable) in self.state() {
             let tensor = tensors
                 .get(&name)

@@ -58,7 +58,7 @@ impl Recipe<'_> {
         Schedule {
             epochs: self.epochs.unwrap_or(epochs),
             batch: BATCH,
-            rate: 0.01,
+            learning_rate: 0.01,
             curve: Curve::WarmCosine(warm_up),
             weight_decay: 0.1,
             label_smoothing,
@@ -86,7 +86,7 @@ impl Recipe<'_> {
 /// and their noise.
 pub fn fit(examples: &Examples, recipe: &Recipe<'_>, ui: &Ui) -> Result<Vec<Network>> {
     let count = examples.classes.len();
-    let lesson = TrainingSet {
+    let training_set = TrainingSet {
         inputs: &Features(&examples.features, Grid::STANDARDISED),
         classes: &examples.classes,
         chosen: &Vec::from_iter(0..count),
@@ -105,7 +105,7 @@ pub fn fit(examples: &Examples, recipe: &Recipe<'_>, ui: &Ui) -> Result<Vec<Netw
         let seed = seed::derive(recipe.seed, Purpose::Member, index);
         let random = &mut seed::stream(seed, Purpose::Weights, 0);
         let network = Network::random(recipe.architecture, random, recipe.device)?;
-        Trainer::new(&network, schedule, seed, recipe.device)?.finish(lesson, &bar)?;
+        Trainer::new(&network, schedule, seed, recipe.device)?.finish(training_set, &bar)?;
         network.to_cpu()
     };
     nn::each_member(recipe.members, recipe.device, member)

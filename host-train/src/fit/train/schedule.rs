@@ -9,8 +9,8 @@ pub struct Schedule {
     pub epochs: usize,
     /// The most examples in a step.
     pub batch: usize,
-    /// The highest learning rate.
-    pub rate: f64,
+    /// The highest learning rate that the curve reaches.
+    pub learning_rate: f64,
     /// The course of the learning rate over the training.
     pub curve: Curve,
     /// The decoupled weight decay, as in AdamW.
@@ -40,7 +40,7 @@ impl Schedule {
         Self {
             epochs,
             batch,
-            rate: 1e-3,
+            learning_rate: 1e-3,
             curve,
             weight_decay: 0.0,
             label_smoothing: 0.0,
@@ -58,7 +58,7 @@ impl Schedule {
     pub fn rate_at(&self, epoch: usize, within: f64) -> f64 {
         let cosine = |done: f64| (1.0 + (PI * done).cos()) / 2.0;
         let done = (epoch as f64 + within) / self.epochs as f64;
-        self.rate
+        self.learning_rate
             * match self.curve {
                 Curve::Constant => 1.0,
                 Curve::CosineByEpoch => cosine(epoch as f64 / self.epochs as f64),

@@ -74,28 +74,29 @@ impl<'a> Trainer<'a> {
     }
 
     /// Runs the remaining epochs. `bar` counts steps.
-    pub fn finish(mut self, lesson: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
+    pub fn finish(mut self, training_set: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
         while !self.is_done() {
-            self.epoch(lesson, bar)?;
+            self.epoch(training_set, bar)?;
         }
         Ok(())
     }
 
     /// Runs one epoch, which draws on a random stream of its own and so can follow a checkpoint.
-    pub fn epoch(&mut self, lesson: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
+    pub fn epoch(&mut self, training_set: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
         let random = &mut seed::stream(self.seed, Purpose::Epoch, self.epochs);
-        let (schedule, mut order) = (self.schedule, lesson.chosen.to_vec());
+        let schedule = self.schedule;
+        let mut order = training_set.chosen.to_vec();
         order.shuffle(random);
         if schedule.balanced {
             // Members trained on the data's mix never name a rare class that overlaps a common one.
             // Members trained on an even mix name it confidently, and are mostly wrong.
-            order = resample(&order, lesson.classes, Mix::SquareRoot);
+            order = resample(&order, training_set.classes, Mix::SquareRoot);
             order.shuffle(random);
         }
         let batches = schedule.batches(order.len());
         // The batches have even sizes, so that no small remainder gets a full step.
         for (index, batch) in order.chunks(order.len().div_ceil(batches)).enumerate() {
-            let mut inputs = lesson.inputs.batch(batch)?;
+            let mut inputs = training_set.inputs.batch(batch)?;
             if schedule.noise > 0.0 {
                 let noise = (0..inputs.elem_count())
                     .map(|_| schedule.noise * random.sample::<f32, _>(StandardNormal));
@@ -103,12 +104,12 @@ impl<'a> Trainer<'a> {
                     (Tensor::from_vec(noise.collect(), inputs.shape(), &Device::Cpu)? + inputs)?;
             }
             let logits = self.learner.logits(&inputs.to_device(self.device)?, true)?;
-            let classes = batch.iter().map(|&i| lesson.classes[i]);
+            let classes = batch.iter().map(|&i| training_set.classes[i]);
             let loss = cross_entropy(&logits, classes, schedule.label_smoothing)?;
             ensure!(loss.to_scalar::<f32>()?.is_finite(), "training diverged");
-            let rate = schedule.rate_at(self.epochs, index as f64 / batches as f64);
+            let learning_rate = schedule.rate_at(self.epochs, index as f64 / batches as f64);
             self.adam
-                .step(&loss.backward()?, rate, schedule.weight_decay)?;
+                .step(&loss.backward()?, learning_rate, schedule.weight_decay)?;
             bar.inc(1);
         }
         self.epochs += 1;

@@ -135,7 +135,8 @@ pub fn sha256_of(path: &Path) -> io::Result<String> {
 }
 
 fn sha256(mut reader: impl Read) -> io::Result<String> {
-    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 1 << 16];
     while let read @ 1.. = reader.read(&mut buffer)? {
         hasher.update(&buffer[..read]);
     }

@@ -59,7 +59,9 @@ fn mnist(images: &Path, labels: &Path) -> Result<Images> {
 
 /// Reads CIFAR-100's records of a coarse label, a fine label and three planes of colour.
 fn cifar(path: &Path) -> Result<Images> {
-    let (mut bytes, record, plane) = (Vec::new(), 2 + TINY.values(), TINY.height * TINY.width);
+    let mut bytes = Vec::new();
+    let record = 2 + TINY.values();
+    let plane = TINY.height * TINY.width;
     unpacked(path)?.read_to_end(&mut bytes)?;
     ensure!(
         bytes.len().is_multiple_of(record),
@@ -85,7 +87,8 @@ fn svhn(path: &Path) -> Result<Images> {
     let file = MatFile::parse(unpacked(path)?)
         .map_err(|_| anyhow!("it is not a whole MATLAB file of level 5"))?;
     let array = |name| (file.find_by_name(name)).with_context(|| format!("it has no array {name}"));
-    let (images, labels) = (array("X")?, array("y")?);
+    let images = array("X")?;
+    let labels = array("y")?;
     let (NumericData::UInt8 { real: bytes, .. }, [32, 32, 3, ..]) =
         (images.data(), &images.size()[..])
     else {
@@ -118,7 +121,8 @@ fn food(list: &Path, folder: &Path) -> Result<Images> {
         anyhow::Ok(Vec::from_iter(text.split_whitespace().map(String::from)))
     };
     let labels = lines(&folder.join("meta/classes.txt")).context("meta/classes.txt")?;
-    let (mut paths, mut classes) = (Vec::new(), Vec::new());
+    let mut paths = Vec::new();
+    let mut classes = Vec::new();
     for line in lines(list)? {
         let class = labels
             .iter()
@@ -151,7 +155,8 @@ mod tests {
 
     #[test]
     fn cifars_planes_become_pixels() -> Result<()> {
-        let (folder, mut bytes) = (tempfile::tempdir()?, vec![0; 2 * 3074]);
+        let folder = tempfile::tempdir()?;
+        let mut bytes = vec![0; 2 * 3074];
         for (at, byte) in [
             (0, 19),
             (1, 99),
@@ -172,7 +177,8 @@ mod tests {
     /// SciPy's `savemat` wrote the file, with compression.
     #[test]
     fn svhns_columns_become_rows_and_ten_becomes_zero() -> Result<()> {
-        let (folder, bytes) = (tempfile::tempdir()?, include_bytes!("svhn-like.mat"));
+        let folder = tempfile::tempdir()?;
+        let bytes = include_bytes!("svhn-like.mat");
         let read = |bytes: &[u8]| {
             fs::write(folder.path().join("test_32x32.mat"), bytes)?;
             read(Set::Svhn, Split::Test, folder.path())

@@ -65,7 +65,8 @@ impl Images {
     /// The indices of at most `most` images, evenly spread, since some data sets are sorted by
     /// class.
     pub fn spread(&self, most: usize) -> Vec<usize> {
-        let (count, taken) = (self.classes.len(), most.min(self.classes.len()));
+        let count = self.classes.len();
+        let taken = most.min(self.classes.len());
         (0..taken).map(|index| index * count / taken).collect()
     }
 
@@ -88,11 +89,12 @@ impl Images {
     pub fn bytes(&self, index: usize) -> Result<Vec<u8>> {
         let picture = match &self.pixels {
             Pixels::Files(_, paths) => picture::open(&paths[index])?,
-            Pixels::Bytes(own, bytes) => {
-                let bytes = bytes[index * own.values()..][..own.values()].to_vec();
-                let (width, height) = (own.width as u32, own.height as u32);
-                let picture = match own.channels {
-                    _ if *own == self.shape => return Ok(bytes),
+            Pixels::Bytes(stored, bytes) => {
+                let bytes = bytes[index * stored.values()..][..stored.values()].to_vec();
+                let width = stored.width as u32;
+                let height = stored.height as u32;
+                let picture = match stored.channels {
+                    _ if *stored == self.shape => return Ok(bytes),
                     1 => GrayImage::from_raw(width, height, bytes).map(DynamicImage::from),
                     _ => RgbImage::from_raw(width, height, bytes).map(DynamicImage::from),
                 };

@@ -111,7 +111,8 @@ impl Sources {
     }
 
     fn file(&self, set: &str, download: &Download, folder: &Path, ui: &Ui) -> Result<PathBuf> {
-        let (name, path) = (download.name(), folder.join(download.name()));
+        let name = download.name();
+        let path = folder.join(download.name());
         if !path.exists() {
             ensure!(
                 !self.offline,

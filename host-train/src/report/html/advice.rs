@@ -16,8 +16,8 @@ const CERTIFYING_GROUPS: usize = 59;
 fn worst(tallies: &[Tally], counted: impl Fn(&Tally) -> usize) -> Vec<(&Tally, f64)> {
     let shares = tallies
         .iter()
-        .filter(|own| counted(own) > 1)
-        .map(|own| (own, own.share(counted(own))));
+        .filter(|tally| counted(tally) > 1)
+        .map(|tally| (tally, tally.share(counted(tally))));
     let mut shares = Vec::from_iter(shares.filter(|&(_, share)| share >= NOTABLE));
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     shares.truncate(MOST_NAMED);
@@ -27,23 +27,21 @@ fn worst(tallies: &[Tally], counted: impl Fn(&Tally) -> usize) -> Vec<(&Tally, f
 fn named(shares: &[(&Tally, f64)]) -> Option<String> {
     let names = shares
         .iter()
-        .map(|(own, share)| format!("“{}” ({})", own.name, percent(*share)));
+        .map(|(tally, share)| format!("“{}” ({})", tally.name, percent(*share)));
     Some(Vec::from_iter(names).join(", ")).filter(|names| !names.is_empty())
 }
 
 impl Page<'_> {
     pub(super) fn advice(&self) -> Vec<String> {
-        let (classes, groups, labels) = (
-            self.classes(),
-            self.groups(),
-            Vec::from_iter(self.model.labels()),
-        );
-        let by = |tallies, reason| named(&worst(tallies, |own| own.abstained(reason)));
+        let classes = self.classes();
+        let groups = self.groups();
+        let labels = Vec::from_iter(self.model.labels());
+        let by = |tallies, reason| named(&worst(tallies, |tally| tally.abstained(reason)));
         let mut lines = Vec::new();
         let unknown = Vec::from_iter(
             classes
                 .iter()
-                .map(|own| own.name.as_str())
+                .map(|tally| tally.name.as_str())
                 .filter(|name| !labels.contains(name)),
         );
         if !unknown.is_empty() {
@@ -63,8 +61,8 @@ impl Page<'_> {
         lines.extend(by(&classes, Reason::Disagreement).map(|names| {
             format!("Label more of {names}, on which the members disagree. “host-train select” picks the inputs that would teach most.")
         }));
-        for (tally, share) in worst(&classes, |own| {
-            own.mistakes.values().copied().max().unwrap_or(0)
+        for (tally, share) in worst(&classes, |tally| {
+            tally.mistakes.values().copied().max().unwrap_or(0)
         }) {
             let rival = tally
                 .mistakes

@@ -15,7 +15,8 @@ impl Page<'_> {
     /// The headline: how much is accepted, how often wrongly, what supports that, and whether the
     /// model fits.
     pub(super) fn answer(&self) -> String {
-        let (summary, calibration) = (self.summary(), &self.report.calibration);
+        let summary = self.summary();
+        let calibration = &self.report.calibration;
         let wrong = match summary.error_accepted {
             Some(error) => format!("{} of those are wrong", percent(error)),
             None => "so it gives no answers".into(),
@@ -33,12 +34,11 @@ impl Page<'_> {
             (Some(Promise::Certified) | None, Some(promise)) => promise,
             _ => "estimated, not certified".into(),
         };
-        let (budget, footprint) = (self.budget, Footprint::of(self.model, self.budget.board));
-        let (flash, ram, core) = (
-            kilobytes(footprint.flash()),
-            kilobytes(footprint.ram()),
-            budget.board.core(),
-        );
+        let budget = self.budget;
+        let footprint = Footprint::of(self.model, self.budget.board);
+        let flash = kilobytes(footprint.flash());
+        let ram = kilobytes(footprint.ram());
+        let core = budget.board.core();
         // Training has shrunk the ensemble until it fits any budget.
         let takes = match budget.flash.or(budget.ram) {
             Some(_) => "fits the budget, with",

@@ -58,7 +58,8 @@ pub struct Chart(pub [Axis; 2]);
 impl Chart {
     /// A value beyond an axis lies at its end.
     fn at(&self, axis: usize, value: f64) -> String {
-        let (range, [from, to]) = (&self.0[axis].range, ENDS[axis]);
+        let range = &self.0[axis].range;
+        let [from, to] = ENDS[axis];
         let share = ((value - range.start()) / (range.end() - range.start())).clamp(0.0, 1.0);
         format!("{:.1}", from + share * (to - from))
     }
@@ -76,7 +77,8 @@ impl Chart {
 
     /// The axes with `marks` on them, and below that each class's name in the `key`.
     pub fn draw(&self, marks: Markup, key: &[(&str, &str)]) -> Markup {
-        let ([across, up], [[left, right], [bottom, top]]) = (&self.0, ENDS);
+        let [across, up] = &self.0;
+        let [[left, right], [bottom, top]] = ENDS;
         html! {
             svg viewBox={ "0 0 " (SIZE[0]) " " (SIZE[1]) } role="img" aria-label={ (up.name) " against " (across.name) } {
                 @for (value, text) in across.ticks() {

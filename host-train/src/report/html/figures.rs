@@ -21,10 +21,9 @@ impl Page<'_> {
             )
         };
         let ours = rejection_curve(self.shown.cases.iter().map(rank).collect());
-        let (summary, [mean, single]) = (
-            self.summary(),
-            [self.model.members(), 1].map(|members| self.by_top_probability(members)),
-        );
+        let summary = self.summary();
+        let [mean, single] =
+            [self.model.members(), 1].map(|members| self.by_top_probability(members));
         let least = [&ours, &mean, &single]
             .into_iter()
             .flatten()
@@ -112,7 +111,8 @@ impl Page<'_> {
         let stride = self.shown.cases.len().div_ceil(MOST_DOTS);
         let mut shown = Vec::from_iter(self.shown.cases.iter().step_by(stride));
         shown.sort_by_key(|case| case.is_wrong());
-        let (au, eu) = (policy.aleatoric.max.to_f64(), policy.epistemic.max.to_f64());
+        let au = policy.aleatoric.max.to_f64();
+        let eu = policy.epistemic.max.to_f64();
         let marks = html! {
             @for case in shown { (chart.dot(if case.is_wrong() { "wrong" } else { "right" }, place(case), 2.6)) }
             (chart.line("limit", &[(0.0, eu), (au, eu), (au, 0.0)]))

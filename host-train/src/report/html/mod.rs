@@ -25,9 +25,10 @@ pub struct Page<'a> {
 }
 
 impl Page<'_> {
-    /// The whole file.
+    /// The text of the whole HTML file.
     pub fn render(&self) -> String {
-        let (report, mut limits) = (self.report, self.report.calibration.table());
+        let report = self.report;
+        let mut limits = self.report.calibration.table();
         report.calibration.limits.extend(&mut limits);
         let page = html! {
             (DOCTYPE)

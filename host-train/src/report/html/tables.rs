@@ -25,7 +25,8 @@ fn grid(names: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Markup {
 
 impl Page<'_> {
     pub(super) fn confusion(&self) -> Markup {
-        let (classes, labels) = (self.classes(), Vec::from_iter(self.model.labels()));
+        let classes = self.classes();
+        let labels = Vec::from_iter(self.model.labels());
         if classes.len().max(labels.len()) > MOST_ROWS {
             return html! { p { "There are too many classes for a matrix. " code { "host-train predict" } " gives every answer." } };
         }
@@ -94,7 +95,8 @@ impl Page<'_> {
     }
 
     pub(super) fn alarms(&self) -> Markup {
-        let (noun, policy) = (self.noun(), self.model.policy());
+        let noun = self.noun();
+        let policy = self.model.policy();
         let (period, inputs) = match self.model.rate_hz() {
             Some(hertz) => (
                 "an hour".to_owned(),
@@ -167,14 +169,14 @@ impl Page<'_> {
 
     pub(super) fn memory(&self) -> Markup {
         let row = |board: Board| {
-            let own = Footprint::of(self.model, board);
+            let footprint = Footprint::of(self.model, board);
             let sizes = [
-                own.flash(),
-                own.model,
-                own.code,
-                own.ram(),
-                own.scratch,
-                own.stack,
+                footprint.flash(),
+                footprint.model,
+                footprint.code,
+                footprint.ram(),
+                footprint.scratch,
+                footprint.stack,
             ];
             [board.core().to_owned()]
                 .into_iter()

@@ -13,8 +13,10 @@ pub fn convolve(
     activation: Activation,
     pool: Option<&Sweep>,
 ) -> Result<Tensor> {
-    let (count, filters) = (input.dim(0)?, bias.dim(0)?);
-    let (rows, columns) = (sweep.rows, sweep.columns);
+    let count = input.dim(0)?;
+    let filters = bias.dim(0)?;
+    let rows = sweep.rows;
+    let columns = sweep.columns;
     let framed = framed(input, sweep, 0.0)?;
     let sums = if sweep.positions() == 1 {
         let weight = weight.reshape((filters, sweep.patch_len()))?;
@@ -49,7 +51,8 @@ pub fn depthwise(
 pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
     let patches = patches(input, sweep, f32::MIN)?;
     // CUDA's `argmax` gives any one of a tie, so the greatest values are ranked, the first highest.
-    let (values, taps) = (patches.detach(), patches.dim(3)?);
+    let values = patches.detach();
+    let taps = patches.dim(3)?;
     let ranks = (1..=taps).rev().map(|rank| rank as f32).collect();
     let ranks = Tensor::from_vec(ranks, (taps, 1), input.device())?;
     let greatest = values
@@ -74,12 +77,12 @@ fn extent(axis: Axis) -> usize {
 }
 
 /// Pads `input` with `pad_value`, and cuts it to what the kernel travels over.
-fn framed(input: &Tensor, sweep: &Sweep, fill: f32) -> Result<Tensor> {
+fn framed(input: &Tensor, sweep: &Sweep, pad_value: f32) -> Result<Tensor> {
     let frame = |input: Tensor, (dim, axis): (usize, Axis)| {
         let border = |length: usize| {
             let mut shape = input.dims().to_vec();
             shape[dim] = length;
-            (length > 0).then(|| Tensor::full(fill, shape, input.device()))
+            (length > 0).then(|| Tensor::full(pad_value, shape, input.device()))
         };
         let after = extent(axis).saturating_sub(axis.padding + axis.inputs);
         let parts = [border(axis.padding), Some(Ok(input.clone())), border(after)];
@@ -92,8 +95,10 @@ fn framed(input: &Tensor, sweep: &Sweep, fill: f32) -> Result<Tensor> {
 }
 
 /// Every patch, as (batch, rows, columns, taps, channels).
-fn patches(input: &Tensor, sweep: &Sweep, fill: f32) -> Result<Tensor> {
-    let (count, rows, columns) = (input.dim(0)?, sweep.rows, sweep.columns);
+fn patches(input: &Tensor, sweep: &Sweep, pad_value: f32) -> Result<Tensor> {
+    let count = input.dim(0)?;
+    let rows = sweep.rows;
+    let columns = sweep.columns;
     let mut pixels = Vec::new();
     for position in 0..sweep.positions() {
         let top = position / columns.outputs * rows.stride;
@@ -102,7 +107,7 @@ fn patches(input: &Tensor, sweep: &Sweep, fill: f32) -> Result<Tensor> {
             pixels.extend((0..columns.size).map(|x| (row * extent(columns) + left + x) as u32));
         }
     }
-    framed(input, sweep, fill)?
+    framed(input, sweep, pad_value)?
         .reshape((count, (), sweep.channels))?
         .index_select(&Tensor::new(pixels, input.device())?, 1)?
         .reshape((count, rows.outputs, columns.outputs, (), sweep.channels))

@@ -47,8 +47,10 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// The error of each attempt but the last, which must succeed, and the requests.
 fn attempts(download: &Download, replies: Vec<Vec<u8>>) -> (Vec<String>, Vec<String>) {
-    let (folder, failures) = (tempfile::tempdir().unwrap(), replies.len() - 1);
-    let (path, (url, server)) = (folder.path().join("abc.gz"), serve(replies));
+    let folder = tempfile::tempdir().unwrap();
+    let failures = replies.len() - 1;
+    let path = folder.path().join("abc.gz");
+    let (url, server) = serve(replies);
     let fetch = || download.fetch(&url, &path, &Ui::default());
     let errors = Vec::from_iter((0..failures).map(|_| format!("{:#}", fetch().unwrap_err())));
     assert!(!path.exists());
@@ -129,8 +131,10 @@ fn an_archive_becomes_a_folder_whole_or_not_at_all() -> Result<()> {
     header.set_size(4000);
     header.set_mode(0o644);
     builder.append_data(&mut header, "top/meta/test.txt", [7; 4000].as_slice())?;
-    let (whole, root) = (builder.into_inner()?, tempfile::tempdir()?);
-    let (archive, folder) = (root.path().join("set.tar.gz"), root.path().join("set"));
+    let whole = builder.into_inner()?;
+    let root = tempfile::tempdir()?;
+    let archive = root.path().join("set.tar.gz");
+    let folder = root.path().join("set");
 
     fs::write(&archive, gzip(&whole[..2000]))?;
     assert!(unpack(&archive, &folder).is_err() && !folder.exists());

@@ -25,7 +25,7 @@ pub fn convolve(
         patches: Patches::new(sweep),
         activation,
         pool: pool.map(Pool::new),
-        winners: OnceLock::new(),
+        argmax: OnceLock::new(),
         output: Shape::after(pool.unwrap_or(sweep), bias.elem_count()),
     };
     (input.contiguous()?).apply_op3(&weight.contiguous()?, &bias.contiguous()?, operator)
@@ -36,7 +36,7 @@ struct Convolution {
     activation: Activation,
     pool: Option<Pool>,
     /// The index of each maximum that the pool chose, within its group of images.
-    winners: OnceLock<Vec<u32>>,
+    argmax: OnceLock<Vec<u32>>,
     output: Shape,
 }
 
@@ -74,7 +74,7 @@ impl CustomOp3 for Convolution {
         output: &Tensor,
         gradient: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
-        let mut of_input = vec![
+        let mut input_gradient = vec![
             0.0;
             if input.track_op() {
                 input.elem_count()
@@ -83,20 +83,21 @@ impl CustomOp3 for Convolution {
             }
         ];
         let tensors = [input, weight, output, &gradient.contiguous()?];
-        let [of_weight, of_bias] = with_floats(tensors, |[input, weight, output, gradient]| {
-            Arch::new().dispatch(Gradients {
-                operator: self,
-                input,
-                weight,
-                output,
-                gradient,
-                of_input: &mut of_input,
-            })
-        })?;
+        let [weight_gradient, bias_gradient] =
+            with_floats(tensors, |[input, weight, output, gradient]| {
+                Arch::new().dispatch(Gradients {
+                    operator: self,
+                    input,
+                    weight,
+                    output,
+                    gradient,
+                    input_gradient: &mut input_gradient,
+                })
+            })?;
         Ok((
-            gradient_of(input, of_input)?,
-            gradient_of(weight, of_weight)?,
-            gradient_of(bias, of_bias)?,
+            gradient_of(input, input_gradient)?,
+            gradient_of(weight, weight_gradient)?,
+            gradient_of(bias, bias_gradient)?,
         ))
     }
 }
@@ -113,20 +114,23 @@ impl WithSimd for Output<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<f32> {
-        let (operator, patches) = (self.operator, &self.operator.patches);
+        let operator = self.operator;
+        let patches = &self.operator.patches;
         let mut pass = Forward::new(simd, patches, self.weight, self.bias);
         let len = self.input.len() / patches.sweep.inputs() * operator.output.values();
-        let (mut output, mut winners, mut sums) = (Vec::with_capacity(len), Vec::new(), Vec::new());
-        winners.reserve(operator.pool.as_ref().map_or(0, |_| len));
+        let mut output = Vec::with_capacity(len);
+        let mut argmax = Vec::new();
+        let mut sums = Vec::new();
+        argmax.reserve(operator.pool.as_ref().map_or(0, |_| len));
         for images in self.input.chunks(patches.group() * patches.sweep.inputs()) {
             sums.clear();
             pass.run(images, operator.activation.floor(), &mut sums);
             match &operator.pool {
-                Some(pool) => pool.run(&sums, &mut output, &mut winners),
+                Some(pool) => pool.run(&sums, &mut output, &mut argmax),
                 None => output.extend_from_slice(&sums),
             }
         }
-        operator.winners.get_or_init(|| winners);
+        operator.argmax.get_or_init(|| argmax);
         output
     }
 }
@@ -138,7 +142,7 @@ struct Gradients<'a> {
     output: &'a [f32],
     gradient: &'a [f32],
     /// The input's gradient; empty if the input needs none.
-    of_input: &'a mut [f32],
+    input_gradient: &'a mut [f32],
 }
 
 impl WithSimd for Gradients<'_> {
@@ -147,17 +151,19 @@ impl WithSimd for Gradients<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let (operator, patches) = (self.operator, &self.operator.patches);
+        let operator = self.operator;
+        let patches = &self.operator.patches;
         let mut pass = Backward::new(simd, patches, self.weight);
         let [inputs, outputs] =
             [patches.sweep.inputs(), operator.output.values()].map(|len| len * patches.group());
-        let mut of_images = self.of_input.chunks_mut(inputs);
-        let mut winners = operator
-            .winners
+        let mut images_gradient = self.input_gradient.chunks_mut(inputs);
+        let mut argmax = operator
+            .argmax
             .get()
             .map_or(&[][..], Vec::as_slice)
             .chunks(outputs);
-        let (mut of_output, mut of_sums) = (Vec::new(), Vec::new());
+        let mut output_gradient = Vec::new();
+        let mut sums_gradient = Vec::new();
 
         let results = self
             .output
@@ -165,26 +171,26 @@ impl WithSimd for Gradients<'_> {
             .zip(self.gradient.chunks(outputs));
         for (images, (output, gradient)) in self.input.chunks(inputs).zip(results) {
             // The activation and the pool commute.
-            of_output.resize(output.len(), 0.0);
+            output_gradient.resize(output.len(), 0.0);
             for (place, (&output, &gradient)) in
-                of_output.iter_mut().zip(output.iter().zip(gradient))
+                output_gradient.iter_mut().zip(output.iter().zip(gradient))
             {
                 *place = operator.activation.backward(output, gradient);
             }
-            let of_sums = match winners.next() {
-                Some(winners) => {
+            let sums_gradient = match argmax.next() {
+                Some(argmax) => {
                     let pixels = images.len() / patches.sweep.inputs() * patches.sweep.positions();
                     scatter(
-                        &of_output,
-                        winners,
+                        &output_gradient,
+                        argmax,
                         pixels * operator.output.channels,
-                        &mut of_sums,
+                        &mut sums_gradient,
                     );
-                    &of_sums
+                    &sums_gradient
                 }
-                None => &of_output,
+                None => &output_gradient,
             };
-            pass.run(images, of_sums, of_images.next());
+            pass.run(images, sums_gradient, images_gradient.next());
         }
         pass.finish()
     }

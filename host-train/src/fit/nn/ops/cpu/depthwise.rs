@@ -40,8 +40,10 @@ impl CustomOp3 for Depthwise {
         bias: &CpuStorage,
         bias_layout: &Layout,
     ) -> Result<(CpuStorage, candle_core::Shape)> {
-        let (input, weight) = (floats(input, input_layout)?, floats(weight, weight_layout)?);
-        let (count, channels) = (input_layout.dims()[0], self.sweep.channels);
+        let input = floats(input, input_layout)?;
+        let weight = floats(weight, weight_layout)?;
+        let count = input_layout.dims()[0];
+        let channels = self.sweep.channels;
         let mut output = floats(bias, bias_layout)?.repeat(count * self.sweep.positions());
         for_each_tap(&self.sweep, count, |tap| {
             add_products(
@@ -64,32 +66,35 @@ impl CustomOp3 for Depthwise {
         output: &Tensor,
         gradient: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
-        let [mut of_input, mut of_weight, mut of_bias] =
+        let [mut input_gradient, mut weight_gradient, mut bias_gradient] =
             [input, weight, bias].map(|tensor| vec![0.0; tensor.elem_count()]);
-        let (count, tensors) = (
-            input.dim(0)?,
-            [input, weight, output, &gradient.contiguous()?],
-        );
+        let count = input.dim(0)?;
+        let tensors = [input, weight, output, &gradient.contiguous()?];
         with_floats(tensors, |[input, weight, output, gradient]| {
             let pairs = output.iter().zip(gradient);
-            let of_sums = Vec::from_iter(pairs.map(|(&y, &g)| self.activation.backward(y, g)));
-            for pixel in of_sums.chunks_exact(self.sweep.channels) {
-                (of_bias.iter_mut().zip(pixel)).for_each(|(sum, part)| *sum += part);
+            let sums_gradient =
+                Vec::from_iter(pairs.map(|(&y, &g)| self.activation.backward(y, g)));
+            for pixel in sums_gradient.chunks_exact(self.sweep.channels) {
+                (bias_gradient.iter_mut().zip(pixel)).for_each(|(sum, part)| *sum += part);
             }
             for_each_tap(&self.sweep, count, |tap| {
-                let of_sums = &of_sums[tap.output];
+                let sums_gradient = &sums_gradient[tap.output];
                 add_products(
-                    &mut of_input[tap.input.clone()],
-                    of_sums,
+                    &mut input_gradient[tap.input.clone()],
+                    sums_gradient,
                     &weight[tap.kernel.clone()],
                 );
-                add_products(&mut of_weight[tap.kernel], of_sums, &input[tap.input]);
+                add_products(
+                    &mut weight_gradient[tap.kernel],
+                    sums_gradient,
+                    &input[tap.input],
+                );
             });
         })?;
         Ok((
-            gradient_of(input, of_input)?,
-            gradient_of(weight, of_weight)?,
-            gradient_of(bias, of_bias)?,
+            gradient_of(input, input_gradient)?,
+            gradient_of(weight, weight_gradient)?,
+            gradient_of(bias, bias_gradient)?,
         ))
     }
 }
@@ -111,7 +116,8 @@ struct Tap {
 /// Visits every tap of `count` images that does not lie on padding, in order.
 #[inline(always)]
 fn for_each_tap(sweep: &Sweep, count: usize, mut visit: impl FnMut(Tap)) {
-    let (channels, mut taps) = (sweep.channels, Vec::new());
+    let channels = sweep.channels;
+    let mut taps = Vec::new();
     for (position, patch) in sweep.patches().enumerate() {
         for run in patch.runs() {
             let pixels = (0..run.len).step_by(channels);
@@ -120,7 +126,8 @@ fn for_each_tap(sweep: &Sweep, count: usize, mut visit: impl FnMut(Tap)) {
     }
     let pixel = |start: usize| start..start + channels;
     for image in 0..count {
-        let (inputs, outputs) = (image * sweep.inputs(), image * sweep.positions() * channels);
+        let inputs = image * sweep.inputs();
+        let outputs = image * sweep.positions() * channels;
         for &[input, kernel, output] in &taps {
             visit(Tap {
                 input: pixel(inputs + input),

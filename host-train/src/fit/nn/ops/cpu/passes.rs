@@ -33,7 +33,8 @@ impl Patches {
     /// The block of patches from number `first` of the batch on, each with its image's offset.
     #[inline(always)]
     fn block(&self, first: usize, rows: usize) -> impl Iterator<Item = (usize, &Patch)> {
-        let (images, skipped) = (first / self.patches.len().., first % self.patches.len());
+        let images = first / self.patches.len()..;
+        let skipped = first % self.patches.len();
         let of_image = move |image| {
             (self.patches.iter()).map(move |patch| (image * self.sweep.inputs(), patch))
         };
@@ -46,13 +47,15 @@ impl Patches {
     fn unfold(&self, input: &[f32], first: usize, rows: usize, stride: usize, block: &mut [f32]) {
         let len = self.sweep.patch_len();
         for (row, (offset, patch)) in self.block(first, rows).enumerate() {
-            let (image, row) = (&input[offset..], &mut block[row * stride..]);
+            let image = &input[offset..];
+            let row = &mut block[row * stride..];
             let is_whole = patch.covered() == len;
             if !is_whole {
                 row[..len].fill(0.0);
             }
             for run in patch.runs() {
-                let (from, to) = (&image[run.input..], &mut row[run.kernel..]);
+                let from = &image[run.input..];
+                let to = &mut row[run.kernel..];
                 match (from.first_chunk::<SHORT_RUN>(), to.first_chunk_mut()) {
                     // The next run overwrites the excess.
                     (Some(from), Some(to)) if is_whole && run.len <= SHORT_RUN => *to = *from,
@@ -103,7 +106,8 @@ impl<'a, S: Simd> Forward<'a, S> {
     pub fn run(&mut self, images: &[f32], floor: f32, output: &mut Vec<f32>) {
         let sweep = self.patches.sweep;
         let total = images.len() / sweep.inputs() * sweep.positions();
-        let (stride, sums_stride) = (sweep.patch_len(), self.sums.len() / BLOCK);
+        let stride = sweep.patch_len();
+        let sums_stride = self.sums.len() / BLOCK;
         for first in (0..total).step_by(BLOCK) {
             let rows = BLOCK.min(total - first);
             self.patches
@@ -125,8 +129,8 @@ pub struct Backward<'a, S> {
     /// The length of a filter, padded to whole vectors.
     stride: usize,
     weight: Cow<'a, [f32]>,
-    of_weight: Vec<f32>,
-    of_bias: Vec<f32>,
+    weight_gradient: Vec<f32>,
+    bias_gradient: Vec<f32>,
     block: Vec<f32>,
     sparse: Sparse,
 }
@@ -134,39 +138,48 @@ pub struct Backward<'a, S> {
 impl<'a, S: Simd> Backward<'a, S> {
     pub fn new(simd: S, patches: &'a Patches, weight: &'a [f32]) -> Self {
         let len = patches.sweep.patch_len();
-        let (count, stride) = (weight.len() / len, len.next_multiple_of(S::F32_LANES));
+        let count = weight.len() / len;
+        let stride = len.next_multiple_of(S::F32_LANES);
         Self {
             simd,
             patches,
             stride,
             weight: restrided(weight.into(), len, stride),
-            of_weight: vec![0.0; count * stride],
-            of_bias: vec![0.0; count],
+            weight_gradient: vec![0.0; count * stride],
+            bias_gradient: vec![0.0; count],
             block: vec![0.0; BLOCK * stride],
             sparse: Sparse::default(),
         }
     }
 
     /// Accumulates the gradients of the weights and biases from the gradient of the sums for
-    /// `images`, and adds the images' gradient to `of_images`.
+    /// `images`, and adds the images' gradient to `images_gradient`.
     #[inline(always)]
-    pub fn run(&mut self, images: &[f32], of_sums: &[f32], mut of_images: Option<&mut [f32]>) {
-        let (simd, stride, count) = (self.simd, self.stride, self.of_bias.len());
-        for (index, of_sums) in of_sums.chunks(BLOCK * count).enumerate() {
-            let (first, rows) = (index * BLOCK, of_sums.len() / count);
+    pub fn run(
+        &mut self,
+        images: &[f32],
+        sums_gradient: &[f32],
+        mut images_gradient: Option<&mut [f32]>,
+    ) {
+        let simd = self.simd;
+        let stride = self.stride;
+        let count = self.bias_gradient.len();
+        for (index, sums_gradient) in sums_gradient.chunks(BLOCK * count).enumerate() {
+            let first = index * BLOCK;
+            let rows = sums_gradient.len() / count;
             self.patches
                 .unfold(images, first, rows, stride, &mut self.block);
-            self.sparse.set_transposed(of_sums, count);
-            self.sparse.add_row_sums(&mut self.of_bias);
+            self.sparse.set_transposed(sums_gradient, count);
+            self.sparse.add_row_sums(&mut self.bias_gradient);
             self.sparse
-                .add_product(simd, &self.block, stride, &mut self.of_weight);
-            if let Some(of_images) = &mut of_images {
+                .add_product(simd, &self.block, stride, &mut self.weight_gradient);
+            if let Some(images_gradient) = &mut images_gradient {
                 self.block[..rows * stride].fill(0.0);
-                self.sparse.set(of_sums, count);
+                self.sparse.set(sums_gradient, count);
                 self.sparse
                     .add_product(simd, &self.weight, stride, &mut self.block);
                 self.patches
-                    .fold(&self.block, first, rows, stride, of_images);
+                    .fold(&self.block, first, rows, stride, images_gradient);
             }
         }
     }
@@ -175,8 +188,8 @@ impl<'a, S: Simd> Backward<'a, S> {
     pub fn finish(self) -> [Vec<f32>; 2] {
         let len = self.patches.sweep.patch_len();
         [
-            restrided(self.of_weight.into(), self.stride, len).into_owned(),
-            self.of_bias,
+            restrided(self.weight_gradient.into(), self.stride, len).into_owned(),
+            self.bias_gradient,
         ]
     }
 }
@@ -186,7 +199,8 @@ fn restrided(matrix: Cow<'_, [f32]>, from: usize, to: usize) -> Cow<'_, [f32]> {
     if from == to {
         return matrix;
     }
-    let (mut other, len) = (vec![0.0; matrix.len() / from * to], from.min(to));
+    let mut other = vec![0.0; matrix.len() / from * to];
+    let len = from.min(to);
     for (new, old) in other.chunks_exact_mut(to).zip(matrix.chunks_exact(from)) {
         new[..len].copy_from_slice(&old[..len]);
     }

@@ -27,27 +27,29 @@ impl Pool {
         }
     }
 
-    /// Appends the greatest values of `images` to `output`, and their indices there to `winners`.
+    /// Appends the greatest values of `images` to `output`, and their indices there to `argmax`.
     #[inline(always)]
-    pub fn run(&self, images: &[f32], output: &mut Vec<f32>, winners: &mut Vec<u32>) {
-        let (channels, mut done) = (self.sweep.channels, output.len());
+    pub fn run(&self, images: &[f32], output: &mut Vec<f32>, argmax: &mut Vec<u32>) {
+        let channels = self.sweep.channels;
+        let mut done = output.len();
         output.resize(
             done + images.len() / self.sweep.inputs() * self.pixels.len() * channels,
             0.0,
         );
-        winners.resize(output.len(), 0);
+        argmax.resize(output.len(), 0);
         for image in (0..images.len()).step_by(self.sweep.inputs()) {
             for pixels in &self.pixels {
-                let (output, winners) = (&mut output[done..], &mut winners[done..]);
+                let output = &mut output[done..];
+                let argmax = &mut argmax[done..];
                 if channels < LANES {
                     for channel in 0..channels {
-                        greatest::<1>(images, image, pixels, channel, output, winners);
+                        greatest::<1>(images, image, pixels, channel, output, argmax);
                     }
                 } else {
                     for channel in (0..channels).step_by(LANES) {
                         // The last lanes overlap those before them.
                         let channel = channel.min(channels - LANES);
-                        greatest::<LANES>(images, image, pixels, channel, output, winners);
+                        greatest::<LANES>(images, image, pixels, channel, output, argmax);
                     }
                 }
                 done += channels;
@@ -64,9 +66,10 @@ fn greatest<const N: usize>(
     pixels: &[usize],
     channel: usize,
     output: &mut [f32],
-    winners: &mut [u32],
+    argmax: &mut [u32],
 ) {
-    let (mut most, mut starts) = ([f32::MIN; N], [0; N]);
+    let mut most = [f32::MIN; N];
+    let mut starts = [0; N];
     for pixel in pixels {
         let start = image + pixel + channel;
         let values = &images[start..start + N];
@@ -76,36 +79,35 @@ fn greatest<const N: usize>(
             most[lane] = if wins { values[lane] } else { most[lane] };
         }
     }
-    let (output, winners) = (
-        &mut output[channel..channel + N],
-        &mut winners[channel..channel + N],
-    );
+    let output = &mut output[channel..channel + N];
+    let argmax = &mut argmax[channel..channel + N];
     for lane in 0..N {
-        (output[lane], winners[lane]) = (most[lane], starts[lane].wrapping_add(lane as u32));
+        output[lane] = most[lane];
+        argmax[lane] = starts[lane].wrapping_add(lane as u32);
     }
 }
 
-/// Makes `of_input` the gradient of a pool's `len` inputs, given that of its output.
+/// Makes `input_gradient` the gradient of a pool's `len` inputs, given that of its output.
 #[inline(always)]
-pub fn scatter(of_output: &[f32], winners: &[u32], len: usize, of_input: &mut Vec<f32>) {
-    of_input.clear();
-    of_input.resize(len, 0.0);
-    let of_input = of_input.as_mut_slice();
-    for (&winner, gradient) in winners.iter().zip(of_output) {
-        of_input[winner as usize] += gradient;
+pub fn scatter(output_gradient: &[f32], argmax: &[u32], len: usize, input_gradient: &mut Vec<f32>) {
+    input_gradient.clear();
+    input_gradient.resize(len, 0.0);
+    let input_gradient = input_gradient.as_mut_slice();
+    for (&index, gradient) in argmax.iter().zip(output_gradient) {
+        input_gradient[index as usize] += gradient;
     }
 }
 
 pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
     input.contiguous()?.apply_op1(MaxPool {
         pool: Pool::new(sweep),
-        winners: OnceLock::new(),
+        argmax: OnceLock::new(),
     })
 }
 
 struct MaxPool {
     pool: Pool,
-    winners: OnceLock<Vec<u32>>,
+    argmax: OnceLock<Vec<u32>>,
 }
 
 impl CustomOp1 for MaxPool {
@@ -118,22 +120,25 @@ impl CustomOp1 for MaxPool {
         input: &CpuStorage,
         layout: &Layout,
     ) -> Result<(CpuStorage, candle_core::Shape)> {
-        let (sweep, mut output, mut winners) = (&self.pool.sweep, Vec::new(), Vec::new());
+        let sweep = &self.pool.sweep;
+        let mut output = Vec::new();
+        let mut argmax = Vec::new();
         if u32::try_from(layout.shape().elem_count()).is_err() {
             candle_core::bail!("the batch is too large to pool; lower --batch");
         }
         self.pool
-            .run(floats(input, layout)?, &mut output, &mut winners);
-        self.winners.get_or_init(|| winners);
+            .run(floats(input, layout)?, &mut output, &mut argmax);
+        self.argmax.get_or_init(|| argmax);
         let shape = Shape::after(sweep, sweep.channels).batch(layout.dims()[0]);
         Ok((CpuStorage::F32(output), shape.into()))
     }
 
     fn bwd(&self, input: &Tensor, _: &Tensor, gradient: &Tensor) -> Result<Option<Tensor>> {
-        let (winners, mut of_input) = (self.winners.get_or_init(Vec::new), Vec::new());
+        let argmax = self.argmax.get_or_init(Vec::new);
+        let mut input_gradient = Vec::new();
         with_floats([&gradient.contiguous()?], |[gradient]| {
-            scatter(gradient, winners, input.elem_count(), &mut of_input);
+            scatter(gradient, argmax, input.elem_count(), &mut input_gradient);
         })?;
-        gradient_of(input, of_input)
+        gradient_of(input, input_gradient)
     }
 }

@@ -18,8 +18,10 @@ pub struct Filters {
 
 impl Filters {
     pub fn pack<S: Simd>(weights: &[f32], biases: &[f32]) -> Self {
-        let (count, len) = (biases.len(), weights.len() / biases.len());
-        let (mut panels, mut first) = (Vec::new(), 0);
+        let count = biases.len();
+        let len = weights.len() / biases.len();
+        let mut panels = Vec::new();
+        let mut first = 0;
         while first < count {
             // A panel of one vector has too few sums to hide the latency.
             let vectors = match (count - first).div_ceil(S::F32_LANES) {
@@ -96,8 +98,10 @@ impl<S: Simd> Pass<'_, S> {
         panel: &[S::f32s],
         output: &mut [S::f32s],
     ) {
-        let (simd, (panel, _)) = (self.simd, panel.as_chunks::<VECTORS>());
-        let (biases, weights) = (panel[0], &panel[1..][..self.len]);
+        let simd = self.simd;
+        let (panel, _) = panel.as_chunks::<VECTORS>();
+        let biases = panel[0];
+        let weights = &panel[1..][..self.len];
         let groups = self.patches.chunks(ROWS * self.stride);
         for (patches, output) in groups.zip(output.chunks_exact_mut(ROWS * self.width)) {
             let mut rows = [&patches[..weights.len()]; ROWS];

@@ -29,7 +29,8 @@ impl Sparse {
     fn fill<'a>(&mut self, len: usize, rows: impl Iterator<Item = impl Iterator<Item = &'a f32>>) {
         self.entries.resize(len.max(self.entries.len()), (0, 0.0));
         self.ends.clear();
-        let (entries, mut end) = (self.entries.as_mut_slice(), 0);
+        let entries = self.entries.as_mut_slice();
+        let mut end = 0;
         for row in rows {
             for (column, &value) in row.enumerate() {
                 // Every value is written and zeros are then overwritten, since no processor could
@@ -59,10 +60,12 @@ impl Sparse {
     pub fn add_product<S: Simd>(&self, simd: S, dense: &[f32], width: usize, output: &mut [f32]) {
         let (dense, _) = S::as_simd_f32s(dense);
         let (output, _) = S::as_mut_simd_f32s(output);
-        let (width, mut first) = (width / S::F32_LANES, 0);
+        let width = width / S::F32_LANES;
+        let mut first = 0;
         // Take one band of `dense` at a time, so that it stays in the cache.
         while first < width {
-            let (dense, output) = (&dense[first..], &mut output[first..]);
+            let dense = &dense[first..];
+            let output = &mut output[first..];
             first += match width - first {
                 8.. => self.add_band::<S, 8>(simd, dense, width, output),
                 4.. => self.add_band::<S, 4>(simd, dense, width, output),
@@ -86,7 +89,8 @@ impl Sparse {
             let output = &mut output.as_chunks_mut::<VECTORS>().0[0];
             let mut sums = *output;
             for &(row, value) in &self.entries[start..end] {
-                let (value, first) = (simd.splat_f32s(value), row as usize * width);
+                let value = simd.splat_f32s(value);
+                let first = row as usize * width;
                 for (sum, &x) in sums.iter_mut().zip(&dense[first..first + VECTORS]) {
                     *sum = simd.mul_add_e_f32s(value, x, *sum);
                 }
