@@ -2,9 +2,9 @@
 
 use super::args::LimitArgs;
 use super::output;
-use crate::fit::train::store::{self, Stored};
 use crate::model::notes::Notes;
 use crate::model::target::{Bound, Target};
+use crate::model::weights::{self, Stored};
 use crate::report::{Page, Training};
 use crate::support::files;
 use crate::support::replace::Output;
@@ -88,7 +88,7 @@ pub fn target(flags: &LimitArgs, path: &Path, model: &Model<'_>, ui: &Ui) -> Res
 /// The float members of the model `bytes` at `path` and what it learnt from, if they lie beside it.
 pub fn stored(path: &Path, bytes: &[u8], ui: &Ui) -> Option<Stored> {
     let stored = Stored::beside(path, bytes).inspect_err(|error| {
-        if path.with_file_name(store::FILE_NAME).exists() {
+        if path.with_file_name(weights::FILE_NAME).exists() {
             ui.warn(format_args!(
                 "cannot tell what the model learnt from by {error:#}"
             ));

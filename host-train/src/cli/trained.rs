@@ -4,7 +4,7 @@ use super::beside::{self, MODEL_FILE};
 use super::output;
 use crate::dataset::Grouped;
 use crate::fit::calibrate::HeldOut;
-use crate::fit::train::store;
+use crate::model::weights;
 use crate::pipeline::{Settings, Trained};
 use crate::report::{ASSUMPTION, Page, TrainingReport};
 use crate::support::files;
@@ -22,7 +22,7 @@ pub fn check_outputs(out: &Path, force: bool) -> Result<()> {
     files::check_folder(out)?;
     for folder in [out.into(), out.join(UNMET)] {
         Output::Model.check(&folder.join(MODEL_FILE), force)?;
-        Output::Weights.check(&folder.join(store::FILE_NAME), force)?;
+        Output::Weights.check(&folder.join(weights::FILE_NAME), force)?;
         Output::Report.check(&folder.join(beside::JSON_FILE), force)?;
         Output::Page.check(&folder.join(beside::HTML_FILE), force)?;
     }
@@ -102,7 +102,7 @@ pub fn outputs(
     };
     Ok(vec![
         (
-            out.join(store::FILE_NAME),
+            out.join(weights::FILE_NAME),
             trained.float.to_bytes(&trained.model)?,
         ),
         (out.join(beside::JSON_FILE), output::json(report)?.into()),

@@ -8,7 +8,7 @@ use crate::dataset::Dataset;
 use crate::device::parity::Parity;
 use crate::device::{self, Board, Firmware};
 use crate::evaluate::infer::{self, Outcome};
-use crate::fit::train::store::Stored;
+use crate::model::weights::Stored;
 use crate::report::{Quantisation, Site, Verification};
 use crate::support::files;
 use crate::support::ui::Ui;

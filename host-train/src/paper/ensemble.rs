@@ -1,10 +1,12 @@
 //! The ensembles behind Figure 2 and Table 2: trained once, for both.
 
 use super::datasets::{self, Images, Set, Sources, Split};
+use super::resnet::ResNet;
 use super::runs::Run;
-use super::{Net, Predictions, Runs, Selection, Study};
-use crate::fit::nn::{self, Learner, Network, ResNet, Shape};
-use crate::fit::train::{Curve, Schedule, Trainer, TrainingSet, store};
+use super::{Net, Predictions, Runs, Selection, Study, checkpoint};
+use crate::fit::nn::{self, Learner, Network, Shape};
+use crate::fit::train::{Curve, Schedule, Trainer, TrainingSet};
+use crate::model::weights;
 use crate::pipeline;
 use crate::support::files;
 use crate::support::seed::{self, Purpose};
@@ -24,8 +26,10 @@ pub(super) const EXPERIMENT: &str = "ensemble";
 const TRAINING_SHARE: f64 = 0.9;
 /// ResNets whose batches hold more values take gigabytes each, and so train in turn.
 const MOST_VALUES_SIDE_BY_SIDE: usize = 1 << 21;
-/// The most training images and held-out images that quantise and calibrate the device's model.
-const EXPORT_IMAGES: [usize; 2] = [4000, 1000];
+/// The most training images that quantise the device's model.
+const MOST_QUANTISING: usize = 4000;
+/// The most held-out images that calibrate the device's model.
+const MOST_CALIBRATING: usize = 1000;
 
 /// Everything needed to train each run's ensemble.
 pub struct Ensembles<'a> {
@@ -54,9 +58,10 @@ impl Member {
 /// One run's trained members, and the images that they learnt from.
 pub(super) struct Trained {
     members: Vec<Member>,
-    /// The indices of the training split's images that the members learnt from, and of the held-out
-    /// ones.
-    sides: [Vec<usize>; 2],
+    /// The indices of the training split's images that the members learnt from.
+    learnt: Vec<usize>,
+    /// The indices of the training split's images that the members have not seen.
+    held_out: Vec<usize>,
 }
 
 /// The metadata of a weights file whose members no device can run.
@@ -135,12 +140,9 @@ impl Ensembles<'_> {
                 Some(architecture) => Member::Chain(Network::random(architecture, random, device)?),
                 None => Member::ResNet(ResNet::new(&pretrained, classes, random, device)?.into()),
             };
-            let checkpoint = run.folder.join(format!("checkpoint-{index}.safetensors"));
-            Trainer::new(member.learner(), schedule, seed, device)?.finish_with_checkpoint(
-                &checkpoint,
-                training_set,
-                &bar,
-            )?;
+            let path = run.folder.join(format!("checkpoint-{index}.safetensors"));
+            let trainer = Trainer::new(member.learner(), schedule, seed, device)?;
+            checkpoint::finish(trainer, &path, training_set, &bar)?;
             Ok(member)
         };
         let is_large = architecture.is_none()
@@ -151,7 +153,8 @@ impl Ensembles<'_> {
         }?;
         Ok(Trained {
             members,
-            sides: [chosen, unseen],
+            learnt: chosen,
+            held_out: unseen,
         })
     }
 
@@ -211,9 +214,9 @@ impl Trained {
             Member::ResNet(_) => None,
         });
         let labels = images.labels.clone();
-        let float_path = folder.join(store::FILE_NAME);
+        let float_path = folder.join(weights::FILE_NAME);
         let Some(chains) = chains.collect::<Option<Result<Vec<_>>>>() else {
-            let variables = store::named(
+            let variables = weights::named(
                 self.members
                     .iter()
                     .map(|member| member.learner().variables()),
@@ -223,11 +226,11 @@ impl Trained {
                 tensor_file::to_bytes(variables, HostOnly { labels })?,
             )]);
         };
-        let side = |side: usize| {
-            let indices = &self.sides[side];
-            images.dataset(&indices[..indices.len().min(EXPORT_IMAGES[side])])
-        };
-        let trained = pipeline::adopt(chains?, labels, [side(0)?, side(1)?], ui)?;
+        let first =
+            |indices: &[usize], most: usize| images.dataset(&indices[..indices.len().min(most)]);
+        let training = first(&self.learnt, MOST_QUANTISING)?;
+        let calibration = first(&self.held_out, MOST_CALIBRATING)?;
+        let trained = pipeline::adopt(chains?, labels, [training, calibration], ui)?;
         files::write_all(&[
             (float_path, trained.float.to_bytes(&trained.model)?),
             (folder.join("model.credal"), trained.model),

@@ -4,6 +4,7 @@
 pub mod active;
 pub mod arc;
 mod chart;
+mod checkpoint;
 pub mod coin;
 pub mod datasets;
 mod ensemble;
@@ -11,6 +12,7 @@ mod figure;
 mod networks;
 pub mod ood;
 mod predictions;
+mod resnet;
 mod runs;
 mod study;
 mod two_class;

@@ -2,9 +2,9 @@
 
 use crate::dataset::{Grouped, Resolution, Seen};
 use crate::fit::calibrate::{self, HeldOut, PolicyFamily};
-use crate::fit::train::store::Stored;
 use crate::model::notes::Notes;
 use crate::model::target::Target;
+use crate::model::weights::Stored;
 use crate::support::ui::{Ui, count};
 use anyhow::{Result, ensure};
 use credal_nostd::{Loss, Model, Score, StrictLimits, tooling};

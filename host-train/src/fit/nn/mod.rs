@@ -7,15 +7,14 @@ mod backend;
 pub(crate) mod gradient_check;
 mod layer;
 mod network;
-mod ops;
-mod resnet;
+pub(crate) mod ops;
 
 pub use adam::{Adam, Moments};
 pub use architecture::{Architecture, Shape, Stage};
 pub use backend::{Backend, each_member};
 pub use layer::{Kernel, Layer};
+pub(crate) use network::tensor;
 pub use network::{Network, Weights};
-pub use resnet::ResNet;
 
 use candle_core::{Result, Tensor, Var};
 

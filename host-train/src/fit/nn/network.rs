@@ -19,7 +19,7 @@ pub struct Weights {
 impl Weights {
     /// Draws weights as PyTorch initialises them. candle's own CPU generator cannot be seeded, so
     /// `random` is used.
-    pub(super) fn random(
+    pub(crate) fn random(
         shape: &[usize],
         outputs: usize,
         random: &mut Random,
@@ -39,13 +39,13 @@ impl Weights {
 
     /// The weight and the bias. Unless `training` is set they are detached, and keep no activation
     /// alive.
-    pub(super) fn tensors(&self, training: bool) -> [Tensor; 2] {
+    pub(crate) fn tensors(&self, training: bool) -> [Tensor; 2] {
         [&self.weight, &self.bias].map(|variable| tensor(variable, training))
     }
 }
 
 /// The tensor of `variable`, which tracks a gradient only if `training` is set.
-pub(super) fn tensor(variable: &Var, training: bool) -> Tensor {
+pub(crate) fn tensor(variable: &Var, training: bool) -> Tensor {
     match training {
         true => variable.as_tensor().clone(),
         false => variable.as_detached_tensor(),

@@ -2,11 +2,9 @@
 
 mod augment;
 mod balance;
-mod checkpoint;
 mod examples;
 mod recipe;
 mod schedule;
-pub mod store;
 mod trainer;
 
 pub(crate) use augment::{Augmentation, augmented};

@@ -44,9 +44,9 @@ pub struct Trainer<'a> {
     schedule: Schedule,
     seed: u64,
     device: &'a Device,
-    pub(super) adam: Adam,
+    pub(crate) adam: Adam,
     /// The number of epochs that are done.
-    pub(super) epochs: usize,
+    pub(crate) epochs: usize,
 }
 
 impl<'a> Trainer<'a> {

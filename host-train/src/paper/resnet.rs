@@ -1,8 +1,7 @@
 //! ResNet-18 (He et al. 2016), with torchvision's names and shapes for its tensors.
 
-use super::network::tensor;
-use super::ops::{self, Activation};
-use super::{Kernel, Learner, Shape, Weights};
+use crate::fit::nn::ops::{self, Activation};
+use crate::fit::nn::{Kernel, Learner, Shape, Weights, tensor};
 use crate::support::seed::Random;
 use anyhow::{Context, ensure};
 use candle_core::{DType, Device, Error, Result, Tensor, Var};
@@ -220,8 +219,8 @@ fn sweep(images: &Tensor, kernel: Kernel) -> Result<Sweep> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::gradient_check::{assert_close, check_learner};
     use super::*;
+    use crate::fit::nn::gradient_check::{assert_close, check_learner};
 
     /// Values without a pattern. A vector's are positive, which keeps most units alive.
     fn made_up(name: &str, shape: &[usize]) -> Result<Tensor> {
