@@ -146,7 +146,6 @@ pub fn run(experiment: &Experiment, ui: &Ui) -> Result<()> {
         Experiment::Uci { runs, .. } => ("uci", &runs.out, &runs.replace),
         Experiment::Coin { out, replace, .. } => ("coin", out, replace),
     };
-    files::check_folder(out)?;
     let path = |extension| out.join(format!("{name}.{extension}"));
     Output::Results.check(&path("csv"), replace.force)?;
     Output::Figure.check(&path("svg"), replace.force)?;

@@ -50,32 +50,26 @@ pub fn read_model(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Fails if a file stands in the way of the folder `path`, so that no work is done in vain.
+/// Fails if no file can be written into the folder `path`, so that no work is done in vain. The check
+/// tries a temporary file in the nearest folder that exists, and leaves nothing behind.
 pub fn check_folder(path: &Path) -> Result<()> {
-    match path.ancestors().find(|ancestor| ancestor.exists()) {
-        Some(file) if !file.is_dir() => Err(anyhow!(
-            "cannot write into {}: {} is not a folder",
-            path.display(),
-            file.display()
-        )),
-        _ => Ok(()),
-    }
+    let nearest = (path.ancestors()).find(|ancestor| ancestor.symlink_metadata().is_ok());
+    let nearest = nearest.unwrap_or(Path::new("."));
+    let check = || {
+        ensure!(nearest.is_dir(), "{} is not a folder", nearest.display());
+        Ok(tempfile::tempfile_in(nearest).map(drop)?)
+    };
+    check().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Fails if no file can be written at `path`. It tries one in the nearest folder that exists, and
-/// leaves nothing behind.
-pub fn check_writable(path: &Path) -> Result<()> {
-    check_plain(path)?;
-    let mut folders = path.ancestors().skip(1);
-    let folder = folders.find(|folder| folder.symlink_metadata().is_ok());
-    let folder = folder.unwrap_or(Path::new("."));
-    ensure!(folder.is_dir(), "{} is not a folder", folder.display());
-    tempfile::tempfile_in(folder)?;
-    Ok(())
+/// The folder that holds the file `path`; `.` for a bare file name.
+pub fn folder_of(path: &Path) -> &Path {
+    let folder = path.parent().filter(|parent| *parent != Path::new(""));
+    folder.unwrap_or(Path::new("."))
 }
 
 /// Fails if something other than a plain file is at `path`.
-fn check_plain(path: &Path) -> Result<()> {
+pub(super) fn check_plain(path: &Path) -> Result<()> {
     ensure!(!path.is_dir(), "it is a folder");
     // Moving a file into place would replace a device or a pipe.
     ensure!(path.is_file() || !path.exists(), "it is not a plain file");
@@ -106,8 +100,7 @@ pub fn write_if_absent(path: &Path, bytes: &[u8]) -> Result<()> {
 
 fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
     check_plain(path)?;
-    let folder = path.parent().filter(|parent| *parent != Path::new(""));
-    let folder = folder.unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     fs::create_dir_all(folder)?;
     // The file is opened by hand to get a plain file's permissions, not a temporary one's.
     let mut file: NamedTempFile =

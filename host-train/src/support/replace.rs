@@ -41,7 +41,8 @@ impl Output<'_> {
     /// Fails if this output cannot be written at `path`, or without `force` if it would replace a
     /// file that this program did not write. Call it before the work, so that none is done in vain.
     pub fn check(self, path: &Path, force: bool) -> Result<()> {
-        files::check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
+        files::check_folder(files::folder_of(path))?;
+        files::check_plain(path).with_context(|| format!("cannot write {}", path.display()))?;
         let is_vacant = path.metadata().map_or(true, |file| file.len() == 0);
         ensure!(
             force || is_vacant || self.is_at(path),
