@@ -1,6 +1,6 @@
 //! Outputs replace only what `host-train` wrote.
 
-use crate::support::{beside_waves_model, folder, logs, npy, run};
+use crate::support::{beside_waves_model, folder, images, logs, npy, run};
 use std::fs;
 
 #[test]
@@ -54,6 +54,32 @@ fn a_users_file_is_kept_unless_forced_and_our_own_is_replaced() {
         "predict model.credal data --logits-out other.credal",
     )
     .fails(&["--force"]);
+}
+
+#[test]
+fn a_users_file_in_a_runs_folder_is_kept_unless_forced() {
+    let folder = folder("replacing-runs");
+    images::sets(&folder);
+    let flags =
+        "--network mlp --members 2 --runs 1 --quick --data-dir . --cache-dir cache --offline";
+    for (experiment, name) in [
+        ("arc", "model.credal"),
+        ("arc", "members.safetensors"),
+        ("arc", "logits-fashion-mnist.npy"),
+        ("ood", "logits-kmnist.npy"),
+    ] {
+        let run_folder = folder.join(format!("out-{name}/ensemble/run-0"));
+        let file = run_folder.join(name);
+        fs::create_dir_all(&run_folder).unwrap();
+        fs::write(&file, "notes").unwrap();
+        let line = format!("paper {experiment} {flags} --out out-{name}");
+        run(&folder, &line).fails(&[name, "--force"]);
+        assert_eq!(fs::read(&file).unwrap(), b"notes");
+        assert_eq!(fs::read_dir(&run_folder).unwrap().count(), 1);
+        run(&folder, &format!("{line} --force")).succeeds();
+        assert_ne!(fs::read(&file).unwrap(), b"notes");
+        run(&folder, &line).succeeds();
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -230,6 +230,7 @@ impl RunArgs {
                 (None, false) => Selection::All,
             },
             seed: self.seed,
+            force: self.replace.force,
         }
     }
 }

@@ -18,6 +18,8 @@ const LEGEND: Legend = Legend {
 
 /// Trains and saves the ensembles, and measures them.
 pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<Figure> {
+    ensembles.check_export(runs)?;
+    ensembles.check_logits(runs, &[])?;
     let [training, test] = ensembles.open(runs)?;
     let set = ensembles.study.data;
     let points = runs.points(EXPERIMENT, LEGEND.name, ensembles.ui, |run| {

@@ -9,6 +9,7 @@ use crate::fit::train::{Curve, Schedule, Trainer, TrainingSet};
 use crate::model::weights;
 use crate::pipeline;
 use crate::support::files;
+use crate::support::replace::Output;
 use crate::support::seed::{self, Purpose};
 use crate::support::tensor_file::{self, Versioned};
 use crate::support::ui::Ui;
@@ -22,6 +23,8 @@ use std::path::{Path, PathBuf};
 
 /// The name of the ensembles' folder within `--out`.
 pub(super) const EXPERIMENT: &str = "ensemble";
+/// The name of the device's model in a run's folder.
+const MODEL_FILE: &str = "model.credal";
 /// The authors' code trains on this share of the training images.
 const TRAINING_SHARE: f64 = 0.9;
 /// ResNets whose batches hold more values take gigabytes each, and so train in turn.
@@ -74,7 +77,27 @@ impl Versioned for HostOnly {
     const VERSION: u32 = 1;
 }
 
+/// The name of the file in a run's folder that holds the logits for `set`.
+fn logits_file(set: Set) -> String {
+    format!("logits-{set}.npy")
+}
+
 impl Ensembles<'_> {
+    /// Fails if the files that [`Trained::export`] writes may not replace those in the runs' folders.
+    pub(super) fn check_export(&self, runs: &Runs) -> Result<()> {
+        if self.study.network != Net::Resnet18 {
+            runs.check_output(EXPERIMENT, MODEL_FILE, Output::Model)?;
+        }
+        runs.check_output(EXPERIMENT, weights::FILE_NAME, Output::Weights)
+    }
+
+    /// Fails if the logits for the test images, or for one of the `other` sets, may not replace the
+    /// files in the runs' folders.
+    pub(super) fn check_logits(&self, runs: &Runs, other: &[Set]) -> Result<()> {
+        let mut sets = other.iter().chain([&self.study.data]);
+        sets.try_for_each(|&set| runs.check_output(EXPERIMENT, &logits_file(set), Output::Logits))
+    }
+
     /// Loads the training and the test images, and claims the folder of `runs` for them.
     pub(super) fn open(&self, runs: &Runs) -> Result<[Images; 2]> {
         let study = self.study;
@@ -192,10 +215,7 @@ impl Ensembles<'_> {
         sample.sort_unstable();
         let members = Vec::from_iter(trained.members.iter().map(Member::learner));
         let predictions = Predictions::new(&members, images, &sample, &self.device)?;
-        files::write_all(&[(
-            run.folder.join(format!("logits-{set}.npy")),
-            predictions.npy()?,
-        )])?;
+        files::write_all(&[(run.folder.join(logits_file(set)), predictions.npy()?)])?;
         self.ui.say(format_args!(
             "Run {}: on {} images of {set}, the device's measures are within {:.1e} of the reference",
             run.number,
@@ -233,7 +253,7 @@ impl Trained {
         let trained = pipeline::adopt(chains?, labels, [training, calibration], ui)?;
         files::write_all(&[
             (float_path, trained.float.to_bytes(&trained.model)?),
-            (folder.join("model.credal"), trained.model),
+            (folder.join(MODEL_FILE), trained.model),
         ])
     }
 }

@@ -39,6 +39,7 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
         !unfamiliar.contains(&familiar),
         "--unfamiliar names {familiar}, which is the --data"
     );
+    ensembles.check_logits(runs, unfamiliar)?;
     // Load all data first, so that a missing set is refused before the training starts.
     let others = unfamiliar
         .iter()

@@ -2,6 +2,7 @@
 
 use super::figure::Point;
 use crate::support::files;
+use crate::support::replace::Output;
 use crate::support::seed::{self, Purpose};
 use crate::support::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// The format version of the folder's JSON files.
@@ -35,6 +37,8 @@ pub struct Runs {
     pub selection: Selection,
     /// The seed from which each run's seed is derived.
     pub seed: u64,
+    /// Whether outputs may replace files that this program did not write.
+    pub force: bool,
 }
 
 /// One repetition of an experiment.
@@ -46,6 +50,34 @@ pub struct Run {
 }
 
 impl Runs {
+    /// Fails if a selected run of `experiment` may not write an output of `kind` as its `file`.
+    pub(super) fn check_output(
+        &self,
+        experiment: &str,
+        file: &str,
+        kind: Output<'_>,
+    ) -> Result<()> {
+        self.selected().try_for_each(|number| {
+            kind.check(&self.run(experiment, number).folder.join(file), self.force)
+        })
+    }
+
+    fn selected(&self) -> Range<usize> {
+        match self.selection {
+            Selection::All => 0..self.count,
+            Selection::One(number) => number..number + 1,
+            Selection::None => 0..0,
+        }
+    }
+
+    fn run(&self, experiment: &str, number: usize) -> Run {
+        Run {
+            number,
+            folder: self.out.join(experiment).join(format!("run-{number}")),
+            seed: seed::derive(self.seed, Purpose::Run, number),
+        }
+    }
+
     /// Records `settings` in the folder `experiment`. Fails if the folder holds runs with other
     /// settings.
     pub(super) fn claim(&self, experiment: &str, settings: &impl Serialize) -> Result<()> {
@@ -85,18 +117,9 @@ impl Runs {
         mut compute: impl FnMut(&Run) -> Result<Vec<Point>>,
     ) -> Result<Vec<Point>> {
         let folder = self.out.join(experiment);
-        let run = |number| Run {
-            number,
-            folder: folder.join(format!("run-{number}")),
-            seed: seed::derive(self.seed, Purpose::Run, number),
-        };
+        let run = |number| self.run(experiment, number);
         let path = |run: &Run| run.folder.join(format!("{name}.json"));
-        let selected = match self.selection {
-            Selection::All => 0..self.count,
-            Selection::One(number) => number..number + 1,
-            Selection::None => 0..0,
-        };
-        for run in selected.map(run).filter(|run| !path(run).exists()) {
+        for run in self.selected().map(run).filter(|run| !path(run).exists()) {
             write(&path(&run), &compute(&run)?)?;
         }
 

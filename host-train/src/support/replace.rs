@@ -27,7 +27,7 @@ pub enum Output<'a> {
     Source,
     /// A `.tflite` file from `export`.
     Graph,
-    /// A `.npy` file from `predict`.
+    /// A `.npy` file from `predict` or `paper`.
     Logits,
     /// The CSV file of an experiment from the papers.
     Results,
