@@ -6,10 +6,11 @@
 use anyhow::Result;
 use clap::Parser;
 use credal_nostd::{Model, Score};
+use host_train::cli::SourceArgs;
 use host_train::dataset::Grouped;
 use host_train::evaluate::infer::{self, Outcome, RealLogits};
 use host_train::evaluate::metrics::{aurc, auroc};
-use host_train::paper::datasets::{Set, Sources, Split};
+use host_train::paper::datasets::{Set, Split};
 use host_train::paper::{Predictions, Rank};
 use host_train::pipeline::{self, Settings};
 use host_train::report::Summary;
@@ -29,7 +30,7 @@ struct Args {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
 }
 
 /// Each input's best guess, and its doubt by one measure.
@@ -39,7 +40,7 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let ui = &Ui::terminal();
     let load = |set, split| {
-        let images = args.sources.load(set, split, ui)?;
+        let images = args.sources.sources().load(set, split, ui)?;
         anyhow::Ok((images.dataset(&images.spread(usize::MAX))?, images.classes))
     };
     let settings = Settings {

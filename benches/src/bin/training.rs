@@ -6,10 +6,11 @@
 use anyhow::{Context, Result, ensure};
 use candle_core::Device;
 use clap::Parser;
+use host_train::cli::SourceArgs;
 use host_train::fit::nn::{self, Network};
 use host_train::fit::train::{Curve, Inputs, Schedule, Trainer, TrainingSet};
 use host_train::formats::outputs::npy;
-use host_train::paper::datasets::{Images, Set, Sources, Split};
+use host_train::paper::datasets::{Images, Set, Split};
 use host_train::paper::{Net, Predictions};
 use host_train::support::seed::{self, Purpose};
 use host_train::support::ui::Ui;
@@ -31,7 +32,7 @@ struct Args {
     /// A Python that has torch and numpy
     python: PathBuf,
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
 }
 
 /// PyTorch, and the data as it reads them.
@@ -44,6 +45,7 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let images = args
         .sources
+        .sources()
         .load(Set::FashionMnist, Split::Train, &Ui::terminal())?;
     let folder = tempfile::tempdir()?;
     let cores = rayon::current_num_threads();

@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct EmulateArgs {
     /// A program built in firmware/
     elf: PathBuf,
     /// A .credal file to place in flash
@@ -25,7 +25,7 @@ pub struct Args {
     sensor: bool,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &EmulateArgs, ui: &Ui) -> Result<()> {
     if args.sensor {
         ensure!(
             args.board == Board::Mps2An386,

@@ -1,21 +1,19 @@
-//! `evaluate`.
+//! The `evaluate` command.
 
 use super::columns::ColumnArgs;
 use super::{beside, output};
-use crate::dataset::{Grouped, Resolution, Seen};
+use crate::dataset::Grouped;
 use crate::evaluate::infer;
 use crate::formats::Columns;
-use crate::model::notes::Notes;
-use crate::report::{Detection, Summary};
+use crate::report::Evaluation;
 use crate::support::files;
-use crate::support::ui::{Ui, count};
+use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
-use serde::Serialize;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct EvaluateArgs {
     /// A .credal file
     model: PathBuf,
     /// Labelled data in any form that `train` reads
@@ -30,53 +28,25 @@ pub struct Args {
     columns: ColumnArgs,
 }
 
-#[derive(Serialize)]
-struct Evaluation {
-    #[serde(flatten)]
-    summary: Summary,
-    #[serde(flatten)]
-    detection: Detection,
-}
-
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &EvaluateArgs, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     let columns = args.columns.columns();
     let data = Grouped::new(infer::load_labelled(&model, &args.data, &columns, ui)?);
-    let outcomes = infer::run(&model, &data.data)?;
-    let mut summary = Summary::of(&model, &data, &outcomes);
-    if let Some(stored) = beside::stored(&args.model, &bytes, ui) {
-        summary = summary.knowing(&stored.seen, &model, &data, &outcomes);
-    } else if Seen::is_sketched(&Notes::of(&model)?.seen, &data.data, Resolution::of(&model)) {
-        // The sketch does not tell which inputs, so all count as seen.
-        summary = summary.with_seen(outcomes.len());
-    }
-    if summary.seen_inputs > 0 {
-        ui.warn(format_args!(
-            "the model has learnt from as many as {} of these {}, so the figures are optimistic and bound \
-             nothing; evaluate on new data",
-            summary.seen_inputs,
-            count(summary.inputs, data.data.form.noun())
-        ));
-    }
-    summary.check_classes("data", ui);
-
-    let mut detection = Detection::default();
+    let stored = beside::stored(&args.model, &bytes, ui);
+    let seen = stored.as_ref().map(|stored| &stored.seen);
+    let mut evaluation = Evaluation::new(&model, &data, seen, ui)?;
     if let Some(path) = &args.unfamiliar {
-        // It needs neither labels nor groups.
+        // Unfamiliar data needs neither labels nor groups.
         let columns = Columns {
             reading: columns.reading,
             rate: columns.rate,
             ..Columns::default()
         };
-        let unfamiliar = infer::run(&model, &infer::load(&model, path, &columns, ui)?)?;
-        detection = Detection::new(&outcomes, &unfamiliar, &model.policy());
+        evaluation.detect(&model, &infer::load(&model, path, &columns, ui)?)?;
     }
-    if args.json {
-        return output::print_json(&Evaluation { summary, detection });
+    match args.json {
+        true => output::print_json(&evaluation),
+        false => output::print(evaluation.table()),
     }
-    let mut table = summary.table();
-    table.row("AURC", format_args!("{:.4}", summary.aurc));
-    detection.extend(&mut table);
-    output::print(table)
 }

@@ -10,7 +10,6 @@ mod evaluate;
 mod export;
 mod import;
 mod inspect;
-mod labelling;
 mod output;
 mod paper;
 mod port;
@@ -21,8 +20,11 @@ mod score;
 mod select;
 mod train;
 mod trained;
+mod value_names;
 mod verdicts;
 mod verify;
+
+pub use paper::SourceArgs;
 
 use crate::support::ui::Ui;
 use clap::{Parser, Subcommand};
@@ -48,11 +50,11 @@ enum Command {
     /// Set new limits for a model, or for any ensemble's outputs, without training
     Calibrate(calibrate::Args),
     /// Print the measures of any ensemble's outputs, as CSV
-    Score(score::Args),
+    Score(score::ScoreArgs),
     /// Print the verdict on each window or row, as CSV
-    Predict(predict::Args),
+    Predict(predict::PredictArgs),
     /// Measure a model on labelled data
-    Evaluate(evaluate::Args),
+    Evaluate(evaluate::EvaluateArgs),
     /// Describe a model file
     Inspect(inspect::Args),
     /// Write a model as source code for firmware, or as TensorFlow Lite for an accelerator
@@ -60,16 +62,16 @@ enum Command {
     /// Check that a board, real or emulated, computes exactly what the host does
     Verify(verify::Args),
     /// Record a board's sensor as a labelled log
-    Record(record::Args),
+    Record(record::RecordArgs),
     /// Fetch a board's counts, and the windows that it was least sure of
-    Pull(pull::Args),
+    Pull(pull::PullArgs),
     /// Rank inputs by how much a label would teach, as CSV
-    Select(select::Args),
+    Select(select::SelectArgs),
     /// Boot a firmware program under QEMU and print its log
-    Emulate(emulate::Args),
+    Emulate(emulate::EmulateArgs),
     /// Reproduce an experiment of the papers, as CSV and SVG
     #[command(subcommand)]
-    Paper(paper::Experiment),
+    Paper(paper::PaperCommand),
 }
 
 /// Runs the command that the process was started with.
@@ -93,7 +95,7 @@ pub fn run() -> ExitCode {
         Command::Pull(args) => pull::run(&args, ui),
         Command::Select(args) => select::run(&args, ui),
         Command::Emulate(args) => emulate::run(&args, ui),
-        Command::Paper(experiment) => paper::run(&experiment, ui),
+        Command::Paper(command) => paper::run(&command, ui),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,4 +1,4 @@
-//! Standard output. A reader that stops early, as `head` does, is no error.
+//! Prints results to standard output. A reader that stops early, as `head` does, is no error.
 
 use anyhow::{Context, Result};
 use serde::Serialize;

@@ -1,13 +1,10 @@
-//! `paper`.
+//! The `paper` command.
 
 use super::args::{ForceArgs, up_to};
 use super::output;
 use crate::fit::nn::Backend;
-use crate::formats::Columns;
 use crate::paper::datasets::{Set, Sources};
-use crate::paper::{self, Ensembles, Net, Runs, Selection, Study, active, uci};
-use crate::support::files;
-use crate::support::replace::Output;
+use crate::paper::{Ensembles, Experiment, Net, Runs, Selection, Study, active, uci};
 use crate::support::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::tooling::limits;
@@ -16,7 +13,7 @@ use std::path::PathBuf;
 const MOST_RUNS: usize = 10_000;
 
 #[derive(clap::Subcommand)]
-pub enum Experiment {
+pub enum PaperCommand {
     /// Accuracy-rejection curves (2024, Figure 2); also saves the members and a model
     Arc(EnsembleArgs),
     /// Out-of-distribution detection (2024, Table 2); shares its members with `arc`
@@ -109,7 +106,7 @@ pub struct EnsembleArgs {
     #[arg(long, value_enum, default_value_t)]
     device: Backend,
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
 }
 
 #[derive(clap::Args)]
@@ -135,88 +132,93 @@ pub struct ActiveArgs {
     #[arg(long, value_enum, default_value_t)]
     device: Backend,
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
 }
 
-pub fn run(experiment: &Experiment, ui: &Ui) -> Result<()> {
-    let (name, out, replace) = match experiment {
-        Experiment::Arc(EnsembleArgs { runs, .. }) => ("arc", &runs.out, &runs.replace),
-        Experiment::Ood { ensemble, .. } => ("ood", &ensemble.runs.out, &ensemble.runs.replace),
-        Experiment::Active(ActiveArgs { runs, .. }) => ("active", &runs.out, &runs.replace),
-        Experiment::Uci { runs, .. } => ("uci", &runs.out, &runs.replace),
-        Experiment::Coin { out, replace, .. } => ("coin", out, replace),
-    };
-    let path = |extension| out.join(format!("{name}.{extension}"));
-    Output::Results.check(&path("csv"), replace.force)?;
-    Output::Figure.check(&path("svg"), replace.force)?;
-    if let Experiment::Ood {
-        ensemble: EnsembleArgs {
-            members: Some(1), ..
-        },
-        ..
+/// The flags that say where data sets come from. The benchmarks take them too.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Data sets")]
+pub struct SourceArgs {
+    /// A folder with a subfolder named for each data set; may be repeated
+    #[arg(long, value_name = "DIR")]
+    data_dir: Vec<PathBuf>,
+    /// Where downloads are kept [default: `credal` in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+    /// Download from URL/SET/FILE in place of the publisher's address
+    #[arg(long, value_name = "URL", conflicts_with = "offline")]
+    mirror: Option<String>,
+    /// Download nothing
+    #[arg(long)]
+    offline: bool,
+}
+
+impl SourceArgs {
+    /// The sources that these flags name.
+    pub fn sources(&self) -> Sources {
+        Sources {
+            data_dir: self.data_dir.clone(),
+            cache_dir: self.cache_dir.clone(),
+            mirror: self.mirror.clone(),
+            offline: self.offline,
+        }
     }
-    | Experiment::Active(ActiveArgs {
-        members: Some(1), ..
-    }) = experiment
-    {
-        ui.warn("with one member, EU is always 0");
-    }
-    let figure = match experiment {
-        Experiment::Arc(args) => paper::arc::figure(&args.ensembles(ui)?, &args.runs.runs(5))?,
-        Experiment::Ood {
-            unfamiliar,
-            ensemble,
-        } => {
-            let mut sets = match unfamiliar.is_empty() {
-                true => paper::ood::usual_unfamiliar(ensemble.data),
-                false => unfamiliar.clone(),
-            };
-            sets.sort_unstable();
-            sets.dedup();
-            paper::ood::figure(&ensemble.ensembles(ui)?, &sets, &ensemble.runs.runs(5))?
-        }
-        Experiment::Active(args) => active::figure(
-            args.study(),
-            &args.sources,
-            &args.device.open()?,
-            &args.runs.runs(5),
-            ui,
-        )?,
-        Experiment::Coin { quick, tosses, .. } => {
-            paper::coin::figure(if *quick { 20 } else { *tosses as u32 })?
-        }
-        Experiment::Uci {
-            data_dir,
-            label,
-            runs,
-        } => {
-            let tables = |path: &PathBuf| {
-                Some(path.join("uci"))
-                    .filter(|own| own.is_dir())
-                    .unwrap_or(path.clone())
-            };
-            let paths = Vec::from_iter(data_dir.iter().map(tables));
-            let columns = Columns {
-                label: label.clone(),
-                ..Columns::default()
-            };
-            uci::figure(
-                uci::Study::new(runs.quick),
-                &paths,
-                &columns,
-                &runs.runs(100),
-                ui,
-            )?
-        }
-    };
-    files::write_all(&[(path("csv"), figure.csv()?), (path("svg"), figure.svg()?)])?;
-    output::print(figure.summary())?;
+}
+
+pub fn run(command: &PaperCommand, ui: &Ui) -> Result<()> {
+    let written = command.experiment(ui)?.run(ui)?;
+    output::print(written.summary)?;
     ui.say(format_args!(
         "Wrote {} and {}",
-        path("csv").display(),
-        path("svg").display()
+        written.csv.display(),
+        written.svg.display()
     ));
     Ok(())
+}
+
+impl PaperCommand {
+    fn experiment<'a>(&self, ui: &'a Ui) -> Result<Experiment<'a>> {
+        Ok(match self {
+            Self::Arc(args) => Experiment::Arc {
+                ensembles: args.ensembles(ui)?,
+                runs: args.runs.runs(5),
+            },
+            Self::Ood {
+                unfamiliar,
+                ensemble,
+            } => Experiment::Ood {
+                ensembles: ensemble.ensembles(ui)?,
+                unfamiliar: unfamiliar.clone(),
+                runs: ensemble.runs.runs(5),
+            },
+            Self::Active(args) => Experiment::Active {
+                study: args.study(),
+                sources: args.sources.sources(),
+                device: args.device.open()?,
+                runs: args.runs.runs(5),
+            },
+            Self::Coin {
+                out,
+                replace,
+                quick,
+                tosses,
+            } => Experiment::Coin {
+                tosses: if *quick { 20 } else { *tosses as u32 },
+                out: out.clone(),
+                force: replace.force,
+            },
+            Self::Uci {
+                data_dir,
+                label,
+                runs,
+            } => Experiment::Uci {
+                study: uci::Study::new(runs.quick),
+                paths: data_dir.clone(),
+                label: label.clone(),
+                runs: runs.runs(100),
+            },
+        })
+    }
 }
 
 impl RunArgs {
@@ -236,7 +238,7 @@ impl RunArgs {
 }
 
 impl EnsembleArgs {
-    fn ensembles<'a>(&'a self, ui: &'a Ui) -> Result<Ensembles<'a>> {
+    fn ensembles<'a>(&self, ui: &'a Ui) -> Result<Ensembles<'a>> {
         let usual = Study::new(self.data, self.network, self.runs.quick);
         ensure!(
             self.weights.is_none() || usual.network == Net::Resnet18,
@@ -250,7 +252,7 @@ impl EnsembleArgs {
                 size: self.size.or(usual.size),
                 ..usual
             },
-            sources: &self.sources,
+            sources: self.sources.sources(),
             weights: self.weights.clone(),
             device: self.device.open()?,
             ui,

@@ -1,10 +1,9 @@
-//! `predict`.
+//! The `predict` command.
 
 use super::args::ForceArgs;
 use super::columns::ColumnArgs;
 use super::verdicts;
-use crate::evaluate::infer::{self, Outcome, RealLogits};
-use crate::formats::outputs;
+use crate::evaluate::{infer, logits};
 use crate::support::files;
 use crate::support::replace::Output;
 use crate::support::ui::Ui;
@@ -13,7 +12,7 @@ use credal_nostd::Model;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct PredictArgs {
     /// A .credal file
     model: PathBuf,
     /// Data in any form that `train` reads
@@ -27,7 +26,7 @@ pub struct Args {
     columns: ColumnArgs,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &PredictArgs, ui: &Ui) -> Result<()> {
     if let Some(path) = &args.logits_out {
         let inputs = [args.columns.files(), vec![&args.model, &args.data]].concat();
         files::check_not_input(path, &inputs)?;
@@ -38,7 +37,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let data = infer::load(&model, &args.data, &args.columns.columns(), ui)?;
     let outcomes = infer::run(&model, &data)?;
     if let Some(path) = &args.logits_out {
-        files::write_all(&[(path.clone(), logits_npy(&model, &outcomes)?)])?;
+        files::write_all(&[(path.clone(), logits::npy(&model, &outcomes)?)])?;
     }
 
     verdicts::print(
@@ -47,14 +46,4 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
             .iter()
             .map(|outcome| verdicts::Row::of(outcome, &data)),
     )
-}
-
-fn logits_npy(model: &Model<'_>, outcomes: &[Outcome]) -> Result<Vec<u8>> {
-    let real = RealLogits::new(model);
-    let logits = outcomes
-        .iter()
-        .flat_map(|outcome| real.of(&outcome.trace))
-        .flatten();
-    let shape = [outcomes.len(), model.members(), model.classes()];
-    outputs::npy(shape, logits.map(|logit| logit as f32))
 }

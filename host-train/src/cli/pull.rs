@@ -1,18 +1,19 @@
-//! `pull`.
+//! The `pull` command.
 
 use super::port::LineArgs;
-use super::{labelling, verdicts};
-use crate::device::field::{self, Sensor};
+use super::verdicts;
+use crate::device::field;
+use crate::device::pull::Pulled;
 use crate::report::Table;
 use crate::support::files;
 use crate::support::ui::Ui;
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use credal_nostd::link::Tally;
 use credal_nostd::{Model, Reason};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct PullArgs {
     /// The .credal file that the device runs
     model: PathBuf,
     /// The board's serial port, such as /dev/ttyACM0 or COM3
@@ -31,44 +32,27 @@ pub struct Args {
     line: LineArgs,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &PullArgs, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     files::check_folder(&args.out)?;
     args.line.with(&args.port, ui, |port| {
-        let theirs = port
-            .checksum()
-            .map_or("no model".into(), |sum| format!("the model {sum:08x}"));
-        ensure!(
-            port.checksum() == Some(model.checksum()),
-            "the device holds {theirs}, and {} is {:08x}",
-            args.model.display(),
-            model.checksum()
-        );
-        let mut format = labelling::format(&model, "", args.group.as_deref());
-        format.period_us = format
-            .period_us
-            .and(Some(Sensor::of(port)?.period_us.into()));
-        let (tally, windows) = field::pull(port)?;
-        ui.say(format_args!("Since the device started:\n{}", table(&tally)));
-
-        let mut rows = Vec::new();
-        for kept in &windows {
-            let fits = kept.values.len() == model.window() * model.channels()
-                && kept.decision.scores.class < model.classes();
-            ensure!(fits, "the device sent a window that is not of this model");
-            let source = labelling::save(&args.out, &format, &kept.values)?;
-            rows.push(verdicts::Row {
-                source,
-                index: 0,
-                label: None,
-                decision: kept.decision,
-            });
-        }
-        labelling::announce(rows.len(), &args.out, ui);
+        let pulled = Pulled::fetch(port, &model, &args.model, args.group.as_deref())?;
+        ui.say(format_args!(
+            "Since the device started:\n{}",
+            table(&pulled.tally)
+        ));
+        let names = pulled.save(&model, &args.out)?;
+        verdicts::announce_saved(names.len(), &args.out, ui);
+        let rows = (names.into_iter().zip(&pulled.windows)).map(|(source, kept)| verdicts::Row {
+            source,
+            index: 0,
+            label: None,
+            decision: kept.decision,
+        });
         verdicts::print(&model, rows)?;
         match args.clear {
-            true => field::forget(port, &windows),
+            true => field::forget(port, &pulled.windows),
             false => Ok(()),
         }
     })

@@ -1,18 +1,17 @@
-//! `select`.
+//! The `select` command.
 
 use super::args::up_to;
 use super::columns::ColumnArgs;
-use super::{labelling, verdicts};
-use crate::evaluate::infer;
+use super::verdicts;
+use crate::evaluate::{infer, labelling};
 use crate::support::files;
-use crate::support::ui::{Ui, count};
+use crate::support::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::Model;
-use std::cmp::Reverse;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct SelectArgs {
     /// A .credal file
     model: PathBuf,
     /// Data in any form that `train` reads; it needs no labels
@@ -27,7 +26,7 @@ pub struct Args {
     columns: ColumnArgs,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &SelectArgs, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     ensure!(
@@ -36,29 +35,10 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     );
     args.out.as_deref().map(files::check_folder).transpose()?;
     let data = infer::load(&model, &args.data, &args.columns.columns(), ui)?;
-    let mut outcomes = infer::run(&model, &data)?;
-    let inputs = outcomes.len();
-    outcomes.retain(|outcome| outcome.trace.decision.scores.doubt().is_some());
-    if outcomes.len() < inputs {
-        ui.warn(format_args!(
-            "left out {} of bad input, which no label would help",
-            count(inputs - outcomes.len(), data.form.noun())
-        ));
-    }
-    outcomes.sort_by_key(|outcome| Reverse(outcome.trace.decision.scores.doubt()));
-    outcomes.truncate(args.top.unwrap_or(usize::MAX));
-
+    let outcomes = labelling::most_uncertain(&model, &data, args.top.unwrap_or(usize::MAX), ui)?;
     if let Some(folder) = &args.out {
-        for outcome in &outcomes {
-            let recording = &data.recordings[outcome.place.recording];
-            let format = labelling::format(
-                &model,
-                recording.label.as_deref().unwrap_or_default(),
-                recording.group.as_deref(),
-            );
-            labelling::save(folder, &format, data.values(outcome.place, model.window()))?;
-        }
-        labelling::announce(outcomes.len(), folder, ui);
+        labelling::save_all(folder, &model, &data, &outcomes)?;
+        verdicts::announce_saved(outcomes.len(), folder, ui);
     }
     verdicts::print(
         &model,

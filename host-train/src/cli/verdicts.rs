@@ -1,11 +1,13 @@
-//! The CSV that `predict`, `select` and `pull` print.
+//! The output that `predict`, `select` and `pull` share: a CSV row for each verdict.
 
 use super::output;
 use crate::dataset::Dataset;
 use crate::evaluate::infer::Outcome;
 use crate::formats::text::inert;
+use crate::support::ui::{Ui, count};
 use anyhow::Result;
 use credal_nostd::{Decision, Model};
+use std::path::Path;
 
 const HEADER: [&str; 8] = [
     "source", "index", "label", "class", "verdict", "eu", "au_upper", "novelty",
@@ -51,4 +53,16 @@ pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = Row<'a>>) -> 
         }
         Ok(())
     })
+}
+
+/// Says that so many `windows` were saved in `folder`, and how to label them.
+pub fn announce_saved(windows: usize, folder: &Path, ui: &Ui) {
+    match windows {
+        0 => ui.say("There is nothing to save"),
+        _ => ui.say(format_args!(
+            "Saved {} in {}; each needs its label at the end of every row",
+            count(windows, "file"),
+            folder.display()
+        )),
+    }
 }

@@ -11,7 +11,9 @@ mod footprint;
 pub mod live;
 pub mod parity;
 mod port;
+pub mod pull;
 pub mod qemu;
+pub mod record;
 pub mod remote;
 mod sources;
 

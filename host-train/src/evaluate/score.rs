@@ -1,36 +1,40 @@
 //! The measures of a credal set as named columns.
 
+use crate::formats::outputs::Reader;
+use crate::formats::text::inert;
+use crate::support::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::measure::{Dominance, MAX_EXPONENTIAL_CLASSES, hull_words};
 use credal_nostd::{CredalSlice, Loss, Score};
 use std::fmt::Display;
+use std::io::Write;
 
 /// Columns that are computed together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
-    /// EU, and lower and upper AU, under each loss
+    /// EU, and lower and upper AU, under each loss.
     Losses,
-    /// Upper AU over the convex hull, under each loss
+    /// Upper AU over the convex hull, under each loss.
     Hull,
-    /// The Bayesian baseline
+    /// The Bayesian decomposition of the entropy, as a baseline.
     Bayes,
-    /// The generalised Hartley measure (up to 20 classes)
+    /// The generalised Hartley measure (up to 20 classes).
     Hartley,
-    /// Upper entropy over the box of intervals
+    /// Upper entropy over the box of intervals.
     BoxUpper,
-    /// Lower entropy over the box of intervals (up to 20 classes)
+    /// Lower entropy over the box of intervals (up to 20 classes).
     BoxLower,
-    /// Lower and upper TU under each loss
+    /// Lower and upper TU under each loss.
     Total,
-    /// The parts of upper entropy in both classical decompositions (up to 20 classes)
+    /// The parts of upper entropy in both classical decompositions (up to 20 classes).
     Classical,
-    /// The two-class measures, for class 1
+    /// The two-class measures, for class 1.
     Binary,
-    /// Each class's lower and upper probability
+    /// Each class's lower and upper probability.
     Intervals,
-    /// The best guess, and the undominated classes under both rules
+    /// The best guess, and the undominated classes under both rules.
     Sets,
-    /// Everything but intervals and sets; binary only for two classes
+    /// Everything but intervals and sets; binary only for two classes.
     All,
 }
 
@@ -86,6 +90,29 @@ impl Scorer {
         Ok(Self {
             groups,
             scratch: Vec::new(),
+        })
+    }
+
+    /// Writes a row for each input of `reader`, after a header that comes with the first.
+    pub fn write_csv(
+        &mut self,
+        reader: Reader,
+        out: &mut csv::Writer<impl Write>,
+        ui: &Ui,
+    ) -> Result<()> {
+        let mut header = Some(vec!["input".to_owned()]);
+        reader.for_each(ui, |input, set| {
+            let mut row = vec![inert(input).into_owned()];
+            self.columns(set, &mut |name, value| {
+                if let Some(header) = &mut header {
+                    header.push(name.to_string());
+                }
+                row.push(value.to_string());
+            })?;
+            if let Some(header) = header.take() {
+                out.write_record(header)?;
+            }
+            Ok(out.write_record(row)?)
         })
     }
 

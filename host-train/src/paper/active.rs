@@ -74,7 +74,7 @@ struct Progress {
     accuracies: Vec<f64>,
 }
 
-struct Experiment<'a> {
+struct ActiveLearning<'a> {
     study: Study,
     pool: Images,
     test: Images,
@@ -90,7 +90,7 @@ pub fn figure(
     ui: &Ui,
 ) -> Result<Figure> {
     let pool = sources.load(study.data, Split::Train, ui)?;
-    let experiment = Experiment {
+    let experiment = ActiveLearning {
         study,
         test: sources
             .load(study.data, Split::Test, ui)?
@@ -127,7 +127,7 @@ pub fn figure(
     Ok(Figure::merged(LEGEND, points))
 }
 
-impl Experiment<'_> {
+impl ActiveLearning<'_> {
     fn sample(&self, images: &Images) -> Vec<usize> {
         images.spread(self.study.images.unwrap_or(usize::MAX))
     }

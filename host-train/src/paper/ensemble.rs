@@ -37,7 +37,7 @@ const MOST_CALIBRATING: usize = 1000;
 /// Everything needed to train each run's ensemble.
 pub struct Ensembles<'a> {
     pub study: Study,
-    pub sources: &'a Sources,
+    pub sources: Sources,
     /// A file of ResNet-18's weights, in place of the published one.
     pub weights: Option<PathBuf>,
     pub device: Device,

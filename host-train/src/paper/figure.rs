@@ -28,7 +28,7 @@ pub struct Row {
 /// The names of an experiment's files, columns and axes.
 #[derive(Clone, Copy, Debug)]
 pub struct Legend {
-    /// The stem of the experiment's file names.
+    /// The name of the experiment's folder, or of its file in a run's folder.
     pub name: &'static str,
     pub title: &'static str,
     /// The CSV column of [`Point::subject`].

@@ -2,15 +2,16 @@
 //! Destercke and Shaker (2022). Every measure comes from `credal-nostd`.
 
 pub mod active;
-pub mod arc;
+mod arc;
 mod chart;
 mod checkpoint;
-pub mod coin;
+mod coin;
 pub mod datasets;
 mod ensemble;
+mod experiment;
 mod figure;
 mod networks;
-pub mod ood;
+mod ood;
 mod predictions;
 mod resnet;
 mod runs;
@@ -19,6 +20,7 @@ mod two_class;
 pub mod uci;
 
 pub use ensemble::Ensembles;
+pub use experiment::{Experiment, WrittenFigure};
 pub use figure::Figure;
 pub use networks::Net;
 pub use predictions::{Predictions, Rank};

@@ -5,15 +5,14 @@ use crate::fit::nn::{Architecture, Kernel, Shape};
 use serde::Serialize;
 
 /// One of the paper's three networks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Net {
-    /// Two hidden layers of 200 units
+    /// Two hidden layers of 200 units.
     Mlp,
-    /// 20 and 50 filters of 5×5, each pooled, then 500 units
+    /// 20 and 50 filters of 5×5, each pooled, then 500 units.
     Cnn,
-    /// ResNet-18, pretrained on ImageNet
-    #[value(alias = "resnet-18", alias = "resnet")]
+    /// ResNet-18, pretrained on ImageNet.
     Resnet18,
 }
 

@@ -20,7 +20,7 @@ const LEGEND: Legend = Legend {
 };
 
 /// The sets that the paper holds against `familiar`, or that are most like them.
-pub fn usual_unfamiliar(familiar: Set) -> Vec<Set> {
+fn usual_unfamiliar(familiar: Set) -> Vec<Set> {
     let mut sets = match familiar {
         Set::FashionMnist | Set::Mnist | Set::Kmnist => {
             vec![Set::FashionMnist, Set::Mnist, Set::Kmnist]
@@ -31,15 +31,22 @@ pub fn usual_unfamiliar(familiar: Set) -> Vec<Set> {
     sets
 }
 
-/// Trains the ensembles, unless `arc` has, and measures them against each of `unfamiliar`.
+/// Trains the ensembles, unless `arc` has, and measures them against each of `unfamiliar`, or
+/// against the usual sets if that is empty.
 pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Result<Figure> {
     let familiar = ensembles.study.data;
     let ui = ensembles.ui;
+    let mut unfamiliar = match unfamiliar {
+        [] => usual_unfamiliar(familiar),
+        named => named.to_vec(),
+    };
+    unfamiliar.sort_unstable();
+    unfamiliar.dedup();
     ensure!(
         !unfamiliar.contains(&familiar),
         "--unfamiliar names {familiar}, which is the --data"
     );
-    ensembles.check_logits(runs, unfamiliar)?;
+    ensembles.check_logits(runs, &unfamiliar)?;
     // Load all data first, so that a missing set is refused before the training starts.
     let others = unfamiliar
         .iter()

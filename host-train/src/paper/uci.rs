@@ -60,15 +60,24 @@ struct Table {
     classes: Vec<usize>,
 }
 
-/// Measures the two-class tables among the CSV files at or below `paths`.
+/// Measures the two-class tables among the CSV files at or below `paths`. Of a folder with a
+/// subfolder `uci`, only that subfolder is read. `label` names the column of labels.
 pub fn figure(
     study: Study,
     paths: &[PathBuf],
-    columns: &Columns,
+    label: Option<&str>,
     runs: &Runs,
     ui: &Ui,
 ) -> Result<Figure> {
-    let tables = read(paths, columns, ui)?;
+    let narrowed = |path: &PathBuf| match path.join("uci") {
+        subfolder if subfolder.is_dir() => subfolder,
+        _ => path.clone(),
+    };
+    let columns = Columns {
+        label: label.map(String::from),
+        ..Columns::default()
+    };
+    let tables = read(&Vec::from_iter(paths.iter().map(narrowed)), &columns, ui)?;
     runs.claim(LEGEND.name, &study)?;
     let mut points = Vec::new();
     for table in &tables {

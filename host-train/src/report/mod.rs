@@ -2,6 +2,7 @@
 
 mod breakdown;
 mod calibration;
+mod evaluation;
 mod facts;
 mod html;
 mod quantisation;
@@ -12,6 +13,7 @@ mod verification;
 
 pub use breakdown::{ClassResult, Names, WorstGroup};
 pub use calibration::{ASSUMPTION, Calibration, Limits};
+pub use evaluation::Evaluation;
 pub use facts::Facts;
 pub use html::Page;
 pub use quantisation::Quantisation;

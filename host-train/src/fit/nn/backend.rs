@@ -5,12 +5,12 @@ use candle_core::Device;
 use rayon::prelude::*;
 
 /// A kind of processor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
-    /// A core for each member, as far as there are cores
+    /// The CPU, with a core for each member as far as there are cores.
     #[default]
     Cpu,
-    /// The first NVIDIA GPU; needs a build with `--features cuda`
+    /// The first NVIDIA GPU, which needs a build with `--features cuda`.
     Cuda,
 }
 

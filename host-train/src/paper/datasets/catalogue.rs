@@ -5,16 +5,14 @@ use serde::Serialize;
 use std::fmt::{self, Display};
 
 /// A public data set of images.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Set {
     FashionMnist,
     Mnist,
     Kmnist,
-    #[value(name = "food-101", alias = "food101")]
     #[serde(rename = "food-101")]
     Food101,
-    #[value(name = "cifar-100", alias = "cifar100")]
     #[serde(rename = "cifar-100")]
     Cifar100,
     Svhn,
@@ -29,12 +27,23 @@ pub enum Split {
 
 impl Display for Set {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value = clap::ValueEnum::to_possible_value(self).ok_or(fmt::Error)?;
-        f.write_str(value.get_name())
+        f.write_str(self.name())
     }
 }
 
 impl Set {
+    /// The data set's name in flags, folders and results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FashionMnist => "fashion-mnist",
+            Self::Mnist => "mnist",
+            Self::Kmnist => "kmnist",
+            Self::Food101 => "food-101",
+            Self::Cifar100 => "cifar-100",
+            Self::Svhn => "svhn",
+        }
+    }
+
     /// The number of images that `split` is published with.
     pub(super) fn images(self, split: Split) -> usize {
         let counts = match self {

@@ -12,20 +12,15 @@ use std::path::{Path, PathBuf};
 const DEBIAN: &str = "/usr/share/datasets";
 
 /// The places where data sets are looked for, and downloaded from.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Data sets")]
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
-    /// A folder with a subfolder named for each data set; may be repeated
-    #[arg(long, value_name = "DIR")]
+    /// Folders that have a subfolder named for each data set.
     pub data_dir: Vec<PathBuf>,
-    /// Where downloads are kept [default: `credal` in the user's cache folder]
-    #[arg(long, value_name = "DIR")]
+    /// The folder that keeps downloads, in place of the user's cache.
     pub cache_dir: Option<PathBuf>,
-    /// Download from URL/SET/FILE in place of the publisher's address
-    #[arg(long, value_name = "URL", conflicts_with = "offline")]
+    /// A URL that serves `SET/FILE`, in place of the publishers' addresses.
     pub mirror: Option<String>,
-    /// Download nothing
-    #[arg(long)]
+    /// Whether downloads are forbidden.
     pub offline: bool,
 }
 

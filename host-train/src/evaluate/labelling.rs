@@ -1,0 +1,86 @@
+//! Chooses windows for the user to label, and saves them for `pull` and `select`.
+
+use super::infer::{self, Outcome};
+use crate::dataset::{Dataset, LabelSource};
+use crate::formats::LogFormat;
+use crate::support::files;
+use crate::support::ui::{Ui, count};
+use anyhow::Result;
+use credal_nostd::Model;
+use credal_nostd::tooling::Description;
+use std::cmp::Reverse;
+use std::fmt::Display;
+use std::path::Path;
+
+/// The outcomes of `model` on the `top` inputs of `data` that it is least sure of, the least sure first.
+/// Bad input is left out, with a warning.
+pub fn most_uncertain(
+    model: &Model<'_>,
+    data: &Dataset,
+    top: usize,
+    ui: &Ui,
+) -> Result<Vec<Outcome>> {
+    let mut outcomes = infer::run(model, data)?;
+    let inputs = outcomes.len();
+    outcomes.retain(|outcome| outcome.trace.decision.scores.doubt().is_some());
+    if outcomes.len() < inputs {
+        ui.warn(format_args!(
+            "left out {} of bad input, which no label would help",
+            count(inputs - outcomes.len(), data.form.noun())
+        ));
+    }
+    outcomes.sort_by_key(|outcome| Reverse(outcome.trace.decision.scores.doubt()));
+    outcomes.truncate(top);
+    Ok(outcomes)
+}
+
+/// Saves the window of each of `outcomes` in `folder`, with any label and group that it has in `data`.
+pub fn save_all(
+    folder: &Path,
+    model: &Model<'_>,
+    data: &Dataset,
+    outcomes: &[Outcome],
+) -> Result<()> {
+    for outcome in outcomes {
+        let recording = &data.recordings[outcome.place.recording];
+        let label = recording.label.as_deref().unwrap_or_default();
+        let format = format(model, label, recording.group.as_deref());
+        save(folder, &format, data.values(outcome.place, model.window()))?;
+    }
+    Ok(())
+}
+
+/// The columns of the logs that `model` learnt from. A stream without a rate has no times. The label
+/// comes last, where it is easiest to fill in.
+pub fn format(model: &Model<'_>, label: &str, group: Option<&str>) -> LogFormat {
+    let description = Description::of(model);
+    let named = |name: &str, usual: &str| {
+        let is_column = !name.is_empty() && LabelSource::of_column(name).is_none();
+        if is_column { name } else { usual }.to_owned()
+    };
+    let group = group.or((!description.group_column.is_empty()).then_some("field"));
+    let group = group.map(|text| (named(description.group_column, "group"), text.to_owned()));
+    LogFormat {
+        channels: model.channel_names().map(String::from).collect(),
+        period_us: model.rate_hz().map(|hertz| 1e6 / f64::from(hertz)),
+        constants: group
+            .into_iter()
+            .chain([(named(description.label_column, "label"), label.into())])
+            .collect(),
+    }
+}
+
+/// Saves one window in `folder`, and returns the file's name. The name comes from the values, so
+/// a window that was saved before, and perhaps labelled since, is left as it is.
+pub fn save(folder: &Path, format: &LogFormat, values: &[impl Display]) -> Result<String> {
+    let text = String::from_iter(values.iter().map(|value| format!("{value},")));
+    let name = format!(
+        "window-{:016x}.csv",
+        crc::Crc::<u64>::new(&crc::CRC_64_XZ).checksum(text.as_bytes())
+    );
+    files::write_if_absent(
+        &folder.join(&name),
+        &[format.header()?, format.rows(0, values)?].concat(),
+    )?;
+    Ok(name)
+}
