@@ -132,14 +132,30 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
             .for_each(|(name, score)| emit(&format_args!("{prefix}{name}"), score));
     };
     match group {
-        Group::Losses | Group::Hull | Group::Total => {
+        Group::Losses => {
             for &loss in Loss::ALL {
-                let prefix = if loss == Loss::ZeroOne {
-                    "zero_one"
-                } else {
-                    loss.name()
-                };
-                scores(&prefix, &under_loss(group, loss, set, scratch)?);
+                let aleatoric = set.aleatoric(loss)?;
+                let columns = [
+                    ("_eu", set.epistemic(loss)?),
+                    ("_au_lower", aleatoric.lower),
+                    ("_au_upper", aleatoric.upper),
+                ];
+                scores(&column_prefix(loss), &columns);
+            }
+        }
+        Group::Hull => {
+            for &loss in Loss::ALL {
+                let bracket = set.hull(scratch)?.upper_aleatoric(loss)?;
+                let gap = Score::from_bits(bracket.upper.to_bits() - bracket.lower.to_bits());
+                let columns = [("_au_upper_hull", bracket.lower), ("_hull_gap", gap)];
+                scores(&column_prefix(loss), &columns);
+            }
+        }
+        Group::Total => {
+            for &loss in Loss::ALL {
+                let total = set.total(loss)?;
+                let columns = [("_tu_lower", total.lower), ("_tu_upper", total.upper)];
+                scores(&column_prefix(loss), &columns);
             }
         }
         Group::Bayes => {
@@ -204,29 +220,11 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
     Ok(())
 }
 
-fn under_loss(
-    group: Group,
-    loss: Loss,
-    set: &CredalSlice<'_>,
-    scratch: &mut [u32],
-) -> Result<Vec<(&'static str, Score)>> {
-    Ok(match group {
-        Group::Hull => {
-            let bracket = set.hull(scratch)?.upper_aleatoric(loss)?;
-            let gap = Score::from_bits(bracket.upper.to_bits() - bracket.lower.to_bits());
-            vec![("_au_upper_hull", bracket.lower), ("_hull_gap", gap)]
-        }
-        Group::Total => {
-            let total = set.total(loss)?;
-            vec![("_tu_lower", total.lower), ("_tu_upper", total.upper)]
-        }
-        _ => {
-            let aleatoric = set.aleatoric(loss)?;
-            vec![
-                ("_eu", set.epistemic(loss)?),
-                ("_au_lower", aleatoric.lower),
-                ("_au_upper", aleatoric.upper),
-            ]
-        }
-    })
+/// The name of `loss` as it starts a column's name.
+fn column_prefix(loss: Loss) -> &'static str {
+    if loss == Loss::ZeroOne {
+        "zero_one"
+    } else {
+        loss.name()
+    }
 }

@@ -34,8 +34,8 @@ impl Study {
         let (members, epochs, batch, size, training_images, test_images) = match (network, quick) {
             (Net::Resnet18, false) => (5, 5, 256, Some(224), None, 10_000),
             (Net::Resnet18, true) => (2, 2, 16, Some(64), Some(160), 100),
-            (_, false) => (5, 20, 64, None, None, 10_000),
-            (_, true) => (5, 1, 64, None, Some(3000), 1000),
+            (Net::Mlp | Net::Cnn, false) => (5, 20, 64, None, None, 10_000),
+            (Net::Mlp | Net::Cnn, true) => (5, 1, 64, None, Some(3000), 1000),
         };
         Self {
             data,

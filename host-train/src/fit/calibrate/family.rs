@@ -96,24 +96,33 @@ impl PolicyFamily {
     }
 }
 
+/// The EU under `loss` of two members at (1 ± `t`) / 2 on two classes.
 fn divergence(loss: Loss, t: f64) -> f64 {
     match loss {
         Loss::Log => t * ((1.0 + t) / (1.0 - t)).log2(),
         Loss::Brier => 2.0 * t * t,
         Loss::Spherical => t * t / f64::midpoint(1.0, t * t).sqrt(),
-        _ => t,
+        Loss::ZeroOne => t,
+        _ => unknown(loss),
     }
 }
 
+/// The AU under `loss` of a member that spreads `t` evenly over so many `others` besides its best class.
 fn entropy(loss: Loss, t: f64, others: f64) -> f64 {
     let squares = (1.0 - t).powi(2) + t * t / others;
     match loss {
         Loss::ZeroOne => t,
-        // At the uniform distribution, every member passes.
+        // Every member passes once `t` reaches the uniform distribution.
         _ if t >= others / (others + 1.0) => f64::INFINITY,
         Loss::Log if t > 0.0 => -(1.0 - t) * (1.0 - t).log2() - t * (t / others).log2(),
         Loss::Brier => 1.0 - squares,
         Loss::Spherical => 1.0 - squares.sqrt(),
-        _ => t,
+        Loss::Log => 0.0,
+        _ => unknown(loss),
     }
+}
+
+/// `Loss` is non-exhaustive. The tests build a family for each of `Loss::ALL`, so a new loss stops here.
+fn unknown(loss: Loss) -> ! {
+    unreachable!("no family of limits has the {} loss", loss.name())
 }

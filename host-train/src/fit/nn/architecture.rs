@@ -164,7 +164,7 @@ impl Architecture {
         let sweep = sweep.context("its kernel is larger than that; shrink or pad it")?;
         let channels = match layer {
             Layer::Dense(count) | Layer::Convolution(count, _) => count,
-            _ => input.channels,
+            Layer::Depthwise(_) | Layer::MaxPool(_) | Layer::AveragePool(_) => input.channels,
         };
         let output = Shape::after(&sweep, channels);
         let stage = Stage {

@@ -17,9 +17,13 @@ pub enum Backend {
 impl Backend {
     /// Opens the candle device, or says why it is not available.
     pub fn open(self) -> Result<Device> {
-        if self == Self::Cpu {
-            return Ok(Device::Cpu);
+        match self {
+            Self::Cpu => Ok(Device::Cpu),
+            Self::Cuda => Self::open_cuda(),
         }
+    }
+
+    fn open_cuda() -> Result<Device> {
         ensure!(
             cfg!(feature = "cuda"),
             "this host-train was built without CUDA; build it with `--features cuda`, or pass \

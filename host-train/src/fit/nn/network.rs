@@ -4,7 +4,7 @@ use super::ops::{self, Activation};
 use super::{Architecture, Layer, Learner, Shape, Stage};
 use crate::support::seed::Random;
 use anyhow::ensure;
-use candle_core::{Device, Result, Tensor, Var};
+use candle_core::{Device, Error, Result, Tensor, Var};
 use rand::RngExt;
 
 /// A layer's weights and biases.
@@ -138,26 +138,33 @@ impl Network {
                 .last()
                 .unwrap_or(inputs)
                 .reshape(shape.batch(count))?;
-            let (activation, pool) = match later.first() {
-                None => (Activation::Identity, None),
-                Some((next, _)) => (
-                    Activation::Relu,
-                    matches!(next.layer, Layer::MaxPool(_)).then_some(&next.sweep),
-                ),
+            let next = later.first().map(|(next, _)| next);
+            let activation = match next {
+                Some(_) => Activation::Relu,
+                None => Activation::Identity,
             };
-            let pool = pool.filter(|_| matches!(layer, Layer::Convolution(..)));
-            let output = match (
-                layer,
-                &weights.as_ref().map(|weights| weights.tensors(training)),
-            ) {
-                (Layer::MaxPool(_), _) => ops::max_pool(input, sweep)?,
-                (Layer::Depthwise(_), Some([weight, bias])) => {
-                    ops::depthwise(input, weight, bias, sweep, activation)?
+            let fuses = |next: &&Stage| {
+                matches!(
+                    (layer, next.layer),
+                    (Layer::Convolution(..), Layer::MaxPool(_))
+                )
+            };
+            let pool = next.filter(fuses).map(|next| &next.sweep);
+            let tensors = || match weights {
+                Some(weights) => Ok(weights.tensors(training)),
+                None => Err(Error::msg(format!("the layer {layer} has no weights"))),
+            };
+            let output = match layer {
+                Layer::Dense(_) | Layer::Convolution(..) => {
+                    let [weight, bias] = tensors()?;
+                    ops::convolve(input, &weight, &bias, sweep, activation, pool)?
                 }
-                (_, Some([weight, bias])) => {
-                    ops::convolve(input, weight, bias, sweep, activation, pool)?
+                Layer::Depthwise(_) => {
+                    let [weight, bias] = tensors()?;
+                    ops::depthwise(input, &weight, &bias, sweep, activation)?
                 }
-                (_, None) => ops::average_pool(input, sweep)?,
+                Layer::MaxPool(_) => ops::max_pool(input, sweep)?,
+                Layer::AveragePool(_) => ops::average_pool(input, sweep)?,
             };
             outputs.extend(pool.map(|_| output.clone()));
             outputs.push(output);

@@ -74,9 +74,11 @@ impl Set {
         match self {
             Self::Food101 => vec![["meta/train.txt", "meta/test.txt"][index]],
             Self::Cifar100 => vec![["train.bin", "test.bin"][index]],
-            _ => (self.downloads(split).iter())
-                .map(|download| download.name().trim_end_matches(".gz"))
-                .collect(),
+            Self::FashionMnist | Self::Mnist | Self::Kmnist | Self::Svhn => {
+                (self.downloads(split).iter())
+                    .map(|download| download.name().trim_end_matches(".gz"))
+                    .collect()
+            }
         }
     }
 }

@@ -73,10 +73,12 @@ impl Page<'_> {
             }
             match self.model.policy().judge(case.scores).verdict {
                 Verdict::Abstain { reason, .. } => *tally.reasons.entry(reason).or_default() += 1,
-                _ => {
+                Verdict::Accept { .. } => {
                     *tally.answers.entry(case.scores.class).or_default() += 1;
                     tally.wrong += usize::from(case.is_wrong());
                 }
+                // `Verdict` is non-exhaustive, and no other verdict is an answer.
+                _ => {}
             }
         }
         tallies.into_values().collect()
