@@ -1,6 +1,7 @@
 //! A figure as SVG: curves in bands of one deviation, or single values with bars.
 
 use super::figure::{Figure, Row};
+use crate::support::palette;
 use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -10,16 +11,15 @@ const KEY_WIDTH: u32 = 100;
 const TITLE_HEIGHT: u32 = 40;
 const MOST_COLUMNS: usize = 3;
 const FONT: &str = "sans-serif";
-/// Okabe and Ito's colours, which readers with any colour vision can tell apart.
 const COLOURS: [RGBColor; 8] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(0, 0, 0),
-    RGBColor(150, 150, 150),
+    palette::BLUE,
+    palette::VERMILION,
+    palette::GREEN,
+    palette::PURPLE,
+    palette::ORANGE,
+    palette::SKY_BLUE,
+    BLACK,
+    palette::GREY,
 ];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;

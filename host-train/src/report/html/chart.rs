@@ -1,99 +1,177 @@
-//! Axes and marks, as inline SVG. The style sheet colours them by class.
+//! Draws a chart as inline SVG, with its key as HTML.
+//!
+//! The style sheet turns black into the page's text colour and white into its background, so that
+//! charts follow a dark theme.
 
-use maud::{Markup, html};
-use std::ops::RangeInclusive;
+use anyhow::Result;
+use maud::{Markup, PreEscaped, html};
+use plotters::prelude::*;
+use std::ops::Range;
 
-const SIZE: [f64; 2] = [480.0, 340.0];
-/// Where the axes' least and greatest values lie, across and down.
-const ENDS: [[f64; 2]; 2] = [[62.0, 462.0], [292.0, 12.0]];
+/// plotters rounds to whole units, so a chart is drawn at twice the size that the page shows.
+const SIZE: (u32, u32) = (960, 680);
+const FONT: (&str, u32) = ("sans-serif", 31);
 
-pub struct Axis {
-    name: String,
-    range: RangeInclusive<f64>,
-    step: f64,
-    is_percent: bool,
+/// An axis with its title and its range. Values beyond the range are drawn at its end.
+pub struct ChartAxis {
+    pub title: String,
+    pub range: Range<f64>,
+    /// Whether the values are shares, which the ticks show as percentages.
+    pub is_percent: bool,
 }
 
-impl Axis {
-    /// One that covers `least` to `most`, with round ticks.
-    pub fn new(name: impl Into<String>, least: f64, most: f64, is_percent: bool) -> Self {
-        let rough = (most - least).max(1e-3) / 5.0;
-        let decade = 10_f64.powf(rough.log10().floor());
-        let steps = [1.0, 2.0, 5.0].map(|factor| factor * decade);
-        let step = steps
-            .into_iter()
-            .find(|&step| step >= 0.999 * rough)
-            .unwrap_or(10.0 * decade);
-        let first = (least / step + 1e-9).floor();
-        let last = (most / step - 1e-9).ceil().max(first + 1.0);
-        Self {
-            name: name.into(),
-            range: first * step..=last * step,
-            step,
-            is_percent,
-        }
-    }
-
-    fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
-        let values = (0..).map(|tick| self.range.start() + f64::from(tick) * self.step);
-        values
-            .take_while(|value| *value < self.range.end() + self.step / 2.0)
-            .map(|value| {
-                let (factor, unit) = if self.is_percent {
-                    (100.0, "%")
-                } else {
-                    (1.0, "")
-                };
-                (
-                    value,
-                    format!("{}{unit}", (value * factor * 1e6).round() / 1e6),
-                )
-            })
-    }
+/// The way in which a series' points are drawn.
+#[derive(Clone, Copy)]
+pub enum Mark {
+    Line,
+    BoldLine,
+    DashedLine,
+    Dots,
+    /// Translucent dots, for so many that they overlap.
+    FaintDots,
+    /// A large dot with a halo, which stands out on top of lines.
+    Highlight,
 }
 
-/// Across, and up.
-pub struct Chart(pub [Axis; 2]);
+/// Points that are drawn alike, and have one entry in the key.
+pub struct ChartSeries {
+    pub name: &'static str,
+    pub mark: Mark,
+    pub colour: RGBColor,
+    pub points: Vec<(f64, f64)>,
+}
+
+/// A chart of several series, of which later ones are drawn over earlier ones.
+pub struct Chart {
+    pub x: ChartAxis,
+    pub y: ChartAxis,
+    pub series: Vec<ChartSeries>,
+}
 
 impl Chart {
-    /// A value beyond an axis lies at its end.
-    fn at(&self, axis: usize, value: f64) -> String {
-        let range = &self.0[axis].range;
-        let [from, to] = ENDS[axis];
-        let share = ((value - range.start()) / (range.end() - range.start())).clamp(0.0, 1.0);
-        format!("{:.1}", from + share * (to - from))
-    }
-
-    pub fn line(&self, class: &str, points: &[(f64, f64)]) -> Markup {
-        let points = points
-            .iter()
-            .map(|&(x, y)| format!("{},{}", self.at(0, x), self.at(1, y)));
-        html! { polyline class=(class) points=(Vec::from_iter(points).join(" ")) {} }
-    }
-
-    pub fn dot(&self, class: &str, (x, y): (f64, f64), radius: f64) -> Markup {
-        html! { circle class=(class) cx=(self.at(0, x)) cy=(self.at(1, y)) r=(radius) {} }
-    }
-
-    /// The axes with `marks` on them, and below that each class's name in the `key`.
-    pub fn draw(&self, marks: Markup, key: &[(&str, &str)]) -> Markup {
-        let [across, up] = &self.0;
-        let [[left, right], [bottom, top]] = ENDS;
+    /// The chart, and below it the key, which names the topmost series first.
+    pub fn markup(&self) -> Markup {
+        let svg = self.svg().expect("drawing into a string does no I/O");
         html! {
-            svg viewBox={ "0 0 " (SIZE[0]) " " (SIZE[1]) } role="img" aria-label={ (up.name) " against " (across.name) } {
-                @for (value, text) in across.ticks() {
-                    line.grid x1=(self.at(0, value)) x2=(self.at(0, value)) y1=(top) y2=(bottom) {}
-                    text x=(self.at(0, value)) y=(bottom + 18.0) text-anchor="middle" { (text) }
+            // plotters escapes all the text that it writes.
+            div role="img" aria-label={ (self.y.title) " against " (self.x.title) } { (PreEscaped(svg)) }
+            p.key {
+                @for series in self.series.iter().rev() {
+                    span class=(series.mark.key_class()) style=[colour_style(series.colour)] { (series.name) } " "
                 }
-                @for (value, text) in up.ticks() {
-                    line.grid x1=(left) x2=(right) y1=(self.at(1, value)) y2=(self.at(1, value)) {}
-                    text x=(left - 6.0) y=(self.at(1, value)) dy="4" text-anchor="end" { (text) }
-                }
-                text x=(left.midpoint(right)) y=(SIZE[1] - 8.0) text-anchor="middle" { (across.name) }
-                text transform="rotate(-90)" x=(-top.midpoint(bottom)) y="12" text-anchor="middle" { (up.name) }
-                (marks)
             }
-            p.key { @for (class, name) in key { span class=(class) { (name) } " " } }
         }
+    }
+
+    fn svg(&self) -> Result<String> {
+        let mut svg = String::new();
+        self.draw(SVGBackend::with_string(&mut svg, SIZE))?;
+        Ok(svg)
+    }
+
+    fn draw(&self, backend: SVGBackend<'_>) -> Result<()> {
+        let area = backend.into_drawing_area();
+        let mut chart = ChartBuilder::on(&area)
+            .margin_top(24)
+            .margin_right(36)
+            .x_label_area_size(84)
+            .y_label_area_size(124)
+            .build_cartesian_2d(self.x.range.clone(), self.y.range.clone())?;
+        chart
+            .configure_mesh()
+            .x_labels(7)
+            .y_labels(7)
+            .x_label_formatter(&|&x| self.x.tick_label(x))
+            .y_label_formatter(&|&y| self.y.tick_label(y))
+            .x_desc(&self.x.title)
+            .y_desc(&self.y.title)
+            .label_style(FONT)
+            .axis_style(TRANSPARENT)
+            .light_line_style(TRANSPARENT)
+            .bold_line_style(BLACK.mix(0.12).stroke_width(2))
+            .draw()?;
+        for series in &self.series {
+            let points = (series.points.iter()).map(|&(x, y)| (self.x.clamp(x), self.y.clamp(y)));
+            let stroke = |width| series.colour.stroke_width(width);
+            let dots = |radius: u32, colour: RGBAColor| {
+                (points.clone()).map(move |point| Circle::new(point, radius, colour.filled()))
+            };
+            match series.mark {
+                Mark::Line => chart.draw_series(LineSeries::new(points, stroke(3))),
+                Mark::BoldLine => chart.draw_series(LineSeries::new(points, stroke(6))),
+                Mark::DashedLine => {
+                    chart.draw_series(DashedLineSeries::new(points, 10, 8, stroke(3)))
+                }
+                Mark::Dots => chart.draw_series(dots(5, series.colour.into())),
+                Mark::FaintDots => chart.draw_series(dots(5, series.colour.mix(0.35))),
+                Mark::Highlight => {
+                    chart.draw_series(dots(14, WHITE.into()).chain(dots(10, series.colour.into())))
+                }
+            }?;
+        }
+        Ok(area.present()?)
+    }
+}
+
+impl ChartAxis {
+    fn clamp(&self, value: f64) -> f64 {
+        value.clamp(self.range.start, self.range.end)
+    }
+
+    fn tick_label(&self, value: f64) -> String {
+        let rounded = |value: f64| (value * 1e6).round() / 1e6;
+        match self.is_percent {
+            true => format!("{}%", rounded(100.0 * value)),
+            false => rounded(value).to_string(),
+        }
+    }
+}
+
+impl Mark {
+    /// The class by which the style sheet chooses the key's symbol.
+    fn key_class(self) -> &'static str {
+        match self {
+            Self::Line | Self::BoldLine => "line",
+            Self::DashedLine => "dashes",
+            Self::Dots | Self::FaintDots | Self::Highlight => "dot",
+        }
+    }
+}
+
+/// The inline style that colours a key's symbol; `None` for black, which follows the text.
+fn colour_style(colour: RGBColor) -> Option<String> {
+    let RGBColor(red, green, blue) = colour;
+    (colour != BLACK).then(|| format!("--colour:#{red:02x}{green:02x}{blue:02x}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn titles_stay_text_and_an_infinite_value_lies_at_its_axis_end() {
+        let markup = |far: f64| {
+            let axis = || ChartAxis {
+                title: "</svg><script>".into(),
+                range: 0.0..1.0,
+                is_percent: false,
+            };
+            let series = ChartSeries {
+                name: "<script>",
+                mark: Mark::DashedLine,
+                colour: BLACK,
+                points: vec![(0.0, 0.5), (far, 0.5)],
+            };
+            let chart = Chart {
+                x: axis(),
+                y: axis(),
+                series: vec![series],
+            };
+            chart.markup().into_string()
+        };
+        let infinite = markup(f64::INFINITY);
+        assert!(infinite.contains("&lt;script&gt;") && !infinite.contains("<script>"));
+        assert_eq!(infinite, markup(1.0));
+        assert_ne!(infinite, markup(0.9));
     }
 }

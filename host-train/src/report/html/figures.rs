@@ -1,14 +1,18 @@
 //! The page's two charts: accuracy as inputs are rejected, and EU against AU.
 
 use super::Page;
-use super::chart::{Axis, Chart};
+use super::chart::{Chart, ChartAxis, ChartSeries, Mark};
 use crate::evaluate::metrics::rejection_curve;
 use crate::fit::calibrate::{Case, PolicyFamily};
+use crate::support::palette;
 use credal_nostd::Score;
 use maud::{Markup, html};
+use plotters::style::BLACK;
 
 /// More dots than this would hide one another, and swell the file.
 const MOST_DOTS: usize = 1500;
+/// The share of its length by which an axis goes on past the farthest value.
+const MARGIN: f64 = 0.05;
 
 impl Page<'_> {
     pub(super) fn rejection_curves(&self) -> Markup {
@@ -28,25 +32,53 @@ impl Page<'_> {
             .into_iter()
             .flatten()
             .fold(0.99, |least, point| point.1.min(least));
-        let chart = Chart([
-            Axis::new("rejected", 0.0, 1.0, true),
-            Axis::new("accuracy on the rest", least, 1.0, true),
-        ]);
-        let marks = html! {
-            (chart.line("chance", &[(0.0, summary.accuracy), (1.0, summary.accuracy)]))
-            (chart.line("single", &single))
-            (chart.line("mean", &mean))
-            (chart.line("ours", &ours))
-            @if let Some(error) = summary.error_accepted { (chart.dot("point", (1.0 - summary.coverage, 1.0 - error), 6.0)) }
+        let shares = |title: &str, least: f64| ChartAxis {
+            title: title.into(),
+            range: least..1.0,
+            is_percent: true,
         };
-        let key = [
-            ("point", "this model's limits"),
-            ("ours", "credal measures and guard"),
-            ("mean", "the mean's top probability"),
-            ("single", "one network's top probability"),
-            ("chance", "at random"),
-        ];
-        chart.draw(marks, &key)
+        let chance = vec![(0.0, summary.accuracy), (1.0, summary.accuracy)];
+        let limits = (summary.error_accepted).map(|error| (1.0 - summary.coverage, 1.0 - error));
+        let chart = Chart {
+            x: shares("rejected", 0.0),
+            y: shares(
+                "accuracy on the rest",
+                (least - MARGIN * (1.0 - least)).max(0.0),
+            ),
+            series: vec![
+                ChartSeries {
+                    name: "at random",
+                    mark: Mark::DashedLine,
+                    colour: palette::GREY,
+                    points: chance,
+                },
+                ChartSeries {
+                    name: "one network's top probability",
+                    mark: Mark::Line,
+                    colour: palette::ORANGE,
+                    points: single,
+                },
+                ChartSeries {
+                    name: "the mean's top probability",
+                    mark: Mark::Line,
+                    colour: palette::GREEN,
+                    points: mean,
+                },
+                ChartSeries {
+                    name: "credal measures and guard",
+                    mark: Mark::BoldLine,
+                    colour: palette::BLUE,
+                    points: ours,
+                },
+                ChartSeries {
+                    name: "this model's limits",
+                    mark: Mark::Highlight,
+                    colour: BLACK,
+                    points: Vec::from_iter(limits),
+                },
+            ],
+        };
+        chart.markup()
     }
 
     /// The rejection curve if inputs are ranked by the top probability of the first `members`'
@@ -76,54 +108,62 @@ impl Page<'_> {
 
     pub(super) fn uncertainties(&self) -> Markup {
         let policy = self.model.policy();
-        let place = |case: &Case| {
-            (
-                case.scores.aleatoric.to_f64(),
-                case.scores.epistemic.to_f64(),
-            )
+        let cases = &self.shown.cases;
+        let au = |case: &Case| case.scores.aleatoric.to_f64();
+        let eu = |case: &Case| case.scores.epistemic.to_f64();
+        let axis = |title: String, score: fn(&Case) -> f64| {
+            let finite = cases.iter().map(score).filter(|score| score.is_finite());
+            ChartAxis {
+                title,
+                range: 0.0..(1.0 + MARGIN) * finite.fold(0.1, f64::max),
+                is_percent: false,
+            }
         };
-        let most = |part: fn((f64, f64)) -> f64| {
-            self.shown
-                .cases
+        let stride = cases.len().div_ceil(MOST_DOTS);
+        let dots = |is_wrong: bool| {
+            let shown = cases
                 .iter()
-                .map(place)
-                .map(part)
-                .filter(|x| x.is_finite())
-                .fold(0.1, f64::max)
+                .step_by(stride)
+                .filter(|case| case.is_wrong() == is_wrong);
+            shown.map(|case| (au(case), eu(case))).collect()
         };
-        let chart = Chart([
-            Axis::new(
+        let au_limit = policy.aleatoric.max.to_f64();
+        let eu_limit = policy.epistemic.max.to_f64();
+        let chart = Chart {
+            x: axis(
                 format!(
                     "upper AU ({}): the classes overlap",
                     policy.aleatoric.loss.name()
                 ),
-                0.0,
-                most(|at| at.0),
-                false,
+                au,
             ),
-            Axis::new(
+            y: axis(
                 format!("EU ({}): members disagree", policy.epistemic.loss.name()),
-                0.0,
-                most(|at| at.1),
-                false,
+                eu,
             ),
-        ]);
-        let stride = self.shown.cases.len().div_ceil(MOST_DOTS);
-        let mut shown = Vec::from_iter(self.shown.cases.iter().step_by(stride));
-        shown.sort_by_key(|case| case.is_wrong());
-        let au = policy.aleatoric.max.to_f64();
-        let eu = policy.epistemic.max.to_f64();
-        let marks = html! {
-            @for case in shown { (chart.dot(if case.is_wrong() { "wrong" } else { "right" }, place(case), 2.6)) }
-            (chart.line("limit", &[(0.0, eu), (au, eu), (au, 0.0)]))
+            series: vec![
+                ChartSeries {
+                    name: "right best guess",
+                    mark: Mark::FaintDots,
+                    colour: palette::BLUE,
+                    points: dots(false),
+                },
+                ChartSeries {
+                    name: "wrong best guess",
+                    mark: Mark::Dots,
+                    colour: palette::VERMILION,
+                    points: dots(true),
+                },
+                ChartSeries {
+                    name: "accepted inside, if healthy and familiar enough",
+                    mark: Mark::DashedLine,
+                    colour: BLACK,
+                    points: vec![(0.0, eu_limit), (au_limit, eu_limit), (au_limit, 0.0)],
+                },
+            ],
         };
-        let key = [
-            ("right", "right best guess"),
-            ("wrong", "wrong best guess"),
-            ("limit", "accepted inside, if healthy and familiar enough"),
-        ];
         html! {
-            (chart.draw(marks, &key))
+            (chart.markup())
             @if stride > 1 { p.note { "One " (self.noun()) " in " (stride) " is shown." } }
         }
     }
