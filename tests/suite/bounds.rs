@@ -3,7 +3,7 @@
 use crate::support::{Run, WAVES, beside_waves_model, folder, logs, npy, number, read_json, run};
 use benches::ensembles;
 use benches::simulation::{self, Grouping, TRIALS, World};
-use host_train::fit::calibrate::Evidence;
+use host_train::fit::calibrate::{Evidence, MoreGroups, Unmet};
 use host_train::model::target::{Promise, Target};
 use serde_json::json;
 use std::fs;
@@ -123,12 +123,29 @@ const BARE: &str = "calibrate --outputs p.npy --labels y.txt --groups g.csv";
 #[test]
 fn too_few_groups_certify_nothing_however_many_rows_they_have() {
     for (error, fewest, size) in [(0.01, 299, 1), (0.05, 59, 40)] {
+        let too_few =
+            (0..(fewest - 1) * size).map(|input| simulation::case(0.1, false, input / size));
+        let unmet = simulation::bound(error, Promise::Certified)
+            .policy(&Vec::from_iter(too_few), &ensembles::zero_one(2))
+            .unwrap_err();
+        let Unmet::Error {
+            groups,
+            errors,
+            needed: MoreGroups::About(more),
+            ..
+        } = &unmet
+        else {
+            panic!("{unmet:?}");
+        };
+        assert_eq!(*groups, fewest - 1);
+        assert!(
+            errors[0].value > error && errors[0].coverage == 1.0,
+            "{unmet:?}"
+        );
+        assert!((1..fewest / 10).contains(more), "{unmet:?}");
+
         let line = format!("{BARE} --max-error {error} --certify");
-        run(&flawless("few", fewest - 1, size), &line).fails(&[
-            "cannot be certified",
-            "can be, at a coverage of 100.0%",
-            "more calibration group",
-        ]);
+        run(&flawless("few", fewest - 1, size), &line).fails(&[&unmet.to_string()]);
         let enough =
             run(&flawless("few", fewest, size), &line).says(&["no input has the class \"2\""]);
         assert_eq!(enough.json()["coverage"], 1.0);
@@ -218,6 +235,7 @@ fn a_model_gets_new_limits_in_any_losses_that_the_device_keeps() {
         &format!("{line} --eu-loss log --au-loss spherical"),
     )
     .json();
+    assert_eq!(report["groups"], 12);
     let new = run(&folder, "inspect new.credal --json").json();
     assert_eq!(
         [&new["policy"]["eu_loss"], &new["policy"]["au_loss"]],
@@ -242,7 +260,7 @@ fn a_model_gets_new_limits_in_any_losses_that_the_device_keeps() {
         &folder,
         "calibrate model.credal data --out new.credal --max-error 0.05 --certify",
     )
-    .fails(&["from 12 groups"]);
+    .fails(&["cannot be certified"]);
     assert!(before == fs::read(folder.join("new.credal")).unwrap());
 
     let line = "calibrate new.credal data --out new.credal \
@@ -330,13 +348,15 @@ fn the_certifying_groups_are_drawn_blind_to_order_and_labels() {
     .unwrap();
     let strict = "calibrate out/model.credal new.csv --out new.credal \
                   --max-error 0.001 --certify --false-alarms 0.01";
-    run(&folder, strict).fails(&["from 1500 groups"]);
+    run(&folder, strict).fails(&["cannot be certified"]);
     let certify = "--max-error 0.4 --certify --false-alarms 0.01";
     let loose = run(
         &folder,
         &format!("calibrate out/model.credal new.csv --out new.credal --json {certify}"),
-    );
-    assert!((number(&loose.json()["accuracy"]) - 0.75).abs() < 0.03);
+    )
+    .json();
+    assert_eq!(loose["groups"], 1500);
+    assert!((number(&loose["accuracy"]) - 0.75).abs() < 0.03);
 
     // A tenth of the rows have labels of their own, which no model can get right.
     let rare = (0..100).map(|row| format!("0,0,once {row}\n"));
@@ -372,17 +392,16 @@ fn a_certificate_over_uneven_groups_says_how_it_weighs_them() {
         lines(|input| (input + input / 500) % 2),
     )
     .unwrap();
-    let policy = run(
-        &folder,
-        &format!("{BARE} --max-error 0.05 --certify --format rust"),
-    )
-    .says(&["50.0% are wrong"]);
-    assert!(
-        policy
-            .succeeds()
-            .out
-            .contains("with every group weighted equally")
-    );
+    let line = format!("{BARE} --max-error 0.05 --certify");
+    let figures = run(&folder, &line)
+        .says(&["the long ones are worse"])
+        .json();
+    assert_eq!(figures["error_accepted"], 0.5);
+    assert!(number(&figures["error_accepted_by_group"]) < 0.01);
+    let rust = run(&folder, &format!("{line} --format rust"))
+        .succeeds()
+        .out;
+    assert!(rust.contains("with every group weighted equally"), "{rust}");
 }
 
 #[test]

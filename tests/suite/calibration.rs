@@ -251,10 +251,11 @@ fn a_few_clear_errors_do_not_stop_a_small_set_from_certifying() {
         Evidence::of(&cases, &policy(0.05).unwrap()).accepted(),
         127.0
     );
-    assert!(
-        policy(1e-7)
-            .unwrap_err()
-            .to_string()
-            .contains("times as many groups")
-    );
+    assert!(matches!(
+        policy(1e-7),
+        Err(Unmet::Error {
+            needed: MoreGroups::TooMany,
+            ..
+        })
+    ));
 }

@@ -1,7 +1,12 @@
 //! Tests of what `train` accepts, refuses and says with no flags.
 
 use crate::support::{folder, logs, number, read_json, run};
-use host_train::dataset::{Dataset, Form, Grouped, Recording};
+use benches::simulation;
+use host_train::dataset::{Dataset, Form, Grouped, Layout, Recording};
+use host_train::fit::calibrate::Unmet;
+use host_train::formats::{self, Columns};
+use host_train::model::target::Promise;
+use host_train::pipeline::{self, Settings};
 use host_train::support::ui::Ui;
 use rand::RngExt;
 use serde_json::Value;
@@ -163,10 +168,10 @@ fn copies_of_rows_do_not_make_noise_look_learnt() {
         format!("{header}\n{}", rows.repeat(10)),
     )
     .unwrap();
-    run(&folder, "train t.csv --out out").fails(&[
-        "540 rows with the values of another",
-        "600 rows in 60 groups",
-    ]);
+    run(&folder, "train t.csv --out out").fails(&["rows with the values of another"]);
+    let report = read_json(folder.join("out/unmet/report.json"));
+    assert_eq!(report["training_inputs"], 600);
+    assert_eq!(report["training_groups"], 60);
 }
 
 #[test]
@@ -175,16 +180,37 @@ fn a_refused_error_bound_offers_a_risk_that_works_and_names_the_worst_group() {
     logs::waves(&folder.join("data"), 8, 0);
     let mislabelled = logs::log(&logs::wave(12.0, 320, &mut logs::random(5)), "slow");
     fs::write(folder.join("data/odd.csv"), mislabelled).unwrap();
-    let line = "train data --window 64 --members 2 --out out";
-    let refused = run(&folder, &format!("{line} --max-error 0.05")).fails(&["from 25 groups"]);
-    let mut offer = refused
-        .err
-        .split(' ')
-        .skip_while(|word| *word != "--max-risk");
-    let risk = offer.nth(1).unwrap();
-    run(&folder, &format!("{line} --max-risk {risk}")).succeeds();
+    let ui = &Ui::default();
+    let data = formats::load(
+        &folder.join("data"),
+        &Columns::default(),
+        Layout::Stream(None),
+        ui,
+    )
+    .unwrap();
+    let settings = Settings {
+        window: Some(64),
+        members: 2,
+        target: simulation::bound(0.05, Promise::Estimated),
+        ..Settings::default()
+    };
+    let unmet = pipeline::run(&data, &settings, ui).unwrap().unmet;
+    let Some(Unmet::Error {
+        groups: 25,
+        risk: Some(offer),
+        ..
+    }) = unmet
+    else {
+        panic!("{unmet:?}");
+    };
+    let line = format!(
+        "train data --window 64 --members 2 --max-risk {} --out out",
+        offer.value
+    );
+    run(&folder, &line).succeeds();
     let calibration = &read_json(folder.join("out/report.json"))["calibration"];
-    assert_eq!(calibration["target"]["risk"].to_string(), risk);
+    assert_eq!(calibration["target"]["risk"], offer.value);
+    assert_eq!(calibration["coverage"], offer.coverage);
     assert_eq!(calibration["worst_group"]["name"], "odd.csv");
 }
 

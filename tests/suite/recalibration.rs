@@ -36,9 +36,11 @@ fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
             &format!("calibrate out/model.credal --out new.credal --json {rest}"),
         )
     };
+    let figures = run(&folder, "evaluate out/model.credal again.csv --json").json();
+    assert_eq!([&figures["seen_inputs"], &figures["inputs"]], [300; 2]);
     calibrate("again.csv --max-error 0.1 --certify").fails(&["certify nothing"]);
     for target in ["", "--max-error 0.1", "--max-risk 0.1"] {
-        calibrate(&format!("again.csv {target}")).fails(&["300 of these 300 groups"]);
+        calibrate(&format!("again.csv {target}")).fails(&["cannot show how often it is wrong"]);
         assert_eq!(
             calibrate(&format!("mixed.csv {target}")).json()["groups"],
             200
@@ -51,7 +53,7 @@ fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
         &folder,
         "export out/model.credal --format tflite --data again.csv --out npu",
     )
-    .fails(&["300 of these 300 groups"]);
+    .fails(&["cannot show how often it is wrong"]);
     let figures = run(&folder, "evaluate out/model.credal mixed.csv --json")
         .says(&["optimistic"])
         .json();

@@ -282,3 +282,32 @@ impl Display for MoreGroups {
 }
 
 impl std::error::Error for Unmet {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::target::Promise;
+
+    #[test]
+    fn advice_prints_each_of_its_values() {
+        let offer = |value, coverage| Offer { value, coverage };
+        let unmet = Unmet::Error {
+            bound: Bound {
+                max_error: 0.05,
+                confidence: 0.9,
+                kind: Promise::Certified,
+            },
+            groups: 25,
+            errors: vec![offer(0.11, 0.2), offer(0.13, 0.6)],
+            risk: Some(offer(0.064, 0.7)),
+            needed: MoreGroups::About(40),
+        };
+        assert_eq!(
+            unmet.to_string(),
+            "an error of at most 5% cannot be certified at 90% confidence from 25 groups; 11% can \
+             be, at a coverage of 20.0%, and 13% can be, at a coverage of 60.0%. It would take about \
+             40 more calibration groups like these. --max-risk 0.064 can be met now, at a coverage \
+             of 70.0%: on average, at most 6.4% of a new group's inputs are then wrong and accepted"
+        );
+    }
+}
