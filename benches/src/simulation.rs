@@ -38,7 +38,7 @@ pub enum Grouping {
 
 /// The results of many calibrations.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Outcome {
+pub struct TrialSummary {
     /// The share of the calibrations that gave a policy.
     pub granted: f64,
     /// The share of the calibrations that gave a policy whose true risk is too high.
@@ -47,7 +47,7 @@ pub struct Outcome {
     pub coverage: f64,
 }
 
-impl Outcome {
+impl TrialSummary {
     /// Summarises [`TRIALS`] calibrations, given whether each `granted` one failed, and its
     /// coverage.
     pub fn of(granted: &[(bool, f64)]) -> Self {
@@ -62,7 +62,7 @@ impl Outcome {
 
 impl World {
     /// Calibrates [`TRIALS`] times at 95% confidence.
-    pub fn calibrate(self, kind: Promise) -> Outcome {
+    pub fn calibrate(self, kind: Promise) -> TrialSummary {
         experiment(
             bound(MAX_ERROR, kind),
             |random| self.sample(random),
@@ -154,6 +154,6 @@ pub fn experiment(
     target: Target,
     sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
     truth: impl Fn(&Policy) -> (bool, f64),
-) -> Outcome {
-    Outcome::of(&Vec::from_iter(policies(target, sample).iter().map(truth)))
+) -> TrialSummary {
+    TrialSummary::of(&Vec::from_iter(policies(target, sample).iter().map(truth)))
 }

@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 use benches::ensembles;
-use benches::simulation::{self, Grouping, Outcome, TRIALS, World};
+use benches::simulation::{self, Grouping, TRIALS, TrialSummary, World};
 use host_train::fit::calibrate::{Case, Evidence, estimate};
 use host_train::model::target::{Promise, Target};
 use host_train::support::ui::percent;
@@ -76,7 +76,7 @@ fn main() -> Result<()> {
         (&windows, 150, "windows"),
         (&windows, 1000, "windows"),
     ] {
-        let Outcome {
+        let TrialSummary {
             granted,
             failed,
             coverage,
@@ -106,7 +106,7 @@ fn main() -> Result<()> {
 
 /// Draws recordings with replacement, so that all of them together are the truth. Each kind of
 /// bound is held to its own claim: the estimate's is over windows, the certificate's over groups.
-fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -> Outcome {
+fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -> TrialSummary {
     let sample = |random: &mut _| simulation::resample(cases, recordings, random);
     simulation::experiment(simulation::bound(max_error, kind), sample, |policy| {
         let truth = Evidence::of(cases, policy);
@@ -120,7 +120,7 @@ fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -
 
 /// Sets the default limit from `count` groups. A trial fails if the bound printed beside the limit
 /// is too low.
-fn default_limit(cases: &[Case], count: usize) -> Outcome {
+fn default_limit(cases: &[Case], count: usize) -> TrialSummary {
     let trial = |seed| {
         let drawn = simulation::resample(cases, count, &mut ChaCha8Rng::seed_from_u64(seed));
         let policy = Target::Default.granted(&drawn, &ensembles::zero_one(7))?;
@@ -128,7 +128,7 @@ fn default_limit(cases: &[Case], count: usize) -> Outcome {
         let truth = Evidence::of(cases, &policy);
         Some((truth.error() > bound, truth.coverage()))
     };
-    Outcome::of(&Vec::from_iter((0..TRIALS).filter_map(trial)))
+    TrialSummary::of(&Vec::from_iter((0..TRIALS).filter_map(trial)))
 }
 
 fn header(start: &str) {
@@ -139,9 +139,9 @@ fn header(start: &str) {
     println!("|---|---|---|---|---|---|---|---|");
 }
 
-fn row(name: &str, outcomes: [Outcome; 2]) {
+fn row(name: &str, outcomes: [TrialSummary; 2]) {
     let cells = outcomes.map(
-        |Outcome {
+        |TrialSummary {
              granted,
              failed,
              coverage,

@@ -8,14 +8,14 @@ use clap::Parser;
 use host_train::device::Board;
 
 #[derive(Parser)]
-struct Args {
+struct DeviceBenchArgs {
     /// Make these figures the committed ones
     #[arg(long)]
     write: bool,
 }
 
 fn main() -> Result<()> {
-    let args = Args::parse();
+    let args = DeviceBenchArgs::parse();
     let table = device::measure()?;
     for board in Board::ALL {
         println!("\n{}, emulated: instructions, not cycles\n", board.core());

@@ -10,7 +10,7 @@ use host_train::cli::SourceArgs;
 use host_train::dataset::Grouped;
 use host_train::evaluate::infer::{self, Outcome, RealLogits};
 use host_train::evaluate::metrics::{aurc, auroc};
-use host_train::paper::datasets::{Set, Split};
+use host_train::paper::datasets::{ImageSet, ImageSplit};
 use host_train::paper::{Predictions, Rank};
 use host_train::pipeline::{self, Settings};
 use host_train::report::Summary;
@@ -22,7 +22,7 @@ use std::path::PathBuf;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
-struct Args {
+struct ImagesBenchArgs {
     /// As for `train`
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -37,7 +37,7 @@ struct Args {
 type Guesses = Vec<(usize, Rank)>;
 
 fn main() -> Result<()> {
-    let args = Args::parse();
+    let args = ImagesBenchArgs::parse();
     let ui = &Ui::terminal();
     let load = |set, split| {
         let images = args.sources.sources().load(set, split, ui)?;
@@ -47,14 +47,19 @@ fn main() -> Result<()> {
         seed: args.seed,
         ..Settings::default()
     };
-    let file = pipeline::run(&load(Set::FashionMnist, Split::Train)?.0, &settings, ui)?.model;
+    let file = pipeline::run(
+        &load(ImageSet::FashionMnist, ImageSplit::Train)?.0,
+        &settings,
+        ui,
+    )?
+    .model;
     args.out
         .as_ref()
         .map(|path| fs::write(path, &file))
         .transpose()?;
     let model = Model::parse(&file)?;
 
-    let (test, classes) = load(Set::FashionMnist, Split::Test)?;
+    let (test, classes) = load(ImageSet::FashionMnist, ImageSplit::Test)?;
     let outcomes = infer::run(&model, &test)?;
     let summary = Summary::of(&model, &Grouped::new(test), &outcomes);
     let mut table = summary.table();
@@ -63,11 +68,11 @@ fn main() -> Result<()> {
     let unfamiliar = |set| {
         anyhow::Ok(measures(
             &model,
-            &infer::run(&model, &load(set, Split::Test)?.0)?,
+            &infer::run(&model, &load(set, ImageSplit::Test)?.0)?,
         ))
     };
-    let mnist = unfamiliar(Set::Mnist)?;
-    let kmnist = unfamiliar(Set::Kmnist)?;
+    let mnist = unfamiliar(ImageSet::Mnist)?;
+    let kmnist = unfamiliar(ImageSet::Kmnist)?;
 
     println!("| Measure | Accuracy | AURC | AUROC, MNIST | AUROC, KMNIST |\n|---|---|---|---|---|");
     for (index, (name, guesses)) in measures(&model, &outcomes).into_iter().enumerate() {

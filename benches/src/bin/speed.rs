@@ -16,8 +16,8 @@ const CLASSES: usize = 10;
 const MEMBERS: usize = 5;
 const REPEATS: usize = 9;
 
-type Set = CredalSet<CLASSES, MEMBERS>;
-type Input = [[f32; CLASSES]; MEMBERS];
+type FashionSet = CredalSet<CLASSES, MEMBERS>;
+type MemberProbabilities = [[f32; CLASSES]; MEMBERS];
 
 fn main() -> Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -35,7 +35,7 @@ fn main() -> Result<()> {
 
     let logits = npyz::NpyFile::new(fs::File::open(data)?)?.into_vec::<f32>()?;
     let members = Vec::from_iter(logits.as_chunks().0.iter().map(softmax));
-    let bench = Bench {
+    let bench = Comparison {
         inputs: members.as_chunks().0,
         peers,
     };
@@ -57,7 +57,7 @@ fn main() -> Result<()> {
 }
 
 #[inline(always)]
-fn eu_and_au(set: &Set, loss: Loss) -> Result<[Score; 3], Error> {
+fn eu_and_au(set: &FashionSet, loss: Loss) -> Result<[Score; 3], Error> {
     let aleatoric = set.aleatoric(loss)?;
     Ok([set.epistemic(loss)?, aleatoric.lower, aleatoric.upper])
 }
@@ -68,25 +68,25 @@ fn softmax(logits: &[f32; CLASSES]) -> [f32; CLASSES] {
     weights.map(|weight| weight / weights.iter().sum::<f32>())
 }
 
-fn filled(input: &Input) -> Result<Set, Error> {
-    let mut set = Set::new();
+fn filled(input: &MemberProbabilities) -> Result<FashionSet, Error> {
+    let mut set = FashionSet::new();
     input
         .iter()
         .try_for_each(|member| set.push_probabilities(member))?;
     Ok(set)
 }
 
-struct Bench<'a> {
-    inputs: &'a [Input],
+struct Comparison<'a> {
+    inputs: &'a [MemberProbabilities],
     peers: Value,
 }
 
-impl Bench<'_> {
+impl Comparison<'_> {
     /// Times `measure`, and prints it beside each peer, which must have found the same values.
     fn row<const N: usize>(
         &self,
         name: &str,
-        measure: impl Fn(&Set) -> Result<[Score; N], Error>,
+        measure: impl Fn(&FashionSet) -> Result<[Score; N], Error>,
     ) -> Result<()> {
         let sets = self
             .inputs

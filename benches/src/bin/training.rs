@@ -8,10 +8,10 @@ use candle_core::Device;
 use clap::Parser;
 use host_train::cli::SourceArgs;
 use host_train::fit::nn::{self, Network};
-use host_train::fit::train::{Curve, Inputs, Schedule, Trainer, TrainingSet};
+use host_train::fit::train::{Inputs, RateCurve, Schedule, Trainer, TrainingSet};
 use host_train::formats::outputs::npy;
-use host_train::paper::datasets::{Images, Set, Split};
-use host_train::paper::{Net, Predictions};
+use host_train::paper::datasets::{ImageSet, ImageSplit, Images};
+use host_train::paper::{PaperNetwork, Predictions};
 use host_train::support::seed::{self, Purpose};
 use host_train::support::ui::Ui;
 use indicatif::ProgressBar;
@@ -28,7 +28,7 @@ const BATCH: usize = 64;
 const REPEATS: usize = 3;
 
 #[derive(Parser)]
-struct Args {
+struct TrainingBenchArgs {
     /// A Python that has torch and numpy
     python: PathBuf,
     #[command(flatten)]
@@ -42,11 +42,11 @@ struct Peer<'a> {
 }
 
 fn main() -> Result<()> {
-    let args = Args::parse();
-    let images = args
-        .sources
-        .sources()
-        .load(Set::FashionMnist, Split::Train, &Ui::terminal())?;
+    let args = TrainingBenchArgs::parse();
+    let images =
+        args.sources
+            .sources()
+            .load(ImageSet::FashionMnist, ImageSplit::Train, &Ui::terminal())?;
     let folder = tempfile::tempdir()?;
     let cores = rayon::current_num_threads();
     let peer = Peer::new(&args.python, &images, folder.path())?;
@@ -57,7 +57,10 @@ fn main() -> Result<()> {
          | Ratio to the best |"
     );
     println!("|---|---|---|---|---|---|");
-    for (net, name, steps) in [(Net::Mlp, "mlp", 800), (Net::Cnn, "cnn", 150)] {
+    for (net, name, steps) in [
+        (PaperNetwork::Mlp, "mlp", 800),
+        (PaperNetwork::Cnn, "cnn", 150),
+    ] {
         let mut best = [0.0_f64; 4];
         // The sides take turns, so that a busy moment hurts no one side.
         for _ in 0..REPEATS {
@@ -81,7 +84,7 @@ fn main() -> Result<()> {
 }
 
 /// The seconds in which `members` fresh networks take `steps` steps each.
-fn ours(net: Net, images: &Images, members: usize, steps: usize) -> Result<f64> {
+fn ours(net: PaperNetwork, images: &Images, members: usize, steps: usize) -> Result<f64> {
     let architecture = net
         .architecture(images.shape, images.labels.len())
         .context("no chain")?;
@@ -95,7 +98,7 @@ fn ours(net: Net, images: &Images, members: usize, steps: usize) -> Result<f64> 
         "there are too few images"
     );
     let start = Instant::now();
-    let schedule = Schedule::plain(1, BATCH, Curve::Constant);
+    let schedule = Schedule::plain(1, BATCH, RateCurve::Constant);
     let trained = nn::each_member(members, &Device::Cpu, |member| {
         let random = &mut seed::stream(0, Purpose::Weights, member);
         let network = Network::random(&architecture, random, &Device::Cpu)?;

@@ -3,8 +3,10 @@
 use super::args::{ForceArgs, up_to};
 use super::output;
 use crate::fit::nn::Backend;
-use crate::paper::datasets::{Set, Sources};
-use crate::paper::{Ensembles, Experiment, Net, Runs, Selection, Study, active, uci};
+use crate::paper::datasets::{ImageSet, Sources};
+use crate::paper::{
+    EnsembleStudy, Ensembles, Experiment, PaperNetwork, Runs, Selection, active, uci,
+};
 use crate::support::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::tooling::limits;
@@ -20,7 +22,7 @@ pub enum PaperCommand {
     Ood {
         /// The other data sets [default: mnist,kmnist, or svhn,cifar-100 for food-101]
         #[arg(long, value_name = "SET", value_delimiter = ',')]
-        unfamiliar: Vec<Set>,
+        unfamiliar: Vec<ImageSet>,
         #[command(flatten)]
         ensemble: EnsembleArgs,
     },
@@ -82,11 +84,11 @@ pub struct EnsembleArgs {
     #[command(flatten)]
     runs: RunArgs,
     /// What the members learn from
-    #[arg(long, value_name = "SET", default_value_t = Set::FashionMnist)]
-    data: Set,
+    #[arg(long, value_name = "SET", default_value_t = ImageSet::FashionMnist)]
+    data: ImageSet,
     /// Each member [default: resnet18 for food-101, otherwise cnn]
     #[arg(long)]
-    network: Option<Net>,
+    network: Option<PaperNetwork>,
     /// Networks in the ensemble [default: 5]
     #[arg(long, value_name = "M", value_parser = up_to(limits::MEMBERS))]
     members: Option<usize>,
@@ -114,8 +116,8 @@ pub struct ActiveArgs {
     #[command(flatten)]
     runs: RunArgs,
     /// The pool and the test images
-    #[arg(long, value_name = "SET", default_value_t = Set::Mnist)]
-    data: Set,
+    #[arg(long, value_name = "SET", default_value_t = ImageSet::Mnist)]
+    data: ImageSet,
     /// Networks in the ensemble [default: 10]
     #[arg(long, value_name = "M", value_parser = up_to(limits::MEMBERS))]
     members: Option<usize>,
@@ -212,7 +214,7 @@ impl PaperCommand {
                 label,
                 runs,
             } => Experiment::Uci {
-                study: uci::Study::new(runs.quick),
+                study: uci::UciStudy::new(runs.quick),
                 paths: data_dir.clone(),
                 label: label.clone(),
                 runs: runs.runs(100),
@@ -239,13 +241,13 @@ impl RunArgs {
 
 impl EnsembleArgs {
     fn ensembles<'a>(&self, ui: &'a Ui) -> Result<Ensembles<'a>> {
-        let usual = Study::new(self.data, self.network, self.runs.quick);
+        let usual = EnsembleStudy::new(self.data, self.network, self.runs.quick);
         ensure!(
-            self.weights.is_none() || usual.network == Net::Resnet18,
+            self.weights.is_none() || usual.network == PaperNetwork::Resnet18,
             "--weights needs --network resnet18"
         );
         Ok(Ensembles {
-            study: Study {
+            study: EnsembleStudy {
                 members: self.members.unwrap_or(usual.members),
                 epochs: self.epochs.unwrap_or(usual.epochs),
                 batch: self.batch.unwrap_or(usual.batch),
@@ -261,9 +263,9 @@ impl EnsembleArgs {
 }
 
 impl ActiveArgs {
-    fn study(&self) -> active::Study {
-        let usual = active::Study::new(self.data, self.runs.quick);
-        active::Study {
+    fn study(&self) -> active::ActiveStudy {
+        let usual = active::ActiveStudy::new(self.data, self.runs.quick);
+        active::ActiveStudy {
             members: self.members.unwrap_or(usual.members),
             epochs: self.epochs.unwrap_or(usual.epochs),
             rounds: self.rounds.unwrap_or(usual.rounds),

@@ -44,6 +44,6 @@ pub fn run(args: &PredictArgs, ui: &Ui) -> Result<()> {
         &model,
         outcomes
             .iter()
-            .map(|outcome| verdicts::Row::of(outcome, &data)),
+            .map(|outcome| verdicts::VerdictRow::of(outcome, &data)),
     )
 }

@@ -44,12 +44,13 @@ pub fn run(args: &PullArgs, ui: &Ui) -> Result<()> {
         ));
         let names = pulled.save(&model, &args.out)?;
         verdicts::announce_saved(names.len(), &args.out, ui);
-        let rows = (names.into_iter().zip(&pulled.windows)).map(|(source, kept)| verdicts::Row {
-            source,
-            index: 0,
-            label: None,
-            decision: kept.decision,
-        });
+        let rows =
+            (names.into_iter().zip(&pulled.windows)).map(|(source, kept)| verdicts::VerdictRow {
+                source,
+                index: 0,
+                label: None,
+                decision: kept.decision,
+            });
         verdicts::print(&model, rows)?;
         match args.clear {
             true => field::forget(port, &pulled.windows),

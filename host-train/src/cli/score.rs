@@ -1,7 +1,7 @@
 //! The `score` command.
 
 use super::{args, output};
-use crate::evaluate::score::{Group, Scorer};
+use crate::evaluate::score::{ColumnScorer, MeasureGroup};
 use crate::formats::outputs::{Reader, Values};
 use crate::support::ui::Ui;
 use anyhow::{Context, Result};
@@ -19,13 +19,13 @@ pub struct ScoreArgs {
     #[arg(long, value_name = "S", value_delimiter = ',', value_parser = args::scale)]
     scale: Vec<LogitScale>,
     /// The columns to print, separated by commas
-    #[arg(long, value_name = "NAME", value_enum, value_delimiter = ',', default_values_t = Group::DEFAULT)]
-    measures: Vec<Group>,
+    #[arg(long, value_name = "NAME", value_enum, value_delimiter = ',', default_values_t = MeasureGroup::DEFAULT)]
+    measures: Vec<MeasureGroup>,
 }
 
 pub fn run(args: &ScoreArgs, ui: &Ui) -> Result<()> {
     let reader = Reader::open(&args.file, Values::new(args.logits, &args.scale))?;
-    let mut scorer = Scorer::new(&args.measures, reader.classes())
+    let mut scorer = ColumnScorer::new(&args.measures, reader.classes())
         .with_context(|| args.file.display().to_string())?;
     output::print_csv(|out| scorer.write_csv(reader, out, ui))
 }

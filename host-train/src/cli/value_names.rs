@@ -1,9 +1,9 @@
 //! The names and help texts that the library's enums have as values of flags.
 
-use crate::evaluate::score::Group;
+use crate::evaluate::score::MeasureGroup;
 use crate::fit::nn::Backend;
-use crate::paper::Net;
-use crate::paper::datasets::Set;
+use crate::paper::PaperNetwork;
+use crate::paper::datasets::ImageSet;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
@@ -23,7 +23,7 @@ impl ValueEnum for Backend {
     }
 }
 
-impl ValueEnum for Net {
+impl ValueEnum for PaperNetwork {
     fn value_variants<'a>() -> &'a [Self] {
         &[Self::Mlp, Self::Cnn, Self::Resnet18]
     }
@@ -40,7 +40,7 @@ impl ValueEnum for Net {
     }
 }
 
-impl ValueEnum for Set {
+impl ValueEnum for ImageSet {
     fn value_variants<'a>() -> &'a [Self] {
         &[
             Self::FashionMnist,
@@ -62,7 +62,7 @@ impl ValueEnum for Set {
     }
 }
 
-impl ValueEnum for Group {
+impl ValueEnum for MeasureGroup {
     fn value_variants<'a>() -> &'a [Self] {
         &[
             Self::Losses,

@@ -13,14 +13,14 @@ const HEADER: [&str; 8] = [
     "source", "index", "label", "class", "verdict", "eu", "au_upper", "novelty",
 ];
 
-pub struct Row<'a> {
+pub struct VerdictRow<'a> {
     pub source: String,
     pub index: usize,
     pub label: Option<&'a str>,
     pub decision: Decision,
 }
 
-impl<'a> Row<'a> {
+impl<'a> VerdictRow<'a> {
     pub fn of(Outcome { place, trace }: &Outcome, data: &'a Dataset) -> Self {
         let recording = &data.recordings[place.recording];
         Self {
@@ -32,7 +32,7 @@ impl<'a> Row<'a> {
     }
 }
 
-pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = Row<'a>>) -> Result<()> {
+pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = VerdictRow<'a>>) -> Result<()> {
     let labels = Vec::from_iter(model.labels());
     output::print_csv(|out| {
         out.write_record(HEADER)?;

@@ -11,7 +11,7 @@ use std::io::Write;
 
 /// Columns that are computed together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Group {
+pub enum MeasureGroup {
     /// EU, and lower and upper AU, under each loss.
     Losses,
     /// Upper AU over the convex hull, under each loss.
@@ -38,12 +38,12 @@ pub enum Group {
     All,
 }
 
-impl Group {
+impl MeasureGroup {
     /// The groups that are quick to compute for any number of classes.
     pub const DEFAULT: [Self; 4] = [Self::Losses, Self::Hull, Self::Bayes, Self::BoxUpper];
 
     fn expand(self, classes: usize) -> Vec<Self> {
-        use Group::*;
+        use MeasureGroup::*;
         match self {
             All => {
                 let always = [
@@ -64,18 +64,22 @@ type Emit<'a> = &'a mut dyn FnMut(&dyn Display, &dyn Display);
 
 /// Computes the chosen columns for one set after another.
 #[derive(Debug)]
-pub struct Scorer {
-    groups: Vec<Group>,
+pub struct ColumnScorer {
+    groups: Vec<MeasureGroup>,
     scratch: Vec<u32>,
 }
 
-impl Scorer {
+impl ColumnScorer {
     /// Fails if one of `groups` cannot be computed for this many classes.
-    pub fn new(groups: &[Group], classes: usize) -> Result<Self> {
+    pub fn new(groups: &[MeasureGroup], classes: usize) -> Result<Self> {
         let mut groups = Vec::from_iter(groups.iter().flat_map(|group| group.expand(classes)));
         groups.sort_unstable();
         groups.dedup();
-        let exponential = [Group::Hartley, Group::BoxLower, Group::Classical];
+        let exponential = [
+            MeasureGroup::Hartley,
+            MeasureGroup::BoxLower,
+            MeasureGroup::Classical,
+        ];
         ensure!(
             classes <= MAX_EXPONENTIAL_CLASSES
                 || !groups.iter().any(|group| exponential.contains(group)),
@@ -84,7 +88,7 @@ impl Scorer {
              list the others"
         );
         ensure!(
-            classes == 2 || !groups.contains(&Group::Binary),
+            classes == 2 || !groups.contains(&MeasureGroup::Binary),
             "the binary measures need two classes, but there are {classes}"
         );
         Ok(Self {
@@ -125,14 +129,19 @@ impl Scorer {
     }
 }
 
-fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<'_>) -> Result<()> {
+fn columns(
+    group: MeasureGroup,
+    set: &CredalSlice<'_>,
+    scratch: &mut [u32],
+    emit: Emit<'_>,
+) -> Result<()> {
     let mut scores = |prefix: &dyn Display, columns: &[(&str, Score)]| {
         columns
             .iter()
             .for_each(|(name, score)| emit(&format_args!("{prefix}{name}"), score));
     };
     match group {
-        Group::Losses => {
+        MeasureGroup::Losses => {
             for &loss in Loss::ALL {
                 let aleatoric = set.aleatoric(loss)?;
                 let columns = [
@@ -143,7 +152,7 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
                 scores(&column_prefix(loss), &columns);
             }
         }
-        Group::Hull => {
+        MeasureGroup::Hull => {
             for &loss in Loss::ALL {
                 let bracket = set.hull(scratch)?.upper_aleatoric(loss)?;
                 let gap = Score::from_bits(bracket.upper.to_bits() - bracket.lower.to_bits());
@@ -151,14 +160,14 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
                 scores(&column_prefix(loss), &columns);
             }
         }
-        Group::Total => {
+        MeasureGroup::Total => {
             for &loss in Loss::ALL {
                 let total = set.total(loss)?;
                 let columns = [("_tu_lower", total.lower), ("_tu_upper", total.upper)];
                 scores(&column_prefix(loss), &columns);
             }
         }
-        Group::Bayes => {
+        MeasureGroup::Bayes => {
             let parts = set.bayesian()?;
             scores(
                 &"bayes_",
@@ -169,10 +178,10 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
                 ],
             );
         }
-        Group::Hartley => scores(&"", &[("hartley", set.hartley()?)]),
-        Group::BoxUpper => scores(&"", &[("box_upper_entropy", set.box_upper_entropy()?)]),
-        Group::BoxLower => scores(&"", &[("box_lower_entropy", set.box_lower_entropy()?)]),
-        Group::Classical => {
+        MeasureGroup::Hartley => scores(&"", &[("hartley", set.hartley()?)]),
+        MeasureGroup::BoxUpper => scores(&"", &[("box_upper_entropy", set.box_upper_entropy()?)]),
+        MeasureGroup::BoxLower => scores(&"", &[("box_lower_entropy", set.box_lower_entropy()?)]),
+        MeasureGroup::Classical => {
             let mut hull = set.hull(scratch)?;
             let conflict = hull.split_by_hartley()?.aleatoric;
             let range = hull.split_by_lower_entropy()?.epistemic;
@@ -181,7 +190,7 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
                 &[("hartley", conflict), ("lower", range)],
             );
         }
-        Group::Binary => {
+        MeasureGroup::Binary => {
             let m = set.interval(1)?.measures();
             let aleatoric = [("al", m.al), ("au", m.au), ("ad", m.ad), ("ap", m.ap)];
             scores(
@@ -193,7 +202,7 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
                 .concat(),
             );
         }
-        Group::Intervals => {
+        MeasureGroup::Intervals => {
             for class in 0..set.classes() {
                 let bounds = set.interval(class)?.bounds();
                 scores(
@@ -202,7 +211,7 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
                 );
             }
         }
-        Group::Sets => {
+        MeasureGroup::Sets => {
             emit(&"class", &set.best_class()?);
             for (name, rule) in [
                 ("interval_set", Dominance::Interval),
@@ -215,7 +224,7 @@ fn columns(group: Group, set: &CredalSlice<'_>, scratch: &mut [u32], emit: Emit<
                 );
             }
         }
-        Group::All => {}
+        MeasureGroup::All => {}
     }
     Ok(())
 }

@@ -1,11 +1,11 @@
 //! Figure 3 of the 2024 paper: an ensemble that asks for the labels of its most uncertain inputs.
 
-use super::datasets::{Images, Set, Sources, Split};
+use super::datasets::{ImageSet, ImageSplit, Images, Sources};
 use super::figure::{Legend, curve};
-use super::runs::{self, Run};
-use super::{Figure, Net, Predictions, Runs};
+use super::runs::{self, ExperimentRun};
+use super::{PaperFigure, PaperNetwork, Predictions, Runs};
 use crate::fit::nn::{self, Learner, Network};
-use crate::fit::train::{Curve, Schedule, Trainer, TrainingSet};
+use crate::fit::train::{RateCurve, Schedule, Trainer, TrainingSet};
 use crate::support::seed::{self, Purpose};
 use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
@@ -31,9 +31,9 @@ const BATCH: usize = 64;
 
 /// The settings that decide the active learning's result, besides the seed.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Study {
+pub struct ActiveStudy {
     /// The data set of the pool and the test images.
-    pub data: Set,
+    pub data: ImageSet,
     /// The number of MLPs in the ensemble.
     pub members: usize,
     /// Passes over the labelled images in each round.
@@ -46,9 +46,9 @@ pub struct Study {
     pub images: Option<usize>,
 }
 
-impl Study {
+impl ActiveStudy {
     /// The paper's settings, or `quick` ones that only show that everything works.
-    pub fn new(data: Set, quick: bool) -> Self {
+    pub fn new(data: ImageSet, quick: bool) -> Self {
         let (members, rounds, images) = if quick {
             (3, 3, Some(2000))
         } else {
@@ -67,7 +67,7 @@ impl Study {
 
 /// The saved state of one strategy in one run.
 #[derive(Serialize, Deserialize)]
-struct Progress {
+struct StrategyProgress {
     /// The images of the pool that have labels.
     labelled: Vec<usize>,
     /// The test accuracy after each round so far.
@@ -75,7 +75,7 @@ struct Progress {
 }
 
 struct ActiveLearning<'a> {
-    study: Study,
+    study: ActiveStudy,
     pool: Images,
     test: Images,
     device: &'a Device,
@@ -83,17 +83,17 @@ struct ActiveLearning<'a> {
 
 /// Runs active learning with every strategy.
 pub fn figure(
-    study: Study,
+    study: ActiveStudy,
     sources: &Sources,
     device: &Device,
     runs: &Runs,
     ui: &Ui,
-) -> Result<Figure> {
-    let pool = sources.load(study.data, Split::Train, ui)?;
+) -> Result<PaperFigure> {
+    let pool = sources.load(study.data, ImageSplit::Train, ui)?;
     let experiment = ActiveLearning {
         study,
         test: sources
-            .load(study.data, Split::Test, ui)?
+            .load(study.data, ImageSplit::Test, ui)?
             .shaped(pool.shape),
         pool,
         device,
@@ -124,7 +124,7 @@ pub fn figure(
         }
         Ok(points)
     })?;
-    Ok(Figure::merged(LEGEND, points))
+    Ok(PaperFigure::merged(LEGEND, points))
 }
 
 impl ActiveLearning<'_> {
@@ -133,14 +133,14 @@ impl ActiveLearning<'_> {
     }
 
     fn architecture(&self) -> Result<nn::Architecture> {
-        (Net::Mlp.architecture(self.pool.shape, self.pool.labels.len()))
+        (PaperNetwork::Mlp.architecture(self.pool.shape, self.pool.labels.len()))
             .context("the MLP is a chain")
     }
 
     /// The test accuracy at the start and after each round.
     fn learn(
         &self,
-        run: &Run,
+        run: &ExperimentRun,
         name: &str,
         strategy: Option<Loss>,
         bar: &ProgressBar,
@@ -150,7 +150,7 @@ impl ActiveLearning<'_> {
         // Every strategy starts alike, and this order breaks its ties.
         let mut order = self.sample(&self.pool);
         order.shuffle(&mut seed::stream(run.seed, Purpose::Draw, 0));
-        let mut progress = runs::read(&path)?.unwrap_or_else(|| Progress {
+        let mut progress = runs::read(&path)?.unwrap_or_else(|| StrategyProgress {
             labelled: order[..study.step].to_vec(),
             accuracies: Vec::new(),
         });
@@ -198,7 +198,7 @@ impl ActiveLearning<'_> {
             classes: &self.pool.classes,
             chosen: labelled,
         };
-        let schedule = Schedule::plain(self.study.epochs, BATCH, Curve::Constant);
+        let schedule = Schedule::plain(self.study.epochs, BATCH, RateCurve::Constant);
         nn::each_member(self.study.members, self.device, |index| {
             let seed = seed::derive(seed, Purpose::Member, index);
             let random = &mut seed::stream(seed, Purpose::Weights, 0);

@@ -2,7 +2,7 @@
 
 use super::ensemble::EXPERIMENT;
 use super::figure::{Legend, Point, curve};
-use super::{Ensembles, Figure, Predictions, Runs};
+use super::{Ensembles, PaperFigure, Predictions, Runs};
 use crate::evaluate::metrics::rejection_curve;
 use anyhow::Result;
 use credal_nostd::{Loss, Score};
@@ -17,7 +17,7 @@ const LEGEND: Legend = Legend {
 };
 
 /// Trains and saves the ensembles, and measures them.
-pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<Figure> {
+pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<PaperFigure> {
     ensembles.check_export(runs)?;
     ensembles.check_logits(runs, &[])?;
     let [training, test] = ensembles.open(runs)?;
@@ -29,7 +29,7 @@ pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<Figure> {
         let classes = Vec::from_iter(sample.iter().map(|&index| test.classes[index]));
         curves(&set.to_string(), &predictions, &classes)
     })?;
-    Ok(Figure::merged(LEGEND, points))
+    Ok(PaperFigure::merged(LEGEND, points))
 }
 
 fn curves(subject: &str, predictions: &Predictions, classes: &[usize]) -> Result<Vec<Point>> {

@@ -1,6 +1,6 @@
 //! A figure as SVG: curves in bands of one deviation, or single values with bars.
 
-use super::figure::{Figure, Row};
+use super::figure::{FigureRow, PaperFigure};
 use crate::support::palette;
 use anyhow::Result;
 use plotters::coord::Shift;
@@ -24,10 +24,10 @@ const COLOURS: [RGBColor; 8] = [
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
-impl Figure {
+impl PaperFigure {
     /// Draws the figure, with a panel for each title that its legend gives.
     pub fn svg(&self) -> Result<Vec<u8>> {
-        let mut panels = Vec::<(String, Vec<&Row>)>::new();
+        let mut panels = Vec::<(String, Vec<&FigureRow>)>::new();
         for row in &self.rows {
             let title = (self.legend.panel)(&row.point);
             match panels.iter_mut().find(|(known, _)| *known == title) {
@@ -60,7 +60,7 @@ impl Figure {
     }
 }
 
-fn band(row: &Row) -> [f64; 2] {
+fn band(row: &FigureRow) -> [f64; 2] {
     [
         row.point.value - row.deviation,
         row.point.value + row.deviation,
@@ -89,8 +89,13 @@ fn frame<'a, 'b>(
     frame
 }
 
-fn curves(area: &Area<'_>, title: &str, rows: &[&Row], [x_name, y_name]: [&str; 2]) -> Result<()> {
-    let x = |row: &Row| row.point.x.unwrap_or_default();
+fn curves(
+    area: &Area<'_>,
+    title: &str,
+    rows: &[&FigureRow],
+    [x_name, y_name]: [&str; 2],
+) -> Result<()> {
+    let x = |row: &FigureRow| row.point.x.unwrap_or_default();
     let xs = span(rows.iter().map(|row| x(row)), 0.0);
     let ys = span(rows.iter().flat_map(|row| band(row)), 0.04);
     let (area, key) = area.split_horizontally(PANEL.0 - KEY_WIDTH);
@@ -123,7 +128,7 @@ fn curves(area: &Area<'_>, title: &str, rows: &[&Row], [x_name, y_name]: [&str; 
     Ok(())
 }
 
-fn bars(area: &Area<'_>, title: &str, rows: &[&Row], name: &str) -> Result<()> {
+fn bars(area: &Area<'_>, title: &str, rows: &[&FigureRow], name: &str) -> Result<()> {
     let values = span(rows.iter().flat_map(|row| band(row)), 0.08);
     let places = -0.5..rows.len() as f64 - 0.5;
     let mut chart = frame(area, title, 150).build_cartesian_2d(values, places)?;

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 #[derive(Serialize, Deserialize)]
-struct Progress {
+struct CheckpointMetadata {
     epochs: usize,
     steps: u64,
 }
 
-impl Versioned for Progress {
+impl Versioned for CheckpointMetadata {
     const VERSION: u32 = 1;
 }
 
@@ -44,20 +44,20 @@ pub fn finish(
 }
 
 fn save(trainer: &Trainer<'_>, path: &Path) -> Result<()> {
-    let progress = Progress {
+    let metadata = CheckpointMetadata {
         epochs: trainer.epochs,
         steps: trainer.adam.steps,
     };
     files::write_all(&[(
         path.into(),
-        tensor_file::to_bytes(state(trainer), progress)?,
+        tensor_file::to_bytes(state(trainer), metadata)?,
     )])
 }
 
 fn restore(trainer: &mut Trainer<'_>, path: &Path) -> Result<()> {
-    let (tensors, progress) = tensor_file::read::<Progress>(path)?;
-    trainer.epochs = progress.epochs;
-    trainer.adam.steps = progress.steps;
+    let (tensors, metadata) = tensor_file::read::<CheckpointMetadata>(path)?;
+    trainer.epochs = metadata.epochs;
+    trainer.adam.steps = metadata.steps;
     for (name, variable) in state(trainer) {
         let tensor = tensors
             .get(&name)

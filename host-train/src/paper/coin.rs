@@ -1,7 +1,7 @@
 //! Figure 1 of the supplement: the uncertainty about a coin, toss by toss.
 
-use super::Figure;
-use super::figure::{Legend, Point, Row, moments};
+use super::PaperFigure;
+use super::figure::{FigureRow, Legend, Point, moments};
 use super::two_class::{MEASURES, kind};
 use anyhow::Result;
 use credal_nostd::measure::Interval;
@@ -22,7 +22,7 @@ const CAUTION: f32 = 2.0;
 
 /// Computes each measure's mean and deviation over all outcomes of up to `tosses` tosses. Both are
 /// exact sums over the binomial distribution, so there are no runs.
-pub fn figure(tosses: u32) -> Result<Figure> {
+pub fn figure(tosses: u32) -> Result<PaperFigure> {
     let mut rows = Vec::new();
     for (name, measure) in MEASURES {
         for theta in BIASES {
@@ -41,7 +41,7 @@ pub fn figure(tosses: u32) -> Result<Figure> {
                     x: Some(trials.into()),
                     value,
                 };
-                rows.push(Row {
+                rows.push(FigureRow {
                     point,
                     deviation,
                     runs: 0,
@@ -49,7 +49,7 @@ pub fn figure(tosses: u32) -> Result<Figure> {
             }
         }
     }
-    Ok(Figure {
+    Ok(PaperFigure {
         legend: LEGEND,
         rows,
     })

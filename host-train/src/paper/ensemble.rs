@@ -1,11 +1,11 @@
 //! The ensembles behind Figure 2 and Table 2: trained once, for both.
 
-use super::datasets::{self, Images, Set, Sources, Split};
+use super::datasets::{self, ImageSet, ImageSplit, Images, Sources};
 use super::resnet::ResNet;
-use super::runs::Run;
-use super::{Net, Predictions, Runs, Selection, Study, checkpoint};
+use super::runs::ExperimentRun;
+use super::{EnsembleStudy, PaperNetwork, Predictions, Runs, Selection, checkpoint};
 use crate::fit::nn::{self, Learner, Network, Shape};
-use crate::fit::train::{Curve, Schedule, Trainer, TrainingSet};
+use crate::fit::train::{RateCurve, Schedule, Trainer, TrainingSet};
 use crate::model::weights;
 use crate::pipeline;
 use crate::support::files;
@@ -36,7 +36,7 @@ const MOST_CALIBRATING: usize = 1000;
 
 /// Everything needed to train each run's ensemble.
 pub struct Ensembles<'a> {
-    pub study: Study,
+    pub study: EnsembleStudy,
     pub sources: Sources,
     /// A file of ResNet-18's weights, in place of the published one.
     pub weights: Option<PathBuf>,
@@ -44,12 +44,12 @@ pub struct Ensembles<'a> {
     pub ui: &'a Ui,
 }
 
-enum Member {
+enum MemberNetwork {
     Chain(Network),
     ResNet(Box<ResNet>),
 }
 
-impl Member {
+impl MemberNetwork {
     fn learner(&self) -> &dyn Learner {
         match self {
             Self::Chain(network) => network,
@@ -59,8 +59,8 @@ impl Member {
 }
 
 /// One run's trained members, and the images that they learnt from.
-pub(super) struct Trained {
-    members: Vec<Member>,
+pub(super) struct TrainedEnsemble {
+    members: Vec<MemberNetwork>,
     /// The indices of the training split's images that the members learnt from.
     learnt: Vec<usize>,
     /// The indices of the training split's images that the members have not seen.
@@ -78,14 +78,14 @@ impl Versioned for HostOnly {
 }
 
 /// The name of the file in a run's folder that holds the logits for `set`.
-fn logits_file(set: Set) -> String {
+fn logits_file(set: ImageSet) -> String {
     format!("logits-{set}.npy")
 }
 
 impl Ensembles<'_> {
-    /// Fails if the files that [`Trained::export`] writes may not replace those in the runs' folders.
+    /// Fails if the files that [`TrainedEnsemble::export`] writes may not replace those in the runs' folders.
     pub(super) fn check_export(&self, runs: &Runs) -> Result<()> {
-        if self.study.network != Net::Resnet18 {
+        if self.study.network != PaperNetwork::Resnet18 {
             runs.check_output(EXPERIMENT, MODEL_FILE, Output::Model)?;
         }
         runs.check_output(EXPERIMENT, weights::FILE_NAME, Output::Weights)
@@ -93,7 +93,7 @@ impl Ensembles<'_> {
 
     /// Fails if the logits for the test images, or for one of the `other` sets, may not replace the
     /// files in the runs' folders.
-    pub(super) fn check_logits(&self, runs: &Runs, other: &[Set]) -> Result<()> {
+    pub(super) fn check_logits(&self, runs: &Runs, other: &[ImageSet]) -> Result<()> {
         let mut sets = other.iter().chain([&self.study.data]);
         sets.try_for_each(|&set| runs.check_output(EXPERIMENT, &logits_file(set), Output::Logits))
     }
@@ -101,7 +101,7 @@ impl Ensembles<'_> {
     /// Loads the training and the test images, and claims the folder of `runs` for them.
     pub(super) fn open(&self, runs: &Runs) -> Result<[Images; 2]> {
         let study = self.study;
-        let training = self.sources.load(study.data, Split::Train, self.ui)?;
+        let training = self.sources.load(study.data, ImageSplit::Train, self.ui)?;
         let mut shape = training.shape;
         if let Some(side) = study.size {
             shape = Shape::new(side, side, shape.channels);
@@ -117,12 +117,12 @@ impl Ensembles<'_> {
             }
             None => shape.channels = 3,
         }
-        let test = self.sources.load(study.data, Split::Test, self.ui)?;
+        let test = self.sources.load(study.data, ImageSplit::Test, self.ui)?;
         ensure!(
             training.spread(2).len() == 2,
             "one training image is too few"
         );
-        if study.network == Net::Resnet18 && runs.selection != Selection::None {
+        if study.network == PaperNetwork::Resnet18 && runs.selection != Selection::None {
             self.pretrained(training.labels.len())?;
         }
         let mut settings = serde_json::to_value(study)?;
@@ -135,7 +135,7 @@ impl Ensembles<'_> {
     }
 
     /// Trains the ensemble of `run`, resuming from its checkpoints.
-    pub(super) fn train(&self, run: &Run, images: &Images) -> Result<Trained> {
+    pub(super) fn train(&self, run: &ExperimentRun, images: &Images) -> Result<TrainedEnsemble> {
         let study = self.study;
         let device = &self.device;
         let classes = images.labels.len();
@@ -153,15 +153,19 @@ impl Ensembles<'_> {
             None => self.pretrained(classes)?,
         };
 
-        let schedule = Schedule::plain(study.epochs, study.batch, Curve::CosineByEpoch);
+        let schedule = Schedule::plain(study.epochs, study.batch, RateCurve::CosineByEpoch);
         let steps = study.members * study.epochs * schedule.batches(chosen.len());
         let bar = self.ui.bar(format!("Run {}", run.number), steps);
         let member = |index| {
             let seed = seed::derive(run.seed, Purpose::Member, index);
             let random = &mut seed::stream(seed, Purpose::Weights, 0);
             let member = match &architecture {
-                Some(architecture) => Member::Chain(Network::random(architecture, random, device)?),
-                None => Member::ResNet(ResNet::new(&pretrained, classes, random, device)?.into()),
+                Some(architecture) => {
+                    MemberNetwork::Chain(Network::random(architecture, random, device)?)
+                }
+                None => {
+                    MemberNetwork::ResNet(ResNet::new(&pretrained, classes, random, device)?.into())
+                }
             };
             let path = run.folder.join(format!("checkpoint-{index}.safetensors"));
             let trainer = Trainer::new(member.learner(), schedule, seed, device)?;
@@ -174,7 +178,7 @@ impl Ensembles<'_> {
             true => (0..study.members).map(member).collect(),
             false => nn::each_member(study.members, device, member),
         }?;
-        Ok(Trained {
+        Ok(TrainedEnsemble {
             members,
             learnt: chosen,
             held_out: unseen,
@@ -204,16 +208,16 @@ impl Ensembles<'_> {
     /// logits are saved, and the device's measures of them are checked.
     pub(super) fn predict(
         &self,
-        run: &Run,
-        trained: &Trained,
-        set: Set,
+        run: &ExperimentRun,
+        trained: &TrainedEnsemble,
+        set: ImageSet,
         images: &Images,
     ) -> Result<(Predictions, Vec<usize>)> {
         let mut sample = images.spread(usize::MAX);
         sample.shuffle(&mut seed::stream(run.seed, Purpose::Draw, 0));
         sample.truncate(self.study.test_images);
         sample.sort_unstable();
-        let members = Vec::from_iter(trained.members.iter().map(Member::learner));
+        let members = Vec::from_iter(trained.members.iter().map(MemberNetwork::learner));
         let predictions = Predictions::new(&members, images, &sample, &self.device)?;
         files::write_all(&[(run.folder.join(logits_file(set)), predictions.npy()?)])?;
         self.ui.say(format_args!(
@@ -226,12 +230,12 @@ impl Ensembles<'_> {
     }
 }
 
-impl Trained {
+impl TrainedEnsemble {
     /// Writes the members into `folder`, and a model too if the device can run them.
     pub fn export(&self, folder: &Path, images: &Images, ui: &Ui) -> Result<()> {
         let chains = self.members.iter().map(|member| match member {
-            Member::Chain(network) => Some(network.to_cpu()),
-            Member::ResNet(_) => None,
+            MemberNetwork::Chain(network) => Some(network.to_cpu()),
+            MemberNetwork::ResNet(_) => None,
         });
         let labels = images.labels.clone();
         let float_path = folder.join(weights::FILE_NAME);

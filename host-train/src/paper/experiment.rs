@@ -1,7 +1,7 @@
 //! Runs any one experiment, and writes its CSV and SVG files.
 
-use super::datasets::{Set, Sources};
-use super::{Ensembles, Figure, Runs, active, arc, coin, ood, uci};
+use super::datasets::{ImageSet, Sources};
+use super::{Ensembles, PaperFigure, Runs, active, arc, coin, ood, uci};
 use crate::support::files;
 use crate::support::replace::Output;
 use crate::support::ui::Ui;
@@ -20,12 +20,12 @@ pub enum Experiment<'a> {
     Ood {
         ensembles: Ensembles<'a>,
         /// The data sets to detect; the paper's if this is empty.
-        unfamiliar: Vec<Set>,
+        unfamiliar: Vec<ImageSet>,
         runs: Runs,
     },
     /// The 2024 paper's active learning.
     Active {
-        study: active::Study,
+        study: active::ActiveStudy,
         sources: Sources,
         device: Device,
         runs: Runs,
@@ -38,7 +38,7 @@ pub enum Experiment<'a> {
     },
     /// The supplement's accuracy-rejection curves on two-class tables.
     Uci {
-        study: uci::Study,
+        study: uci::UciStudy,
         /// CSV tables, or folders of them.
         paths: Vec<PathBuf>,
         /// The column of labels, unless it has a usual name.
@@ -93,7 +93,7 @@ impl Experiment<'_> {
         }
     }
 
-    fn figure(&self, ui: &Ui) -> Result<Figure> {
+    fn figure(&self, ui: &Ui) -> Result<PaperFigure> {
         let check_members = |members| {
             if members == 1 {
                 ui.warn("with one member, EU is always 0");

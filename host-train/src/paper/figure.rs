@@ -17,7 +17,7 @@ pub struct Point {
 
 /// One number over all runs.
 #[derive(Clone, Debug)]
-pub struct Row {
+pub struct FigureRow {
     /// The point, whose value is the mean over the runs.
     pub point: Point,
     /// The standard deviation, with the number of runs as divisor.
@@ -43,12 +43,12 @@ pub struct Legend {
 
 /// An experiment's results, merged over its runs.
 #[derive(Clone, Debug)]
-pub struct Figure {
+pub struct PaperFigure {
     pub(super) legend: Legend,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<FigureRow>,
 }
 
-impl Figure {
+impl PaperFigure {
     /// Merges the points that differ only in their values, in the order that they first come.
     pub(super) fn merged(legend: Legend, points: Vec<Point>) -> Self {
         let mut places = HashMap::new();
@@ -67,7 +67,7 @@ impl Figure {
         }
         let row = |(point, values): (Point, Vec<f64>)| {
             let (value, deviation) = moments(values.iter().map(|&value| (value, 1.0)));
-            Row {
+            FigureRow {
                 point: Point { value, ..point },
                 deviation,
                 runs: values.len(),
@@ -86,7 +86,7 @@ impl Figure {
             .into_iter()
             .chain(self.legend.x);
         out.write_record(keys.chain(["mean", "sd", "runs"]))?;
-        for Row {
+        for FigureRow {
             point,
             deviation,
             runs,
@@ -106,7 +106,7 @@ impl Figure {
     /// One line for each number, or for each curve its mean height.
     pub fn summary(&self) -> String {
         let mut table = crate::report::Table::default();
-        let same_curve = |a: &Row, b: &Row| {
+        let same_curve = |a: &FigureRow, b: &FigureRow| {
             (&a.point.subject, &a.point.measure) == (&b.point.subject, &b.point.measure)
         };
         for curve in self.rows.chunk_by(same_curve) {

@@ -21,8 +21,8 @@ pub mod uci;
 
 pub use ensemble::Ensembles;
 pub use experiment::{Experiment, WrittenFigure};
-pub use figure::Figure;
-pub use networks::Net;
+pub use figure::PaperFigure;
+pub use networks::PaperNetwork;
 pub use predictions::{Predictions, Rank};
 pub use runs::{Runs, Selection};
-pub use study::Study;
+pub use study::EnsembleStudy;

@@ -7,7 +7,7 @@ use serde::Serialize;
 /// One of the paper's three networks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Net {
+pub enum PaperNetwork {
     /// Two hidden layers of 200 units.
     Mlp,
     /// 20 and 50 filters of 5×5, each pooled, then 500 units.
@@ -16,7 +16,7 @@ pub enum Net {
     Resnet18,
 }
 
-impl Net {
+impl PaperNetwork {
     /// The network's layers; `None` for ResNet-18, which is not a plain chain.
     pub fn architecture(self, input: Shape, classes: usize) -> Option<Architecture> {
         let kernel = Kernel::new(5, 1);

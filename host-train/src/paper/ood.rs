@@ -1,9 +1,9 @@
 //! Table 2 of the 2024 paper: how well epistemic uncertainty tells another data set apart.
 
-use super::datasets::{Set, Split};
+use super::datasets::{ImageSet, ImageSplit};
 use super::ensemble::EXPERIMENT;
 use super::figure::{Legend, Point};
-use super::{Ensembles, Figure, Predictions, Rank, Runs};
+use super::{Ensembles, PaperFigure, Predictions, Rank, Runs};
 use crate::evaluate::metrics::auroc;
 use anyhow::{Result, ensure};
 use credal_nostd::Loss;
@@ -20,12 +20,14 @@ const LEGEND: Legend = Legend {
 };
 
 /// The sets that the paper holds against `familiar`, or that are most like them.
-fn usual_unfamiliar(familiar: Set) -> Vec<Set> {
+fn usual_unfamiliar(familiar: ImageSet) -> Vec<ImageSet> {
     let mut sets = match familiar {
-        Set::FashionMnist | Set::Mnist | Set::Kmnist => {
-            vec![Set::FashionMnist, Set::Mnist, Set::Kmnist]
+        ImageSet::FashionMnist | ImageSet::Mnist | ImageSet::Kmnist => {
+            vec![ImageSet::FashionMnist, ImageSet::Mnist, ImageSet::Kmnist]
         }
-        Set::Food101 | Set::Cifar100 | Set::Svhn => vec![Set::Svhn, Set::Cifar100],
+        ImageSet::Food101 | ImageSet::Cifar100 | ImageSet::Svhn => {
+            vec![ImageSet::Svhn, ImageSet::Cifar100]
+        }
     };
     sets.retain(|&set| set != familiar);
     sets
@@ -33,7 +35,11 @@ fn usual_unfamiliar(familiar: Set) -> Vec<Set> {
 
 /// Trains the ensembles, unless `arc` has, and measures them against each of `unfamiliar`, or
 /// against the usual sets if that is empty.
-pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Result<Figure> {
+pub fn figure(
+    ensembles: &Ensembles<'_>,
+    unfamiliar: &[ImageSet],
+    runs: &Runs,
+) -> Result<PaperFigure> {
     let familiar = ensembles.study.data;
     let ui = ensembles.ui;
     let mut unfamiliar = match unfamiliar {
@@ -50,7 +56,7 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
     // Load all data first, so that a missing set is refused before the training starts.
     let others = unfamiliar
         .iter()
-        .map(|&set| ensembles.sources.load(set, Split::Test, ui));
+        .map(|&set| ensembles.sources.load(set, ImageSplit::Test, ui));
     let others = others.collect::<Result<Vec<_>>>()?;
     let [training, test] = ensembles.open(runs)?;
     if training.labels.len() > MAX_EXPONENTIAL_CLASSES {
@@ -83,7 +89,7 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
             Ok(points)
         })?);
     }
-    Ok(Figure::merged(LEGEND, points))
+    Ok(PaperFigure::merged(LEGEND, points))
 }
 
 /// A measure's name, and each input's score.

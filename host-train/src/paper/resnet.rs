@@ -1,6 +1,6 @@
 //! ResNet-18 (He et al. 2016), with torchvision's names and shapes for its tensors.
 
-use crate::fit::nn::ops::{self, Activation};
+use crate::fit::nn::ops::{self, ActivationFunction};
 use crate::fit::nn::{Kernel, Learner, Shape, Weights, tensor};
 use crate::support::seed::Random;
 use anyhow::{Context, ensure};
@@ -15,7 +15,7 @@ const EPSILON: f64 = 1e-5;
 const NORM_PARTS: [&str; 4] = ["weight", "bias", "running_mean", "running_var"];
 
 /// Looks up the tensor with a given name and shape.
-type Source<'a> = &'a mut dyn FnMut(&str, &[usize]) -> anyhow::Result<Tensor>;
+type TensorLookup<'a> = &'a mut dyn FnMut(&str, &[usize]) -> anyhow::Result<Tensor>;
 
 /// ResNet-18 with a new last layer.
 #[derive(Debug)]
@@ -67,7 +67,7 @@ impl ResNet {
         })
     }
 
-    fn build(widths: [usize; 4], head: Weights, source: Source<'_>) -> anyhow::Result<Self> {
+    fn build(widths: [usize; 4], head: Weights, source: TensorLookup<'_>) -> anyhow::Result<Self> {
         let mut unit = |names: [String; 2], [inputs, outputs]: [usize; 2], kernel: Kernel| {
             let shape = [outputs, inputs, kernel.size, kernel.size];
             let weight = Var::from_tensor(&source(&format!("{}.weight", names[0]), &shape)?)?;
@@ -143,7 +143,7 @@ impl Learner for ResNet {
             &weight,
             &bias,
             &shape(&x)?.whole(),
-            Activation::Identity,
+            ActivationFunction::Identity,
             None,
         )?
         .flatten_from(1)
@@ -175,7 +175,7 @@ impl Unit {
             &weight,
             &bias.zeros_like()?,
             &sweep,
-            Activation::Identity,
+            ActivationFunction::Identity,
             None,
         )?;
         let pixels = sums.flatten_to(2)?;

@@ -42,7 +42,7 @@ pub struct Runs {
 }
 
 /// One repetition of an experiment.
-pub struct Run {
+pub struct ExperimentRun {
     pub number: usize,
     /// The folder for the run's checkpoints and results.
     pub folder: PathBuf,
@@ -70,8 +70,8 @@ impl Runs {
         }
     }
 
-    fn run(&self, experiment: &str, number: usize) -> Run {
-        Run {
+    fn run(&self, experiment: &str, number: usize) -> ExperimentRun {
+        ExperimentRun {
             number,
             folder: self.out.join(experiment).join(format!("run-{number}")),
             seed: seed::derive(self.seed, Purpose::Run, number),
@@ -114,11 +114,11 @@ impl Runs {
         experiment: &str,
         name: &str,
         ui: &Ui,
-        mut compute: impl FnMut(&Run) -> Result<Vec<Point>>,
+        mut compute: impl FnMut(&ExperimentRun) -> Result<Vec<Point>>,
     ) -> Result<Vec<Point>> {
         let folder = self.out.join(experiment);
         let run = |number| self.run(experiment, number);
-        let path = |run: &Run| run.folder.join(format!("{name}.json"));
+        let path = |run: &ExperimentRun| run.folder.join(format!("{name}.json"));
         for run in self.selected().map(run).filter(|run| !path(run).exists()) {
             write(&path(&run), &compute(&run)?)?;
         }

@@ -5,13 +5,13 @@
 
 use super::figure::{Legend, Point, curve};
 use super::two_class::{MEASURES, kind};
-use super::{Figure, Predictions, Runs};
+use super::{PaperFigure, Predictions, Runs};
 use crate::dataset::{Dataset, Layout, Windowing};
 use crate::evaluate::metrics::rejection_curve;
 use crate::fit::grid::Grid;
 use crate::fit::nn::{self, Architecture, Layer, Learner, Network, Shape};
 use crate::fit::preprocess::FrontEnd;
-use crate::fit::train::{Curve, Features, Schedule, Trainer, TrainingSet};
+use crate::fit::train::{Features, RateCurve, Schedule, Trainer, TrainingSet};
 use crate::formats::{self, Columns};
 use crate::support::files::has_extension;
 use crate::support::seed::{self, Purpose};
@@ -39,14 +39,14 @@ const BATCH: usize = 64;
 
 /// The settings that decide the result on a table, besides the seed.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Study {
+pub struct UciStudy {
     /// The number of MLPs in the ensemble.
     pub members: usize,
     /// Each member trains for the fewest epochs that make this many steps.
     pub steps: usize,
 }
 
-impl Study {
+impl UciStudy {
     /// The usual settings, or `quick` ones that only show that everything works.
     pub fn new(quick: bool) -> Self {
         let (members, steps) = if quick { (5, 100) } else { (10, 300) };
@@ -54,7 +54,7 @@ impl Study {
     }
 }
 
-struct Table {
+struct TwoClassTable {
     name: String,
     data: Dataset,
     classes: Vec<usize>,
@@ -63,12 +63,12 @@ struct Table {
 /// Measures the two-class tables among the CSV files at or below `paths`. Of a folder with a
 /// subfolder `uci`, only that subfolder is read. `label` names the column of labels.
 pub fn figure(
-    study: Study,
+    study: UciStudy,
     paths: &[PathBuf],
     label: Option<&str>,
     runs: &Runs,
     ui: &Ui,
-) -> Result<Figure> {
+) -> Result<PaperFigure> {
     let narrowed = |path: &PathBuf| match path.join("uci") {
         subfolder if subfolder.is_dir() => subfolder,
         _ => path.clone(),
@@ -93,11 +93,11 @@ pub fn figure(
             table.curves(study, run.seed)
         })?);
     }
-    Ok(Figure::merged(LEGEND, points))
+    Ok(PaperFigure::merged(LEGEND, points))
 }
 
-fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
-    let mut tables = Vec::<Table>::new();
+fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<TwoClassTable>> {
+    let mut tables = Vec::<TwoClassTable>::new();
     let files = paths
         .iter()
         .map(|path| formats::folder::files(path))
@@ -130,7 +130,7 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
         );
         let classes = (data.recordings.iter())
             .map(|row| usize::from(row.label.as_deref() == Some(&labels[1])));
-        tables.push(Table {
+        tables.push(TwoClassTable {
             name,
             classes: classes.collect(),
             data,
@@ -143,9 +143,9 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
     Ok(tables)
 }
 
-impl Table {
+impl TwoClassTable {
     /// The accuracy-rejection curve of each measure, for one random split.
-    fn curves(&self, study: Study, seed: u64) -> Result<Vec<Point>> {
+    fn curves(&self, study: UciStudy, seed: u64) -> Result<Vec<Point>> {
         let mut rows = Vec::from_iter(0..self.classes.len());
         rows.shuffle(&mut seed::stream(seed, Purpose::Split, 0));
         let (test, training) = rows.split_at((TEST_SHARE * rows.len() as f64).round() as usize);
@@ -160,7 +160,7 @@ impl Table {
         let epochs = study.steps.div_ceil(training.len().div_ceil(BATCH));
         let schedule = Schedule {
             learning_rate: 0.01,
-            ..Schedule::plain(epochs, BATCH, Curve::WarmCosine(0.0))
+            ..Schedule::plain(epochs, BATCH, RateCurve::WarmCosine(0.0))
         };
         let members = nn::each_member(study.members, &Device::Cpu, |index| {
             let seed = seed::derive(seed, Purpose::Member, index);

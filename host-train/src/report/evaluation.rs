@@ -27,7 +27,7 @@ impl Evaluation {
         let outcomes = infer::run(model, &data.data)?;
         let mut summary = Summary::of(model, data, &outcomes);
         if let Some(seen) = seen {
-            summary = summary.knowing(seen, model, data, &outcomes);
+            summary = summary.counting_seen(seen, model, data, &outcomes);
         } else if Seen::is_sketched(&Notes::of(model)?.seen, &data.data, Resolution::of(model)) {
             // The sketch does not tell which inputs, so all count as seen.
             summary = summary.with_seen(outcomes.len());

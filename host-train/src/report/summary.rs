@@ -94,7 +94,7 @@ impl Summary {
     }
 
     /// Adds the count of the `outcomes` on `data` that come from recordings among the `seen`.
-    pub fn knowing(
+    pub fn counting_seen(
         self,
         seen: &Seen,
         model: &Model<'_>,

@@ -61,7 +61,7 @@ impl TrainingReport {
         let names = Names::of(&model, &held_out.data);
         let summary = |test| {
             let summary = Summary::of(&model, test, &outcomes);
-            summary.knowing(&trained.float.seen, &model, test, &outcomes)
+            summary.counting_seen(&trained.float.seen, &model, test, &outcomes)
         };
         Ok(Self {
             model: Facts::new(&model)?,

@@ -21,7 +21,7 @@ pub struct Evidence(pub Vec<(Tally, f64)>);
 impl Evidence {
     /// Tallies the groups of `cases` under `policy`.
     pub fn of(cases: &[Case], policy: &Policy) -> Self {
-        let mut counter = Counter::new(cases);
+        let mut counter = EvidenceCounter::new(cases);
         cases
             .iter()
             .filter(|case| case.is_accepted(policy))
@@ -31,7 +31,7 @@ impl Evidence {
 
     /// Tallies the groups of `cases` under each policy of `grid`.
     pub(super) fn on_grid(cases: &[Case], grid: &Thresholds) -> Vec<Self> {
-        let mut counter = Counter::new(cases);
+        let mut counter = EvidenceCounter::new(cases);
         let steps = grid.entering(cases).into_iter().map(|entering| {
             entering.iter().for_each(|case| counter.accept(case));
             counter.evidence()
@@ -97,12 +97,12 @@ impl Evidence {
 }
 
 /// Updates the groups' tallies while cases are accepted one by one.
-struct Counter {
+struct EvidenceCounter {
     tallies: Vec<Tally>,
     groups: BTreeMap<Tally, usize>,
 }
 
-impl Counter {
+impl EvidenceCounter {
     fn new(cases: &[Case]) -> Self {
         let count = cases.iter().map(|case| case.group + 1).max().unwrap_or(0);
         let mut tallies = vec![Tally::default(); count];

@@ -12,20 +12,20 @@ const EPSILON: f64 = 1e-8;
 const NEGLIGIBLE: f32 = 1e-30;
 
 /// The running means of a variable's gradient and of its square.
-pub type Moments = [Var; 2];
+pub type AdamMoments = [Var; 2];
 
 /// The Adam optimiser's state for a network's variables.
 #[derive(Debug)]
 pub struct Adam {
     /// Each variable with its name and its moments.
-    pub variables: Vec<(String, Var, Moments)>,
+    pub variables: Vec<(String, Var, AdamMoments)>,
     /// The number of steps taken so far.
     pub steps: u64,
 }
 
 /// The factors of one update.
 #[derive(Clone, Copy)]
-struct Step {
+struct AdamStep {
     /// The share of each variable that weight decay leaves.
     decay: f64,
     /// The learning rate times the first moment's bias correction.
@@ -54,7 +54,7 @@ impl Adam {
     /// Moves each variable that has a gradient.
     pub fn step(&mut self, gradients: &GradStore, rate: f64, weight_decay: f64) -> Result<()> {
         self.steps += 1;
-        let step = Step::new(self.steps, rate, weight_decay);
+        let step = AdamStep::new(self.steps, rate, weight_decay);
         for (_, variable, moments) in &self.variables {
             match gradients.get(variable) {
                 Some(gradient) if variable.device().is_cpu() => {
@@ -68,7 +68,7 @@ impl Adam {
     }
 }
 
-impl Step {
+impl AdamStep {
     fn new(number: u64, rate: f64, weight_decay: f64) -> Self {
         let [first, second] = BETAS.map(|beta| (1.0 - beta.powf(number as f64)).recip());
         Self {
@@ -78,14 +78,24 @@ impl Step {
         }
     }
 
-    fn in_place(self, variable: &Var, [first, second]: &Moments, gradient: &Tensor) -> Result<()> {
+    fn in_place(
+        self,
+        variable: &Var,
+        [first, second]: &AdamMoments,
+        gradient: &Tensor,
+    ) -> Result<()> {
         let gradient = gradient.contiguous()?;
         first.inplace_op2(&gradient, &Average::<0>)?;
         second.inplace_op2(&gradient, &Average::<1>)?;
         variable.inplace_op3(first, second, &self)
     }
 
-    fn ordinary(self, variable: &Var, [first, second]: &Moments, gradient: &Tensor) -> Result<()> {
+    fn ordinary(
+        self,
+        variable: &Var,
+        [first, second]: &AdamMoments,
+        gradient: &Tensor,
+    ) -> Result<()> {
         let average = |mean: &Var, value: &Tensor, beta: f64| {
             mean.set(&((mean.as_detached_tensor() * beta)? + (value * (1.0 - beta))?)?)
         };
@@ -97,7 +107,7 @@ impl Step {
     }
 }
 
-/// Updates the moment at this index of [`Moments`].
+/// Updates the moment at this index of [`AdamMoments`].
 struct Average<const MOMENT: usize>;
 
 impl<const MOMENT: usize> InplaceOp2 for Average<MOMENT> {
@@ -135,7 +145,7 @@ impl<const MOMENT: usize> InplaceOp2 for Average<MOMENT> {
     }
 }
 
-impl InplaceOp3 for Step {
+impl InplaceOp3 for AdamStep {
     fn name(&self) -> &'static str {
         "adam-step"
     }
@@ -184,12 +194,12 @@ mod tests {
         for _ in 0..20 {
             candles.backward_step(&loss(&reference)?)?;
         }
-        for route in [Step::in_place, Step::ordinary] {
+        for route in [AdamStep::in_place, AdamStep::ordinary] {
             let adam = Adam::new(vec![(String::new(), Var::from_tensor(&start)?)])?;
             let (_, variable, moments) = &adam.variables[0];
             for number in 1..=20 {
                 let gradients = loss(variable)?.backward()?;
-                let step = Step::new(number, lr, weight_decay);
+                let step = AdamStep::new(number, lr, weight_decay);
                 route(step, variable, moments, gradients.get(variable).unwrap())?;
             }
             assert_close(variable, &reference, "Adam")?;

@@ -9,7 +9,7 @@ mod layer;
 mod network;
 pub(crate) mod ops;
 
-pub use adam::{Adam, Moments};
+pub use adam::{Adam, AdamMoments};
 pub use architecture::{Architecture, Shape, Stage};
 pub use backend::{Backend, each_member};
 pub use layer::{Kernel, Layer};

@@ -1,6 +1,6 @@
 //! The float form of a member that the device can run.
 
-use super::ops::{self, Activation};
+use super::ops::{self, ActivationFunction};
 use super::{Architecture, Layer, Learner, Shape, Stage};
 use crate::support::seed::Random;
 use anyhow::ensure;
@@ -140,8 +140,8 @@ impl Network {
                 .reshape(shape.batch(count))?;
             let next = later.first().map(|(next, _)| next);
             let activation = match next {
-                Some(_) => Activation::Relu,
-                None => Activation::Identity,
+                Some(_) => ActivationFunction::Relu,
+                None => ActivationFunction::Identity,
             };
             let fuses = |next: &&Stage| {
                 matches!(

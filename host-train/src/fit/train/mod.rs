@@ -11,5 +11,5 @@ pub(crate) use augment::{Augmentation, augmented};
 pub(crate) use balance::{Mix, resample};
 pub use examples::{Examples, Features};
 pub(crate) use recipe::{Recipe, Task, fit};
-pub use schedule::{Curve, Schedule};
+pub use schedule::{RateCurve, Schedule};
 pub use trainer::{Inputs, Trainer, TrainingSet, logits};

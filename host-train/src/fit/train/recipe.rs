@@ -1,6 +1,6 @@
 //! The training settings that the `train` command uses for its members.
 
-use super::{Curve, Examples, Features, Schedule, Trainer, TrainingSet, balance};
+use super::{Examples, Features, RateCurve, Schedule, Trainer, TrainingSet, balance};
 use crate::fit::grid::Grid;
 use crate::fit::nn::{self, Architecture, Network};
 use crate::support::seed::{self, Purpose};
@@ -59,7 +59,7 @@ impl Recipe<'_> {
             epochs: self.epochs.unwrap_or(epochs),
             batch: BATCH,
             learning_rate: 0.01,
-            curve: Curve::WarmCosine(warm_up),
+            curve: RateCurve::WarmCosine(warm_up),
             weight_decay: 0.1,
             label_smoothing,
             noise,

@@ -12,7 +12,7 @@ pub struct Schedule {
     /// The highest learning rate that the curve reaches.
     pub learning_rate: f64,
     /// The course of the learning rate over the training.
-    pub curve: Curve,
+    pub curve: RateCurve,
     /// The decoupled weight decay, as in AdamW.
     pub weight_decay: f64,
     /// The share of each label that is spread over all classes.
@@ -25,7 +25,7 @@ pub struct Schedule {
 
 /// The course of the learning rate.
 #[derive(Clone, Copy, Debug)]
-pub enum Curve {
+pub enum RateCurve {
     /// The learning rate never changes.
     Constant,
     /// Half a cosine down to 0, which moves once an epoch.
@@ -36,7 +36,7 @@ pub enum Curve {
 
 impl Schedule {
     /// PyTorch's defaults for Adam, and nothing else.
-    pub fn plain(epochs: usize, batch: usize, curve: Curve) -> Self {
+    pub fn plain(epochs: usize, batch: usize, curve: RateCurve) -> Self {
         Self {
             epochs,
             batch,
@@ -60,10 +60,10 @@ impl Schedule {
         let done = (epoch as f64 + within) / self.epochs as f64;
         self.learning_rate
             * match self.curve {
-                Curve::Constant => 1.0,
-                Curve::CosineByEpoch => cosine(epoch as f64 / self.epochs as f64),
-                Curve::WarmCosine(warm) if done < warm => done / warm,
-                Curve::WarmCosine(warm) => cosine((done - warm) / (1.0 - warm)),
+                RateCurve::Constant => 1.0,
+                RateCurve::CosineByEpoch => cosine(epoch as f64 / self.epochs as f64),
+                RateCurve::WarmCosine(warm) if done < warm => done / warm,
+                RateCurve::WarmCosine(warm) => cosine((done - warm) / (1.0 - warm)),
             }
     }
 }
@@ -77,12 +77,12 @@ mod tests {
         let share =
             |curve, epoch, within| Schedule::plain(4, 1, curve).rate_at(epoch, within) * 1e3;
         for (found, expected) in [
-            (share(Curve::Constant, 3, 0.5), 1.0),
-            (share(Curve::CosineByEpoch, 0, 0.9), 1.0),
-            (share(Curve::CosineByEpoch, 2, 0.9), 0.5),
-            (share(Curve::WarmCosine(0.25), 0, 0.5), 0.5),
-            (share(Curve::WarmCosine(0.25), 2, 0.5), 0.5),
-            (share(Curve::WarmCosine(0.0), 0, 0.0), 1.0),
+            (share(RateCurve::Constant, 3, 0.5), 1.0),
+            (share(RateCurve::CosineByEpoch, 0, 0.9), 1.0),
+            (share(RateCurve::CosineByEpoch, 2, 0.9), 0.5),
+            (share(RateCurve::WarmCosine(0.25), 0, 0.5), 0.5),
+            (share(RateCurve::WarmCosine(0.25), 2, 0.5), 0.5),
+            (share(RateCurve::WarmCosine(0.0), 0, 0.0), 1.0),
         ] {
             assert!(
                 (found - expected).abs() < 1e-12,

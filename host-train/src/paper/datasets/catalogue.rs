@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 /// A public data set of images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Set {
+pub enum ImageSet {
     FashionMnist,
     Mnist,
     Kmnist,
@@ -20,18 +20,18 @@ pub enum Set {
 
 /// The two parts in which each data set is published.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Split {
+pub enum ImageSplit {
     Train,
     Test,
 }
 
-impl Display for Set {
+impl Display for ImageSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }
 }
 
-impl Set {
+impl ImageSet {
     /// The data set's name in flags, folders and results.
     pub fn name(self) -> &'static str {
         match self {
@@ -45,7 +45,7 @@ impl Set {
     }
 
     /// The number of images that `split` is published with.
-    pub(super) fn images(self, split: Split) -> usize {
+    pub(super) fn images(self, split: ImageSplit) -> usize {
         let counts = match self {
             Self::FashionMnist | Self::Mnist | Self::Kmnist => [60_000, 10_000],
             Self::Food101 => [75_750, 25_250],
@@ -56,7 +56,7 @@ impl Set {
     }
 
     /// The files that hold `split`.
-    pub(super) fn downloads(self, split: Split) -> &'static [Download] {
+    pub(super) fn downloads(self, split: ImageSplit) -> &'static [Download] {
         let split = split as usize;
         match self {
             Self::FashionMnist => &FASHION_MNIST[split],
@@ -69,7 +69,7 @@ impl Set {
     }
 
     /// The files that show a folder to hold `split`; each may also be gzipped.
-    pub(super) fn files(self, split: Split) -> Vec<&'static str> {
+    pub(super) fn files(self, split: ImageSplit) -> Vec<&'static str> {
         let index = split as usize;
         match self {
             Self::Food101 => vec![["meta/train.txt", "meta/test.txt"][index]],

@@ -1,7 +1,7 @@
 //! The layout in which each data set is published.
 
 use super::images::{Images, Pixels};
-use super::{Set, Split};
+use super::{ImageSet, ImageSplit};
 use crate::fit::nn::Shape;
 use crate::formats::idx::{Idx, unpacked};
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -24,13 +24,13 @@ pub fn file(folder: &Path, name: &str) -> PathBuf {
 }
 
 /// Reads one `split` of `set` from `folder`.
-pub fn read(set: Set, split: Split, folder: &Path) -> Result<Images> {
+pub fn read(set: ImageSet, split: ImageSplit, folder: &Path) -> Result<Images> {
     let files = Vec::from_iter(set.files(split).iter().map(|name| file(folder, name)));
     let images = match set {
-        Set::FashionMnist | Set::Mnist | Set::Kmnist => mnist(&files[0], &files[1]),
-        Set::Food101 => food(&files[0], folder),
-        Set::Cifar100 => cifar(&files[0]),
-        Set::Svhn => svhn(&files[0]),
+        ImageSet::FashionMnist | ImageSet::Mnist | ImageSet::Kmnist => mnist(&files[0], &files[1]),
+        ImageSet::Food101 => food(&files[0], folder),
+        ImageSet::Cifar100 => cifar(&files[0]),
+        ImageSet::Svhn => svhn(&files[0]),
     };
     images.with_context(|| files[0].display().to_string())
 }
@@ -168,7 +168,7 @@ mod tests {
         }
         let read = |bytes: &[u8]| {
             fs::write(folder.path().join("test.bin"), bytes)?;
-            read(Set::Cifar100, Split::Test, folder.path())
+            read(ImageSet::Cifar100, ImageSplit::Test, folder.path())
         };
         assert!(format!("{:#}", read(&bytes[1..]).unwrap_err()).contains("whole records"));
         check(&read(&bytes)?, 99)
@@ -181,7 +181,7 @@ mod tests {
         let bytes = include_bytes!("svhn-like.mat");
         let read = |bytes: &[u8]| {
             fs::write(folder.path().join("test_32x32.mat"), bytes)?;
-            read(Set::Svhn, Split::Test, folder.path())
+            read(ImageSet::Svhn, ImageSplit::Test, folder.path())
         };
         assert!((0..bytes.len()).all(|length| read(&bytes[..length]).is_err()));
         check(&read(bytes)?, 0)

@@ -6,7 +6,7 @@ mod formats;
 mod images;
 mod sources;
 
-pub use catalogue::{Set, Split};
+pub use catalogue::{ImageSet, ImageSplit};
 pub use download::sha256_of;
 pub use images::Images;
 pub use sources::Sources;

@@ -2,7 +2,7 @@
 
 use super::catalogue::RESNET_18;
 use super::download::{self, Download};
-use super::{Images, Set, Split, formats};
+use super::{ImageSet, ImageSplit, Images, formats};
 use crate::support::ui::{Ui, list};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
@@ -26,7 +26,7 @@ pub struct Sources {
 
 impl Sources {
     /// Loads one split of a data set, and downloads it first if need be.
-    pub fn load(&self, set: Set, split: Split, ui: &Ui) -> Result<Images> {
+    pub fn load(&self, set: ImageSet, split: ImageSplit, ui: &Ui) -> Result<Images> {
         for folder in &self.data_dir {
             ensure!(
                 folder.is_dir(),
@@ -72,7 +72,7 @@ impl Sources {
     }
 
     /// The cache's folder that holds `split` of `set`, which is downloaded if need be.
-    fn cached(&self, set: Set, split: Split, ui: &Ui) -> Result<PathBuf> {
+    fn cached(&self, set: ImageSet, split: ImageSplit, ui: &Ui) -> Result<PathBuf> {
         let name = set.to_string();
         let (mut folder, _lock) = self.lock(&name)?;
         for download in set.downloads(split) {
@@ -125,7 +125,7 @@ impl Sources {
 /// The folders at or just below `root` that are named for `set`, the shortest name first.
 ///
 /// The name matters: MNIST and its two relatives call their files alike.
-fn folders(root: &Path, set: Set) -> Vec<PathBuf> {
+fn folders(root: &Path, set: ImageSet) -> Vec<PathBuf> {
     let letters = |name: &str| {
         name.to_lowercase()
             .replace(|c: char| !c.is_alphanumeric(), "")
@@ -145,10 +145,10 @@ fn folders(root: &Path, set: Set) -> Vec<PathBuf> {
             .into_iter()
             .flat_map(|folder| [folder.clone(), folder.join("raw")]),
     );
-    folders.extend((set == Set::Svhn).then(|| root.into()));
+    folders.extend((set == ImageSet::Svhn).then(|| root.into()));
     folders
 }
 
-fn holds(folder: &Path, set: Set, split: Split) -> bool {
+fn holds(folder: &Path, set: ImageSet, split: ImageSplit) -> bool {
     (set.files(split).iter()).all(|name| formats::file(folder, name).is_file())
 }

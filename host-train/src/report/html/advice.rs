@@ -1,7 +1,7 @@
 //! Advice on what data to collect next, derived from the reasons to abstain.
 
 use super::Page;
-use super::tally::Tally;
+use super::tally::VerdictCounts;
 use crate::model::target::Promise;
 use crate::support::ui::{count, list, percent};
 use credal_nostd::Reason;
@@ -13,7 +13,10 @@ const MOST_NAMED: usize = 3;
 const CERTIFYING_GROUPS: usize = 59;
 
 /// The few `tallies` with the greatest notable share of `counted`, and that share.
-fn worst(tallies: &[Tally], counted: impl Fn(&Tally) -> usize) -> Vec<(&Tally, f64)> {
+fn worst(
+    tallies: &[VerdictCounts],
+    counted: impl Fn(&VerdictCounts) -> usize,
+) -> Vec<(&VerdictCounts, f64)> {
     let shares = tallies
         .iter()
         .filter(|tally| counted(tally) > 1)
@@ -24,7 +27,7 @@ fn worst(tallies: &[Tally], counted: impl Fn(&Tally) -> usize) -> Vec<(&Tally, f
     shares
 }
 
-fn named(shares: &[(&Tally, f64)]) -> Option<String> {
+fn named(shares: &[(&VerdictCounts, f64)]) -> Option<String> {
     let names = shares
         .iter()
         .map(|(tally, share)| format!("“{}” ({})", tally.name, percent(*share)));

@@ -1,7 +1,7 @@
 //! The page's tables of classes, groups, false alarms, quantisation and memory.
 
 use super::answer::kilobytes;
-use super::tally::Tally;
+use super::tally::VerdictCounts;
 use super::{Page, pairs};
 use crate::device::{Board, Footprint};
 use crate::fit::calibrate::Case;
@@ -30,7 +30,7 @@ impl Page<'_> {
         if classes.len().max(labels.len()) > MOST_ROWS {
             return html! { p { "There are too many classes for a matrix. " code { "host-train predict" } " gives every answer." } };
         }
-        let cell = |tally: &Tally, count: usize, kind: &str| {
+        let cell = |tally: &VerdictCounts, count: usize, kind: &str| {
             let shade = format!("--share:{:.0}%", 8.0 + 52.0 * tally.share(count));
             html! { @if count == 0 { td.none { "·" } } @else { td class=(kind) style=(shade) { (count) } } }
         };
@@ -68,13 +68,13 @@ impl Page<'_> {
         }
     }
 
-    fn results(&self, kind: &str, mut tallies: Vec<Tally>) -> Markup {
+    fn results(&self, kind: &str, mut tallies: Vec<VerdictCounts>) -> Markup {
         let all = tallies.len();
         if all > MOST_ROWS {
             tallies.sort_by(|a, b| b.trouble().total_cmp(&a.trouble()));
             tallies.truncate(MOST_ROWS);
         }
-        let row = |tally: &Tally| {
+        let row = |tally: &VerdictCounts| {
             vec![
                 tally.name.clone(),
                 tally.inputs.to_string(),

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 
 /// The verdicts on the inputs of one class or group.
 #[derive(Default)]
-pub struct Tally {
+pub struct VerdictCounts {
     pub name: String,
     pub inputs: usize,
     /// The number of inputs accepted as each class.
@@ -20,7 +20,7 @@ pub struct Tally {
     reasons: HashMap<Reason, usize>,
 }
 
-impl Tally {
+impl VerdictCounts {
     pub fn accepted(&self) -> usize {
         self.answers.values().sum()
     }
@@ -42,7 +42,7 @@ impl Tally {
 
 impl Page<'_> {
     /// A tally for each class, in the model's order, and then for each label that the model lacks.
-    pub(super) fn classes(&self) -> Vec<Tally> {
+    pub(super) fn classes(&self) -> Vec<VerdictCounts> {
         let label =
             |recording: &Recording| recording.label.as_deref().unwrap_or_default().to_owned();
         self.tallies(|case, recording| {
@@ -54,18 +54,21 @@ impl Page<'_> {
     }
 
     /// A tally for each group.
-    pub(super) fn groups(&self) -> Vec<Tally> {
+    pub(super) fn groups(&self) -> Vec<VerdictCounts> {
         let names = self.shown.data.names();
         self.tallies(|case, _| (case.group, names[case.group].clone()))
     }
 
-    fn tallies<K: Ord>(&self, key: impl Fn(&Case, &Recording) -> (K, String)) -> Vec<Tally> {
+    fn tallies<K: Ord>(
+        &self,
+        key: impl Fn(&Case, &Recording) -> (K, String),
+    ) -> Vec<VerdictCounts> {
         let mut tallies = BTreeMap::new();
         for (case, place) in self.shown.cases.iter().zip(&self.shown.places) {
             let (key, name) = key(case, &self.shown.data.data.recordings[place.recording]);
-            let tally = tallies.entry(key).or_insert(Tally {
+            let tally = tallies.entry(key).or_insert(VerdictCounts {
                 name,
-                ..Tally::default()
+                ..VerdictCounts::default()
             });
             tally.inputs += 1;
             if case.is_wrong() {

@@ -1,12 +1,12 @@
 //! The function that follows a layer's weighted sums.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activation {
+pub enum ActivationFunction {
     Identity,
     Relu,
 }
 
-impl Activation {
+impl ActivationFunction {
     /// The lowest output that the function gives.
     #[inline]
     pub fn floor(self) -> f32 {

@@ -7,7 +7,7 @@ mod ordinary;
 #[cfg(test)]
 mod tests;
 
-pub use activation::Activation;
+pub use activation::ActivationFunction;
 
 use candle_core::{DType, Result, Tensor};
 use credal_nostd::tooling::Sweep;
@@ -19,7 +19,7 @@ pub fn convolve(
     weight: &Tensor,
     bias: &Tensor,
     sweep: &Sweep,
-    activation: Activation,
+    activation: ActivationFunction,
     pool: Option<&Sweep>,
 ) -> Result<Tensor> {
     match input.device().is_cpu() {
@@ -34,7 +34,7 @@ pub fn depthwise(
     weight: &Tensor,
     bias: &Tensor,
     sweep: &Sweep,
-    activation: Activation,
+    activation: ActivationFunction,
 ) -> Result<Tensor> {
     match input.device().is_cpu() {
         true => cpu::depthwise(input, weight, bias, sweep, activation),
@@ -57,9 +57,6 @@ pub fn average_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
     let zeros = Tensor::zeros(sweep.channels, DType::F32, device)?;
     let shares = (sweep.patches()).map(|patch| sweep.channels as f32 / patch.covered() as f32);
     let shape = (sweep.rows.outputs, sweep.columns.outputs, 1);
-    depthwise(input, &ones, &zeros, sweep, Activation::Identity)?.broadcast_mul(&Tensor::from_vec(
-        shares.collect(),
-        shape,
-        device,
-    )?)
+    depthwise(input, &ones, &zeros, sweep, ActivationFunction::Identity)?
+        .broadcast_mul(&Tensor::from_vec(shares.collect(), shape, device)?)
 }

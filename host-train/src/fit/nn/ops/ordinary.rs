@@ -1,7 +1,7 @@
 //! The operators built from candle's, which CUDA uses. The candle operators whose gradients are
 //! wrong are avoided: both pools, `conv1d`, and `conv2d` where a stride leaves a remainder.
 
-use super::Activation;
+use super::ActivationFunction;
 use candle_core::{DType, Result, Tensor};
 use credal_nostd::tooling::{Axis, Sweep};
 
@@ -10,7 +10,7 @@ pub fn convolve(
     weight: &Tensor,
     bias: &Tensor,
     sweep: &Sweep,
-    activation: Activation,
+    activation: ActivationFunction,
     pool: Option<&Sweep>,
 ) -> Result<Tensor> {
     let count = input.dim(0)?;
@@ -41,7 +41,7 @@ pub fn depthwise(
     weight: &Tensor,
     bias: &Tensor,
     sweep: &Sweep,
-    activation: Activation,
+    activation: ActivationFunction,
 ) -> Result<Tensor> {
     let weight = weight.reshape(((), sweep.channels))?;
     let sums = patches(input, sweep, 0.0)?.broadcast_mul(&weight)?.sum(3)?;
@@ -62,12 +62,12 @@ pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
     patches.gather(&first, 3)?.squeeze(3)
 }
 
-fn finish(sums: &Tensor, bias: &Tensor, activation: Activation) -> Result<Tensor> {
+fn finish(sums: &Tensor, bias: &Tensor, activation: ActivationFunction) -> Result<Tensor> {
     let sums = sums.broadcast_add(bias)?;
     match activation {
-        Activation::Identity => Ok(sums),
+        ActivationFunction::Identity => Ok(sums),
         // candle's `relu` passes a gradient at exactly 0, and PyTorch's does not.
-        Activation::Relu => sums.gt(0.0)?.to_dtype(DType::F32)? * sums,
+        ActivationFunction::Relu => sums.gt(0.0)?.to_dtype(DType::F32)? * sums,
     }
 }
 

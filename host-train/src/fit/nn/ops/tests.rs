@@ -1,13 +1,14 @@
 //! Checks the CPU's operators and candle's against finite differences, and against each other.
 
-use super::{Activation, average_pool, cpu, ordinary};
+use super::{ActivationFunction, average_pool, cpu, ordinary};
 use crate::fit::nn::gradient_check::{assert_close, check, noise, random, weighted_sum};
 use crate::fit::nn::{Architecture, Kernel, Layer, Shape};
 use candle_core::{Device, Result, Tensor, Var};
 use credal_nostd::tooling::Sweep;
 use rand::RngExt;
 
-type Weighted<'a> = &'a dyn Fn(&Tensor, &Tensor, &Tensor, &Sweep, Activation) -> Result<Tensor>;
+type Weighted<'a> =
+    &'a dyn Fn(&Tensor, &Tensor, &Tensor, &Sweep, ActivationFunction) -> Result<Tensor>;
 
 /// The devices on which the ordinary route is tried.
 fn devices() -> Result<Vec<Device>> {
@@ -98,7 +99,7 @@ fn check_weighted(
         noise(weights, random)?,
         (noise(outputs, random)? + 1.0)?,
     ];
-    for activation in [Activation::Identity, Activation::Relu] {
+    for activation in [ActivationFunction::Identity, ActivationFunction::Relu] {
         let [ours, ordinary] = routes.map(|route| {
             move |v: &[(String, Var)]| route(&v[0].1, &v[1].1, &v[2].1, sweep, activation)
         });

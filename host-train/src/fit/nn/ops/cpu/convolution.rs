@@ -7,7 +7,7 @@ use super::passes::{Backward, Forward, Patches};
 use super::pool::{Pool, scatter};
 use super::storage::{floats, gradient_of, with_floats};
 use crate::fit::nn::Shape;
-use crate::fit::nn::ops::Activation;
+use crate::fit::nn::ops::ActivationFunction;
 use candle_core::{CpuStorage, CustomOp3, Layout, Result, Tensor};
 use credal_nostd::tooling::Sweep;
 use pulp::{Arch, Simd, WithSimd};
@@ -18,10 +18,10 @@ pub fn convolve(
     weight: &Tensor,
     bias: &Tensor,
     sweep: &Sweep,
-    activation: Activation,
+    activation: ActivationFunction,
     pool: Option<&Sweep>,
 ) -> Result<Tensor> {
-    let operator = Convolution {
+    let operator = CpuConvolution {
         patches: Patches::new(sweep),
         activation,
         pool: pool.map(Pool::new),
@@ -31,16 +31,16 @@ pub fn convolve(
     (input.contiguous()?).apply_op3(&weight.contiguous()?, &bias.contiguous()?, operator)
 }
 
-struct Convolution {
+struct CpuConvolution {
     patches: Patches,
-    activation: Activation,
+    activation: ActivationFunction,
     pool: Option<Pool>,
     /// The index of each maximum that the pool chose, within its group of images.
     argmax: OnceLock<Vec<u32>>,
     output: Shape,
 }
 
-impl CustomOp3 for Convolution {
+impl CustomOp3 for CpuConvolution {
     fn name(&self) -> &'static str {
         "convolution"
     }
@@ -54,7 +54,7 @@ impl CustomOp3 for Convolution {
         bias: &CpuStorage,
         bias_layout: &Layout,
     ) -> Result<(CpuStorage, candle_core::Shape)> {
-        let output = Arch::new().dispatch(Output {
+        let output = Arch::new().dispatch(ForwardJob {
             operator: self,
             input: floats(input, input_layout)?,
             weight: floats(weight, weight_layout)?,
@@ -85,7 +85,7 @@ impl CustomOp3 for Convolution {
         let tensors = [input, weight, output, &gradient.contiguous()?];
         let [weight_gradient, bias_gradient] =
             with_floats(tensors, |[input, weight, output, gradient]| {
-                Arch::new().dispatch(Gradients {
+                Arch::new().dispatch(BackwardJob {
                     operator: self,
                     input,
                     weight,
@@ -102,14 +102,14 @@ impl CustomOp3 for Convolution {
     }
 }
 
-struct Output<'a> {
-    operator: &'a Convolution,
+struct ForwardJob<'a> {
+    operator: &'a CpuConvolution,
     input: &'a [f32],
     weight: &'a [f32],
     bias: &'a [f32],
 }
 
-impl WithSimd for Output<'_> {
+impl WithSimd for ForwardJob<'_> {
     type Output = Vec<f32>;
 
     #[inline(always)]
@@ -135,8 +135,8 @@ impl WithSimd for Output<'_> {
     }
 }
 
-struct Gradients<'a> {
-    operator: &'a Convolution,
+struct BackwardJob<'a> {
+    operator: &'a CpuConvolution,
     input: &'a [f32],
     weight: &'a [f32],
     output: &'a [f32],
@@ -145,7 +145,7 @@ struct Gradients<'a> {
     input_gradient: &'a mut [f32],
 }
 
-impl WithSimd for Gradients<'_> {
+impl WithSimd for BackwardJob<'_> {
     /// The gradients of the weights and of the biases.
     type Output = [Vec<f32>; 2];
 

@@ -2,7 +2,7 @@
 
 use super::storage::{floats, gradient_of, with_floats};
 use crate::fit::nn::Shape;
-use crate::fit::nn::ops::Activation;
+use crate::fit::nn::ops::ActivationFunction;
 use candle_core::{CpuStorage, CustomOp3, Layout, Result, Tensor};
 use credal_nostd::tooling::Sweep;
 use std::ops::Range;
@@ -12,21 +12,21 @@ pub fn depthwise(
     weight: &Tensor,
     bias: &Tensor,
     sweep: &Sweep,
-    activation: Activation,
+    activation: ActivationFunction,
 ) -> Result<Tensor> {
-    let operator = Depthwise {
+    let operator = CpuDepthwise {
         sweep: *sweep,
         activation,
     };
     (input.contiguous()?).apply_op3(&weight.contiguous()?, &bias.contiguous()?, operator)
 }
 
-struct Depthwise {
+struct CpuDepthwise {
     sweep: Sweep,
-    activation: Activation,
+    activation: ActivationFunction,
 }
 
-impl CustomOp3 for Depthwise {
+impl CustomOp3 for CpuDepthwise {
     fn name(&self) -> &'static str {
         "depthwise"
     }

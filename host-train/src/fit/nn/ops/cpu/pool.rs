@@ -99,18 +99,18 @@ pub fn scatter(output_gradient: &[f32], argmax: &[u32], len: usize, input_gradie
 }
 
 pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
-    input.contiguous()?.apply_op1(MaxPool {
+    input.contiguous()?.apply_op1(CpuMaxPool {
         pool: Pool::new(sweep),
         argmax: OnceLock::new(),
     })
 }
 
-struct MaxPool {
+struct CpuMaxPool {
     pool: Pool,
     argmax: OnceLock<Vec<u32>>,
 }
 
-impl CustomOp1 for MaxPool {
+impl CustomOp1 for CpuMaxPool {
     fn name(&self) -> &'static str {
         "max-pool"
     }
