@@ -23,7 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 struct ImagesBenchArgs {
-    /// As for `train`
+    /// The source of all randomness, as for `train`
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Also save the model here

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-/// Where Debian's `dataset-*` packages install.
+/// The folder that Debian's `dataset-*` packages install into.
 const DEBIAN: &str = "/usr/share/datasets";
 
 /// The places where data sets are looked for, and downloaded from.
