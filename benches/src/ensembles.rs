@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use credal_nostd::{Policy, Score};
-use host_train::fit::calibrate::{Case, PolicyFamily};
+use host_train::fit::calibrate::{PolicyFamily, ScoredCase};
 use host_train::formats::outputs::{Reader, Values};
 use host_train::support::ui::Ui;
 use std::path::Path;
 
 /// The windows of the 140 smartwatch recordings, sorted by recording.
-pub fn smartwatch() -> Result<Vec<Case>> {
+pub fn smartwatch() -> Result<Vec<ScoredCase>> {
     let groups = Some("watch-recordings.npy");
     load(
         "watch-probs.npy",
@@ -19,7 +19,7 @@ pub fn smartwatch() -> Result<Vec<Case>> {
 }
 
 /// The 10,000 test images of Fashion-MNIST.
-pub fn fashion() -> Result<Vec<Case>> {
+pub fn fashion() -> Result<Vec<ScoredCase>> {
     load(
         "fashion-logits.npy",
         Values::Logits,
@@ -33,7 +33,7 @@ pub fn zero_one(classes: usize) -> PolicyFamily {
     PolicyFamily::of(Policy::zero_one(Score::INFINITY), classes)
 }
 
-fn load(file: &str, values: Values, labels: &str, groups: Option<&str>) -> Result<Vec<Case>> {
+fn load(file: &str, values: Values, labels: &str, groups: Option<&str>) -> Result<Vec<ScoredCase>> {
     let path = |name| {
         Path::new(env!("CARGO_MANIFEST_DIR"))
             .join("data")

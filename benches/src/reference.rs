@@ -13,7 +13,7 @@ const VALUES: &str = concat!(
 );
 
 /// Each measure's value, by the name of its column in `score`.
-pub type Measures = BTreeMap<String, f64>;
+pub type MeasureValues = BTreeMap<String, f64>;
 
 /// An ensemble and its measures in float64.
 #[derive(Clone, Debug)]
@@ -23,14 +23,14 @@ pub struct Reference {
     /// The probabilities that each member gives to the classes.
     pub members: Vec<Vec<f32>>,
     /// The measures as computed in float64.
-    pub expected: Measures,
+    pub expected: MeasureValues,
 }
 
 /// Reads all the reference ensembles.
 pub fn cases() -> Result<Vec<Reference>> {
     let cases: Vec<Value> = serde_json::from_str(&std::fs::read_to_string(VALUES)?)?;
     let case = |case: Value| {
-        let mut expected = Measures::new();
+        let mut expected = MeasureValues::new();
         let number = |value: &Value| value.as_f64().unwrap_or(f64::INFINITY);
         for (group, value) in case["expected"]
             .as_object()
@@ -57,7 +57,7 @@ pub fn cases() -> Result<Vec<Reference>> {
 }
 
 /// Each case's measures as `firmware` computes them, with `hull_entropy_instructions`.
-pub fn on_device(firmware: &Firmware, cases: &[Reference]) -> Result<Vec<Measures>> {
+pub fn on_device(firmware: &Firmware, cases: &[Reference]) -> Result<Vec<MeasureValues>> {
     let words = cases.iter().flat_map(|case| {
         let sizes = [case.members[0].len() as u32, case.members.len() as u32];
         sizes
@@ -85,7 +85,7 @@ fn column(name: &str) -> String {
 
 impl Reference {
     /// Each measure's distance from the right value, over one plus that value.
-    pub fn errors<'a>(&'a self, found: &'a Measures) -> impl Iterator<Item = (&'a str, f64)> {
+    pub fn errors<'a>(&'a self, found: &'a MeasureValues) -> impl Iterator<Item = (&'a str, f64)> {
         self.expected.iter().map(|(name, &expected)| {
             let error = match found[name] {
                 found if found == expected => 0.0,

@@ -1,7 +1,7 @@
 //! Calibrations on made-up data whose true risk is known.
 
 use credal_nostd::{CredalSet, Policy, Score};
-use host_train::fit::calibrate::{Case, PolicyFamily};
+use host_train::fit::calibrate::{PolicyFamily, ScoredCase};
 use host_train::model::target::{Bound, Promise, Target};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -76,7 +76,7 @@ impl World {
         )
     }
 
-    fn sample(self, random: &mut ChaCha8Rng) -> Vec<Case> {
+    fn sample(self, random: &mut ChaCha8Rng) -> Vec<ScoredCase> {
         let mut cases = Vec::new();
         for group in 0..self.groups {
             let (centre, draw): (f64, f64) = random.random();
@@ -102,12 +102,12 @@ impl World {
 }
 
 /// A case of two classes and one member, whose upper zero-one AU is `doubt`.
-pub fn case(doubt: f32, wrong: bool, group: usize) -> Case {
+pub fn case(doubt: f32, wrong: bool, group: usize) -> ScoredCase {
     let mut set = CredalSet::<2, 1>::new();
     let scores = set
         .push_probabilities(&[1.0 - doubt, doubt])
         .and_then(|()| Policy::zero_one(Score::INFINITY).scores(&set));
-    Case {
+    ScoredCase {
         scores: scores.expect("a doubt is a probability"),
         truth: Some(usize::from(wrong)),
         group,
@@ -115,11 +115,11 @@ pub fn case(doubt: f32, wrong: bool, group: usize) -> Case {
 }
 
 /// Draws `count` of the groups of `cases` with replacement. The cases are sorted by group.
-pub fn resample(cases: &[Case], count: usize, random: &mut ChaCha8Rng) -> Vec<Case> {
+pub fn resample(cases: &[ScoredCase], count: usize, random: &mut ChaCha8Rng) -> Vec<ScoredCase> {
     let groups = Vec::from_iter(cases.chunk_by(|a, b| a.group == b.group));
     let drawn = (0..count).filter_map(|group| Some((group, *groups.choose(random)?)));
     drawn
-        .flat_map(|(group, cases)| cases.iter().map(move |case| Case { group, ..*case }))
+        .flat_map(|(group, cases)| cases.iter().map(move |case| ScoredCase { group, ..*case }))
         .collect()
 }
 
@@ -135,7 +135,7 @@ pub fn bound(max_error: f64, kind: Promise) -> Target {
 /// The zero-one policies that `target` grants on [`TRIALS`] samples.
 pub fn policies(
     target: Target,
-    sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
+    sample: impl Fn(&mut ChaCha8Rng) -> Vec<ScoredCase> + Sync,
 ) -> Vec<Policy> {
     let trial = |seed| {
         let cases = sample(&mut ChaCha8Rng::seed_from_u64(seed));
@@ -152,7 +152,7 @@ pub fn policies(
 /// coverage.
 pub fn experiment(
     target: Target,
-    sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
+    sample: impl Fn(&mut ChaCha8Rng) -> Vec<ScoredCase> + Sync,
     truth: impl Fn(&Policy) -> (bool, f64),
 ) -> TrialSummary {
     TrialSummary::of(&Vec::from_iter(policies(target, sample).iter().map(truth)))

@@ -5,24 +5,24 @@ use benches::simulation::{bound, case};
 use credal_nostd::{CredalSet, Limit, Loss, Policy, Score, Verdict};
 use host_train::fit::calibrate::estimate::upper_bound;
 use host_train::fit::calibrate::{
-    Case, Evidence, MoreGroups, PolicyFamily, Tally, Unmet, novelty_limit,
+    Evidence, GroupTally, MoreGroups, PolicyFamily, ScoredCase, Unmet, novelty_limit,
 };
 use host_train::model::target::{Bound, Promise, Target};
-use host_train::report::{Names, Summary};
+use host_train::report::{ReportNames, Summary};
 use host_train::support::ui::Ui;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-fn summary(cases: &[Case], policy: &Policy) -> Summary {
+fn summary(cases: &[ScoredCase], policy: &Policy) -> Summary {
     let numbers = |count: usize| (0..count).map(|number| number.to_string()).collect();
-    let names = Names {
+    let names = ReportNames {
         classes: numbers(2),
         groups: numbers(cases.len()),
     };
     Summary::new(cases, policy, &names)
 }
 
-fn for_coverage(cases: &[Case], novelty: Score, coverage: f64) -> Policy {
+fn for_coverage(cases: &[ScoredCase], novelty: Score, coverage: f64) -> Policy {
     let family = PolicyFamily::of(Policy::zero_one(Score::ZERO).with_novelty(novelty), 2);
     Target::Coverage(coverage).policy(cases, &family).unwrap()
 }
@@ -31,7 +31,7 @@ fn for_coverage(cases: &[Case], novelty: Score, coverage: f64) -> Policy {
 fn tied_scores_give_one_threshold_and_one_curve_in_any_order() {
     let doubt = |index| if index < 100 { 0.125 } else { 0.25 };
     let mut cases = Vec::from_iter((0..600).map(|index| case(doubt(index), index % 7 == 0, index)));
-    let figures = |cases: &[Case]| {
+    let figures = |cases: &[ScoredCase]| {
         let policy = for_coverage(cases, Score::INFINITY, 0.5);
         (policy, summary(cases, &policy).aurc)
     };
@@ -71,7 +71,7 @@ fn the_guards_limit_is_a_quantile_or_else_the_largest_score() {
 #[test]
 fn the_estimate_is_clopper_pearsons_for_rows_and_wider_for_runs_of_errors() {
     let groups = |count: u32, size: usize, wrong: u32| {
-        let tally = |wrong| Tally {
+        let tally = |wrong| GroupTally {
             inputs: size,
             accepted: size,
             wrong,

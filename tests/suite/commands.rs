@@ -2,7 +2,7 @@
 
 use crate::support::{Run, WAVES, beside_waves_model, command, folder, logs, number, run};
 use credal_nostd::Loss;
-use host_train::evaluate::reference::Ensemble;
+use host_train::evaluate::reference::ReferenceSet;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -33,7 +33,7 @@ fn predict_evaluate_and_the_saved_logits_agree() {
     assert_eq!(npy.shape(), [54, 5, 3]);
     let logits = Vec::from_iter(npy.into_vec::<f32>().unwrap().into_iter().map(f64::from));
     for (row, logits) in rows.iter().zip(logits.chunks(15)) {
-        let set = Ensemble::from_logits(&Vec::from_iter(logits.chunks(3).map(<[f64]>::to_vec)));
+        let set = ReferenceSet::from_logits(&Vec::from_iter(logits.chunks(3).map(<[f64]>::to_vec)));
         assert!(
             (set.uncertainty(Loss::ZeroOne).upper - row["au_upper"].parse::<f64>().unwrap()).abs()
                 < 1e-5

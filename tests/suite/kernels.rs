@@ -5,7 +5,7 @@ use crate::support::{folder, logs, models, npy, run};
 use benches::device::probe::{self, Case};
 use credal_nostd::tooling::{self, DensePart, FeaturePart, LayerPart, OutputRange};
 use host_train::device::Board;
-use host_train::fit::nn::Shape;
+use host_train::fit::nn::TensorShape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use std::collections::BTreeSet;
@@ -21,7 +21,7 @@ fn case(index: usize, random: &mut ChaCha8Rng) -> (Case, Vec<i8>) {
     };
     let [height, width] = [(); 2].map(|()| random.random_range(1..side));
     let mut image = Image::random(
-        Shape::new(height, width, random.random_range(channels)),
+        TensorShape::new(height, width, random.random_range(channels)),
         random,
     );
     let mut case = Case {
@@ -107,7 +107,7 @@ fn verify_everywhere(folder: &std::path::Path, data: &str) {
 fn whole_models_give_the_hosts_bits_on_every_core() {
     let (folder, random) = (folder("random-models"), &mut logs::random(0));
     for (height, width, channels) in [(1, 1, 1), (1, 1, 67), (1, 23, 3), (9, 1, 2), (7, 6, 1)] {
-        let input = Shape::new(height, width, channels);
+        let input = TensorShape::new(height, width, channels);
         let values = plain::row(20 * input.values(), random);
         let value =
             |[n, y, x, c]: [usize; 4]| values[((n * height + y) * width + x) * channels + c].into();

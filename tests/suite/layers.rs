@@ -3,12 +3,12 @@
 use crate::support::{logs, models};
 use credal_nostd::tooling;
 use credal_nostd::{Classifier, Model, ModelError, Operator};
-use host_train::fit::nn::Shape;
+use host_train::fit::nn::TensorShape;
 use rand::RngExt;
 
 #[test]
 fn an_operator_that_is_not_linked_is_named() {
-    let file = models::random(Shape::new(6, 5, 2), &mut logs::random(1));
+    let file = models::random(TensorShape::new(6, 5, 2), &mut logs::random(1));
     assert_eq!(Model::parse(&file).unwrap().image_size(), Some((6, 5)));
     for (index, record) in [*b"CONV", *b"DPTH", *b"MAXP", *b"AVGP"]
         .into_iter()
@@ -27,7 +27,7 @@ fn an_operator_that_is_not_linked_is_named() {
 #[test]
 fn changed_sizes_behind_a_valid_checksum_are_refused_or_run() {
     let (random, mut ran) = (&mut logs::random(2), 0);
-    let good = models::random(Shape::new(4, 3, 2), &mut logs::random(1));
+    let good = models::random(TensorShape::new(4, 3, 2), &mut logs::random(1));
     let tags = [b"IMAG", b"CONV", b"DPTH", b"MAXP", b"AVGP"];
     let records = Vec::from_iter(
         (0..good.len()).filter(|&at| tags.iter().any(|tag| good[at..].starts_with(*tag))),

@@ -2,12 +2,12 @@
 
 use crate::support::npy::{self, Layout};
 use crate::support::{Run, folder, run};
-use benches::reference::{self, Measures, Reference};
+use benches::reference::{self, MeasureValues, Reference};
 use host_train::device::{Board, Firmware};
 use std::fs;
 
 /// A hull's value may also lie below the right one by its bracket, which must be narrow.
-fn check(case: &Reference, found: &Measures) {
+fn check(case: &Reference, found: &MeasureValues) {
     for (name, error) in case.errors(found) {
         let gap = name
             .strip_suffix("au_upper_hull")
@@ -22,7 +22,7 @@ fn check(case: &Reference, found: &Measures) {
     }
 }
 
-fn numbers(run: Run) -> Vec<Measures> {
+fn numbers(run: Run) -> Vec<MeasureValues> {
     let row = |row: std::collections::HashMap<String, String>| {
         row.into_iter()
             .map(|(name, cell)| (name, cell.parse().unwrap()))
@@ -127,7 +127,8 @@ fn a_thousand_classes_are_scored_but_for_the_exponential_measures() {
     {
         let members = (0..70)
             .map(|member| Vec::from_iter((0..1000).map(|class| logit([input, member, class]))));
-        let set = host_train::evaluate::reference::Ensemble::from_logits(&Vec::from_iter(members));
+        let set =
+            host_train::evaluate::reference::ReferenceSet::from_logits(&Vec::from_iter(members));
         for &loss in credal_nostd::Loss::ALL {
             let (exact, prefix) = (set.uncertainty(loss), loss.name().replace('-', "_"));
             let value = |name| row[&format!("{prefix}_{name}")];

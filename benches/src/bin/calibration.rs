@@ -5,7 +5,7 @@
 use anyhow::Result;
 use benches::ensembles;
 use benches::simulation::{self, Grouping, TRIALS, TrialSummary, World};
-use host_train::fit::calibrate::{Case, Evidence, estimate};
+use host_train::fit::calibrate::{Evidence, ScoredCase, estimate};
 use host_train::model::target::{Promise, Target};
 use host_train::support::ui::percent;
 use rand::SeedableRng;
@@ -68,7 +68,7 @@ fn main() -> Result<()> {
         watch
             .iter()
             .zip(0..)
-            .map(|(case, group)| Case { group, ..*case }),
+            .map(|(case, group)| ScoredCase { group, ..*case }),
     );
     for (cases, count, noun) in [
         (&watch, 28, "recordings"),
@@ -106,7 +106,12 @@ fn main() -> Result<()> {
 
 /// Draws recordings with replacement, so that all of them together are the truth. Each kind of
 /// bound is held to its own claim: the estimate's is over windows, the certificate's over groups.
-fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -> TrialSummary {
+fn resampled(
+    cases: &[ScoredCase],
+    recordings: usize,
+    max_error: f64,
+    kind: Promise,
+) -> TrialSummary {
     let sample = |random: &mut _| simulation::resample(cases, recordings, random);
     simulation::experiment(simulation::bound(max_error, kind), sample, |policy| {
         let truth = Evidence::of(cases, policy);
@@ -120,7 +125,7 @@ fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -
 
 /// Sets the default limit from `count` groups. A trial fails if the bound printed beside the limit
 /// is too low.
-fn default_limit(cases: &[Case], count: usize) -> TrialSummary {
+fn default_limit(cases: &[ScoredCase], count: usize) -> TrialSummary {
     let trial = |seed| {
         let drawn = simulation::resample(cases, count, &mut ChaCha8Rng::seed_from_u64(seed));
         let policy = Target::Default.granted(&drawn, &ensembles::zero_one(7))?;

@@ -3,7 +3,7 @@
 //! Run it with `cargo run -p benches --bin micromath`.
 
 use anyhow::Result;
-use benches::reference::{self, Measures};
+use benches::reference::{self, MeasureValues};
 use host_train::device::{Board, Firmware};
 
 fn main() -> Result<()> {
@@ -41,7 +41,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn values<'a>(found: &'a [Measures], ending: &'a str) -> impl Iterator<Item = f64> {
+fn values<'a>(found: &'a [MeasureValues], ending: &'a str) -> impl Iterator<Item = f64> {
     found
         .iter()
         .flatten()

@@ -4,10 +4,10 @@ use super::args::LimitArgs;
 use super::output;
 use crate::model::notes::Notes;
 use crate::model::target::{Bound, Target};
-use crate::model::weights::{self, Stored};
+use crate::model::weights::{self, WeightsFile};
 use crate::report::{Page, Training};
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
@@ -55,10 +55,10 @@ pub fn renewed_reports(path: &Path, page: &Page<'_>) -> Result<Vec<(PathBuf, Vec
     let mut renewed = Vec::new();
     if path.ends_with(MODEL_FILE) || Saved::beside(path).is_some() {
         let [json, html] = [JSON_FILE, HTML_FILE].map(|name| path.with_file_name(name));
-        if Output::Report.is_at(&json) {
+        if OutputKind::Report.is_at(&json) {
             renewed.push((json, output::json(page.report)?.into()));
         }
-        if Output::Page.is_at(&html) {
+        if OutputKind::Page.is_at(&html) {
             renewed.push((html, page.render().into()));
         }
     }
@@ -86,8 +86,8 @@ pub fn target(flags: &LimitArgs, path: &Path, model: &Model<'_>, ui: &Ui) -> Res
 }
 
 /// The float members of the model `bytes` at `path` and what it learnt from, if they lie beside it.
-pub fn stored(path: &Path, bytes: &[u8], ui: &Ui) -> Option<Stored> {
-    let stored = Stored::beside(path, bytes).inspect_err(|error| {
+pub fn stored(path: &Path, bytes: &[u8], ui: &Ui) -> Option<WeightsFile> {
+    let stored = WeightsFile::beside(path, bytes).inspect_err(|error| {
         if path.with_file_name(weights::FILE_NAME).exists() {
             ui.warn(format_args!(
                 "cannot tell what the model learnt from by {error:#}"

@@ -11,9 +11,9 @@ use crate::fit::calibrate::PolicyFamily;
 use crate::formats::outputs::{Reader, Values};
 use crate::model::target::Target;
 use crate::pipeline::Budget;
-use crate::report::{ASSUMPTION, Calibration, Names, Page, TrainingReport};
+use crate::report::{ASSUMPTION, Calibration, Page, ReportNames, TrainingReport};
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::{LogitScale, Model, Score, StrictLimits, tooling};
@@ -88,7 +88,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 
 fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Result<()> {
     files::check_not_input(out, &[args.columns.files(), vec![data]].concat())?;
-    Output::Model.check(out, args.replace.force)?;
+    OutputKind::Model.check(out, args.replace.force)?;
     let bytes = files::read_model(path)?;
     let model = Model::parse(&bytes)?;
     let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
@@ -165,7 +165,12 @@ fn of_outputs(args: &Args, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
         _ => target.policy(&cases, &family)?,
     };
     let classes = (0..family.classes).map(|class| class.to_string()).collect();
-    let report = Calibration::new(&cases, policy, &Names { classes, groups }, Some(target));
+    let report = Calibration::new(
+        &cases,
+        policy,
+        &ReportNames { classes, groups },
+        Some(target),
+    );
     report.check(ui);
     let note = report.note();
     match args.bare.format.unwrap_or(Format::Json) {

@@ -11,7 +11,7 @@ use crate::formats::watch;
 use crate::pipeline::{self, Settings};
 use crate::report::TrainingReport;
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
@@ -37,7 +37,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         trained::check_outputs(out, args.replace.force)?;
         outputs = logs(out, &all);
         for (path, contents) in &outputs {
-            Output::Fixed(contents).check(path, args.replace.force)?;
+            OutputKind::Fixed(contents).check(path, args.replace.force)?;
         }
     }
     let test =
@@ -88,7 +88,7 @@ fn verify(model: &Model<'_>, bytes: &[u8], data: &Dataset, ui: &Ui) -> Result<()
     };
     let parity = Parity::new(model, data, &outcomes, None);
     parity.check()?;
-    let mut table = crate::report::Table::default();
+    let mut table = crate::report::TextTable::default();
     table
         .row(
             "distance from f64 measures",

@@ -7,9 +7,9 @@ use crate::dataset::{Dataset, Grouped};
 use crate::evaluate::infer;
 use crate::export;
 use crate::model::notes::Notes;
-use crate::report::{Calibration, Names};
+use crate::report::{Calibration, ReportNames};
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::{Ui, percent};
 use crate::tflite::Export;
 use anyhow::{Context, Result, bail, ensure};
@@ -61,14 +61,14 @@ enum Format {
 
 impl Format {
     /// How each of its files' names ends, and what the file is.
-    fn outputs(self) -> &'static [(&'static str, Output<'static>)] {
+    fn outputs(self) -> &'static [(&'static str, OutputKind<'static>)] {
         match self {
-            Self::Rust => &[(".rs", Output::Source)],
-            Self::C => &[(".h", Output::Source), (".c", Output::Source)],
+            Self::Rust => &[(".rs", OutputKind::Source)],
+            Self::C => &[(".h", OutputKind::Source), (".c", OutputKind::Source)],
             Self::Tflite => &[
-                (".tflite", Output::Graph),
-                ("-twin.credal", Output::Model),
-                ("-seam.credal", Output::Model),
+                (".tflite", OutputKind::Graph),
+                ("-twin.credal", OutputKind::Model),
+                ("-seam.credal", OutputKind::Model),
             ],
         }
     }
@@ -163,7 +163,7 @@ fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export
     let new = change.run(&export.twin, Grouped::new(data), stored.as_ref(), ui)?;
     let (policy, names) = (
         Model::parse(&new.model)?.policy(),
-        Names::of(&model, &new.held_out.data),
+        ReportNames::of(&model, &new.held_out.data),
     );
     let report = Calibration::new(&new.held_out.cases, policy, &names, Some(target));
     export.twin = new.model;

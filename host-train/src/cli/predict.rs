@@ -5,7 +5,7 @@ use super::columns::ColumnArgs;
 use super::verdicts;
 use crate::evaluate::{infer, logits};
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
@@ -30,7 +30,7 @@ pub fn run(args: &PredictArgs, ui: &Ui) -> Result<()> {
     if let Some(path) = &args.logits_out {
         let inputs = [args.columns.files(), vec![&args.model, &args.data]].concat();
         files::check_not_input(path, &inputs)?;
-        Output::Logits.check(path, args.replace.force)?;
+        OutputKind::Logits.check(path, args.replace.force)?;
     }
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;

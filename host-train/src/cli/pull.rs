@@ -4,7 +4,7 @@ use super::port::LineArgs;
 use super::verdicts;
 use crate::device::field;
 use crate::device::pull::Pulled;
-use crate::report::Table;
+use crate::report::TextTable;
 use crate::support::files;
 use crate::support::ui::Ui;
 use anyhow::Result;
@@ -59,8 +59,8 @@ pub fn run(args: &PullArgs, ui: &Ui) -> Result<()> {
     })
 }
 
-fn table(tally: &Tally) -> Table {
-    let mut table = Table::default();
+fn table(tally: &Tally) -> TextTable {
+    let mut table = TextTable::default();
     table.row("accepted", tally.accepted);
     for (reason, windows) in Reason::ALL.iter().zip(tally.abstained) {
         table.row(format!("abstained: {reason}"), windows);

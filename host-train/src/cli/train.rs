@@ -5,7 +5,7 @@ use super::columns::ColumnArgs;
 use super::trained;
 use crate::dataset::{Dataset, Form, Grouped, Layout};
 use crate::device::Board;
-use crate::fit::nn::{Backend, Layer};
+use crate::fit::nn::{Backend, LayerSpec};
 use crate::formats::{self, Columns, OwnSplit};
 use crate::pipeline::{self, Arch, Budget, Settings};
 use crate::support::ui::{Ui, list};
@@ -50,7 +50,7 @@ pub struct Args {
     /// The layers of a cnn before its dense ones, such as conv:8:k5,max:k2,depthwise:k3:s2:p1,avg
     /// (k is the kernel's size, s its stride, p the padding) [default: by the input's size]
     #[arg(long, value_name = "LAYER", value_delimiter = ',')]
-    layers: Option<Vec<Layer>>,
+    layers: Option<Vec<LayerSpec>>,
     /// The widths of the dense hidden layers [default: 64,32 for mlp, 48 for images, else 32]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = up_to(4096))]
     hidden: Option<Vec<usize>>,

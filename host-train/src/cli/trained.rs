@@ -8,7 +8,7 @@ use crate::model::weights;
 use crate::pipeline::{Settings, Trained};
 use crate::report::{ASSUMPTION, Page, TrainingReport};
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::{Result, bail};
 use credal_nostd::Model;
@@ -21,10 +21,10 @@ const UNMET: &str = "unmet";
 pub fn check_outputs(out: &Path, force: bool) -> Result<()> {
     files::check_folder(out)?;
     for folder in [out.into(), out.join(UNMET)] {
-        Output::Model.check(&folder.join(MODEL_FILE), force)?;
-        Output::Weights.check(&folder.join(weights::FILE_NAME), force)?;
-        Output::Report.check(&folder.join(beside::JSON_FILE), force)?;
-        Output::Page.check(&folder.join(beside::HTML_FILE), force)?;
+        OutputKind::Model.check(&folder.join(MODEL_FILE), force)?;
+        OutputKind::Weights.check(&folder.join(weights::FILE_NAME), force)?;
+        OutputKind::Report.check(&folder.join(beside::JSON_FILE), force)?;
+        OutputKind::Page.check(&folder.join(beside::HTML_FILE), force)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::dataset::Dataset;
 use crate::device::parity::Parity;
 use crate::device::{self, Board, Firmware};
 use crate::evaluate::infer::{self, Outcome};
-use crate::model::weights::Stored;
+use crate::model::weights::WeightsFile;
 use crate::report::{Quantisation, Site, Verification};
 use crate::support::files;
 use crate::support::ui::Ui;
@@ -82,7 +82,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         }
         None => device.verify(&model, &data, &outcomes, ui)?,
     };
-    match Stored::beside(&args.model, &bytes) {
+    match WeightsFile::beside(&args.model, &bytes) {
         Ok(stored) => {
             verification.quantisation = Quantisation::new(&model, &stored, &data, &outcomes)?
         }

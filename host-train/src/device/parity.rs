@@ -3,7 +3,7 @@
 use super::Answers;
 use crate::dataset::Dataset;
 use crate::evaluate::infer::{Outcome, RealLogits, Trace};
-use crate::evaluate::reference::Ensemble;
+use crate::evaluate::reference::ReferenceSet;
 use anyhow::{Result, bail};
 use credal_nostd::Model;
 use credal_nostd::link::Measures;
@@ -149,7 +149,7 @@ fn against_reference(
     trace: &Trace,
     largest: &mut f64,
 ) -> Option<(Stage, String)> {
-    let set = Ensemble::from_logits(&real.of(trace));
+    let set = ReferenceSet::from_logits(&real.of(trace));
     for (loss, measures) in Measures::LOSSES.into_iter().zip(trace.measures) {
         let exact = set.uncertainty(loss);
         for (name, score, exact) in [

@@ -5,7 +5,7 @@ use credal_nostd::Loss;
 
 /// A credal set, as each member's natural log-probabilities.
 #[derive(Clone, Debug)]
-pub struct Ensemble(Vec<Vec<f64>>);
+pub struct ReferenceSet(Vec<Vec<f64>>);
 
 /// A set's uncertainty under one loss.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub struct Uncertainty {
     pub upper: f64,
 }
 
-impl Ensemble {
+impl ReferenceSet {
     /// Builds the set from each member's logits.
     pub fn from_logits(members: &[Vec<f64>]) -> Self {
         let log_softmax = |logits: &Vec<f64>| {

@@ -2,8 +2,8 @@
 //! and a scale and a zero point for each activation.
 
 use super::grid::Grid;
-use super::nn::{Architecture, Layer, Network, Stage, Weights};
-use super::train::{Features, Inputs};
+use super::nn::{Architecture, LayerSpec, LayerWeights, Network, SizedLayer};
+use super::train::{FeatureRows, Inputs};
 use crate::support::seed::{self, Purpose};
 use anyhow::{Context, Result, bail};
 use candle_core::{DType, Device, Tensor};
@@ -44,7 +44,7 @@ fn rows(
 }
 
 /// The int8 form of `network`, with each activation's range as `features` bring it about.
-pub fn member(network: &Network, features: &Features<'_>) -> Result<MemberPart> {
+pub fn member(network: &Network, features: &FeatureRows<'_>) -> Result<MemberPart> {
     let (stages, mut input, mut hidden) = (network.stages(), features.1, Vec::new());
     for ((stage, weights), reach) in stages.iter().zip(reaches(network, features)?) {
         let output = match weights {
@@ -71,7 +71,7 @@ pub fn blank(architecture: &Architecture) -> Result<MemberPart> {
     let random = &mut seed::stream(0, Purpose::Weights, 0);
     let network = Network::random(architecture, random, &Device::Cpu)?;
     let input = [vec![0; architecture.input.values()]];
-    member(&network, &Features(&input, Grid::STANDARDISED))
+    member(&network, &FeatureRows(&input, Grid::STANDARDISED))
 }
 
 /// A dense layer of zeros.
@@ -81,7 +81,7 @@ pub fn blank_dense(inputs: usize, outputs: usize) -> DensePart {
 }
 
 /// The greatest size of each layer's outputs.
-fn reaches(network: &Network, features: &Features<'_>) -> Result<Vec<f64>> {
+fn reaches(network: &Network, features: &FeatureRows<'_>) -> Result<Vec<f64>> {
     let mut reaches = vec![1e-3_f32; network.stages().len()];
     for batch in features.batches(&Vec::from_iter(0..features.0.len())) {
         for (reach, outputs) in reaches
@@ -95,17 +95,22 @@ fn reaches(network: &Network, features: &Features<'_>) -> Result<Vec<f64>> {
     Ok(reaches.into_iter().map(f64::from).collect())
 }
 
-fn layer(stage: &Stage, weights: Option<&Weights>, input: Grid, output: Grid) -> Result<LayerPart> {
+fn layer(
+    stage: &SizedLayer,
+    weights: Option<&LayerWeights>,
+    input: Grid,
+    output: Grid,
+) -> Result<LayerPart> {
     let (sweep, fill) = (stage.sweep, input.zero_point as i8);
-    let Some(Weights { weight, bias }) = weights else {
+    let Some(LayerWeights { weight, bias }) = weights else {
         return Ok(match stage.layer {
-            Layer::MaxPool(_) => LayerPart::MaxPool(sweep),
+            LayerSpec::MaxPool(_) => LayerPart::MaxPool(sweep),
             _ => LayerPart::AveragePool(sweep),
         });
     };
     let wide = |tensor: &Tensor| tensor.to_dtype(DType::F64);
     let (weight, biases) = (wide(weight)?, wide(bias)?.to_vec1()?);
-    if let Layer::Depthwise(_) = stage.layer {
+    if let LayerSpec::Depthwise(_) = stage.layer {
         let filters = weight.reshape(((), sweep.channels))?.t()?.to_vec2()?;
         let (filters, scales) = rows(&filters, &biases, input, output);
         let taps =
@@ -120,7 +125,7 @@ fn layer(stage: &Stage, weights: Option<&Weights>, input: Grid, output: Grid) ->
     }
     let filters = dense(&weight.flatten_from(1)?.to_vec2()?, &biases, input, output);
     Ok(match stage.layer {
-        Layer::Dense(_) => LayerPart::Dense(filters),
+        LayerSpec::Dense(_) => LayerPart::Dense(filters),
         _ => LayerPart::Convolution {
             sweep,
             fill,
@@ -132,7 +137,7 @@ fn layer(stage: &Stage, weights: Option<&Weights>, input: Grid, output: Grid) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fit::nn::Shape;
+    use crate::fit::nn::TensorShape;
     use crate::fit::nn::gradient_check::random;
     use crate::fit::train;
     use rand::RngExt;
@@ -142,9 +147,9 @@ mod tests {
         let layers =
             "avg:k2:s1:p1,conv:6:k3:s2:p1,depthwise:k3:p2,max:k3:s2:p1,conv:5:k2:p1,dense:9";
         for input in [
-            Shape::new(9, 8, 2),
-            Shape::new(1, 21, 3),
-            Shape::new(3, 5, 1),
+            TensorShape::new(9, 8, 2),
+            TensorShape::new(1, 21, 3),
+            TensorShape::new(3, 5, 1),
         ] {
             let architecture = Architecture {
                 input,
@@ -166,7 +171,7 @@ mod tests {
             let mut row =
                 || Vec::from_iter((0..input.values()).map(|_| random.random_range(-127..=127)));
             let rows = Vec::from_iter((0..40).map(|_| row()));
-            let features = Features(&rows, Grid::STANDARDISED);
+            let features = FeatureRows(&rows, Grid::STANDARDISED);
             let part = member(&network, &features)?;
             let float = train::logits(&network, &features, &Vec::from_iter(0..40), &Device::Cpu)?;
             let (mut error, mut spread) = (0.0, 0.0);

@@ -39,7 +39,7 @@ impl Versioned for Metadata {
 
 /// The contents of the weights file.
 #[derive(Debug)]
-pub struct Stored {
+pub struct WeightsFile {
     /// The members before quantisation, all alike in architecture; none if they were imported.
     pub members: Vec<Network>,
     /// The mapping from the device's int8 features to the float members' inputs.
@@ -48,7 +48,7 @@ pub struct Stored {
     pub seen: Seen,
 }
 
-impl Stored {
+impl WeightsFile {
     /// Whether the members were imported, so that only the guard has learnt from what was seen.
     pub fn is_imported(&self) -> bool {
         self.members.is_empty()

@@ -4,12 +4,12 @@ use super::datasets::{self, ImageSet, ImageSplit, Images, Sources};
 use super::resnet::ResNet;
 use super::runs::ExperimentRun;
 use super::{EnsembleStudy, PaperNetwork, Predictions, Runs, Selection, checkpoint};
-use crate::fit::nn::{self, Learner, Network, Shape};
+use crate::fit::nn::{self, Learner, Network, TensorShape};
 use crate::fit::train::{RateCurve, Schedule, Trainer, TrainingSet};
 use crate::model::weights;
 use crate::pipeline;
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::seed::{self, Purpose};
 use crate::support::tensor_file::{self, Versioned};
 use crate::support::ui::Ui;
@@ -86,16 +86,18 @@ impl Ensembles<'_> {
     /// Fails if the files that [`TrainedEnsemble::export`] writes may not replace those in the runs' folders.
     pub(super) fn check_export(&self, runs: &Runs) -> Result<()> {
         if self.study.network != PaperNetwork::Resnet18 {
-            runs.check_output(EXPERIMENT, MODEL_FILE, Output::Model)?;
+            runs.check_output(EXPERIMENT, MODEL_FILE, OutputKind::Model)?;
         }
-        runs.check_output(EXPERIMENT, weights::FILE_NAME, Output::Weights)
+        runs.check_output(EXPERIMENT, weights::FILE_NAME, OutputKind::Weights)
     }
 
     /// Fails if the logits for the test images, or for one of the `other` sets, may not replace the
     /// files in the runs' folders.
     pub(super) fn check_logits(&self, runs: &Runs, other: &[ImageSet]) -> Result<()> {
         let mut sets = other.iter().chain([&self.study.data]);
-        sets.try_for_each(|&set| runs.check_output(EXPERIMENT, &logits_file(set), Output::Logits))
+        sets.try_for_each(|&set| {
+            runs.check_output(EXPERIMENT, &logits_file(set), OutputKind::Logits)
+        })
     }
 
     /// Loads the training and the test images, and claims the folder of `runs` for them.
@@ -104,7 +106,7 @@ impl Ensembles<'_> {
         let training = self.sources.load(study.data, ImageSplit::Train, self.ui)?;
         let mut shape = training.shape;
         if let Some(side) = study.size {
-            shape = Shape::new(side, side, shape.channels);
+            shape = TensorShape::new(side, side, shape.channels);
         }
         match study.network.architecture(shape, training.labels.len()) {
             Some(architecture) => {

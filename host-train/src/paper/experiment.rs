@@ -3,7 +3,7 @@
 use super::datasets::{ImageSet, Sources};
 use super::{Ensembles, PaperFigure, Runs, active, arc, coin, ood, uci};
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use candle_core::Device;
@@ -60,8 +60,8 @@ impl Experiment<'_> {
         let (out, force) = self.destination();
         let csv = out.join(self.name()).with_extension("csv");
         let svg = csv.with_extension("svg");
-        Output::Results.check(&csv, force)?;
-        Output::Figure.check(&svg, force)?;
+        OutputKind::Results.check(&csv, force)?;
+        OutputKind::Figure.check(&svg, force)?;
         let figure = self.figure(ui)?;
         files::write_all(&[(csv.clone(), figure.csv()?), (svg.clone(), figure.svg()?)])?;
         Ok(WrittenFigure {

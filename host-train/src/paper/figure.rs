@@ -105,7 +105,7 @@ impl PaperFigure {
 
     /// One line for each number, or for each curve its mean height.
     pub fn summary(&self) -> String {
-        let mut table = crate::report::Table::default();
+        let mut table = crate::report::TextTable::default();
         let same_curve = |a: &FigureRow, b: &FigureRow| {
             (&a.point.subject, &a.point.measure) == (&b.point.subject, &b.point.measure)
         };

@@ -1,7 +1,7 @@
 //! The 2024 paper's networks (appendix B).
 
-use crate::fit::nn::Layer::{Convolution, Dense, MaxPool};
-use crate::fit::nn::{Architecture, Kernel, Shape};
+use crate::fit::nn::LayerSpec::{Convolution, Dense, MaxPool};
+use crate::fit::nn::{Architecture, Kernel, TensorShape};
 use serde::Serialize;
 
 /// One of the paper's three networks.
@@ -18,7 +18,7 @@ pub enum PaperNetwork {
 
 impl PaperNetwork {
     /// The network's layers; `None` for ResNet-18, which is not a plain chain.
-    pub fn architecture(self, input: Shape, classes: usize) -> Option<Architecture> {
+    pub fn architecture(self, input: TensorShape, classes: usize) -> Option<Architecture> {
         let kernel = Kernel::new(5, 1);
         let pool = MaxPool(Some(Kernel::new(2, 2)));
         let hidden = match self {

@@ -1,6 +1,6 @@
 //! An ensemble's logits, and their way through the device's measures.
 
-use crate::evaluate::reference::Ensemble;
+use crate::evaluate::reference::ReferenceSet;
 use crate::fit::nn::{self, Learner};
 use crate::fit::train::{self, Inputs};
 use anyhow::{Result, ensure};
@@ -74,7 +74,7 @@ impl Predictions {
     /// of `f64`.
     pub fn top_probability(&self, members: usize) -> Vec<(usize, Rank)> {
         let top = |input| {
-            let mean = Ensemble::from_f32_logits(self.members(input).take(members));
+            let mean = ReferenceSet::from_f32_logits(self.members(input).take(members));
             let guess = mean.class();
             let others = (0..self.classes()).filter(|&class| class != guess);
             let doubt = others.fold(0.0, |sum, class| sum + mean.probability(class));
@@ -90,7 +90,7 @@ impl Predictions {
         for &loss in Loss::ALL {
             let measures = self.map(|set| Ok((set.epistemic(loss)?, set.aleatoric(loss)?)))?;
             for (input, (epistemic, aleatoric)) in measures.into_iter().enumerate() {
-                let exact = Ensemble::from_f32_logits(self.members(input)).uncertainty(loss);
+                let exact = ReferenceSet::from_f32_logits(self.members(input)).uncertainty(loss);
                 for (found, exact) in [
                     (epistemic, exact.epistemic),
                     (aleatoric.lower, exact.lower),

@@ -1,7 +1,7 @@
 //! ResNet-18 (He et al. 2016), with torchvision's names and shapes for its tensors.
 
 use crate::fit::nn::ops::{self, ActivationFunction};
-use crate::fit::nn::{Kernel, Learner, Shape, Weights, tensor};
+use crate::fit::nn::{Kernel, LayerWeights, Learner, TensorShape, tensor};
 use crate::support::seed::Random;
 use anyhow::{Context, ensure};
 use candle_core::{DType, Device, Error, Result, Tensor, Var};
@@ -22,7 +22,7 @@ type TensorLookup<'a> = &'a mut dyn FnMut(&str, &[usize]) -> anyhow::Result<Tens
 pub struct ResNet {
     stem: Unit,
     blocks: Vec<Block>,
-    head: Weights,
+    head: LayerWeights,
 }
 
 #[derive(Debug)]
@@ -51,7 +51,7 @@ impl ResNet {
         random: &mut Random,
         device: &Device,
     ) -> anyhow::Result<Self> {
-        let head = Weights::random(&[classes, WIDTHS[3]], classes, random, device)?;
+        let head = LayerWeights::random(&[classes, WIDTHS[3]], classes, random, device)?;
         Self::build(WIDTHS, head, &mut |name, shape| {
             let tensor = pretrained.get(name).with_context(|| {
                 format!(
@@ -67,7 +67,11 @@ impl ResNet {
         })
     }
 
-    fn build(widths: [usize; 4], head: Weights, source: TensorLookup<'_>) -> anyhow::Result<Self> {
+    fn build(
+        widths: [usize; 4],
+        head: LayerWeights,
+        source: TensorLookup<'_>,
+    ) -> anyhow::Result<Self> {
         let mut unit = |names: [String; 2], [inputs, outputs]: [usize; 2], kernel: Kernel| {
             let shape = [outputs, inputs, kernel.size, kernel.size];
             let weight = Var::from_tensor(&source(&format!("{}.weight", names[0]), &shape)?)?;
@@ -208,9 +212,9 @@ impl Unit {
     }
 }
 
-fn shape(images: &Tensor) -> Result<Shape> {
+fn shape(images: &Tensor) -> Result<TensorShape> {
     let (_, height, width, channels) = images.dims4()?;
-    Ok(Shape::new(height, width, channels))
+    Ok(TensorShape::new(height, width, channels))
 }
 
 fn sweep(images: &Tensor, kernel: Kernel) -> Result<Sweep> {
@@ -236,7 +240,7 @@ mod tests {
     }
 
     fn narrow() -> anyhow::Result<ResNet> {
-        let head = Weights {
+        let head = LayerWeights {
             weight: Var::from_tensor(&made_up("fc.weight", &[3, 3])?)?,
             bias: Var::from_tensor(&made_up("fc.bias", &[3])?)?,
         };

@@ -2,7 +2,7 @@
 
 use super::figure::Point;
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::seed::{self, Purpose};
 use crate::support::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
@@ -55,7 +55,7 @@ impl Runs {
         &self,
         experiment: &str,
         file: &str,
-        kind: Output<'_>,
+        kind: OutputKind<'_>,
     ) -> Result<()> {
         self.selected().try_for_each(|number| {
             kind.check(&self.run(experiment, number).folder.join(file), self.force)

@@ -9,9 +9,9 @@ use super::{PaperFigure, Predictions, Runs};
 use crate::dataset::{Dataset, Layout, Windowing};
 use crate::evaluate::metrics::rejection_curve;
 use crate::fit::grid::Grid;
-use crate::fit::nn::{self, Architecture, Layer, Learner, Network, Shape};
+use crate::fit::nn::{self, Architecture, LayerSpec, Learner, Network, TensorShape};
 use crate::fit::preprocess::FrontEnd;
-use crate::fit::train::{Features, RateCurve, Schedule, Trainer, TrainingSet};
+use crate::fit::train::{FeatureRows, RateCurve, Schedule, Trainer, TrainingSet};
 use crate::formats::{self, Columns};
 use crate::support::files::has_extension;
 use crate::support::seed::{self, Purpose};
@@ -150,11 +150,11 @@ impl TwoClassTable {
         rows.shuffle(&mut seed::stream(seed, Purpose::Split, 0));
         let (test, training) = rows.split_at((TEST_SHARE * rows.len() as f64).round() as usize);
         let features = self.features(training);
-        let inputs = Features(&features, Grid::STANDARDISED);
+        let inputs = FeatureRows(&features, Grid::STANDARDISED);
 
         let architecture = Architecture {
-            input: Shape::flat(self.data.channels.len()),
-            hidden: vec![Layer::Dense(HIDDEN_UNITS)],
+            input: TensorShape::flat(self.data.channels.len()),
+            hidden: vec![LayerSpec::Dense(HIDDEN_UNITS)],
             classes: 2,
         };
         let epochs = study.steps.div_ceil(training.len().div_ceil(BATCH));

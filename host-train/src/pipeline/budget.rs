@@ -4,7 +4,7 @@ use super::sides::Sides;
 use super::{Settings, assemble, guarding};
 use crate::dataset::Seen;
 use crate::device::Footprint;
-use crate::fit::nn::{Architecture, Layer};
+use crate::fit::nn::{Architecture, LayerSpec};
 use crate::fit::preprocess::FrontEnd;
 use crate::fit::quantize;
 use crate::model::notes::Notes;
@@ -41,7 +41,8 @@ pub fn fit(
             if budget.flash.is_none_or(|most| flash <= most)
                 && budget.ram.is_none_or(|most| ram <= most)
             {
-                let layers = Vec::from_iter(shape.hidden.iter().map(Layer::to_string)).join(",");
+                let layers =
+                    Vec::from_iter(shape.hidden.iter().map(LayerSpec::to_string)).join(",");
                 ui.say(format_args!(
                     "Fitting {} of {layers}: at most {flash} bytes of flash and {ram} of RAM on a {}",
                     count(members, "member"),
@@ -57,12 +58,12 @@ pub fn fit(
 /// Only the layers that the user left to us change.
 fn narrowed(usual: &Architecture, quarters: usize, settings: &Settings) -> Architecture {
     let narrow = |width: usize| (width * quarters / 4).next_multiple_of(4).min(width);
-    let layer = |&layer: &Layer| match layer {
-        Layer::Dense(units) if settings.hidden.is_none() && !is_named(layer, settings) => {
-            Layer::Dense(narrow(units))
+    let layer = |&layer: &LayerSpec| match layer {
+        LayerSpec::Dense(units) if settings.hidden.is_none() && !is_named(layer, settings) => {
+            LayerSpec::Dense(narrow(units))
         }
-        Layer::Convolution(filters, kernel) if settings.layers.is_none() => {
-            Layer::Convolution(narrow(filters), kernel)
+        LayerSpec::Convolution(filters, kernel) if settings.layers.is_none() => {
+            LayerSpec::Convolution(narrow(filters), kernel)
         }
         _ => layer,
     };
@@ -72,7 +73,7 @@ fn narrowed(usual: &Architecture, quarters: usize, settings: &Settings) -> Archi
     }
 }
 
-fn is_named(layer: Layer, settings: &Settings) -> bool {
+fn is_named(layer: LayerSpec, settings: &Settings) -> bool {
     settings.layers.iter().flatten().any(|&own| own == layer)
 }
 

@@ -9,7 +9,7 @@ use crate::dataset::{Dataset, Form, Grouped};
 use crate::fit::grid::Grid;
 use crate::fit::nn::{Architecture, Network};
 use crate::fit::quantize;
-use crate::fit::train::{self, Augmentation, Examples, Features, Recipe, Task};
+use crate::fit::train::{self, Augmentation, Examples, FeatureRows, Recipe, Task};
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::tooling::{GuardInput, MemberPart};
@@ -18,9 +18,9 @@ use rayon::prelude::*;
 /// Small sets get more augmented copies, to reach about this many examples.
 const AUGMENTED_EXAMPLES: usize = 30_000;
 const VARIATION: Augmentation = Augmentation {
-    turn: 15.0,
+    rotation: 15.0,
     gain: 0.1,
-    pace: 0.1,
+    time_stretch: 0.1,
 };
 
 /// The members in both forms.
@@ -54,7 +54,7 @@ impl Ensemble {
 
     /// Of `members` that have learnt from `examples`.
     pub fn quantised(members: Vec<Network>, input: Grid, examples: &Examples) -> Result<Self> {
-        let features = Features(&examples.features, input);
+        let features = FeatureRows(&examples.features, input);
         let parts = members
             .par_iter()
             .map(|member| quantize::member(member, &features));

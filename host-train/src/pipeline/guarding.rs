@@ -5,7 +5,7 @@ use super::source::Source;
 use crate::dataset::{Form, Grouped};
 use crate::fit::calibrate;
 use crate::fit::guard::{self, Familiar};
-use crate::fit::nn::{Architecture, Stage};
+use crate::fit::nn::{Architecture, SizedLayer};
 use crate::fit::train::{Augmentation, Examples};
 use anyhow::{Result, ensure};
 use credal_nostd::tooling::{GuardInput, GuardPart, MemberPart, direction};
@@ -15,9 +15,9 @@ use rayon::prelude::*;
 /// New wearers differ most in pace and vigour, so the guard learns to weigh those less. Turned
 /// copies would blind it to new classes.
 const VARIATION: Augmentation = Augmentation {
-    turn: 0.0,
+    rotation: 0.0,
     gain: 0.3,
-    pace: 0.3,
+    time_stretch: 0.3,
 };
 const COPIES: usize = 2;
 const WIDEST_HIDDEN: usize = 1024;
@@ -62,7 +62,7 @@ pub fn input(architecture: &Architecture, form: Form, zero_point: Option<i8>) ->
 
 /// Fails if `architecture` can have no guard.
 pub fn check(architecture: &Architecture) -> Result<()> {
-    let is_narrow = |last: &Stage| last.sweep.inputs() <= WIDEST_HIDDEN;
+    let is_narrow = |last: &SizedLayer| last.sweep.inputs() <= WIDEST_HIDDEN;
     ensure!(
         takes_features(architecture) || architecture.stages()?.last().is_some_and(is_narrow),
         "for these inputs the guard looks at the last hidden layer, which may have at most \

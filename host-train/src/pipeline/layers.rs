@@ -1,17 +1,17 @@
 //! Each architecture's usual layers, for an input of any size.
 
 use super::Arch;
-use crate::fit::nn::Layer::{self, AveragePool, Convolution, Depthwise, MaxPool};
-use crate::fit::nn::{Kernel, Shape};
+use crate::fit::nn::LayerSpec::{self, AveragePool, Convolution, Depthwise, MaxPool};
+use crate::fit::nn::{Kernel, TensorShape};
 
 /// Images shrink until their shorter side is at most this.
 const LAST_SIDE: usize = 5;
 const MOST_FILTERS: usize = 64;
-const HALVE: Layer = MaxPool(Some(Kernel::new(2, 2)));
+const HALVE: LayerSpec = MaxPool(Some(Kernel::new(2, 2)));
 const POINTWISE: Kernel = Kernel::new(1, 1);
 
 /// The layers before the dense ones.
-pub fn convolutions(arch: Arch, input: Shape) -> Vec<Layer> {
+pub fn convolutions(arch: Arch, input: TensorShape) -> Vec<LayerSpec> {
     match (arch, input.height) {
         (Arch::Features | Arch::Mlp, _) => Vec::new(),
         // A window may start anywhere in a movement, so its end is a mean over time.
@@ -35,7 +35,7 @@ pub fn convolutions(arch: Arch, input: Shape) -> Vec<Layer> {
 }
 
 /// Convolutions and pools in turn, as in LeNet.
-fn plain(mut side: usize) -> Vec<Layer> {
+fn plain(mut side: usize) -> Vec<LayerSpec> {
     let (mut layers, mut filters) = (Vec::new(), 8);
     while side > LAST_SIDE {
         // Large kernels are cheap while the channels are few.
@@ -54,7 +54,7 @@ fn plain(mut side: usize) -> Vec<Layer> {
 }
 
 /// One convolution and then depthwise and pointwise ones in turn, as in MobileNet.
-fn separable(mut side: usize) -> Vec<Layer> {
+fn separable(mut side: usize) -> Vec<LayerSpec> {
     let (mut layers, mut filters) = (vec![Convolution(16, Kernel::padded(3, 2))], 16);
     side = side.div_ceil(2);
     loop {
@@ -72,7 +72,7 @@ fn separable(mut side: usize) -> Vec<Layer> {
 }
 
 /// The widths of the dense hidden layers.
-pub fn widths(arch: Arch, input: Shape, classes: usize) -> Vec<usize> {
+pub fn widths(arch: Arch, input: TensorShape, classes: usize) -> Vec<usize> {
     let width = (2 * classes).clamp(32, 256);
     match arch {
         Arch::Mlp => vec![width.max(64), width],
@@ -92,7 +92,7 @@ mod tests {
         let streams = (2..200).chain([16_384]).map(|length| (1, length));
         for (height, width) in images.chain(streams) {
             for arch in [Arch::Cnn, Arch::Separable] {
-                let input = Shape::new(height, width, 3);
+                let input = TensorShape::new(height, width, 3);
                 let architecture = Architecture {
                     input,
                     hidden: convolutions(arch, input),

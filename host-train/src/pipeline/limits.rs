@@ -3,11 +3,11 @@
 use super::Settings;
 use super::sides::Sides;
 use crate::dataset::{Resolution, Seen};
-use crate::fit::calibrate::{self, Case, HeldOut, PolicyFamily, Unmet};
+use crate::fit::calibrate::{self, HeldOut, PolicyFamily, ScoredCase, Unmet};
 use crate::fit::grid::Grid;
 use crate::fit::nn::Network;
 use crate::model::notes::Notes;
-use crate::model::weights::Stored;
+use crate::model::weights::WeightsFile;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::{Model, Score};
@@ -18,7 +18,7 @@ pub struct Trained {
     /// The model file.
     pub model: Vec<u8>,
     /// The members before quantisation, and what the model learnt from.
-    pub float: Stored,
+    pub float: WeightsFile,
     /// The members that the α-cut dropped, by their numbers before it.
     pub dropped: Vec<usize>,
     /// The inputs that the members learnt from.
@@ -64,7 +64,7 @@ pub struct Scored {
     /// The novelty and the group of familiar inputs, under guards that have not seen them.
     pub novelties: Vec<(Score, usize)>,
     /// For a certificate, these set the strict limits in place of the held-out cases.
-    pub training_cases: Option<Vec<Case>>,
+    pub training_cases: Option<Vec<ScoredCase>>,
 }
 
 impl Scored {
@@ -109,7 +109,7 @@ impl Scored {
         };
         Ok(Trained {
             model: notes.write(&self.model, policy)?,
-            float: Stored {
+            float: WeightsFile {
                 members: float.members,
                 input: float.input,
                 seen: self.seen,

@@ -1,6 +1,6 @@
 //! Outputs with their labels and groups, ready to calibrate on.
 
-use crate::fit::calibrate::{Case, PolicyFamily};
+use crate::fit::calibrate::{PolicyFamily, ScoredCase};
 use crate::formats::outputs::Reader;
 use crate::formats::outputs::column::{read_classes, read_groups};
 use crate::support::ui::{Ui, list};
@@ -17,7 +17,7 @@ pub fn cases(
     labels: &Path,
     groups: Option<&Path>,
     ui: &Ui,
-) -> Result<(Vec<Case>, Vec<String>)> {
+) -> Result<(Vec<ScoredCase>, Vec<String>)> {
     let (policy, mut scores) = (family.policy(Score::INFINITY), Vec::new());
     let mut members = None;
     reader.for_each(ui, |input, set| {
@@ -45,7 +45,7 @@ pub fn cases(
         None => inputs.map(|input| (input, input.to_string())).unzip(),
     };
     let cases = scores.into_iter().zip(classes).zip(groups);
-    let cases = cases.map(|((scores, class), group)| Case {
+    let cases = cases.map(|((scores, class), group)| ScoredCase {
         scores,
         truth: Some(class),
         group,

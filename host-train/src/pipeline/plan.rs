@@ -2,7 +2,7 @@
 
 use super::{Arch, Settings, layers};
 use crate::dataset::{Dataset, Form, Windowing};
-use crate::fit::nn::{Architecture, Layer, Shape};
+use crate::fit::nn::{Architecture, LayerSpec, TensorShape};
 use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use credal_nostd::tooling::{FeaturePart, Mel, limits};
@@ -145,16 +145,18 @@ impl Plan {
             );
         }
         let input = match (data.form, arch) {
-            (_, Arch::Mel) => Shape::new(1, inputs / (channels * MEL_BANDS), channels * MEL_BANDS),
-            (_, Arch::Features | Arch::Mlp) => Shape::flat(inputs),
-            (Form::Images { height, width }, _) => Shape::new(height, width, channels),
-            _ => Shape::new(1, window, channels),
+            (_, Arch::Mel) => {
+                TensorShape::new(1, inputs / (channels * MEL_BANDS), channels * MEL_BANDS)
+            }
+            (_, Arch::Features | Arch::Mlp) => TensorShape::flat(inputs),
+            (Form::Images { height, width }, _) => TensorShape::new(height, width, channels),
+            _ => TensorShape::new(1, window, channels),
         };
         let mut hidden =
             (settings.layers.clone()).unwrap_or_else(|| layers::convolutions(arch, input));
         let widths =
             (settings.hidden.clone()).unwrap_or_else(|| layers::widths(arch, input, classes));
-        hidden.extend(widths.into_iter().map(Layer::Dense));
+        hidden.extend(widths.into_iter().map(LayerSpec::Dense));
         let architecture = Architecture {
             input,
             hidden,

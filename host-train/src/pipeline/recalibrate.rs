@@ -4,7 +4,7 @@ use crate::dataset::{Grouped, Resolution, Seen};
 use crate::fit::calibrate::{self, HeldOut, PolicyFamily};
 use crate::model::notes::Notes;
 use crate::model::target::Target;
-use crate::model::weights::Stored;
+use crate::model::weights::WeightsFile;
 use crate::support::ui::{Ui, count};
 use anyhow::{Result, ensure};
 use credal_nostd::{Loss, Model, Score, StrictLimits, tooling};
@@ -46,7 +46,7 @@ impl Recalibration {
         &self,
         file: &[u8],
         data: Grouped,
-        stored: Option<&Stored>,
+        stored: Option<&WeightsFile>,
         ui: &Ui,
     ) -> Result<Recalibrated> {
         let old = Model::parse(file)?;
@@ -108,7 +108,7 @@ impl Recalibration {
         &self,
         data: Grouped,
         model: &Model<'_>,
-        stored: Option<&Stored>,
+        stored: Option<&WeightsFile>,
         ui: &Ui,
     ) -> Result<Grouped> {
         let Some(stored) = stored else {

@@ -1,7 +1,7 @@
 //! What the user asks for.
 
 use crate::device::Board;
-use crate::fit::nn::Layer;
+use crate::fit::nn::LayerSpec;
 use crate::model::target::Target;
 use candle_core::Device;
 use credal_nostd::Loss;
@@ -45,7 +45,7 @@ pub struct Settings {
     /// Frequency bands in each octave.
     pub bands_per_octave: Option<usize>,
     /// The layers before the dense ones.
-    pub layers: Option<Vec<Layer>>,
+    pub layers: Option<Vec<LayerSpec>>,
     /// The width of each dense hidden layer.
     pub hidden: Option<Vec<usize>>,
     /// The size of the ensemble.

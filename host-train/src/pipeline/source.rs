@@ -58,8 +58,11 @@ impl<'a> Source<'a> {
     ) -> Examples {
         let mut examples = real.clone();
         if self.augment {
-            let pace = variation.pace / self.bands_per_octave as f64;
-            let variation = Augmentation { pace, ..variation };
+            let time_stretch = variation.time_stretch / self.bands_per_octave as f64;
+            let variation = Augmentation {
+                time_stretch,
+                ..variation
+            };
             examples.extend(self.examples(side, copies, |index, place| {
                 let random = &mut seed::stream(self.seed, Purpose::Augment, index);
                 let window = self.windowing.window;

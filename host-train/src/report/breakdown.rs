@@ -1,18 +1,18 @@
 //! Results for each class, and for the worst group.
 
 use crate::dataset::Grouped;
-use crate::fit::calibrate::{Case, Tally};
+use crate::fit::calibrate::{GroupTally, ScoredCase};
 use credal_nostd::{Model, Policy};
 use serde::Serialize;
 
 /// The names that a report gives to classes and groups.
 #[derive(Clone, Debug)]
-pub struct Names {
+pub struct ReportNames {
     pub classes: Vec<String>,
     pub groups: Vec<String>,
 }
 
-impl Names {
+impl ReportNames {
     /// The classes of `model`, and the groups of `data`.
     pub fn of(model: &Model<'_>, data: &Grouped) -> Self {
         Self {
@@ -38,7 +38,7 @@ pub struct ClassResult {
 
 impl ClassResult {
     /// A result for each of the model's classes, in its order.
-    pub fn all(cases: &[Case], policy: &Policy, names: &Names) -> Vec<Self> {
+    pub fn all(cases: &[ScoredCase], policy: &Policy, names: &ReportNames) -> Vec<Self> {
         let blank = |label: &String| Self {
             label: label.clone(),
             ..Self::default()
@@ -82,8 +82,8 @@ pub struct WorstGroup {
 impl WorstGroup {
     /// Finds the worst group, and among equally bad ones the one that accepts least. `None` if
     /// every input is its own group.
-    pub fn of(cases: &[Case], policy: &Policy, names: &Names) -> Option<Self> {
-        let mut tallies = vec![Tally::default(); names.groups.len()];
+    pub fn of(cases: &[ScoredCase], policy: &Policy, names: &ReportNames) -> Option<Self> {
+        let mut tallies = vec![GroupTally::default(); names.groups.len()];
         for case in cases {
             let tally = &mut tallies[case.group];
             let accepted = case.is_accepted(policy);
@@ -94,7 +94,7 @@ impl WorstGroup {
         if tallies.iter().all(|tally| tally.inputs <= 1) {
             return None;
         }
-        let badness = |tally: &Tally| {
+        let badness = |tally: &GroupTally| {
             [tally.wrong, tally.inputs - tally.accepted]
                 .map(|count| count as f64 / tally.inputs as f64)
         };

@@ -1,8 +1,8 @@
 //! The limits that a calibration chose, and the figures that support them.
 
 use super::summary::{CONFIDENCE, MUCH_ERROR};
-use super::{Names, Real, Summary, Table};
-use crate::fit::calibrate::{Case, Evidence, estimate};
+use super::{Real, ReportNames, Summary, TextTable};
+use crate::fit::calibrate::{Evidence, ScoredCase, estimate};
 use crate::model::target::{Bound, Promise, Target};
 use crate::support::ui::{Ui, count, exact_percent, percent};
 use credal_nostd::{Policy, Score};
@@ -57,7 +57,7 @@ impl From<Policy> for Limits {
 
 impl Limits {
     /// Adds a row for each limit to `table`.
-    pub fn extend(&self, table: &mut Table) {
+    pub fn extend(&self, table: &mut TextTable) {
         table
             .row(
                 "unfamiliar",
@@ -106,7 +106,12 @@ pub struct Calibration {
 
 impl Calibration {
     /// Measures `policy` on `cases`, where it meets `target` if there is one.
-    pub fn new(cases: &[Case], policy: Policy, names: &Names, target: Option<Target>) -> Self {
+    pub fn new(
+        cases: &[ScoredCase],
+        policy: Policy,
+        names: &ReportNames,
+        target: Option<Target>,
+    ) -> Self {
         let evidence = Evidence::of(cases, &policy);
         let groups_are_even = evidence.0.is_sorted_by(|a, b| a.0.inputs == b.0.inputs);
         let mut summary = Summary::new(cases, &policy, names);
@@ -215,7 +220,7 @@ impl Calibration {
     }
 
     /// The figures, a row each.
-    pub fn table(&self) -> Table {
+    pub fn table(&self) -> TextTable {
         let mut table = self.summary.table();
         if let Some(promise) = self.promise() {
             table.row("bound", promise);

@@ -1,6 +1,6 @@
 //! The results of `evaluate`: a finished model's figures on new data.
 
-use super::{Detection, Summary, Table};
+use super::{Detection, Summary, TextTable};
 use crate::dataset::{Dataset, Grouped, Resolution, Seen};
 use crate::evaluate::infer::{self, Outcome};
 use crate::model::notes::Notes;
@@ -56,7 +56,7 @@ impl Evaluation {
     }
 
     /// All the figures, a row each.
-    pub fn table(&self) -> Table {
+    pub fn table(&self) -> TextTable {
         let mut table = self.summary.table();
         table.row("AURC", format_args!("{:.4}", self.summary.aurc));
         self.detection.extend(&mut table);

@@ -1,6 +1,6 @@
 //! What a model file holds.
 
-use super::{Limits, Table};
+use super::{Limits, TextTable};
 use crate::fit::nn::{self, Kernel};
 use crate::model::notes::Notes;
 use crate::model::target::Target;
@@ -89,25 +89,25 @@ impl Layer {
                 "conv",
                 sweep,
                 filters,
-                nn::Layer::Convolution(filters, kernel(sweep)),
+                nn::LayerSpec::Convolution(filters, kernel(sweep)),
             ),
             LayerDescription::Depthwise(sweep) => (
                 "depthwise",
                 sweep,
                 sweep.channels,
-                nn::Layer::Depthwise(kernel(sweep)),
+                nn::LayerSpec::Depthwise(kernel(sweep)),
             ),
             LayerDescription::MaxPool(sweep) => (
                 "max",
                 sweep,
                 sweep.channels,
-                nn::Layer::MaxPool(pool(sweep)),
+                nn::LayerSpec::MaxPool(pool(sweep)),
             ),
             LayerDescription::AveragePool(sweep) => (
                 "avg",
                 sweep,
                 sweep.channels,
-                nn::Layer::AveragePool(pool(sweep)),
+                nn::LayerSpec::AveragePool(pool(sweep)),
             ),
         };
         Self {
@@ -184,8 +184,8 @@ impl Facts {
     }
 
     /// The same, for people.
-    pub fn table(&self) -> Table {
-        let mut table = Table::default();
+    pub fn table(&self) -> TextTable {
+        let mut table = TextTable::default();
         table
             .row(
                 "model",

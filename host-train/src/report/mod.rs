@@ -11,13 +11,13 @@ mod table;
 mod training;
 mod verification;
 
-pub use breakdown::{ClassResult, Names, WorstGroup};
+pub use breakdown::{ClassResult, ReportNames, WorstGroup};
 pub use calibration::{ASSUMPTION, Calibration, Limits};
 pub use evaluation::Evaluation;
 pub use facts::Facts;
 pub use html::Page;
 pub use quantisation::Quantisation;
 pub use summary::{Detection, Summary};
-pub use table::{Real, Table};
+pub use table::{Real, TextTable};
 pub use training::{Training, TrainingReport};
 pub use verification::{Site, Verification};

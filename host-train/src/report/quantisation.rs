@@ -1,11 +1,11 @@
 //! What quantisation changed: the int8 members against the float ones, on the same features.
 
-use super::{Real, Table};
+use super::{Real, TextTable};
 use crate::dataset::Dataset;
 use crate::evaluate::infer::Outcome;
-use crate::evaluate::reference::Ensemble;
-use crate::fit::train::{self, Features};
-use crate::model::weights::Stored;
+use crate::evaluate::reference::ReferenceSet;
+use crate::fit::train::{self, FeatureRows};
+use crate::model::weights::WeightsFile;
 use crate::support::ui::{count, percent};
 use anyhow::Result;
 use candle_core::Device;
@@ -34,7 +34,7 @@ impl Quantisation {
     /// members have no float form.
     pub fn new(
         model: &Model<'_>,
-        float: &Stored,
+        float: &WeightsFile,
         data: &Dataset,
         outcomes: &[Outcome],
     ) -> Result<Option<Self>> {
@@ -47,7 +47,7 @@ impl Quantisation {
                 .map(|outcome| outcome.trace.features.clone()),
         );
         let (inputs, all) = (
-            Features(&features, float.input),
+            FeatureRows(&features, float.input),
             Vec::from_iter(0..features.len()),
         );
         let logits = (float.members.iter()).map(|m| train::logits(m, &inputs, &all, &Device::Cpu));
@@ -57,7 +57,7 @@ impl Quantisation {
         let (mut labelled, mut float_right, mut int8_right) = (0, 0, 0);
         let (mut classes_changed, mut verdicts_changed, mut eu, mut au) = (0, 0, 0.0, 0.0);
         for (index, outcome) in outcomes.iter().enumerate() {
-            let set = Ensemble::from_f32_logits(logits.iter().map(|m| m[index].as_slice()));
+            let set = ReferenceSet::from_f32_logits(logits.iter().map(|m| m[index].as_slice()));
             let int8 = outcome.trace.decision;
             let mut float = int8.scores;
             float.class = set.class();
@@ -92,7 +92,7 @@ impl Quantisation {
     }
 
     /// Adds its figures to `table`.
-    pub fn extend(&self, table: &mut Table) {
+    pub fn extend(&self, table: &mut TextTable) {
         if let (Some(float), Some(int8)) = (self.accuracy_float, self.accuracy_int8) {
             table.row(
                 "accuracy, float to int8",

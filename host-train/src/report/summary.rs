@@ -1,10 +1,10 @@
 //! A model's accuracy, coverage and error on labelled data, and its detection of unfamiliar data.
 
-use super::{ClassResult, Names, Table, WorstGroup};
+use super::{ClassResult, ReportNames, TextTable, WorstGroup};
 use crate::dataset::{Grouped, Resolution, Seen};
 use crate::evaluate::infer::{Outcome, Trace};
 use crate::evaluate::metrics;
-use crate::fit::calibrate::{self, Case, Evidence, PolicyFamily, estimate};
+use crate::fit::calibrate::{self, Evidence, PolicyFamily, ScoredCase, estimate};
 use crate::support::ui::{Ui, count, list, percent};
 use credal_nostd::{Model, Policy, Reason, Score};
 use serde::Serialize;
@@ -52,7 +52,7 @@ pub struct Summary {
 
 impl Summary {
     /// The figures of at least one case under `policy`.
-    pub fn new(cases: &[Case], policy: &Policy, names: &Names) -> Self {
+    pub fn new(cases: &[ScoredCase], policy: &Policy, names: &ReportNames) -> Self {
         let evidence = Evidence::of(cases, policy);
         let family = PolicyFamily::of(*policy, names.classes.len());
         let reasons = Reason::ALL
@@ -89,7 +89,7 @@ impl Summary {
         Self::new(
             &calibrate::cases(model, data, outcomes),
             &model.policy(),
-            &Names::of(model, data),
+            &ReportNames::of(model, data),
         )
     }
 
@@ -160,7 +160,7 @@ impl Summary {
     }
 
     /// The main figures, a row each.
-    pub fn table(&self) -> Table {
+    pub fn table(&self) -> TextTable {
         let groups = count(self.groups, "group");
         let error = match (
             self.error_accepted.map(percent),
@@ -180,7 +180,7 @@ impl Summary {
                 )
             }
         };
-        let mut table = Table::default();
+        let mut table = TextTable::default();
         table
             .row("error without abstention", percent(1.0 - self.accuracy))
             .row("coverage", percent(self.coverage))
@@ -212,7 +212,7 @@ impl Summary {
         table
     }
 
-    fn add_classes(&self, table: &mut Table) {
+    fn add_classes(&self, table: &mut TextTable) {
         let mut classes = Vec::from_iter(self.by_class.iter().filter(|class| class.inputs > 0));
         let hidden = classes.len().saturating_sub(MOST_CLASSES_SHOWN);
         if hidden > 0 {
@@ -278,7 +278,7 @@ impl Detection {
     }
 
     /// Adds a row to `table` for each figure that was measured.
-    pub fn extend(&self, table: &mut Table) {
+    pub fn extend(&self, table: &mut TextTable) {
         let area = |area: Option<f64>| area.map(|area| format!("{area:.3}"));
         let rows = [
             ("AUROC of EU", area(self.auroc_eu)),

@@ -5,9 +5,9 @@ use std::fmt::{self, Display};
 
 /// Names and values in two columns.
 #[derive(Debug, Default)]
-pub struct Table(Vec<(String, String)>);
+pub struct TextTable(Vec<(String, String)>);
 
-impl Table {
+impl TextTable {
     /// Appends a row with `name` and `value`.
     pub fn row(&mut self, name: impl Display, value: impl Display) -> &mut Self {
         self.0.push((name.to_string(), value.to_string()));
@@ -20,7 +20,7 @@ impl Table {
     }
 }
 
-impl Display for Table {
+impl Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self
             .0

@@ -1,11 +1,11 @@
 //! The report beside a model: how it was trained, and how its limits were set.
 
 use super::summary::MUCH_ERROR;
-use super::{Calibration, Facts, Names, Quantisation, Summary};
+use super::{Calibration, Facts, Quantisation, ReportNames, Summary};
 use crate::dataset::Grouped;
 use crate::evaluate::infer;
 use crate::model::target::Target;
-use crate::model::weights::Stored;
+use crate::model::weights::WeightsFile;
 use crate::pipeline::{Recalibrated, Settings, Trained};
 use crate::support::ui::{Ui, exact_percent, percent};
 use anyhow::{Result, ensure};
@@ -58,7 +58,7 @@ impl TrainingReport {
             "no test recording holds a window; pass a shorter --window"
         );
         let met = trained.unmet.is_none().then_some(settings.target);
-        let names = Names::of(&model, &held_out.data);
+        let names = ReportNames::of(&model, &held_out.data);
         let summary = |test| {
             let summary = Summary::of(&model, test, &outcomes);
             summary.counting_seen(&trained.float.seen, &model, test, &outcomes)
@@ -86,14 +86,14 @@ impl TrainingReport {
         new: &Recalibrated,
         target: Target,
         mut training: Option<Training>,
-        float: Option<&Stored>,
+        float: Option<&WeightsFile>,
     ) -> Result<Self> {
         let model = Model::parse(&new.model)?;
         let held_out = &new.held_out;
         if let Some((training, rate)) = training.as_mut().zip(new.false_alarms) {
             training.false_alarms = rate;
         }
-        let names = Names::of(&model, &held_out.data);
+        let names = ReportNames::of(&model, &held_out.data);
         let data = &held_out.data.data;
         let quantisation = match float {
             Some(float) => Quantisation::new(&model, float, data, &infer::run(&model, data)?)?,

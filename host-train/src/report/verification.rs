@@ -1,6 +1,6 @@
 //! The results of `verify`: parity with the host, and the cost of a decision.
 
-use super::{Quantisation, Table};
+use super::{Quantisation, TextTable};
 use crate::device::Board;
 use crate::device::parity::Parity;
 use credal_nostd::Model;
@@ -67,14 +67,14 @@ impl Verification {
         }
     }
 
-    fn table(&self) -> Table {
+    fn table(&self) -> TextTable {
         let Parity {
             inputs,
             mismatches,
             reference_error,
             ..
         } = self.parity;
-        let mut table = Table::default();
+        let mut table = TextTable::default();
         table
             .row(
                 "same bits as the host",

@@ -14,7 +14,7 @@ const WHOLE_BYTES: u64 = 64 << 20;
 
 /// A kind of file that the commands write.
 #[derive(Clone, Copy, Debug)]
-pub enum Output<'a> {
+pub enum OutputKind<'a> {
     /// A model in a `.credal` file.
     Model,
     /// The weights file, `members.safetensors`.
@@ -37,7 +37,7 @@ pub enum Output<'a> {
     Fixed(&'a [u8]),
 }
 
-impl Output<'_> {
+impl OutputKind<'_> {
     /// Fails if this output cannot be written at `path`, or without `force` if it would replace a
     /// file that this program did not write. Call it before the work, so that none is done in vain.
     pub fn check(self, path: &Path, force: bool) -> Result<()> {

@@ -5,7 +5,7 @@ use credal_nostd::tooling::{
     self, DensePart, Draft, FeaturePart, GuardInput, GuardPart, HealthLimits, MemberPart,
 };
 use credal_nostd::{LogitScale, Policy, Score};
-use host_train::fit::nn::Shape;
+use host_train::fit::nn::TensorShape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
@@ -19,7 +19,7 @@ fn matrix(rows: usize, columns: usize, random: &mut ChaCha8Rng) -> Vec<Vec<i8>> 
 }
 
 /// Eight members and a guard on features that lie as `input`, for windows of `window` samples.
-fn draft(input: Shape, window: usize, channels: usize, random: &mut ChaCha8Rng) -> Draft {
+fn draft(input: TensorShape, window: usize, channels: usize, random: &mut ChaCha8Rng) -> Draft {
     let (classes, width) = (random.random_range(2..12), input.values());
     let member = |_| {
         let (mut hidden, mut image) = (Vec::new(), Image::random(input, random));
@@ -79,7 +79,7 @@ fn draft(input: Shape, window: usize, channels: usize, random: &mut ChaCha8Rng) 
 }
 
 /// The file of a model of images of `input`.
-pub fn random(input: Shape, random: &mut ChaCha8Rng) -> Vec<u8> {
+pub fn random(input: TensorShape, random: &mut ChaCha8Rng) -> Vec<u8> {
     let draft = Draft {
         image: Some((input.height, input.width)),
         ..draft(input, input.height * input.width, input.channels, random)
@@ -101,7 +101,7 @@ pub fn stream(
         hop,
         features,
         feature_scales,
-        ..draft(Shape::flat(count), window, channels, random)
+        ..draft(TensorShape::flat(count), window, channels, random)
     };
     draft.to_bytes().unwrap()
 }

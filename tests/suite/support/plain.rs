@@ -1,7 +1,7 @@
 //! Layers of random shapes and extreme values, each with the outputs that its definition gives.
 
 use credal_nostd::tooling::{self, Axis, DensePart, LayerPart, OutputRange, Rescale, Sweep};
-use host_train::fit::nn::Shape;
+use host_train::fit::nn::TensorShape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
@@ -27,12 +27,12 @@ impl Kind {
 /// Values, and how they lie.
 #[derive(Clone, Debug)]
 pub struct Image {
-    pub shape: Shape,
+    pub shape: TensorShape,
     pub values: Vec<i8>,
 }
 
 impl Image {
-    pub fn random(shape: Shape, random: &mut ChaCha8Rng) -> Self {
+    pub fn random(shape: TensorShape, random: &mut ChaCha8Rng) -> Self {
         let values = row(shape.values(), random);
         Self { shape, values }
     }
@@ -93,7 +93,7 @@ impl Scales {
 }
 
 /// With a size, a stride and a padding of its own on each side of each axis.
-fn sweep(input: Shape, random: &mut ChaCha8Rng) -> Sweep {
+fn sweep(input: TensorShape, random: &mut ChaCha8Rng) -> Sweep {
     let mut axis = |inputs: usize| {
         let (size, stride) = (random.random_range(1..5), random.random_range(1..4));
         let padding = random.random_range(0..size) * random.random_range(0..2);
@@ -145,12 +145,15 @@ pub fn layer(kind: Kind, input: &Image, random: &mut ChaCha8Rng) -> (LayerPart, 
     let (sweep, fill) = (sweep(input.shape, random), random.random());
     let (shape, patches) = match kind {
         Kind::Dense => (
-            Shape::flat(units),
+            TensorShape::flat(units),
             vec![input.values.iter().copied().map(Some).collect()],
         ),
-        Kind::Convolution => (Shape::after(&sweep, units), patches(sweep, &input.values)),
+        Kind::Convolution => (
+            TensorShape::after(&sweep, units),
+            patches(sweep, &input.values),
+        ),
         _ => (
-            Shape::after(&sweep, channels),
+            TensorShape::after(&sweep, channels),
             patches(sweep, &input.values),
         ),
     };

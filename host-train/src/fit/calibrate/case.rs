@@ -6,7 +6,7 @@ use credal_nostd::{Model, Policy, Scores, Verdict};
 
 /// An input's scores, with its true class and its group.
 #[derive(Clone, Copy, Debug)]
-pub struct Case {
+pub struct ScoredCase {
     /// The scores that the device computes for the input.
     pub scores: Scores,
     /// The true class; `None` for a label that the model does not have.
@@ -15,7 +15,7 @@ pub struct Case {
     pub group: usize,
 }
 
-impl Case {
+impl ScoredCase {
     /// Whether the best guess is wrong.
     pub fn is_wrong(&self) -> bool {
         self.truth != Some(self.scores.class)
@@ -28,13 +28,13 @@ impl Case {
 }
 
 /// A case for each of the `outcomes` of `model` on `data`.
-pub fn cases(model: &Model<'_>, data: &Grouped, outcomes: &[Outcome]) -> Vec<Case> {
+pub fn cases(model: &Model<'_>, data: &Grouped, outcomes: &[Outcome]) -> Vec<ScoredCase> {
     let classes: std::collections::HashMap<&str, usize> = model.labels().zip(0..).collect();
     let case = |outcome: &Outcome| {
         let label = data.data.recordings[outcome.place.recording]
             .label
             .as_deref();
-        Case {
+        ScoredCase {
             scores: outcome.trace.decision.scores,
             truth: label.and_then(|label| classes.get(label).copied()),
             group: data.groups[outcome.place.recording],
@@ -44,7 +44,7 @@ pub fn cases(model: &Model<'_>, data: &Grouped, outcomes: &[Outcome]) -> Vec<Cas
 }
 
 /// Counts the inputs of each class among `cases`. Labels that the model lacks are not counted.
-pub(super) fn class_counts(cases: &[Case], classes: usize) -> Vec<usize> {
+pub(super) fn class_counts(cases: &[ScoredCase], classes: usize) -> Vec<usize> {
     let mut counts = vec![0; classes];
     for class in cases.iter().filter_map(|case| case.truth) {
         counts[class] += 1;

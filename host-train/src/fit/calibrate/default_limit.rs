@@ -1,6 +1,6 @@
 //! The default limit: accept up to the score at which answers stop being right often enough.
 
-use super::Case;
+use super::ScoredCase;
 use super::case::class_counts;
 use super::thresholds::Thresholds;
 
@@ -25,7 +25,7 @@ const FEWEST_INPUTS: usize = 10;
 const MOST_RARE_MISTAKEN: f64 = 0.05;
 
 /// The step of `grid` for the default limit, unless the answers are wrong too often at every step.
-pub fn step(cases: &[Case], grid: &Thresholds, classes: usize) -> Option<usize> {
+pub fn step(cases: &[ScoredCase], grid: &Thresholds, classes: usize) -> Option<usize> {
     let entering = grid.entering(cases);
     let wrong = cases.iter().filter(|case| case.is_wrong()).count();
     let usual = where_errors_rise(&entering, wrong as f64 / cases.len() as f64)?;
@@ -66,7 +66,7 @@ pub fn step(cases: &[Case], grid: &Thresholds, classes: usize) -> Option<usize> 
 }
 
 /// Counts, for each step, the accepted cases for which `counted` holds.
-fn accepted(entering: &[Vec<&Case>], counted: impl Fn(&Case) -> bool) -> Vec<usize> {
+fn accepted(entering: &[Vec<&ScoredCase>], counted: impl Fn(&ScoredCase) -> bool) -> Vec<usize> {
     let mut total = 0;
     let totals = entering.iter().map(|cases| {
         total += cases.iter().filter(|case| counted(case)).count();
@@ -78,9 +78,9 @@ fn accepted(entering: &[Vec<&Case>], counted: impl Fn(&Case) -> bool) -> Vec<usi
 /// The step up to which the errors lie furthest below [`MOST_LOCAL_ERROR`] of the answers, among
 /// the steps that keep to [`MOST_ERROR`]. An isotonic regression of the error on the score crosses
 /// that level there. `overall_error` is the error of all best guesses.
-fn where_errors_rise(entering: &[Vec<&Case>], overall_error: f64) -> Option<usize> {
+fn where_errors_rise(entering: &[Vec<&ScoredCase>], overall_error: f64) -> Option<usize> {
     let all = accepted(entering, |_| true);
-    let wrong = accepted(entering, Case::is_wrong);
+    let wrong = accepted(entering, ScoredCase::is_wrong);
     let mut best = None;
     let mut widest = f64::NEG_INFINITY;
     for step in 0..entering.len() {

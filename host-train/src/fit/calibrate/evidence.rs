@@ -1,13 +1,13 @@
 //! Counts of accepted and wrong answers in each group, on which every bound is based.
 
-use super::Case;
+use super::ScoredCase;
 use super::thresholds::Thresholds;
 use credal_nostd::Policy;
 use std::collections::BTreeMap;
 
 /// One group's inputs under one policy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Tally {
+pub struct GroupTally {
     pub inputs: usize,
     pub accepted: usize,
     /// The inputs that are accepted with a wrong class.
@@ -16,11 +16,11 @@ pub struct Tally {
 
 /// Each tally that occurs, with the number of groups that have it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Evidence(pub Vec<(Tally, f64)>);
+pub struct Evidence(pub Vec<(GroupTally, f64)>);
 
 impl Evidence {
     /// Tallies the groups of `cases` under `policy`.
-    pub fn of(cases: &[Case], policy: &Policy) -> Self {
+    pub fn of(cases: &[ScoredCase], policy: &Policy) -> Self {
         let mut counter = EvidenceCounter::new(cases);
         cases
             .iter()
@@ -30,7 +30,7 @@ impl Evidence {
     }
 
     /// Tallies the groups of `cases` under each policy of `grid`.
-    pub(super) fn on_grid(cases: &[Case], grid: &Thresholds) -> Vec<Self> {
+    pub(super) fn on_grid(cases: &[ScoredCase], grid: &Thresholds) -> Vec<Self> {
         let mut counter = EvidenceCounter::new(cases);
         let steps = grid.entering(cases).into_iter().map(|entering| {
             entering.iter().for_each(|case| counter.accept(case));
@@ -41,7 +41,7 @@ impl Evidence {
 
     /// The error among accepted inputs when every group weighs the same, as in a certificate.
     pub fn error_by_group(&self) -> f64 {
-        let mean = |count: fn(&Tally) -> usize| {
+        let mean = |count: fn(&GroupTally) -> usize| {
             self.sum(|tally| count(tally) as f64 / tally.inputs as f64)
         };
         mean(|tally| tally.wrong) / mean(|tally| tally.accepted)
@@ -53,7 +53,7 @@ impl Evidence {
     }
 
     /// The sum of `value` over the groups.
-    pub fn sum(&self, value: impl Fn(&Tally) -> f64) -> f64 {
+    pub fn sum(&self, value: impl Fn(&GroupTally) -> f64) -> f64 {
         self.0
             .iter()
             .map(|(tally, groups)| groups * value(tally))
@@ -98,14 +98,14 @@ impl Evidence {
 
 /// Updates the groups' tallies while cases are accepted one by one.
 struct EvidenceCounter {
-    tallies: Vec<Tally>,
-    groups: BTreeMap<Tally, usize>,
+    tallies: Vec<GroupTally>,
+    groups: BTreeMap<GroupTally, usize>,
 }
 
 impl EvidenceCounter {
-    fn new(cases: &[Case]) -> Self {
+    fn new(cases: &[ScoredCase]) -> Self {
         let count = cases.iter().map(|case| case.group + 1).max().unwrap_or(0);
-        let mut tallies = vec![Tally::default(); count];
+        let mut tallies = vec![GroupTally::default(); count];
         let mut groups = BTreeMap::new();
         cases
             .iter()
@@ -116,7 +116,7 @@ impl EvidenceCounter {
         Self { tallies, groups }
     }
 
-    fn accept(&mut self, case: &Case) {
+    fn accept(&mut self, case: &ScoredCase) {
         let tally = &mut self.tallies[case.group];
         match self.groups.remove(tally) {
             Some(groups @ 2..) => self.groups.insert(*tally, groups - 1),

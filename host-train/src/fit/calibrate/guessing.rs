@@ -1,7 +1,7 @@
 //! Tests whether a model does better than guessing.
 
 use super::case::class_counts;
-use super::{Case, Unmet};
+use super::{ScoredCase, Unmet};
 
 /// The normal quantile that a guesser's balanced accuracy stays below 19 times in 20.
 const Z: f64 = 1.645;
@@ -9,7 +9,7 @@ const Z: f64 = 1.645;
 /// Fails if guessing could have reached the balanced accuracy of `cases`.
 ///
 /// Each class counts the same, so always naming the commonest class is guessing too.
-pub fn check(cases: &[Case], classes: usize) -> Result<(), Unmet> {
+pub fn check(cases: &[ScoredCase], classes: usize) -> Result<(), Unmet> {
     let inputs = class_counts(cases, classes);
     let mut right = vec![0.0; classes];
     for case in cases.iter().filter(|case| !case.is_wrong()) {

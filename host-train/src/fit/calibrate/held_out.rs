@@ -1,6 +1,6 @@
 //! Labelled data, scored by members that have not learnt from it.
 
-use super::{Case, cases};
+use super::{ScoredCase, cases};
 use crate::dataset::{Grouped, WindowIndex};
 use crate::evaluate::infer::{self, RealLogits};
 use anyhow::Result;
@@ -13,7 +13,7 @@ pub struct HeldOut {
     /// The recordings that the inputs lie in.
     pub data: Grouped,
     /// Each input's scores, true class and group.
-    pub cases: Vec<Case>,
+    pub cases: Vec<ScoredCase>,
     /// Each input's position in `data`.
     pub places: Vec<WindowIndex>,
     /// Each input's real logits, member after member.
@@ -41,7 +41,7 @@ impl HeldOut {
     pub fn joined(mut self, other: Self) -> Self {
         let first_group = self.data.count();
         let first_recording = self.data.groups.len();
-        self.cases.extend(other.cases.iter().map(|case| Case {
+        self.cases.extend(other.cases.iter().map(|case| ScoredCase {
             group: first_group + case.group,
             ..*case
         }));

@@ -17,8 +17,8 @@ mod strict;
 mod thresholds;
 mod unmet;
 
-pub use case::{Case, cases};
-pub use evidence::{Evidence, Tally};
+pub use case::{ScoredCase, cases};
+pub use evidence::{Evidence, GroupTally};
 pub use family::PolicyFamily;
 pub use held_out::HeldOut;
 pub use novelty::{NoveltyLimit, novelty_limit};

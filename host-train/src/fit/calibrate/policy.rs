@@ -2,13 +2,13 @@
 
 use super::thresholds::Thresholds;
 use super::unmet::LEAST_COVERAGE;
-use super::{Case, Evidence, PolicyFamily, Unmet, default_limit, guessing, risk};
+use super::{Evidence, PolicyFamily, ScoredCase, Unmet, default_limit, guessing, risk};
 use crate::model::target::Target;
 use credal_nostd::{Policy, Score};
 
 impl Target {
     /// The policy of `family` that meets the target on `cases`, of which there is at least one.
-    pub fn granted(self, cases: &[Case], family: &PolicyFamily) -> Option<Policy> {
+    pub fn granted(self, cases: &[ScoredCase], family: &PolicyFamily) -> Option<Policy> {
         let grid = Thresholds::of(family);
         let step = match self {
             Self::Coverage(coverage) => return Some(for_coverage(cases, family, coverage)),
@@ -21,7 +21,11 @@ impl Target {
     }
 
     /// The [policy](Self::policy) for a whole model, which short of a quota must also beat guessing.
-    pub fn model_policy(self, cases: &[Case], family: &PolicyFamily) -> Result<Policy, Unmet> {
+    pub fn model_policy(
+        self,
+        cases: &[ScoredCase],
+        family: &PolicyFamily,
+    ) -> Result<Policy, Unmet> {
         if !self.is_quota() {
             guessing::check(cases, family.classes)?;
         }
@@ -29,7 +33,7 @@ impl Target {
     }
 
     /// The [granted](Self::granted) policy, or why there is none and what can be had instead.
-    pub fn policy(self, cases: &[Case], family: &PolicyFamily) -> Result<Policy, Unmet> {
+    pub fn policy(self, cases: &[ScoredCase], family: &PolicyFamily) -> Result<Policy, Unmet> {
         self.granted(cases, family).ok_or_else(|| {
             let grid = Thresholds::of(family);
             match self {
@@ -42,7 +46,7 @@ impl Target {
 }
 
 /// The strictest policy that accepts `coverage`, or the loosest if health and the guard pass less.
-fn for_coverage(cases: &[Case], family: &PolicyFamily, coverage: f64) -> Policy {
+fn for_coverage(cases: &[ScoredCase], family: &PolicyFamily, coverage: f64) -> Policy {
     let loosest = family.policy(Score::INFINITY);
     if coverage >= 1.0 {
         return loosest;

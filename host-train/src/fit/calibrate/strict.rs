@@ -1,6 +1,6 @@
 //! The stricter limits for inputs that are less familiar than most.
 
-use super::{Case, PolicyFamily};
+use super::{PolicyFamily, ScoredCase};
 use credal_nostd::{Score, StrictLimits};
 
 /// An input is less familiar than most if its novelty is above that of this share of the inputs
@@ -21,7 +21,7 @@ pub fn strict_level(novelties: impl Iterator<Item = Score>) -> StrictLimits {
 
 /// The strict limits in `family`'s losses, from the scores of the `cases` whose class the model
 /// has, whether right or wrong. The limits begin at `family`'s level of novelty, if it has one.
-pub fn strict_limits(cases: &[Case], family: &PolicyFamily) -> StrictLimits {
+pub fn strict_limits(cases: &[ScoredCase], family: &PolicyFamily) -> StrictLimits {
     let known = cases.iter().filter(|case| case.truth.is_some());
     let scores = known.map(|case| case.scores);
     let thresholds = Vec::from_iter(scores.clone().map(|scores| family.threshold(&scores)));

@@ -1,7 +1,7 @@
 //! The fixed grid of thresholds that calibration chooses from. The grid does not depend on the
 //! data.
 
-use super::{Case, PolicyFamily};
+use super::{PolicyFamily, ScoredCase};
 use credal_nostd::{Policy, Score};
 use std::ops::Range;
 
@@ -31,7 +31,7 @@ impl Thresholds {
     }
 
     /// Lists, for each step, the cases that it accepts and the step before does not.
-    pub fn entering<'a>(&self, cases: &'a [Case]) -> Vec<Vec<&'a Case>> {
+    pub fn entering<'a>(&self, cases: &'a [ScoredCase]) -> Vec<Vec<&'a ScoredCase>> {
         let mut entering = vec![Vec::new(); STEPS];
         for case in cases {
             // The policies are nested, so a case is accepted from some step on, or never.

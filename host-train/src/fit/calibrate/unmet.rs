@@ -2,7 +2,7 @@
 
 use super::default_limit::{self, MOST_ERROR};
 use super::thresholds::Thresholds;
-use super::{Case, Evidence, PolicyFamily, risk};
+use super::{Evidence, PolicyFamily, ScoredCase, risk};
 use crate::model::target::Bound;
 use crate::support::ui::{count, exact_percent, percent};
 use credal_nostd::Score;
@@ -80,7 +80,11 @@ pub enum MoreGroups {
 }
 
 impl Unmet {
-    pub(super) fn unreliable(cases: &[Case], family: &PolicyFamily, grid: &Thresholds) -> Self {
+    pub(super) fn unreliable(
+        cases: &[ScoredCase],
+        family: &PolicyFamily,
+        grid: &Thresholds,
+    ) -> Self {
         let step = default_limit::step(cases, grid, family.classes);
         let wrong = cases.iter().filter(|case| case.is_wrong()).count();
         let unlimited = Evidence::of(cases, &family.policy(Score::INFINITY));

@@ -1,6 +1,6 @@
 //! A network's layers, and the sizes that follow from its input.
 
-use super::{Kernel, Layer};
+use super::{Kernel, LayerSpec};
 use anyhow::{Context, Result, ensure};
 use credal_nostd::tooling::{Axis, Sweep, limits};
 use serde::{Deserialize, Serialize};
@@ -8,13 +8,13 @@ use std::fmt::{self, Display};
 
 /// The size of one input or activation. A stream is one row, and a vector one pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shape {
+pub struct TensorShape {
     pub height: usize,
     pub width: usize,
     pub channels: usize,
 }
 
-impl Shape {
+impl TensorShape {
     pub const fn new(height: usize, width: usize, channels: usize) -> Self {
         Self {
             height,
@@ -80,7 +80,7 @@ fn axis(inputs: usize, kernel: Kernel) -> Option<Axis> {
     })
 }
 
-impl Display for Shape {
+impl Display for TensorShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}×{}×{}", self.height, self.width, self.channels)
     }
@@ -90,34 +90,34 @@ impl Display for Shape {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Architecture {
     /// The size of one input. If the input is one row, kernels move along that row alone.
-    pub input: Shape,
+    pub input: TensorShape,
     /// The hidden layers, which a dense layer to the logits follows.
-    pub hidden: Vec<Layer>,
+    pub hidden: Vec<LayerSpec>,
     /// The number of logits.
     pub classes: usize,
 }
 
 /// A layer with the sizes that follow from its input.
 #[derive(Clone, Copy, Debug)]
-pub struct Stage {
-    pub layer: Layer,
+pub struct SizedLayer {
+    pub layer: LayerSpec,
     /// The movement of the layer's kernel. A dense layer's input is one pixel.
     pub sweep: Sweep,
-    pub output: Shape,
+    pub output: TensorShape,
 }
 
-impl Stage {
+impl SizedLayer {
     /// The shape of the layer's weights, as on the device; `None` for a pool.
     pub fn weight_shape(&self) -> Option<Vec<usize>> {
         let rows = self.sweep.rows.size;
         let columns = self.sweep.columns.size;
         match self.layer {
-            Layer::Dense(units) => Some(vec![units, self.sweep.channels]),
-            Layer::Convolution(filters, _) => {
+            LayerSpec::Dense(units) => Some(vec![units, self.sweep.channels]),
+            LayerSpec::Convolution(filters, _) => {
                 Some(vec![filters, rows, columns, self.sweep.channels])
             }
-            Layer::Depthwise(_) => Some(vec![rows, columns, self.sweep.channels]),
-            Layer::MaxPool(_) | Layer::AveragePool(_) => None,
+            LayerSpec::Depthwise(_) => Some(vec![rows, columns, self.sweep.channels]),
+            LayerSpec::MaxPool(_) | LayerSpec::AveragePool(_) => None,
         }
     }
 }
@@ -128,14 +128,14 @@ impl Architecture {
         !self
             .hidden
             .iter()
-            .all(|layer| matches!(layer, Layer::Dense(_)))
+            .all(|layer| matches!(layer, LayerSpec::Dense(_)))
     }
 
     /// Every layer, the last included. Fails if one does not fit its input, or the device.
-    pub fn stages(&self) -> Result<Vec<Stage>> {
+    pub fn stages(&self) -> Result<Vec<SizedLayer>> {
         let mut stages = Vec::new();
         let mut input = self.input;
-        for &layer in self.hidden.iter().chain([&Layer::Dense(self.classes)]) {
+        for &layer in self.hidden.iter().chain([&LayerSpec::Dense(self.classes)]) {
             let stage = self.stage(layer, input).with_context(|| {
                 let number = stages.len() + 1;
                 format!("layer {number}, {layer}, gets {input} values")
@@ -146,14 +146,14 @@ impl Architecture {
         Ok(stages)
     }
 
-    fn stage(&self, layer: Layer, input: Shape) -> Result<Stage> {
+    fn stage(&self, layer: LayerSpec, input: TensorShape) -> Result<SizedLayer> {
         let sweep = match layer {
-            Layer::Dense(_) => Some(Shape::flat(input.values()).whole()),
-            Layer::MaxPool(None) | Layer::AveragePool(None) => Some(input.whole()),
-            Layer::Convolution(_, kernel)
-            | Layer::Depthwise(kernel)
-            | Layer::MaxPool(Some(kernel))
-            | Layer::AveragePool(Some(kernel)) => match self.input.height {
+            LayerSpec::Dense(_) => Some(TensorShape::flat(input.values()).whole()),
+            LayerSpec::MaxPool(None) | LayerSpec::AveragePool(None) => Some(input.whole()),
+            LayerSpec::Convolution(_, kernel)
+            | LayerSpec::Depthwise(kernel)
+            | LayerSpec::MaxPool(Some(kernel))
+            | LayerSpec::AveragePool(Some(kernel)) => match self.input.height {
                 1 => axis(input.width, kernel).map(|columns| Sweep {
                     columns,
                     ..input.whole()
@@ -163,11 +163,13 @@ impl Architecture {
         };
         let sweep = sweep.context("its kernel is larger than that; shrink or pad it")?;
         let channels = match layer {
-            Layer::Dense(count) | Layer::Convolution(count, _) => count,
-            Layer::Depthwise(_) | Layer::MaxPool(_) | Layer::AveragePool(_) => input.channels,
+            LayerSpec::Dense(count) | LayerSpec::Convolution(count, _) => count,
+            LayerSpec::Depthwise(_) | LayerSpec::MaxPool(_) | LayerSpec::AveragePool(_) => {
+                input.channels
+            }
         };
-        let output = Shape::after(&sweep, channels);
-        let stage = Stage {
+        let output = TensorShape::after(&sweep, channels);
+        let stage = SizedLayer {
             layer,
             sweep,
             output,

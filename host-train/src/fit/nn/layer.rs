@@ -40,7 +40,7 @@ impl Kernel {
 /// A hidden layer as `--layers` describes it. A ReLU follows each layer that has weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub enum Layer {
+pub enum LayerSpec {
     /// A fully connected layer with this many units.
     Dense(usize),
     /// A convolution with this many filters.
@@ -53,7 +53,7 @@ pub enum Layer {
     AveragePool(Option<Kernel>),
 }
 
-impl FromStr for Layer {
+impl FromStr for LayerSpec {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -107,7 +107,7 @@ fn number(text: &str, least: usize) -> Result<usize> {
     number.with_context(|| format!("{text:?} is not a number from {least} to {LARGEST}"))
 }
 
-impl Display for Layer {
+impl Display for LayerSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, kernel, is_pool) = match *self {
             Self::Dense(units) => (format!("dense:{units}"), None, false),
@@ -130,13 +130,13 @@ impl Display for Layer {
     }
 }
 
-impl From<Layer> for String {
-    fn from(layer: Layer) -> Self {
+impl From<LayerSpec> for String {
+    fn from(layer: LayerSpec) -> Self {
         layer.to_string()
     }
 }
 
-impl TryFrom<String> for Layer {
+impl TryFrom<String> for LayerSpec {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
@@ -151,15 +151,18 @@ mod tests {
     #[test]
     fn layers_read_as_they_print() {
         let cases = [
-            ("dense:48", Layer::Dense(48)),
-            ("conv:8:k5", Layer::Convolution(8, Kernel::new(5, 1))),
-            ("depthwise:k3:s2:p1", Layer::Depthwise(Kernel::padded(3, 2))),
-            ("max:k2", Layer::MaxPool(Some(Kernel::new(2, 2)))),
-            ("avg:k3:s1", Layer::AveragePool(Some(Kernel::new(3, 1)))),
-            ("avg", Layer::AveragePool(None)),
+            ("dense:48", LayerSpec::Dense(48)),
+            ("conv:8:k5", LayerSpec::Convolution(8, Kernel::new(5, 1))),
+            (
+                "depthwise:k3:s2:p1",
+                LayerSpec::Depthwise(Kernel::padded(3, 2)),
+            ),
+            ("max:k2", LayerSpec::MaxPool(Some(Kernel::new(2, 2)))),
+            ("avg:k3:s1", LayerSpec::AveragePool(Some(Kernel::new(3, 1)))),
+            ("avg", LayerSpec::AveragePool(None)),
         ];
         for (text, layer) in cases {
-            assert_eq!(text.parse::<Layer>().unwrap(), layer);
+            assert_eq!(text.parse::<LayerSpec>().unwrap(), layer);
             assert_eq!(layer.to_string(), text);
         }
     }
@@ -174,7 +177,7 @@ mod tests {
             ("max:é", "is not a size"),
             ("relu", "expected conv"),
         ] {
-            let error = text.parse::<Layer>().unwrap_err().to_string();
+            let error = text.parse::<LayerSpec>().unwrap_err().to_string();
             assert!(error.contains(cause), "{text}: {error}");
         }
     }

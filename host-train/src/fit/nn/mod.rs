@@ -10,11 +10,11 @@ mod network;
 pub(crate) mod ops;
 
 pub use adam::{Adam, AdamMoments};
-pub use architecture::{Architecture, Shape, Stage};
+pub use architecture::{Architecture, SizedLayer, TensorShape};
 pub use backend::{Backend, each_member};
-pub use layer::{Kernel, Layer};
+pub use layer::{Kernel, LayerSpec};
 pub(crate) use network::tensor;
-pub use network::{Network, Weights};
+pub use network::{LayerWeights, Network};
 
 use candle_core::{Result, Tensor, Var};
 

@@ -1,7 +1,7 @@
 //! The float form of a member that the device can run.
 
 use super::ops::{self, ActivationFunction};
-use super::{Architecture, Layer, Learner, Shape, Stage};
+use super::{Architecture, LayerSpec, Learner, SizedLayer, TensorShape};
 use crate::support::seed::Random;
 use anyhow::ensure;
 use candle_core::{Device, Error, Result, Tensor, Var};
@@ -9,14 +9,14 @@ use rand::RngExt;
 
 /// A layer's weights and biases.
 #[derive(Clone, Debug)]
-pub struct Weights {
-    /// The weights, in the shape of [`Stage::weight_shape`].
+pub struct LayerWeights {
+    /// The weights, in the shape of [`SizedLayer::weight_shape`].
     pub weight: Var,
     /// One bias for each channel of the output.
     pub bias: Var,
 }
 
-impl Weights {
+impl LayerWeights {
     /// Draws weights as PyTorch initialises them. candle's own CPU generator cannot be seeded, so
     /// `random` is used.
     pub(crate) fn random(
@@ -56,7 +56,7 @@ pub(crate) fn tensor(variable: &Var, training: bool) -> Tensor {
 #[derive(Clone, Debug)]
 pub struct Network {
     architecture: Architecture,
-    stages: Vec<(Stage, Option<Weights>)>,
+    stages: Vec<(SizedLayer, Option<LayerWeights>)>,
 }
 
 impl Network {
@@ -67,7 +67,7 @@ impl Network {
         device: &Device,
     ) -> anyhow::Result<Self> {
         Self::build(architecture, |_, shape, outputs| {
-            Ok(Weights::random(shape, outputs, random, device)?)
+            Ok(LayerWeights::random(shape, outputs, random, device)?)
         })
     }
 
@@ -84,7 +84,7 @@ impl Network {
                 ensure!(tensor.dims() == shape, "{name} has the wrong shape");
                 Ok(Var::from_tensor(&tensor.to_device(&Device::Cpu)?)?)
             };
-            Ok(Weights {
+            Ok(LayerWeights {
                 weight: variable("weight", shape)?,
                 bias: variable("bias", &[outputs])?,
             })
@@ -93,7 +93,7 @@ impl Network {
 
     fn build(
         architecture: &Architecture,
-        mut weights: impl FnMut(usize, &[usize], usize) -> anyhow::Result<Weights>,
+        mut weights: impl FnMut(usize, &[usize], usize) -> anyhow::Result<LayerWeights>,
     ) -> anyhow::Result<Self> {
         let mut stages = Vec::new();
         for (index, stage) in architecture.stages()?.into_iter().enumerate() {
@@ -121,7 +121,7 @@ impl Network {
     }
 
     /// Each layer, with its weights unless it is a pool.
-    pub fn stages(&self) -> &[(Stage, Option<Weights>)] {
+    pub fn stages(&self) -> &[(SizedLayer, Option<LayerWeights>)] {
         &self.stages
     }
 
@@ -130,10 +130,10 @@ impl Network {
     pub fn outputs(&self, inputs: &Tensor, training: bool) -> Result<Vec<Tensor>> {
         let count = inputs.dim(0)?;
         let mut outputs = Vec::<Tensor>::new();
-        while let [(Stage { layer, sweep, .. }, weights), later @ ..] =
+        while let [(SizedLayer { layer, sweep, .. }, weights), later @ ..] =
             &self.stages[outputs.len()..]
         {
-            let shape = Shape::new(sweep.rows.inputs, sweep.columns.inputs, sweep.channels);
+            let shape = TensorShape::new(sweep.rows.inputs, sweep.columns.inputs, sweep.channels);
             let input = &outputs
                 .last()
                 .unwrap_or(inputs)
@@ -143,10 +143,10 @@ impl Network {
                 Some(_) => ActivationFunction::Relu,
                 None => ActivationFunction::Identity,
             };
-            let fuses = |next: &&Stage| {
+            let fuses = |next: &&SizedLayer| {
                 matches!(
                     (layer, next.layer),
-                    (Layer::Convolution(..), Layer::MaxPool(_))
+                    (LayerSpec::Convolution(..), LayerSpec::MaxPool(_))
                 )
             };
             let pool = next.filter(fuses).map(|next| &next.sweep);
@@ -155,16 +155,16 @@ impl Network {
                 None => Err(Error::msg(format!("the layer {layer} has no weights"))),
             };
             let output = match layer {
-                Layer::Dense(_) | Layer::Convolution(..) => {
+                LayerSpec::Dense(_) | LayerSpec::Convolution(..) => {
                     let [weight, bias] = tensors()?;
                     ops::convolve(input, &weight, &bias, sweep, activation, pool)?
                 }
-                Layer::Depthwise(_) => {
+                LayerSpec::Depthwise(_) => {
                     let [weight, bias] = tensors()?;
                     ops::depthwise(input, &weight, &bias, sweep, activation)?
                 }
-                Layer::MaxPool(_) => ops::max_pool(input, sweep)?,
-                Layer::AveragePool(_) => ops::average_pool(input, sweep)?,
+                LayerSpec::MaxPool(_) => ops::max_pool(input, sweep)?,
+                LayerSpec::AveragePool(_) => ops::average_pool(input, sweep)?,
             };
             outputs.extend(pool.map(|_| output.clone()));
             outputs.push(output);
@@ -182,7 +182,7 @@ impl Learner for Network {
     fn variables(&self) -> Vec<(String, Var)> {
         let mut variables = Vec::new();
         for (index, (_, weights)) in self.stages.iter().enumerate() {
-            if let Some(Weights { weight, bias }) = weights.clone() {
+            if let Some(LayerWeights { weight, bias }) = weights.clone() {
                 variables.extend([(name(index, "weight"), weight), (name(index, "bias"), bias)]);
             }
         }
@@ -203,7 +203,10 @@ mod tests {
     fn every_layers_gradient_matches_finite_differences() -> anyhow::Result<()> {
         let image = "conv:3:k3:s2:p1,depthwise:k2:p1,max:k3:s2:p1,conv:4:k1,avg:k2:s1:p1,dense:5";
         let stream = "conv:3:k4:p2,max:k2:s1,avg:k3:s2,depthwise:k3:s2:p1,max";
-        for (input, layers) in [(Shape::new(7, 6, 2), image), (Shape::new(1, 11, 2), stream)] {
+        for (input, layers) in [
+            (TensorShape::new(7, 6, 2), image),
+            (TensorShape::new(1, 11, 2), stream),
+        ] {
             let architecture = Architecture {
                 input,
                 hidden: layers

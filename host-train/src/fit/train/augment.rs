@@ -10,11 +10,11 @@ use rand_distr::StandardNormal;
 #[derive(Clone, Copy, Debug)]
 pub struct Augmentation {
     /// The deviation of the rotation about each axis, in degrees.
-    pub turn: f32,
+    pub rotation: f32,
     /// The deviation of the logarithm of each channel's gain.
     pub gain: f32,
     /// The deviation of the logarithm of the playback speed.
-    pub pace: f64,
+    pub time_stretch: f64,
 }
 
 /// A randomly augmented copy of the window at `place`, in the user's units.
@@ -26,13 +26,13 @@ pub fn augmented(
     random: &mut Random,
 ) -> Vec<f32> {
     let width = data.channels.len();
-    let speed = (random.sample::<f64, _>(StandardNormal) * augmentation.pace).exp();
+    let speed = (random.sample::<f64, _>(StandardNormal) * augmentation.time_stretch).exp();
     let mut values = resampled(data, place, window, speed, random);
     let mut normal = || random.sample::<f32, _>(StandardNormal);
 
     // All triples get the same rotation, since the sensors share a housing.
     let rotation = Rotation3::new(Vector3::from_fn(|_, _| {
-        normal() * augmentation.turn.to_radians()
+        normal() * augmentation.rotation.to_radians()
     }));
     let triples = triples(&data.channels);
     for sample in values.chunks_mut(width) {

@@ -34,9 +34,9 @@ impl Examples {
 }
 
 /// Rows of features, which float members take as the values that they stand for on this grid.
-pub struct Features<'a>(pub &'a [Vec<i8>], pub Grid);
+pub struct FeatureRows<'a>(pub &'a [Vec<i8>], pub Grid);
 
-impl Inputs for Features<'_> {
+impl Inputs for FeatureRows<'_> {
     fn values(&self) -> usize {
         self.0.first().map_or(1, Vec::len)
     }

@@ -9,7 +9,7 @@ mod trainer;
 
 pub(crate) use augment::{Augmentation, augmented};
 pub(crate) use balance::{Mix, resample};
-pub use examples::{Examples, Features};
+pub use examples::{Examples, FeatureRows};
 pub(crate) use recipe::{Recipe, Task, fit};
 pub use schedule::{RateCurve, Schedule};
 pub use trainer::{Inputs, Trainer, TrainingSet, logits};

@@ -1,6 +1,6 @@
 //! The training settings that the `train` command uses for its members.
 
-use super::{Examples, Features, RateCurve, Schedule, Trainer, TrainingSet, balance};
+use super::{Examples, FeatureRows, RateCurve, Schedule, Trainer, TrainingSet, balance};
 use crate::fit::grid::Grid;
 use crate::fit::nn::{self, Architecture, Network};
 use crate::support::seed::{self, Purpose};
@@ -87,7 +87,7 @@ impl Recipe<'_> {
 pub fn fit(examples: &Examples, recipe: &Recipe<'_>, ui: &Ui) -> Result<Vec<Network>> {
     let count = examples.classes.len();
     let training_set = TrainingSet {
-        inputs: &Features(&examples.features, Grid::STANDARDISED),
+        inputs: &FeatureRows(&examples.features, Grid::STANDARDISED),
         classes: &examples.classes,
         chosen: &Vec::from_iter(0..count),
     };

@@ -2,7 +2,7 @@
 
 use super::images::{Images, Pixels};
 use super::{ImageSet, ImageSplit};
-use crate::fit::nn::Shape;
+use crate::fit::nn::TensorShape;
 use crate::formats::idx::{Idx, unpacked};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use matfile::{MatFile, NumericData};
@@ -10,9 +10,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 /// The shape of CIFAR-100's and SVHN's images.
-const TINY: Shape = Shape::new(32, 32, 3);
+const TINY: TensorShape = TensorShape::new(32, 32, 3);
 /// Food-101's photographs have many sizes, and are scaled to one.
-const PHOTO: Shape = Shape::new(224, 224, 3);
+const PHOTO: TensorShape = TensorShape::new(224, 224, 3);
 
 /// The file `name` in `folder`, or else its gzipped form.
 pub fn file(folder: &Path, name: &str) -> PathBuf {
@@ -49,7 +49,7 @@ fn mnist(images: &Path, labels: &Path) -> Result<Images> {
     };
     let classes = Idx::read(labels).and_then(Idx::into_bytes);
     let classes = classes.with_context(|| format!("its labels in {}", labels.display()))?;
-    let pixels = Pixels::Bytes(Shape::new(height, width, 1), images.into_bytes()?);
+    let pixels = Pixels::Bytes(TensorShape::new(height, width, 1), images.into_bytes()?);
     Images::new(
         pixels,
         classes.into_iter().map(usize::from).collect(),

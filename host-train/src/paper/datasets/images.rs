@@ -1,7 +1,7 @@
 //! Labelled images, as networks and as the device take them.
 
 use crate::dataset::{Dataset, Form, Recording};
-use crate::fit::nn::Shape;
+use crate::fit::nn::TensorShape;
 use crate::fit::train::Inputs;
 use crate::formats::picture;
 use anyhow::{Context, Result, ensure};
@@ -14,9 +14,9 @@ use std::path::PathBuf;
 #[derive(Debug)]
 pub(super) enum Pixels {
     /// Pixels in memory, with one or three channels.
-    Bytes(Shape, Vec<u8>),
+    Bytes(TensorShape, Vec<u8>),
     /// Picture files, which are read when needed. The shape is the default to scale them to.
-    Files(Shape, Vec<PathBuf>),
+    Files(TensorShape, Vec<PathBuf>),
 }
 
 /// One or more images, each with its class.
@@ -24,7 +24,7 @@ pub(super) enum Pixels {
 pub struct Images {
     pixels: Pixels,
     /// The size and the channels that the images are converted to.
-    pub shape: Shape,
+    pub shape: TensorShape,
     /// Each image's index in `labels`.
     pub classes: Vec<usize>,
     /// The names of the classes.
@@ -58,7 +58,7 @@ impl Images {
     }
 
     /// The same images in another shape.
-    pub fn shaped(self, shape: Shape) -> Self {
+    pub fn shaped(self, shape: TensorShape) -> Self {
         Self { shape, ..self }
     }
 
@@ -110,7 +110,7 @@ impl Images {
 
     /// The images at `indices`, as `train` would read them.
     pub fn dataset(&self, indices: &[usize]) -> Result<Dataset> {
-        let Shape {
+        let TensorShape {
             height,
             width,
             channels,

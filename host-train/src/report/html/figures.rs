@@ -3,7 +3,7 @@
 use super::Page;
 use super::chart::{Chart, ChartAxis, ChartSeries, Mark};
 use crate::evaluate::metrics::rejection_curve;
-use crate::fit::calibrate::{Case, PolicyFamily};
+use crate::fit::calibrate::{PolicyFamily, ScoredCase};
 use crate::support::palette;
 use credal_nostd::Score;
 use maud::{Markup, html};
@@ -18,7 +18,7 @@ impl Page<'_> {
     pub(super) fn rejection_curves(&self) -> Markup {
         let family = PolicyFamily::of(self.model.policy(), self.model.classes());
         let loosest = family.policy(Score::INFINITY);
-        let rank = |case: &Case| {
+        let rank = |case: &ScoredCase| {
             (
                 (!case.is_accepted(&loosest), family.threshold(&case.scores)),
                 case.is_wrong(),
@@ -109,9 +109,9 @@ impl Page<'_> {
     pub(super) fn uncertainties(&self) -> Markup {
         let policy = self.model.policy();
         let cases = &self.shown.cases;
-        let au = |case: &Case| case.scores.aleatoric.to_f64();
-        let eu = |case: &Case| case.scores.epistemic.to_f64();
-        let axis = |title: String, score: fn(&Case) -> f64| {
+        let au = |case: &ScoredCase| case.scores.aleatoric.to_f64();
+        let eu = |case: &ScoredCase| case.scores.epistemic.to_f64();
+        let axis = |title: String, score: fn(&ScoredCase) -> f64| {
             let finite = cases.iter().map(score).filter(|score| score.is_finite());
             ChartAxis {
                 title,

@@ -8,7 +8,7 @@ mod figures;
 mod tables;
 mod tally;
 
-use super::{ASSUMPTION, Summary, Table, TrainingReport};
+use super::{ASSUMPTION, Summary, TextTable, TrainingReport};
 use crate::fit::calibrate::HeldOut;
 use crate::pipeline::Budget;
 use credal_nostd::Model;
@@ -81,6 +81,6 @@ fn section(title: &str, contents: Markup) -> Markup {
     html! { section { h2 { (title) } (contents) } }
 }
 
-fn pairs(table: &Table) -> Markup {
+fn pairs(table: &TextTable) -> Markup {
     html! { table.pairs { @for (name, value) in table.rows() { tr { th { (name) } td { (value) } } } } }
 }

@@ -4,8 +4,8 @@ use super::answer::kilobytes;
 use super::tally::VerdictCounts;
 use super::{Page, pairs};
 use crate::device::{Board, Footprint};
-use crate::fit::calibrate::Case;
-use crate::report::{Table, Training};
+use crate::fit::calibrate::ScoredCase;
+use crate::report::{TextTable, Training};
 use crate::support::ui::percent;
 use credal_nostd::Reason;
 use maud::{Markup, html};
@@ -110,7 +110,7 @@ impl Page<'_> {
             0 => format!("under {:.1}", 3.0 / periods),
             _ => format!("{:.1}", count as f64 / periods),
         };
-        let row = |name: &str, is_alarm: &dyn Fn(&Case) -> bool| {
+        let row = |name: &str, is_alarm: &dyn Fn(&ScoredCase) -> bool| {
             let marks = self
                 .shown
                 .cases
@@ -124,7 +124,7 @@ impl Page<'_> {
             });
             vec![name.into(), alarms.to_string(), rate(alarms), rate(bursts)]
         };
-        let abstains = |case: &Case, reason: Reason| {
+        let abstains = |case: &ScoredCase, reason: Reason| {
             case.truth.is_some() && policy.judge(case.scores).verdict.name() == reason.name()
         };
         let rows = [
@@ -157,7 +157,7 @@ impl Page<'_> {
         let Some(quantisation) = &self.report.quantisation else {
             return html! { p { "There are no float members to compare with. Imported members come as int8, and give TensorFlow Lite Micro's logits." } };
         };
-        let mut table = Table::default();
+        let mut table = TextTable::default();
         quantisation.extend(&mut table);
         html! {
             (pairs(&table))

@@ -2,7 +2,7 @@
 
 use super::Page;
 use crate::dataset::Recording;
-use crate::fit::calibrate::Case;
+use crate::fit::calibrate::ScoredCase;
 use credal_nostd::{Reason, Verdict};
 use std::collections::{BTreeMap, HashMap};
 
@@ -61,7 +61,7 @@ impl Page<'_> {
 
     fn tallies<K: Ord>(
         &self,
-        key: impl Fn(&Case, &Recording) -> (K, String),
+        key: impl Fn(&ScoredCase, &Recording) -> (K, String),
     ) -> Vec<VerdictCounts> {
         let mut tallies = BTreeMap::new();
         for (case, place) in self.shown.cases.iter().zip(&self.shown.places) {

@@ -2,7 +2,7 @@
 
 use super::{ActivationFunction, average_pool, cpu, ordinary};
 use crate::fit::nn::gradient_check::{assert_close, check, noise, random, weighted_sum};
-use crate::fit::nn::{Architecture, Kernel, Layer, Shape};
+use crate::fit::nn::{Architecture, Kernel, LayerSpec, TensorShape};
 use candle_core::{Device, Result, Tensor, Var};
 use credal_nostd::tooling::Sweep;
 use rand::RngExt;
@@ -28,17 +28,19 @@ fn sweeps() -> Vec<Sweep> {
             padding: draw(size) - 1,
         };
         let architecture = Architecture {
-            input: Shape::new(if case % 3 == 0 { 1 } else { draw(9) }, draw(11), draw(9)),
-            hidden: vec![Layer::Depthwise(kernel)],
+            input: TensorShape::new(if case % 3 == 0 { 1 } else { draw(9) }, draw(11), draw(9)),
+            hidden: vec![LayerSpec::Depthwise(kernel)],
             classes: 1,
         };
         Some(architecture.stages().ok()?[0].sweep)
     });
-    let larger_than_a_block = Shape::new(13, 12, 1).sweep(Kernel::new(3, 1)).unwrap();
+    let larger_than_a_block = TensorShape::new(13, 12, 1)
+        .sweep(Kernel::new(3, 1))
+        .unwrap();
     sweeps
         .chain([
-            Shape::flat(83).whole(),
-            Shape::new(3, 2, 5).whole(),
+            TensorShape::flat(83).whole(),
+            TensorShape::new(3, 2, 5).whole(),
             larger_than_a_block,
         ])
         .collect()
@@ -117,7 +119,7 @@ fn convolution_has_the_right_gradient_by_both_routes() -> Result<()> {
     for (sweep, filters) in sweeps().iter().zip(filters) {
         for pool in [
             None,
-            Shape::after(sweep, filters).sweep(Kernel::padded(3, 2)),
+            TensorShape::after(sweep, filters).sweep(Kernel::padded(3, 2)),
         ] {
             let routes: [Weighted<'_>; 2] = [
                 &|x, w, b, sweep, activation| {
@@ -162,7 +164,9 @@ fn pools_have_the_right_gradient_by_both_routes_and_on_ties() -> Result<()> {
 #[test]
 fn padding_takes_no_part_in_a_pool() -> Result<()> {
     let input = Tensor::from_vec(vec![-1_f32, -2.0, -4.0, -9.0], (1, 2, 2, 1), &Device::Cpu)?;
-    let sweep = Shape::new(2, 2, 1).sweep(Kernel::padded(2, 1)).unwrap();
+    let sweep = TensorShape::new(2, 2, 1)
+        .sweep(Kernel::padded(2, 1))
+        .unwrap();
     let values = |tensor: Tensor| tensor.flatten_all()?.to_vec1::<f32>();
     let means = [-1.0, -1.5, -2.0, -2.5, -4.0, -5.5, -4.0, -6.5, -9.0];
     assert_eq!(values(average_pool(&input, &sweep)?)?, means);

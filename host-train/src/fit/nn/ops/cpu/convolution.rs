@@ -6,7 +6,7 @@
 use super::passes::{Backward, Forward, Patches};
 use super::pool::{Pool, scatter};
 use super::storage::{floats, gradient_of, with_floats};
-use crate::fit::nn::Shape;
+use crate::fit::nn::TensorShape;
 use crate::fit::nn::ops::ActivationFunction;
 use candle_core::{CpuStorage, CustomOp3, Layout, Result, Tensor};
 use credal_nostd::tooling::Sweep;
@@ -26,7 +26,7 @@ pub fn convolve(
         activation,
         pool: pool.map(Pool::new),
         argmax: OnceLock::new(),
-        output: Shape::after(pool.unwrap_or(sweep), bias.elem_count()),
+        output: TensorShape::after(pool.unwrap_or(sweep), bias.elem_count()),
     };
     (input.contiguous()?).apply_op3(&weight.contiguous()?, &bias.contiguous()?, operator)
 }
@@ -37,7 +37,7 @@ struct CpuConvolution {
     pool: Option<Pool>,
     /// The index of each maximum that the pool chose, within its group of images.
     argmax: OnceLock<Vec<u32>>,
-    output: Shape,
+    output: TensorShape,
 }
 
 impl CustomOp3 for CpuConvolution {

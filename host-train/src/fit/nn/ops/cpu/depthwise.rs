@@ -1,7 +1,7 @@
 //! The depthwise convolution for the CPU.
 
 use super::storage::{floats, gradient_of, with_floats};
-use crate::fit::nn::Shape;
+use crate::fit::nn::TensorShape;
 use crate::fit::nn::ops::ActivationFunction;
 use candle_core::{CpuStorage, CustomOp3, Layout, Result, Tensor};
 use credal_nostd::tooling::Sweep;
@@ -54,7 +54,7 @@ impl CustomOp3 for CpuDepthwise {
         });
         let floor = self.activation.floor();
         output.iter_mut().for_each(|sum| *sum = sum.max(floor));
-        let shape = Shape::after(&self.sweep, channels).batch(count);
+        let shape = TensorShape::after(&self.sweep, channels).batch(count);
         Ok((CpuStorage::F32(output), shape.into()))
     }
 

@@ -1,7 +1,7 @@
 //! Max pooling for the CPU.
 
 use super::storage::{floats, gradient_of, with_floats};
-use crate::fit::nn::Shape;
+use crate::fit::nn::TensorShape;
 use candle_core::{CpuStorage, CustomOp1, Layout, Result, Tensor};
 use credal_nostd::tooling::{Run, Sweep};
 use std::sync::OnceLock;
@@ -129,7 +129,7 @@ impl CustomOp1 for CpuMaxPool {
         self.pool
             .run(floats(input, layout)?, &mut output, &mut argmax);
         self.argmax.get_or_init(|| argmax);
-        let shape = Shape::after(sweep, sweep.channels).batch(layout.dims()[0]);
+        let shape = TensorShape::after(sweep, sweep.channels).batch(layout.dims()[0]);
         Ok((CpuStorage::F32(output), shape.into()))
     }
 
