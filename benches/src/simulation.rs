@@ -1,8 +1,8 @@
 //! Calibrations on made-up data whose true risk is known.
 
 use credal_nostd::{CredalSet, Policy, Score};
-use host_train::fit::calibrate::{Case, PolicyFamily};
-use host_train::model::target::{Bound, Promise, Target};
+use host_train::fit::calibrate::target::{Bound, Promise, Target};
+use host_train::fit::calibrate::{PolicyFamily, ScoredCase};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -18,37 +18,38 @@ pub const MAX_ERROR: f64 = 0.05;
 pub struct World {
     /// Groups in one calibration.
     pub groups: usize,
-    /// What a group is.
+    /// The way in which the inputs of a group depend on one another.
     pub grouping: Grouping,
-    /// If so, every input is wrong a little more often than [`MAX_ERROR`], so that any policy
-    /// fails: the worst case for a search. Otherwise the chance is 4 × doubt³.
+    /// Whether every input is wrong a little more often than [`MAX_ERROR`], so that any policy
+    /// fails: the worst case for a search. Otherwise the chance of an error is 4 × doubt³.
     pub hopeless: bool,
 }
 
-/// How inputs depend on one another.
+/// The way in which inputs depend on one another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grouping {
     /// Each input is its own group.
     Rows,
     /// A group has 10 to 50 inputs, of nearly one doubt and with one draw for all their errors.
     Clusters,
-    /// The same, but one group in ten is ten times as large.
+    /// Groups are clusters, and one in ten is ten times as large.
     UnevenClusters,
 }
 
-/// What came of many calibrations, as shares of them.
+/// The results of many calibrations.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Outcome {
-    /// Those that gave a policy.
+pub struct TrialSummary {
+    /// The share of the calibrations that gave a policy.
     pub granted: f64,
-    /// Those that gave one whose true risk is too high.
+    /// The share of the calibrations that gave a policy whose true risk is too high.
     pub failed: f64,
     /// The mean true coverage of the policies given.
     pub coverage: f64,
 }
 
-impl Outcome {
-    /// That of [`TRIALS`] calibrations, given whether each `granted` one failed, and its coverage.
+impl TrialSummary {
+    /// Summarises [`TRIALS`] calibrations, given whether each `granted` one failed, and its
+    /// coverage.
     pub fn of(granted: &[(bool, f64)]) -> Self {
         Self {
             granted: granted.len() as f64 / TRIALS as f64,
@@ -61,7 +62,7 @@ impl Outcome {
 
 impl World {
     /// Calibrates [`TRIALS`] times at 95% confidence.
-    pub fn calibrate(self, kind: Promise) -> Outcome {
+    pub fn calibrate(self, kind: Promise) -> TrialSummary {
         experiment(
             bound(MAX_ERROR, kind),
             |random| self.sample(random),
@@ -75,7 +76,7 @@ impl World {
         )
     }
 
-    fn sample(self, random: &mut ChaCha8Rng) -> Vec<Case> {
+    fn sample(self, random: &mut ChaCha8Rng) -> Vec<ScoredCase> {
         let mut cases = Vec::new();
         for group in 0..self.groups {
             let (centre, draw): (f64, f64) = random.random();
@@ -101,12 +102,12 @@ impl World {
 }
 
 /// A case of two classes and one member, whose upper zero-one AU is `doubt`.
-pub fn case(doubt: f32, wrong: bool, group: usize) -> Case {
+pub fn case(doubt: f32, wrong: bool, group: usize) -> ScoredCase {
     let mut set = CredalSet::<2, 1>::new();
     let scores = set
         .push_probabilities(&[1.0 - doubt, doubt])
         .and_then(|()| Policy::zero_one(Score::INFINITY).scores(&set));
-    Case {
+    ScoredCase {
         scores: scores.expect("a doubt is a probability"),
         truth: Some(usize::from(wrong)),
         group,
@@ -114,11 +115,11 @@ pub fn case(doubt: f32, wrong: bool, group: usize) -> Case {
 }
 
 /// Draws `count` of the groups of `cases` with replacement. The cases are sorted by group.
-pub fn resample(cases: &[Case], count: usize, random: &mut ChaCha8Rng) -> Vec<Case> {
+pub fn resample(cases: &[ScoredCase], count: usize, random: &mut ChaCha8Rng) -> Vec<ScoredCase> {
     let groups = Vec::from_iter(cases.chunk_by(|a, b| a.group == b.group));
     let drawn = (0..count).filter_map(|group| Some((group, *groups.choose(random)?)));
     drawn
-        .flat_map(|(group, cases)| cases.iter().map(move |case| Case { group, ..*case }))
+        .flat_map(|(group, cases)| cases.iter().map(move |case| ScoredCase { group, ..*case }))
         .collect()
 }
 
@@ -134,7 +135,7 @@ pub fn bound(max_error: f64, kind: Promise) -> Target {
 /// The zero-one policies that `target` grants on [`TRIALS`] samples.
 pub fn policies(
     target: Target,
-    sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
+    sample: impl Fn(&mut ChaCha8Rng) -> Vec<ScoredCase> + Sync,
 ) -> Vec<Policy> {
     let trial = |seed| {
         let cases = sample(&mut ChaCha8Rng::seed_from_u64(seed));
@@ -151,8 +152,8 @@ pub fn policies(
 /// coverage.
 pub fn experiment(
     target: Target,
-    sample: impl Fn(&mut ChaCha8Rng) -> Vec<Case> + Sync,
+    sample: impl Fn(&mut ChaCha8Rng) -> Vec<ScoredCase> + Sync,
     truth: impl Fn(&Policy) -> (bool, f64),
-) -> Outcome {
-    Outcome::of(&Vec::from_iter(policies(target, sample).iter().map(truth)))
+) -> TrialSummary {
+    TrialSummary::of(&Vec::from_iter(policies(target, sample).iter().map(truth)))
 }

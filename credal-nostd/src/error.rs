@@ -28,7 +28,7 @@ pub enum Error {
     OutOfRange,
     /// The measure's time doubles with each class, and there are too many.
     TooManyClasses {
-        /// The most that it takes.
+        /// The most classes that the measure takes.
         limit: usize,
     },
     /// The scratch or work memory is too short.
@@ -36,8 +36,8 @@ pub enum Error {
         /// The bytes that are needed.
         needed: usize,
     },
-    /// A [`Classifier`](crate::Classifier) was given a model without networks, or a
-    /// [`Seam`](crate::Seam) one with them.
+    /// A [`Classifier`](crate::Classifier) was given a model whose networks an outside runtime
+    /// has, or a [`Seam`](crate::Seam) any other model.
     WrongKindOfModel,
     /// A [`Seam`](crate::Seam) has no input that waits for its outputs.
     NoInput,
@@ -45,6 +45,9 @@ pub enum Error {
     Overrun,
     /// The model file was refused.
     Model(ModelError),
+    /// A checked model did not run. Either the memory of the model or of its classifier was
+    /// overwritten, or this library has a bug.
+    Internal,
 }
 
 /// Why bytes are not a usable model file.
@@ -118,6 +121,7 @@ impl fmt::Display for Error {
             Self::NoInput => f.write_str("no input waits for its outputs"),
             Self::Overrun => f.write_str("the last input still waits for its outputs"),
             Self::Model(error) => error.fmt(f),
+            Self::Internal => f.write_str("a checked model did not run; its memory may be corrupt"),
         }
     }
 }

@@ -72,15 +72,19 @@ mod classifier;
 mod decide;
 mod error;
 mod fixed;
+mod graph;
+mod guard;
 mod kernel;
 #[cfg(feature = "link")]
 pub mod link;
 pub mod measure;
 mod model;
-mod net;
+mod ops;
+mod pipeline;
 #[cfg(feature = "probe")]
 #[doc(hidden)]
 pub mod probe;
+mod record;
 mod rows;
 mod seam;
 mod signal;
@@ -91,7 +95,8 @@ pub mod tooling;
 pub use classifier::Classifier;
 pub use decide::{Decision, Limit, Policy, Reason, Scores, StrictLimits, Verdict};
 pub use error::{Error, ModelError};
+pub use graph::Operator;
 pub use measure::{Bounds, CredalSet, CredalSlice, LogitScale, Loss, Score};
-pub use model::{Model, Operator};
+pub use model::Model;
 pub use seam::Seam;
 pub use signal::Scaling;

@@ -2,25 +2,28 @@
 //!
 //! This module is outside the compatibility promise.
 
-use crate::model::Layers;
-use crate::model::reader::Reader;
-use crate::net::Arena;
+use crate::graph::{Arena, Interface, chain};
+use crate::record::Reader;
 use crate::{ModelError, Operator};
 
 /// Layers with int8 outputs, as a member's records hold them.
 pub struct Probe<'a> {
-    layers: Layers<'a>,
-    /// The words that they work in.
+    layers: Reader<'a>,
+    /// The words of arena that the layers need.
     pub words: usize,
-    /// The values that they give.
+    /// The number of values in the last layer's output.
     pub outputs: usize,
 }
 
 impl<'a> Probe<'a> {
     /// Checks that `records` take `inputs` values.
     pub fn new(records: &'a [u8], inputs: usize) -> Result<Self, ModelError> {
-        let layers = Layers(Reader(records));
-        let needs = layers.check(Operator::ALL, inputs, 0, 0)?;
+        let layers = Reader(records);
+        let interface = Interface {
+            inputs,
+            ..Interface::default()
+        };
+        let needs = chain::check(layers, Operator::ALL, &interface)?;
         Ok(Self {
             layers,
             words: needs.words,
@@ -28,12 +31,12 @@ impl<'a> Probe<'a> {
         })
     }
 
-    /// Runs them as a classifier does. `input` is padded to whole words.
+    /// Runs the layers as a classifier does. `input` is padded to whole words.
     #[inline]
     pub fn run(&self, input: &[i8], words: &mut [i32], take: impl FnOnce(&[i8])) -> Option<()> {
         let mut arena = Arena::new(input, words);
-        self.layers.run(Operator::ALL, &mut arena, &mut [])?;
-        take(arena.outputs()?.get(..self.outputs)?);
+        chain::run(self.layers, Operator::ALL, &mut arena, &mut [])?;
+        take(arena.output()?.get(..self.outputs)?);
         Some(())
     }
 }

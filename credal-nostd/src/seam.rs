@@ -1,11 +1,9 @@
 //! The pipeline around an outside runtime, such as an NPU's.
 
-use crate::decide::GuardInput;
-use crate::kernel::LANES;
-use crate::net::Arena;
+use crate::graph::Arena;
 use crate::rows::rows;
 use crate::signal::Stream;
-use crate::{CredalSlice, Decision, Error, Model, Score};
+use crate::{CredalSlice, Decision, Error, Model, Score, pipeline};
 use core::fmt;
 
 /// Prepares the int8 input of a graph that something else runs, and decides from its outputs.
@@ -38,10 +36,10 @@ pub struct Seam<'a> {
 impl<'a> Seam<'a> {
     /// `scratch` needs [`Model::scratch_bytes`] bytes, with any alignment and any contents.
     pub fn new(model: &'a Model<'a>, scratch: &'a mut [u8]) -> Result<Self, Error> {
-        if model.has_networks() {
+        if !model.members.are_outside() {
             return Err(Error::WrongKindOfModel);
         }
-        let buffers = model.plan().divide(scratch)?;
+        let buffers = model.scratch_plan().divide(scratch)?;
         Ok(Self {
             model,
             stream: Stream::new(buffers.window, model.window(), model.hop()),
@@ -56,8 +54,8 @@ impl<'a> Seam<'a> {
     ///
     /// Samples may go on coming while the graph runs. But the one that would complete the next window
     /// is refused with [`Error::Overrun`] until [`decide`](Self::decide) or [`reset`](Self::reset)
-    /// is called, so that no outputs meet another window. The only other error is a sample of the
-    /// wrong length.
+    /// is called, so that no outputs meet another window. The only other error that a caller can
+    /// cause is a sample of the wrong length.
     pub fn push(&mut self, sample: &[i16]) -> Result<Option<&[i8]>, Error> {
         let model = self.model;
         Error::check_length(model.channels(), sample.len())?;
@@ -67,15 +65,16 @@ impl<'a> Seam<'a> {
         let Some(window) = self.stream.push(sample) else {
             return Ok(None);
         };
-        self.waiting = model.extract(window, self.arena, self.features);
-        Ok(self.features.get(..model.feature_count()))
+        let healthy = pipeline::extract(model, window, self.arena, self.features);
+        self.waiting = Some(healthy.ok_or(Error::Internal)?);
+        Ok(self.features.get(..model.features.count))
     }
 
     /// Decides on the latest input, once, from the graph's two outputs. `hidden` is empty for a
     /// graph that has only `logits`.
     pub fn decide(&mut self, logits: &[i8], hidden: &[i8]) -> Result<Decision, Error> {
-        let (model, policy) = (self.model, &self.model.policy);
-        let outside = model.outside().ok_or(Error::WrongKindOfModel)?;
+        let model = self.model;
+        let outside = model.members.outside().ok_or(Error::WrongKindOfModel)?;
         Error::check_length(model.members() * model.classes(), logits.len())?;
         Error::check_length(outside.hidden, hidden.len())?;
         let healthy = self.waiting.take().ok_or(Error::NoInput)?;
@@ -83,11 +82,8 @@ impl<'a> Seam<'a> {
         for member in rows(logits, model.classes()) {
             self.set.push_i8_logits(member, outside.logit_scale)?;
         }
-        let mut scores = (model.scorer)(policy, &self.set)?;
-        // Parsing has planned the memory, so there always is a novelty.
-        scores.novelty = self.novelty(hidden).unwrap_or(Score::INFINITY);
-        scores.healthy = healthy;
-        Ok(policy.judge(scores))
+        let novelty = self.novelty(hidden).ok_or(Error::Internal)?;
+        pipeline::decide(model, &self.set, novelty, healthy).ok_or(Error::Internal)
     }
 
     /// Forgets the samples so far, and any input that waits. Call it after a gap, so that no window
@@ -109,13 +105,7 @@ impl<'a> Seam<'a> {
 
     fn novelty(&mut self, hidden: &[i8]) -> Option<Score> {
         let mut arena = Arena::new(self.features, self.arena);
-        if self.model.guard.input != GuardInput::Features {
-            let places = arena.step(hidden.len().div_ceil(LANES))?.output;
-            places
-                .iter_mut()
-                .zip(hidden)
-                .for_each(|(place, &value)| *place = value);
-        }
+        arena.load(hidden.get(..self.model.guard.hidden_values())?)?;
         self.model.guard.measure(&mut arena)
     }
 }

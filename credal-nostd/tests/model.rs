@@ -2,7 +2,10 @@
 
 mod common;
 
-use credal_nostd::tooling::{self, reseal};
+use credal_nostd::tooling::{
+    FeatureSpec, GuardInput, OutputRange, OwnedDense, OwnedFeatures, OwnedGraph, OwnedGuard,
+    OwnedMembers, OwnedModel, Rescale, TensorId, Window, reseal,
+};
 use credal_nostd::{
     Classifier, Decision, Error, Model, ModelError, Operator, Score, StrictLimits, Verdict,
 };
@@ -89,9 +92,16 @@ fn model_and_scratch_work_at_any_alignment_and_one_byte_less_does_not() {
 
 #[test]
 fn identical_members_have_no_eu_and_a_window_repeats_after_another() {
-    let members = tooling::members(&Model::parse(V1).unwrap()).unwrap();
-    let file = tooling::with_members(V1, &vec![members[0].clone(); 3]).unwrap();
-    let (model, samples) = (Model::parse(&file).unwrap(), signal(160));
+    let mut owned = OwnedModel::from_bytes(V1).unwrap();
+    let mut first = owned.graph().unwrap().clone();
+    first.members.truncate(1);
+    first.nodes.truncate(first.members[0].logits.0);
+    let mut copies = OwnedGraph::default();
+    (0..3).for_each(|_| copies.append(first.clone(), TensorId::FEATURES));
+    owned.members = OwnedMembers::Graph(copies);
+    let file = owned.to_bytes().unwrap();
+    let model = Model::parse(&file).unwrap();
+    let samples = signal(160);
     let mut scratch = [0x7F; 1024];
     let mut classifier = Classifier::new(&model, &mut scratch).unwrap();
     assert!(classifier.features().is_empty() && classifier.logits().is_empty());
@@ -111,7 +121,7 @@ fn identical_members_have_no_eu_and_a_window_repeats_after_another() {
         (Vec::from_iter(pushes), classifier.logits().to_vec())
     });
     assert!(
-        matches!(a.0[..], [.., Ok(None), Ok(Some(own))] if own.scores.epistemic.to_bits() == 0)
+        matches!(a.0[..], [.., Ok(None), Ok(Some(decision))] if decision.scores.epistemic.to_bits() == 0)
     );
     assert_eq!(a, a_again);
     assert_ne!(a, b);
@@ -119,14 +129,16 @@ fn identical_members_have_no_eu_and_a_window_repeats_after_another() {
 
 #[test]
 fn early_abstention_runs_fewer_members_and_accepts_the_same_windows() {
-    let (model, mut scratches) = (Model::parse(V1).unwrap(), [[0; 1024]; 2]);
+    let model = Model::parse(V1).unwrap();
+    let mut scratches = [[0; 1024]; 2];
     let [mut full, mut early] = scratches
         .each_mut()
         .map(|scratch| Classifier::new(&model, scratch).unwrap());
     early.abstain_early(true);
     let mut members_run = BTreeSet::new();
     for sample in signal(6400) {
-        let (expected, found) = (full.push(&sample).unwrap(), early.push(&sample).unwrap());
+        let expected = full.push(&sample).unwrap();
+        let found = early.push(&sample).unwrap();
         assert_eq!(expected.is_some(), found.is_some());
         let Some((expected, found)) = expected.zip(found) else {
             continue;
@@ -200,7 +212,8 @@ fn what_a_later_release_wrote_is_named() {
 }
 
 #[test]
-fn a_file_gets_the_lowest_version_that_holds_it_and_keeps_its_strict_limits_and_notes() {
+fn a_file_gets_the_lowest_version_that_holds_it_and_keeps_its_strict_limits_and_skippable_records()
+{
     let plain = Model::parse(V1).unwrap().policy();
     assert_eq!(plain.strict, StrictLimits::NONE);
     let strict = plain.with_strict(StrictLimits {
@@ -208,25 +221,108 @@ fn a_file_gets_the_lowest_version_that_holds_it_and_keeps_its_strict_limits_and_
         epistemic: Score::ZERO,
         aleatoric: Score::from_bits(1),
     });
-    for (policy, notes) in [(strict, &b""[..]), (plain, b"odd"), (strict, b"both")] {
-        let mut file = tooling::with_policy_and_notes(V1, policy, notes).unwrap();
+    let notes = [
+        (*b"late", b"a later release's".to_vec()),
+        (*b"note", b"odd".to_vec()),
+    ];
+    for (policy, skippable) in [(strict, &[][..]), (plain, &notes), (strict, &notes[1..])] {
+        let mut owned = OwnedModel::from_bytes(V1).unwrap();
+        owned.policy = policy;
+        owned.skippable.extend(skippable.iter().cloned());
+        let mut file = owned.to_bytes().unwrap();
         let model = Model::parse(&file).unwrap();
-        assert_eq!(model.format_version(), 2);
-        assert_eq!((model.policy(), tooling::notes(&model)), (policy, notes));
+        assert_eq!((model.format_version(), model.policy()), (2, policy));
+        let mut again = OwnedModel::of(&model).unwrap();
+        assert_eq!(again.skippable, owned.skippable);
         let found = decisions(&file, &mut vec![0; model.scratch_bytes()], &signal(2000)).unwrap();
         let accepts = |decision: &Decision| matches!(decision.verdict, Verdict::Accept { .. });
         assert_eq!(found.iter().any(accepts), policy == plain);
 
-        assert_eq!(
-            tooling::with_policy_and_notes(&file, plain, b"").unwrap(),
-            V1
-        );
+        again.policy = plain;
+        again.skippable.clear();
+        assert_eq!(again.to_bytes().unwrap(), V1);
         file[4] = 1;
         assert!(matches!(
             Model::parse(&file),
             Err(ModelError::Invalid { .. })
         ));
     }
+}
+
+#[test]
+fn a_model_without_members_decides_by_its_guard_and_its_health_limits() {
+    let mut owned = OwnedModel::from_bytes(V1).unwrap();
+    owned.members = OwnedMembers::Graph(OwnedGraph::default());
+    let mut file = owned.to_bytes().unwrap();
+    let model = Model::parse(&file).unwrap();
+    assert_eq!((model.format_version(), model.members()), (2, 0));
+
+    let mut samples = signal(640);
+    samples.extend([[7; 3]; 32]);
+    let with_members = decisions(V1, &mut [0; 1024], &samples).unwrap();
+    let alone = decisions(&file, &mut vec![0x80; model.scratch_bytes()], &samples).unwrap();
+    assert_eq!(alone.len(), with_members.len());
+    for (alone, with_members) in alone.iter().zip(&with_members) {
+        assert_eq!(alone.scores.novelty, with_members.scores.novelty);
+        match with_members.verdict.name() {
+            name @ ("bad-input" | "unfamiliar") => assert_eq!(alone.verdict.name(), name),
+            _ => assert_eq!(alone.verdict, Verdict::Accept { class: 0 }),
+        }
+    }
+    let names = BTreeSet::from_iter(alone.iter().map(|decision| decision.verdict.name()));
+    assert_eq!(names, BTreeSet::from(["accept", "bad-input", "unfamiliar"]));
+
+    file[4] = 1;
+    let record = *b"MEMB";
+    assert_eq!(
+        Model::parse(&file).err(),
+        Some(ModelError::Invalid { record })
+    );
+}
+
+#[test]
+fn several_kinds_of_features_follow_one_another() {
+    let mut owned = OwnedModel::from_bytes(V1).unwrap();
+    let levels = OwnedFeatures {
+        spec: FeatureSpec::levels(),
+        scales: vec![Rescale::new(0, 1.0 / 2048.0); 9],
+    };
+    owned.features = vec![levels.clone(), owned.features[0].clone(), levels];
+    owned.members = OwnedMembers::Graph(OwnedGraph::default());
+    let width = owned.feature_count();
+    let zeros = vec![vec![0; width]; width];
+    let scales = vec![Rescale::new(0, 1.0); width];
+    let whitening = OwnedDense::new(&zeros, &scales, OutputRange::new(0_i8, -127_i8, 127_i8));
+    owned.guard = OwnedGuard::new(GuardInput::Features, whitening, &zeros[..1], 0.0);
+    let file = owned.to_bytes().unwrap();
+    assert_eq!(
+        OwnedModel::from_bytes(&file).unwrap().to_bytes().unwrap(),
+        file
+    );
+
+    let model = Model::parse(&file).unwrap();
+    let mut scratch = vec![0x80; model.scratch_bytes()];
+    let mut classifier = Classifier::new(&model, &mut scratch).unwrap();
+    let samples = signal(32);
+    samples
+        .iter()
+        .for_each(|sample| _ = classifier.push(sample).unwrap());
+    let by_channel =
+        Vec::from_iter((0..3).flat_map(|channel| samples.iter().map(move |x| x[channel])));
+    let window = Window {
+        samples: &by_channel,
+        length: 32,
+    };
+    let expected = owned
+        .features
+        .iter()
+        .flat_map(|kind| kind.compute(window).unwrap());
+    assert_eq!(classifier.features(), Vec::from_iter(expected));
+    let record = *b"FEAT";
+    assert_eq!(
+        Model::parse_with(&file, &[Operator::SPECTRUM]).err(),
+        Some(ModelError::NotLinked { record })
+    );
 }
 
 fn byte() -> impl Strategy<Value = u8> {

@@ -2,18 +2,21 @@
 
 mod common;
 
-use credal_nostd::tooling::{self, DensePart, FeaturePart, OutputRange, Window};
+use credal_nostd::tooling::{
+    self, FeatureSpec, OutputRange, OwnedDense, Rescale, Window, WindowShape,
+};
 use proptest::prelude::*;
 use std::f64::consts::TAU;
 
 const Q20: f64 = (1 << 20) as f64;
 
-fn features(part: &FeaturePart, samples: &[i16], length: usize) -> Vec<f64> {
-    let found = part.unscaled(Window { samples, length });
-    assert_eq!(
-        found.len(),
-        part.kind().count(samples.len() / length, length)
-    );
+fn features(part: &FeatureSpec, samples: &[i16], length: usize) -> Vec<f64> {
+    let found = part.unscaled(Window { samples, length }).unwrap();
+    let shape = WindowShape {
+        channels: samples.len() / length,
+        length,
+    };
+    assert_eq!(found.len(), part.sizes(shape).unwrap().features);
     found.into_iter().map(f64::from).collect()
 }
 
@@ -87,7 +90,7 @@ proptest! {
     #[test]
     fn spectral_features_match_their_definitions(samples in two_channels()) {
         let length = samples.len() / 2;
-        let found = features(&FeaturePart::spectral(length, 1, true), &samples, length);
+        let found = features(&FeatureSpec::spectral(length, 1, true), &samples, length);
         let (a, b) = samples.split_at(length);
         for (channel, found) in [a, b].into_iter().zip(found.chunks(found.len() / 2)) {
             let real = || channel.iter().copied().map(f64::from);
@@ -121,9 +124,10 @@ proptest! {
     #[test]
     fn mel_bands_match_their_definition(samples in two_channels()) {
         const FRAME: usize = 128;
-        let (length, stride) = (samples.len() / 2, 50);
+let length = samples.len() / 2;
+let stride = 50;
         prop_assume!(length >= FRAME);
-        let part = FeaturePart::mel(length, [FRAME, stride, 12], 8000.0);
+        let part = FeatureSpec::mel(length, [FRAME, stride, 12], 8000.0);
         // Evenly spaced in mels from bin 1 to 4 kHz.
         let mel = |bin: f64| 2595.0 * (1.0 + bin * 62.5 / 700.0).log10();
         let corner = |index: usize| {
@@ -131,9 +135,9 @@ proptest! {
             (700.0 * (10_f64.powf(target / 2595.0) - 1.0) / 62.5).round()
         };
         for (index, found) in features(&part, &samples, length).chunks(12).enumerate() {
-            let own = &samples[index % 2 * length + index / 2 * stride..][..FRAME];
+            let frame = &samples[index % 2 * length + index / 2 * stride..][..FRAME];
             let taper = |(t, &x): (usize, &i16)| f64::from(x) * (1.0 - (TAU * t as f64 / FRAME as f64).cos()) / 2.0;
-            let tapered = Vec::from_iter(own.iter().enumerate().map(taper));
+            let tapered = Vec::from_iter(frame.iter().enumerate().map(taper));
             let noise = 2e-3 * (FRAME as f64 * tapered.iter().map(|x| x * x).sum::<f64>()).sqrt() + 20.0;
             for (band, found) in found.iter().enumerate() {
                 let [low, peak, high] = [band, band + 1, band + 2].map(corner);
@@ -152,9 +156,9 @@ proptest! {
         }),
     ) {
         let weights = Vec::from_iter(rows.iter().map(|row| row.0.clone()));
-        let scales = rows
+        let scales: Vec<_> = rows
             .iter()
-            .map(|&(_, bias, log)| tooling::rescale(bias, log.exp2()))
+            .map(|&(_, bias, log)| Rescale::new(bias, log.exp2()))
             .collect();
         let range = OutputRange {
             zero_point: (-3).into(),
@@ -170,7 +174,7 @@ proptest! {
             (requantise(sum + i64::from(*bias), log.exp2()) - 3).clamp(-30_000, 32_767) as i16
         });
         prop_assert_eq!(
-            DensePart::new(&weights, scales, range).run(&input),
+            OwnedDense::new(&weights, &scales, range).run(&input).unwrap(),
             Vec::from_iter(expected)
         );
     }
@@ -181,7 +185,7 @@ fn the_longest_window_of_extremes_overflows_nothing() {
     let length = tooling::limits::WINDOW;
     let square = (0..length).map(|t| if t % 4 < 2 { i16::MIN } else { i16::MAX });
     let samples = Vec::from_iter(square.chain(vec![i16::MIN; length]));
-    let found = features(&FeaturePart::spectral(length, 1, true), &samples, length);
+    let found = features(&FeatureSpec::spectral(length, 1, true), &samples, length);
     // All the square wave's power is at a quarter of the rate: (length × 2¹⁵)² / 2.
     assert!((found[17] / Q20 - 57.0).abs() < 0.01, "{}", found[17] / Q20);
     assert_eq!(found[18], -f64::from(1 << 29));
@@ -189,6 +193,6 @@ fn the_longest_window_of_extremes_overflows_nothing() {
 
 #[test]
 fn samples_keep_the_order_that_they_came_in() {
-    let found = features(&FeaturePart::Samples, &[1, 2, 3, 10, 20, 30], 3);
+    let found = features(&FeatureSpec::samples(), &[1, 2, 3, 10, 20, 30], 3);
     assert_eq!(found, [1.0, 10.0, 2.0, 20.0, 3.0, 30.0].map(|x| x * 256.0));
 }

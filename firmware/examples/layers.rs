@@ -25,7 +25,9 @@ fn main() -> ! {
 }
 
 fn run() -> Option<()> {
-    let (mut clock, mut port, words) = (Clock::take()?, FilePort::open(), WORDS.try_take()?);
+    let mut clock = Clock::take()?;
+    let mut port = FilePort::open();
+    let words = WORDS.try_take()?;
     let cases = &mut board::model_file();
     while let (skip, records @ 1.., inputs) = (number(cases)?, number(cases)?, number(cases)?) {
         cases.split_off(..skip)?;

@@ -5,9 +5,9 @@
 mod targets;
 
 use std::sync::LazyLock;
-use targets::{TARGETS, Target};
+use targets::{FuzzTarget, TARGETS};
 
-static TARGET: LazyLock<&Target> = LazyLock::new(|| {
+static TARGET: LazyLock<&FuzzTarget> = LazyLock::new(|| {
     let name = std::env::var("FUZZ").unwrap_or_default();
     let found = TARGETS.iter().find(|target| target.name == name);
     found.expect("FUZZ names a target")

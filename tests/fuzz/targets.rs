@@ -2,13 +2,14 @@
 
 use credal_app::{Server, Unmetered};
 use credal_nostd::link::{self, Decoder, MAX_FRAME, Packet, Request, Response};
+use credal_nostd::tooling::{GraphRunner, OwnedMembers, OwnedModel};
 use credal_nostd::{Classifier, Model, Seam, tooling};
-use host_train::dataset::{Grouped, Layout};
-use host_train::formats::outputs::{Reader, Values};
+use host_train::dataset::{ExpectedForm, Grouped};
+use host_train::formats::outputs::{OutputReader, Values};
 use host_train::formats::{self, Columns};
 use host_train::report::Facts;
 use host_train::support::ui::Ui;
-use host_train::tflite::{Export, Member};
+use host_train::tflite::{ImportedNetwork, NpuExport};
 use std::fs;
 use std::path::Path;
 
@@ -16,7 +17,7 @@ use std::path::Path;
 const MOST_SCRATCH: usize = 1 << 17;
 
 /// A parser, whose good inputs are in `seeds/NAME`.
-pub struct Target {
+pub struct FuzzTarget {
     /// Its name.
     pub name: &'static str,
     /// `None` if it refuses the bytes.
@@ -24,11 +25,11 @@ pub struct Target {
 }
 
 macro_rules! targets {
-    ($($name:literal => $run:expr,)*) => { [$(Target { name: $name, run: $run }),*] };
+    ($($name:literal => $run:expr,)*) => { [$(FuzzTarget { name: $name, run: $run }),*] };
 }
 
 /// All of them.
-pub static TARGETS: [Target; 11] = targets! {
+pub static TARGETS: [FuzzTarget; 11] = targets! {
     "model" => model,
     "link" => link,
     "tflite" => tflite,
@@ -53,25 +54,28 @@ fn model(bytes: &[u8]) -> Option<()> {
     if let Ok(facts) = Facts::new(&model) {
         assert!(!facts.table().to_string().is_empty());
     }
-    _ = (model.sample(0, 1e30), Export::of(&file));
+    _ = (model.sample(0, 1e30), NpuExport::of(&model));
+    // The host can read whatever a device can, and write it again.
+    let owned = OwnedModel::of(&model).unwrap();
+    owned.to_bytes().unwrap();
 
     let mut scratch = vec![0x80; model.scratch_bytes()];
     let mut values = [i16::MIN, 3, i16::MAX, -70, 0].into_iter().cycle();
     let samples =
         (0..model.window()).map(|_| Vec::from_iter(values.by_ref().take(model.channels())));
-    let decision = match tooling::Description::of(&model).outside_hidden {
-        None => {
+    let decision = match owned.members {
+        OwnedMembers::Graph(_) => {
             let mut classifier = Classifier::new(&model, &mut scratch).unwrap();
             samples
                 .filter_map(|sample| classifier.push(&sample).unwrap())
                 .last()
         }
-        Some(hidden) => {
+        OwnedMembers::Outside(outside) => {
             let mut seam = Seam::new(&model, &mut scratch).unwrap();
             samples.for_each(|sample| _ = seam.push(&sample).unwrap());
             seam.decide(
                 &vec![-128; model.members() * model.classes()],
-                &vec![127; hidden],
+                &vec![127; outside.hidden],
             )
             .ok()
         }
@@ -83,7 +87,9 @@ fn model(bytes: &[u8]) -> Option<()> {
 /// At both ends of the line; and then as one message behind a valid checksum.
 fn link(bytes: &[u8]) -> Option<()> {
     let model = Model::parse(include_bytes!("../../credal-nostd/tests/data/v1.credal")).unwrap();
-    let (mut memory, mut decoder, mut answers) = ([0; 1024], Decoder::new(), 0);
+    let mut memory = [0; 1024];
+    let mut decoder = Decoder::new();
+    let mut answers = 0;
     let mut server = Server::new(Some(&model), Unmetered, &mut memory, 0);
     let hello = Packet {
         exchange: 9,
@@ -124,9 +130,10 @@ impl serde::Serialize for Raw<'_> {
 }
 
 fn tflite(bytes: &[u8]) -> Option<()> {
-    let member = Member::read(bytes).ok()?;
+    let member = ImportedNetwork::read(bytes).ok()?;
     let input = vec![-128; member.shape.iter().product()];
-    assert_eq!(member.part(false).logits(&input).len(), member.classes);
+    let logits = GraphRunner::new(&member.to_member(false))?.logits(&input, None)?;
+    assert_eq!(logits.len(), member.classes);
     Some(())
 }
 
@@ -141,14 +148,12 @@ fn load(name: &str, bytes: &[u8]) -> Option<()> {
 }
 
 fn check(path: &Path) -> Option<()> {
-    let (ui, columns) = (
-        &Ui::default(),
-        Columns {
-            needs_labels: true,
-            ..Columns::default()
-        },
-    );
-    let data = formats::load(path, &columns, Layout::Detect, ui).ok()?;
+    let ui = &Ui::default();
+    let columns = Columns {
+        needs_labels: true,
+        ..Columns::default()
+    };
+    let data = formats::load(path, &columns, ExpectedForm::Detect, ui).ok()?;
     for recording in &data.recordings {
         assert!(
             data.length(recording) > 0
@@ -161,12 +166,12 @@ fn check(path: &Path) -> Option<()> {
         for_training: true,
         ..columns.clone()
     };
-    _ = formats::load(path, &training, Layout::Detect, ui);
+    _ = formats::load(path, &training, ExpectedForm::Detect, ui);
     let again = Columns {
         channels: Some(data.channels.clone()),
         ..columns
     };
-    _ = formats::load(path, &again, Layout::Stream(data.likely_rate()), ui);
+    _ = formats::load(path, &again, ExpectedForm::Stream(data.likely_rate()), ui);
     (Grouped::new(data).count() > 0).then_some(())
 }
 
@@ -180,14 +185,14 @@ fn labels(bytes: &[u8]) -> Option<()> {
             label_file: Some(path.into()),
             ..Columns::default()
         };
-        let listed = formats::load(&array, &columns, Layout::Detect, &Ui::default());
+        let listed = formats::load(&array, &columns, ExpectedForm::Detect, &Ui::default());
         check(&sample).or(listed.ok().map(drop))
     })
 }
 
 fn outputs(bytes: &[u8]) -> Option<()> {
     with_file("outputs", bytes, |path| {
-        let reader = Reader::open(path, Values::new(true, &[])).ok()?;
+        let reader = OutputReader::open(path, Values::new(true, &[])).ok()?;
         reader.for_each(&Ui::default(), |_, _| Ok(())).ok()
     })
 }

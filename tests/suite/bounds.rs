@@ -1,10 +1,10 @@
-//! `calibrate`, and the bounds on the error among accepted inputs.
+//! Tests of `calibrate`, and of the bounds on the error among accepted inputs.
 
 use crate::support::{Run, WAVES, beside_waves_model, folder, logs, npy, number, read_json, run};
 use benches::ensembles;
 use benches::simulation::{self, Grouping, TRIALS, World};
-use host_train::fit::calibrate::Evidence;
-use host_train::model::target::{Promise, Target};
+use host_train::fit::calibrate::target::{Promise, Target};
+use host_train::fit::calibrate::{Evidence, MoreGroups, Unmet};
 use serde_json::json;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -50,15 +50,11 @@ fn a_risk_from_28_recordings_is_always_granted_and_holds_on_average() {
 
 #[test]
 fn two_percent_certified_keeps_most_of_fashion_mnist() {
-    let (folder, data) = (
-        folder("fashion"),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/data"),
-    );
+    let folder = folder("fashion");
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/data");
     let open = |name| npyz::NpyFile::new(fs::File::open(data.join(name)).unwrap()).unwrap();
-    let (logits, labels) = (
-        open("fashion-logits.npy").into_vec::<f32>().unwrap(),
-        open("fashion-labels.npy").into_vec::<i64>().unwrap(),
-    );
+    let logits = open("fashion-logits.npy").into_vec::<f32>().unwrap();
+    let labels = open("fashion-labels.npy").into_vec::<i64>().unwrap();
     let logits = npy::bytes(npy::F64, [5000, 5, 10], |[input, member, class]| {
         logits[input * 50 + member * 10 + class].into()
     });
@@ -80,7 +76,7 @@ fn two_percent_certified_keeps_most_of_fashion_mnist() {
         json!({"max_error": 0.02, "confidence": 0.95, "kind": "certified"})
     );
 
-    // Under any pair of losses, the printed limits give the printed coverage.
+    // The printed limits give the printed coverage under any pair of losses.
     for (eu, au) in [
         ("log", "brier"),
         ("spherical", "log"),
@@ -104,9 +100,10 @@ fn two_percent_certified_keeps_most_of_fashion_mnist() {
     }
 }
 
-/// Outputs that are all right and sure, in groups of `size`.
+/// Writes outputs that are all right and sure, in groups of `size`, and returns their folder.
 fn flawless(name: &str, groups: usize, size: usize) -> PathBuf {
-    let (folder, inputs) = (folder(name), groups * size);
+    let folder = folder(name);
+    let inputs = groups * size;
     let outputs = npy::bytes(npy::F64, [inputs, 2, 3], |[input, _, class]| {
         if class == input % 2 { 0.9 } else { 0.05 }
     });
@@ -126,12 +123,29 @@ const BARE: &str = "calibrate --outputs p.npy --labels y.txt --groups g.csv";
 #[test]
 fn too_few_groups_certify_nothing_however_many_rows_they_have() {
     for (error, fewest, size) in [(0.01, 299, 1), (0.05, 59, 40)] {
+        let too_few =
+            (0..(fewest - 1) * size).map(|input| simulation::case(0.1, false, input / size));
+        let unmet = simulation::bound(error, Promise::Certified)
+            .policy(&Vec::from_iter(too_few), &ensembles::zero_one(2))
+            .unwrap_err();
+        let Unmet::Error {
+            groups,
+            errors,
+            needed: MoreGroups::About(more),
+            ..
+        } = &unmet
+        else {
+            panic!("{unmet:?}");
+        };
+        assert_eq!(*groups, fewest - 1);
+        assert!(
+            errors[0].value > error && errors[0].coverage == 1.0,
+            "{unmet:?}"
+        );
+        assert!((1..fewest / 10).contains(more), "{unmet:?}");
+
         let line = format!("{BARE} --max-error {error} --certify");
-        run(&flawless("few", fewest - 1, size), &line).fails(&[
-            "cannot be certified",
-            "can be, at a coverage of 100.0%",
-            "more calibration group",
-        ]);
+        run(&flawless("few", fewest - 1, size), &line).fails(&[&unmet.to_string()]);
         let enough =
             run(&flawless("few", fewest, size), &line).says(&["no input has the class \"2\""]);
         assert_eq!(enough.json()["coverage"], 1.0);
@@ -221,6 +235,7 @@ fn a_model_gets_new_limits_in_any_losses_that_the_device_keeps() {
         &format!("{line} --eu-loss log --au-loss spherical"),
     )
     .json();
+    assert_eq!(report["groups"], 12);
     let new = run(&folder, "inspect new.credal --json").json();
     assert_eq!(
         [&new["policy"]["eu_loss"], &new["policy"]["au_loss"]],
@@ -245,7 +260,7 @@ fn a_model_gets_new_limits_in_any_losses_that_the_device_keeps() {
         &folder,
         "calibrate model.credal data --out new.credal --max-error 0.05 --certify",
     )
-    .fails(&["from 12 groups"]);
+    .fails(&["cannot be certified"]);
     assert!(before == fs::read(folder.join("new.credal")).unwrap());
 
     let line = "calibrate new.credal data --out new.credal \
@@ -333,13 +348,15 @@ fn the_certifying_groups_are_drawn_blind_to_order_and_labels() {
     .unwrap();
     let strict = "calibrate out/model.credal new.csv --out new.credal \
                   --max-error 0.001 --certify --false-alarms 0.01";
-    run(&folder, strict).fails(&["from 1500 groups"]);
+    run(&folder, strict).fails(&["cannot be certified"]);
     let certify = "--max-error 0.4 --certify --false-alarms 0.01";
     let loose = run(
         &folder,
         &format!("calibrate out/model.credal new.csv --out new.credal --json {certify}"),
-    );
-    assert!((number(&loose.json()["accuracy"]) - 0.75).abs() < 0.03);
+    )
+    .json();
+    assert_eq!(loose["groups"], 1500);
+    assert!((number(&loose["accuracy"]) - 0.75).abs() < 0.03);
 
     // A tenth of the rows have labels of their own, which no model can get right.
     let rare = (0..100).map(|row| format!("0,0,once {row}\n"));
@@ -375,17 +392,16 @@ fn a_certificate_over_uneven_groups_says_how_it_weighs_them() {
         lines(|input| (input + input / 500) % 2),
     )
     .unwrap();
-    let policy = run(
-        &folder,
-        &format!("{BARE} --max-error 0.05 --certify --format rust"),
-    )
-    .says(&["50.0% are wrong"]);
-    assert!(
-        policy
-            .succeeds()
-            .out
-            .contains("with every group weighted equally")
-    );
+    let line = format!("{BARE} --max-error 0.05 --certify");
+    let figures = run(&folder, &line)
+        .says(&["the long ones are worse"])
+        .json();
+    assert_eq!(figures["error_accepted"], 0.5);
+    assert!(number(&figures["error_accepted_by_group"]) < 0.01);
+    let rust = run(&folder, &format!("{line} --format rust"))
+        .succeeds()
+        .out;
+    assert!(rust.contains("with every group weighted equally"), "{rust}");
 }
 
 #[test]

@@ -4,25 +4,25 @@ use crate::support::logs;
 use benches::simulation::{bound, case};
 use credal_nostd::{CredalSet, Limit, Loss, Policy, Score, Verdict};
 use host_train::fit::calibrate::estimate::upper_bound;
+use host_train::fit::calibrate::target::{Bound, Promise, Target};
 use host_train::fit::calibrate::{
-    Case, Evidence, MoreGroups, PolicyFamily, Tally, Unmet, novelty_limit,
+    Evidence, GroupTally, MoreGroups, PolicyFamily, ScoredCase, Unmet, novelty_limit,
 };
-use host_train::model::target::{Bound, Promise, Target};
-use host_train::report::{Names, Summary};
+use host_train::report::{ReportNames, Summary};
 use host_train::support::ui::Ui;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-fn summary(cases: &[Case], policy: &Policy) -> Summary {
+fn summary(cases: &[ScoredCase], policy: &Policy) -> Summary {
     let numbers = |count: usize| (0..count).map(|number| number.to_string()).collect();
-    let names = Names {
+    let names = ReportNames {
         classes: numbers(2),
         groups: numbers(cases.len()),
     };
     Summary::new(cases, policy, &names)
 }
 
-fn for_coverage(cases: &[Case], novelty: Score, coverage: f64) -> Policy {
+fn for_coverage(cases: &[ScoredCase], novelty: Score, coverage: f64) -> Policy {
     let family = PolicyFamily::of(Policy::zero_one(Score::ZERO).with_novelty(novelty), 2);
     Target::Coverage(coverage).policy(cases, &family).unwrap()
 }
@@ -31,7 +31,7 @@ fn for_coverage(cases: &[Case], novelty: Score, coverage: f64) -> Policy {
 fn tied_scores_give_one_threshold_and_one_curve_in_any_order() {
     let doubt = |index| if index < 100 { 0.125 } else { 0.25 };
     let mut cases = Vec::from_iter((0..600).map(|index| case(doubt(index), index % 7 == 0, index)));
-    let figures = |cases: &[Case]| {
+    let figures = |cases: &[ScoredCase]| {
         let policy = for_coverage(cases, Score::INFINITY, 0.5);
         (policy, summary(cases, &policy).aurc)
     };
@@ -71,7 +71,7 @@ fn the_guards_limit_is_a_quantile_or_else_the_largest_score() {
 #[test]
 fn the_estimate_is_clopper_pearsons_for_rows_and_wider_for_runs_of_errors() {
     let groups = |count: u32, size: usize, wrong: u32| {
-        let tally = |wrong| Tally {
+        let tally = |wrong| GroupTally {
             inputs: size,
             accepted: size,
             wrong,
@@ -88,7 +88,7 @@ fn the_estimate_is_clopper_pearsons_for_rows_and_wider_for_runs_of_errors() {
     assert!((groups(59, 1, 0) - (1.0 - 0.05_f64.powf(1.0 / 59.0))).abs() < 1e-6);
     assert!((groups(1000, 1, 50) - 0.0629).abs() < 1e-4);
     assert!(groups(20, 50, 1) > 0.2);
-    // However long they are, flawless groups count as no more than flawless rows.
+    // Flawless groups count as no more than flawless rows, however long they are.
     assert!((groups(28, 1000, 0) - groups(28, 1, 0)).abs() < 1e-6);
 }
 
@@ -251,10 +251,11 @@ fn a_few_clear_errors_do_not_stop_a_small_set_from_certifying() {
         Evidence::of(&cases, &policy(0.05).unwrap()).accepted(),
         127.0
     );
-    assert!(
-        policy(1e-7)
-            .unwrap_err()
-            .to_string()
-            .contains("times as many groups")
-    );
+    assert!(matches!(
+        policy(1e-7),
+        Err(Unmet::Error {
+            needed: MoreGroups::TooMany,
+            ..
+        })
+    ));
 }

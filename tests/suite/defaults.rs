@@ -1,7 +1,12 @@
-//! What `train` accepts, refuses and says with no flags.
+//! Tests of what `train` accepts, refuses and says with no flags.
 
 use crate::support::{folder, logs, number, read_json, run};
-use host_train::dataset::{Dataset, Form, Grouped, Recording};
+use benches::simulation;
+use host_train::dataset::{Dataset, ExpectedForm, Form, Grouped, Recording};
+use host_train::fit::calibrate::Unmet;
+use host_train::fit::calibrate::target::Promise;
+use host_train::formats::{self, Columns};
+use host_train::pipeline::{self, Settings};
 use host_train::support::ui::Ui;
 use rand::RngExt;
 use serde_json::Value;
@@ -30,7 +35,7 @@ fn clouds(path: &Path, classes: &[(&str, f64, f64)], rows: usize, shift: f64, se
     fs::write(path, text).unwrap();
 }
 
-/// The report of a default training on such clouds, and what it warned of.
+/// The report of a default training on a table of clouds, and its warnings.
 fn trained(name: &str, classes: &[(&str, f64, f64)]) -> (Value, String) {
     let folder = folder(name);
     clouds(&folder.join("t.csv"), classes, 3000, 0.0, 0);
@@ -125,7 +130,8 @@ fn a_less_familiar_input_must_be_surer_on_the_host_and_on_the_device() {
     run(&folder, "train t.csv --out out").succeeds();
     let facts = run(&folder, "inspect out/model.credal --json").json();
     assert_eq!(facts["format_version"], 2);
-    let (policy, strict) = (&facts["policy"], &facts["policy"]["strict"]);
+    let policy = &facts["policy"];
+    let strict = &policy["strict"];
 
     let mut verdicts = [Vec::new(), Vec::new()];
     for row in run(&folder, "predict out/model.credal drifted.csv").rows() {
@@ -140,7 +146,11 @@ fn a_less_familiar_input_must_be_surer_on_the_host_and_on_the_device() {
         assert!(verdicts.len() > 5 && verdicts.iter().all(|verdict| verdict == expected));
     }
     assert_eq!(
-        run(&folder, "verify out/model.credal drifted.csv --json").json()["mismatches"],
+        run(
+            &folder,
+            "verify out/model.credal drifted.csv --no-flash-size --json"
+        )
+        .json()["mismatches"],
         0
     );
 }
@@ -162,10 +172,10 @@ fn copies_of_rows_do_not_make_noise_look_learnt() {
         format!("{header}\n{}", rows.repeat(10)),
     )
     .unwrap();
-    run(&folder, "train t.csv --out out").fails(&[
-        "540 rows with the values of another",
-        "600 rows in 60 groups",
-    ]);
+    run(&folder, "train t.csv --out out").fails(&["rows with the values of another"]);
+    let report = read_json(folder.join("out/unmet/report.json"));
+    assert_eq!(report["training_inputs"], 600);
+    assert_eq!(report["training_groups"], 60);
 }
 
 #[test]
@@ -174,16 +184,37 @@ fn a_refused_error_bound_offers_a_risk_that_works_and_names_the_worst_group() {
     logs::waves(&folder.join("data"), 8, 0);
     let mislabelled = logs::log(&logs::wave(12.0, 320, &mut logs::random(5)), "slow");
     fs::write(folder.join("data/odd.csv"), mislabelled).unwrap();
-    let line = "train data --window 64 --members 2 --out out";
-    let refused = run(&folder, &format!("{line} --max-error 0.05")).fails(&["from 25 groups"]);
-    let mut offer = refused
-        .err
-        .split(' ')
-        .skip_while(|word| *word != "--max-risk");
-    let risk = offer.nth(1).unwrap();
-    run(&folder, &format!("{line} --max-risk {risk}")).succeeds();
+    let ui = &Ui::default();
+    let data = formats::load(
+        &folder.join("data"),
+        &Columns::default(),
+        ExpectedForm::Stream(None),
+        ui,
+    )
+    .unwrap();
+    let settings = Settings {
+        window: Some(64),
+        members: 2,
+        target: simulation::bound(0.05, Promise::Estimated),
+        ..Settings::default()
+    };
+    let unmet = pipeline::train::fit(&data, &settings, ui).unwrap().unmet;
+    let Some(Unmet::Error {
+        groups: 25,
+        risk: Some(offer),
+        ..
+    }) = unmet
+    else {
+        panic!("{unmet:?}");
+    };
+    let line = format!(
+        "train data --window 64 --members 2 --max-risk {} --out out",
+        offer.value
+    );
+    run(&folder, &line).succeeds();
     let calibration = &read_json(folder.join("out/report.json"))["calibration"];
-    assert_eq!(calibration["target"]["risk"].to_string(), risk);
+    assert_eq!(calibration["target"]["risk"], offer.value);
+    assert_eq!(calibration["coverage"], offer.coverage);
     assert_eq!(calibration["worst_group"]["name"], "odd.csv");
 }
 
@@ -214,7 +245,8 @@ fn one_split_of_uneven_groups_trains_on_most_of_the_data() {
 fn classes_that_cannot_be_held_out_are_refused() {
     let folder = folder("lonely");
     let row = |row: usize| {
-        let (class, group) = ((row / 50).saturating_sub(9), row / 50);
+        let class = (row / 50).saturating_sub(9);
+        let group = row / 50;
         format!(
             "{},c{class},g{group}\n",
             class as f64 + (row * row % 101) as f64 / 200.0
@@ -265,7 +297,8 @@ fn windows_that_overlap_are_one_group_and_a_recurring_reading_is_many() {
 
 #[test]
 fn a_wide_table_whose_rows_drift_gets_no_bound_without_groups() {
-    let (folder, random) = (folder("drifting-table"), &mut logs::random(0));
+    let folder = folder("drifting-table");
+    let random = &mut logs::random(0);
     let mut text = String::from_iter((0..70).map(|column| format!("f{column},"))) + "label\n";
     let mut row = [0.0_f64; 70];
     for index in 0..200 {

@@ -28,7 +28,7 @@ fn check_logits(folder: &Path, expected: &[f32]) {
 
 fn verify(folder: &Path, board: Board) {
     let line = format!(
-        "verify out/model.credal inputs.npy --first 64 --board {} --json",
+        "verify out/model.credal inputs.npy --first 64 --board {} --no-flash-size --json",
         board.machine()
     );
     let report = run(folder, &line).json();
@@ -82,7 +82,10 @@ fn random_inputs<const N: usize>(folder: &Path, shape: [usize; N]) -> Vec<u8> {
 #[test]
 fn keras_networks_of_every_kind_give_micros_logits_on_every_core() {
     for (kind, names) in [
-        ("image", &["wide", "mobile", "pools", "no-dense"][..]),
+        (
+            "image",
+            &["wide", "mobile", "pools", "no-dense", "residual"][..],
+        ),
         ("stream", &["mean", "steps", "folded"]),
         ("row", &["deep", "linear", "per-tensor"]),
     ] {
@@ -110,7 +113,7 @@ fn keras_networks_of_every_kind_give_micros_logits_on_every_core() {
         let logits = (0..300).flat_map(|input| {
             members
                 .iter()
-                .flat_map(move |own| &own.as_chunks().0[4 * input..][..4])
+                .flat_map(move |member| &member.as_chunks().0[4 * input..][..4])
         });
         check_logits(
             &folder,

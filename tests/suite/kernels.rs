@@ -1,18 +1,18 @@
 //! Every kernel on every core, on random shapes and extreme values.
 
-use crate::support::plain::{self, Image, Kind};
+use crate::support::plain::{self, Image, LayerKind};
 use crate::support::{folder, logs, models, npy, run};
-use benches::device::probe::{self, Case};
-use credal_nostd::tooling::{self, DensePart, FeaturePart, LayerPart, OutputRange};
+use benches::device::probe::{self, LayerCase};
+use credal_nostd::tooling::{FeatureSpec, OutputRange, OwnedDense, OwnedLayer, Rescale};
 use host_train::device::Board;
-use host_train::fit::nn::Shape;
+use host_train::fit::nn::TensorShape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use std::collections::BTreeSet;
 use std::fs;
 
 /// One layer, or a convolution with the pool that it may take in; and the plain outputs.
-fn case(index: usize, random: &mut ChaCha8Rng) -> (Case, Vec<i8>) {
+fn case(index: usize, random: &mut ChaCha8Rng) -> (LayerCase, Vec<i8>) {
     // Few channels take the narrow kernels, and many take whole vectors and a tail.
     let (side, channels) = if random.random() {
         (12, 1..9)
@@ -21,16 +21,16 @@ fn case(index: usize, random: &mut ChaCha8Rng) -> (Case, Vec<i8>) {
     };
     let [height, width] = [(); 2].map(|()| random.random_range(1..side));
     let mut image = Image::random(
-        Shape::new(height, width, random.random_range(channels)),
+        TensorShape::new(height, width, random.random_range(channels)),
         random,
     );
-    let mut case = Case {
+    let mut case = LayerCase {
         layers: Vec::new(),
         input: image.values.clone(),
         misalignment: random.random_range(0..12_usize).saturating_sub(8),
     };
-    let kinds = Kind::ALL.get(index % 6).map_or(
-        &[Kind::Convolution, Kind::MaxPool][..],
+    let kinds = LayerKind::ALL.get(index % 6).map_or(
+        &[LayerKind::Convolution, LayerKind::MaxPool][..],
         std::slice::from_ref,
     );
     for &kind in kinds {
@@ -47,7 +47,7 @@ fn every_layer_follows_its_definition_on_the_host_and_on_every_core() {
     let random = &mut logs::random(0);
     let (cases, expected): (Vec<_>, Vec<_>) = (0..1200).map(|index| case(index, random)).unzip();
     for (case, expected) in cases.iter().zip(&expected) {
-        let found = (case.layers.iter()).fold(case.input.clone(), |x, layer| layer.run(&x));
+        let found = case.host_outputs().unwrap();
         assert_eq!(&found, expected, "{case:?}");
     }
     for board in Board::ALL {
@@ -71,12 +71,12 @@ fn a_quarter_rounds_as_the_format_says_on_every_core() {
         min: (-128).into(),
         max: 127.into(),
     };
-    let layers = vec![LayerPart::Dense(DensePart::new(
+    let layers = vec![OwnedLayer::Dense(OwnedDense::new(
         &rows,
-        vec![tooling::rescale(0, 0.25); 15],
+        &[Rescale::new(0, 0.25); 15],
         range,
     ))];
-    let cases = [Case {
+    let cases = [LayerCase {
         layers,
         input: vec![1],
         misalignment: 0,
@@ -89,10 +89,10 @@ fn a_quarter_rounds_as_the_format_says_on_every_core() {
     }
 }
 
-fn verify_everywhere(folder: &std::path::Path, data: &str) {
+pub fn verify_everywhere(folder: &std::path::Path, data: &str) {
     for board in Board::ALL {
         let line = format!(
-            "verify model.credal {data} --board {} --json",
+            "verify model.credal {data} --board {} --no-flash-size --json",
             board.machine()
         );
         let report = run(folder, &line).json();
@@ -105,15 +105,20 @@ fn verify_everywhere(folder: &std::path::Path, data: &str) {
 
 #[test]
 fn whole_models_give_the_hosts_bits_on_every_core() {
-    let (folder, random) = (folder("random-models"), &mut logs::random(0));
+    let folder = folder("random-models");
+    let random = &mut logs::random(0);
     for (height, width, channels) in [(1, 1, 1), (1, 1, 67), (1, 23, 3), (9, 1, 2), (7, 6, 1)] {
-        let input = Shape::new(height, width, channels);
+        let input = TensorShape::new(height, width, channels);
         let values = plain::row(20 * input.values(), random);
         let value =
             |[n, y, x, c]: [usize; 4]| values[((n * height + y) * width + x) * channels + c].into();
         let inputs = npy::bytes(npy::F64, [20, height, width, channels], value);
         fs::write(folder.join("inputs.npy"), inputs).unwrap();
-        fs::write(folder.join("model.credal"), models::random(input, random)).unwrap();
+        fs::write(
+            folder.join("model.credal"),
+            models::images(input, random).to_bytes().unwrap(),
+        )
+        .unwrap();
         verify_everywhere(&folder, "inputs.npy");
     }
 }
@@ -121,7 +126,9 @@ fn whole_models_give_the_hosts_bits_on_every_core() {
 /// Noise of every size, with stretches that are held or at the ends of `i16`.
 fn log(rows: usize, channels: usize, window: usize, random: &mut ChaCha8Rng) -> String {
     let names = Vec::from_iter((0..channels).map(|channel| format!("c{channel}")));
-    let (mut text, mut sample, mut manner) = (names.join(","), vec![0_i16; channels], 0);
+    let mut text = names.join(",");
+    let mut sample = vec![0_i16; channels];
+    let mut manner = 0;
     for _ in 0..rows {
         if random.random_ratio(1, window as u32) {
             manner = random.random_range(0..22);
@@ -144,11 +151,9 @@ fn log(rows: usize, channels: usize, window: usize, random: &mut ChaCha8Rng) -> 
 /// The host's features are held against their definitions in `credal-nostd`'s own tests.
 #[test]
 fn features_and_health_give_the_hosts_bits_on_every_core() {
-    let (folder, random, mut verdicts) = (
-        folder("random-streams"),
-        &mut logs::random(0),
-        BTreeSet::new(),
-    );
+    let folder = folder("random-streams");
+    let random = &mut logs::random(0);
+    let mut verdicts = BTreeSet::new();
     for (window, hop, channels) in [
         (3, 1, 2),
         (8, 11, 1),
@@ -160,11 +165,20 @@ fn features_and_health_give_the_hosts_bits_on_every_core() {
         (700, 300, 2),
     ] {
         let features = match window {
-            ..8 => FeaturePart::Levels,
-            700 => FeaturePart::mel(window, [128, 190, 12], 8000.0),
-            _ => FeaturePart::spectral(window, 2, true),
+            ..8 => vec![FeatureSpec::levels()],
+            // Some of these start between two lanes.
+            17 => vec![
+                FeatureSpec::levels(),
+                FeatureSpec::samples(),
+                FeatureSpec::levels(),
+                FeatureSpec::spectral(window, 1, true),
+            ],
+            700 => vec![FeatureSpec::mel(window, [128, 190, 12], 8000.0)],
+            _ => vec![FeatureSpec::spectral(window, 2, true)],
         };
-        let file = models::stream(features, [window, hop, channels], random);
+        let file = models::stream(features, [window, hop, channels], random)
+            .to_bytes()
+            .unwrap();
         fs::write(folder.join("model.credal"), file).unwrap();
         fs::write(
             folder.join("log.csv"),

@@ -3,19 +3,20 @@
 use crate::support::{logs, models};
 use credal_nostd::tooling;
 use credal_nostd::{Classifier, Model, ModelError, Operator};
-use host_train::fit::nn::Shape;
+use host_train::fit::nn::TensorShape;
 use rand::RngExt;
 
 #[test]
 fn an_operator_that_is_not_linked_is_named() {
-    let file = models::random(Shape::new(6, 5, 2), &mut logs::random(1));
+    let file = models::images(TensorShape::new(6, 5, 2), &mut logs::random(1))
+        .to_bytes()
+        .unwrap();
     assert_eq!(Model::parse(&file).unwrap().image_size(), Some((6, 5)));
-    for (index, record) in [*b"CONV", *b"DPTH", *b"MAXP", *b"AVGP"]
-        .into_iter()
-        .enumerate()
-    {
-        let mut others = Operator::ALL.to_vec();
-        others.remove(index);
+    for record in [*b"CONV", *b"DPTH", *b"MAXP", *b"AVGP"] {
+        let listed = Operator::ALL.iter().zip(tooling::OPERATORS);
+        let others =
+            listed.filter_map(|(&operator, info)| (info.tag != record).then_some(operator));
+        let others = Vec::from_iter(others);
         assert_eq!(
             Model::parse_with(&file, &others).err(),
             Some(ModelError::NotLinked { record })
@@ -26,8 +27,11 @@ fn an_operator_that_is_not_linked_is_named() {
 /// Tests run with overflow checks, so this finds those too.
 #[test]
 fn changed_sizes_behind_a_valid_checksum_are_refused_or_run() {
-    let (random, mut ran) = (&mut logs::random(2), 0);
-    let good = models::random(Shape::new(4, 3, 2), &mut logs::random(1));
+    let random = &mut logs::random(2);
+    let mut ran = 0;
+    let good = models::images(TensorShape::new(4, 3, 2), &mut logs::random(1))
+        .to_bytes()
+        .unwrap();
     let tags = [b"IMAG", b"CONV", b"DPTH", b"MAXP", b"AVGP"];
     let records = Vec::from_iter(
         (0..good.len()).filter(|&at| tags.iter().any(|tag| good[at..].starts_with(*tag))),

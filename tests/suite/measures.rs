@@ -2,12 +2,13 @@
 
 use crate::support::npy::{self, Layout};
 use crate::support::{Run, folder, run};
-use benches::reference::{self, Measures, Reference};
+use benches::reference::{self, MeasureValues, Reference};
 use host_train::device::{Board, Firmware};
 use std::fs;
 
-/// A hull's value may also lie below the right one by its bracket, which must be narrow.
-fn check(case: &Reference, found: &Measures) {
+/// Compares `found` with a reference case. A hull's value may be low by the width of its bracket,
+/// which must be narrow.
+fn check(case: &Reference, found: &MeasureValues) {
     for (name, error) in case.errors(found) {
         let gap = name
             .strip_suffix("au_upper_hull")
@@ -22,7 +23,7 @@ fn check(case: &Reference, found: &Measures) {
     }
 }
 
-fn numbers(run: Run) -> Vec<Measures> {
+fn numbers(run: Run) -> Vec<MeasureValues> {
     let row = |row: std::collections::HashMap<String, String>| {
         row.into_iter()
             .map(|(name, cell)| (name, cell.parse().unwrap()))
@@ -33,7 +34,8 @@ fn numbers(run: Run) -> Vec<Measures> {
 
 #[test]
 fn score_matches_every_reference_case() {
-    let (folder, mut cases) = (folder("score"), reference::cases().unwrap());
+    let folder = folder("score");
+    let mut cases = reference::cases().unwrap();
     cases.sort_by_key(|case| case.members[0].len());
     let mut checked = 0;
     for cases in cases.chunk_by(|a, b| a.members[0].len() == b.members[0].len()) {
@@ -96,7 +98,7 @@ fn logit([input, member, class]: [usize; 3]) -> f64 {
 fn every_layout_of_an_array_gives_the_same_rows() {
     let folder = folder("layouts");
     let score = |descr, fortran| {
-        // More than one block.
+        // The array is long enough to be read in more than one block.
         fs::write(
             folder.join("a.npy"),
             npy::bytes(Layout { descr, fortran }, [23_000, 3, 4], logit),
@@ -127,9 +129,11 @@ fn a_thousand_classes_are_scored_but_for_the_exponential_measures() {
     {
         let members = (0..70)
             .map(|member| Vec::from_iter((0..1000).map(|class| logit([input, member, class]))));
-        let set = host_train::evaluate::reference::Ensemble::from_logits(&Vec::from_iter(members));
+        let set =
+            host_train::evaluate::reference::ReferenceSet::from_logits(&Vec::from_iter(members));
         for &loss in credal_nostd::Loss::ALL {
-            let (exact, prefix) = (set.uncertainty(loss), loss.name().replace('-', "_"));
+            let exact = set.uncertainty(loss);
+            let prefix = loss.name().replace('-', "_");
             let value = |name| row[&format!("{prefix}_{name}")];
             assert!(
                 (value("eu") - exact.epistemic).abs() < 1e-4

@@ -3,8 +3,9 @@
 //! For a real one, flash it and set `CREDAL_PORT` to its port and `CREDAL_MODEL` to its model.
 
 use crate::support::bench::Bench;
+use crate::support::models::with_policy;
 use crate::support::{folder, gestures, logs, run};
-use credal_nostd::{Model, Policy, Score, tooling};
+use credal_nostd::{Model, Policy, Score};
 use rand::RngExt;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -13,7 +14,8 @@ use std::{env, fs};
 /// Runs `test` with a folder that holds the board's `model.credal`, and the port's flags.
 fn with_board(name: &str, test: impl FnOnce(PathBuf, &str)) {
     static TURN: Mutex<()> = Mutex::new(());
-    let (_turn, folder) = (TURN.lock(), folder(name));
+    let _turn = TURN.lock();
+    let folder = folder(name);
     let (port, model, _board) = match env::var("CREDAL_PORT") {
         Ok(port) => (
             port,
@@ -43,7 +45,8 @@ fn with_board(name: &str, test: impl FnOnce(PathBuf, &str)) {
 fn the_board_gives_the_hosts_bits_and_another_model_does_not_pass() {
     with_board("port-verify", |folder, port| {
         let file = fs::read(folder.join("model.credal")).unwrap();
-        let (model, random) = (Model::parse(&file).unwrap(), &mut logs::random(0));
+        let model = Model::parse(&file).unwrap();
+        let random = &mut logs::random(0);
         let mut log = csv::Writer::from_path(folder.join("noise.csv")).unwrap();
         log.write_record(model.channel_names()).unwrap();
         for _ in 0..model.window() + 9 * model.hop() {
@@ -60,7 +63,7 @@ fn the_board_gives_the_hosts_bits_and_another_model_does_not_pass() {
         .json();
         assert_eq!([&report["inputs"], &report["mismatches"]], [10, 0]);
 
-        let other = tooling::with_policy(&file, Policy::zero_one(Score::from_bits(1))).unwrap();
+        let other = with_policy(&file, Policy::zero_one(Score::from_bits(1)));
         fs::write(folder.join("other.credal"), other).unwrap();
         run(
             &folder,

@@ -1,4 +1,4 @@
-//! What `calibrate` keeps of a model, and data that the model has already seen.
+//! Tests of what `calibrate` keeps of a model, and of data that the model has already seen.
 
 use crate::support::{WAVES, folder, logs, read_json, run};
 use host_train::dataset::{Dataset, Form, Recording, Resolution, Seen};
@@ -20,7 +20,8 @@ fn table(rows: usize, seed: u64) -> String {
 #[test]
 fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
     let folder = folder("seen-rows");
-    let (old, new) = (table(800, 0), table(200, 1));
+    let old = table(800, 0);
+    let new = table(200, 1);
     fs::write(folder.join("t.csv"), &old).unwrap();
     run(&folder, "train t.csv --members 2 --epochs 20 --out out").succeeds();
     let mut rows = Vec::from_iter(old.lines().skip(1));
@@ -35,9 +36,11 @@ fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
             &format!("calibrate out/model.credal --out new.credal --json {rest}"),
         )
     };
+    let figures = run(&folder, "evaluate out/model.credal again.csv --json").json();
+    assert_eq!([&figures["seen_inputs"], &figures["inputs"]], [300; 2]);
     calibrate("again.csv --max-error 0.1 --certify").fails(&["certify nothing"]);
     for target in ["", "--max-error 0.1", "--max-risk 0.1"] {
-        calibrate(&format!("again.csv {target}")).fails(&["300 of these 300 groups"]);
+        calibrate(&format!("again.csv {target}")).fails(&["cannot show how often it is wrong"]);
         assert_eq!(
             calibrate(&format!("mixed.csv {target}")).json()["groups"],
             200
@@ -50,7 +53,7 @@ fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
         &folder,
         "export out/model.credal --format tflite --data again.csv --out npu",
     )
-    .fails(&["300 of these 300 groups"]);
+    .fails(&["cannot show how often it is wrong"]);
     let figures = run(&folder, "evaluate out/model.credal mixed.csv --json")
         .says(&["optimistic"])
         .json();
@@ -67,7 +70,7 @@ fn rows_that_the_model_learnt_from_are_known_in_any_order_or_subset() {
     fs::write(folder.join("saved.csv"), String::from_iter(lines)).unwrap();
     calibrate("saved.csv --max-error 0.1 --certify").fails(&["has learnt from"]);
 
-    // Away from its weights, the model still knows its training data.
+    // The model still knows its training data when it lies away from its weights file.
     fs::copy(folder.join("out/model.credal"), folder.join("alone.credal")).unwrap();
     run(&folder, "calibrate alone.credal t.csv --out new.credal").fails(&["has learnt from"]);
     assert_eq!(
@@ -107,7 +110,9 @@ fn rows_that_repeat_by_chance_are_not_taken_for_seen() {
 #[test]
 fn a_slow_sensors_log_is_known_after_a_cut() {
     let log = |seed, skipped: usize| {
-        let (random, mut level, mut values) = (&mut logs::random(seed), 20.0, Vec::new());
+        let random = &mut logs::random(seed);
+        let mut level = 20.0;
+        let mut values = Vec::new();
         for _ in 0..20 {
             level += if random.random() { 1.0 } else { -1.0 };
             values.extend(vec![level; random.random_range(10..40)]);

@@ -1,12 +1,13 @@
 //! `export --format tflite`: the graph under TensorFlow Lite Micro and Vela, and the seam around it.
 
 use crate::support::{DEMO, Run, WAVES, c, folder, images, logs, micro, npy, number, run};
-use credal_nostd::tooling::{self, Description, LayerPart, MemberPart};
+use credal_nostd::tooling::{self, OwnedGraph, OwnedLayer, OwnedMembers, OwnedModel};
 use credal_nostd::{Classifier, Error, Model, Seam};
 use host_train::evaluate::infer;
 use host_train::formats::Columns;
+use host_train::model::inputs;
 use host_train::support::ui::Ui;
-use host_train::tflite::Member;
+use host_train::tflite::ImportedNetwork;
 use hound::{SampleFormat, WavSpec, WavWriter};
 use std::collections::BTreeSet;
 use std::fs;
@@ -15,8 +16,7 @@ use std::path::Path;
 /// The outputs for `inputs` of the graph in `folder`, whose seam is `model`. Both builds of Micro
 /// must give the same, in the documented shapes.
 fn micro_outputs(model: &Model<'_>, inputs: &[u8], folder: &Path) -> Vec<u8> {
-    let description = Description::of(model);
-    let hidden = description.outside_hidden.unwrap();
+    let hidden = hidden_values(model);
     let line = format!("outputs.py model.tflite {}", if hidden > 0 { 2 } else { 1 });
     let [(old, _), (newest, shapes)] =
         [micro::OLD, micro::NEWEST].map(|build| micro::run(build, &line, inputs, folder));
@@ -29,15 +29,28 @@ fn micro_outputs(model: &Model<'_>, inputs: &[u8], folder: &Path) -> Vec<u8> {
 
     let shapes: Vec<Vec<usize>> = serde_json::from_str(&shapes).unwrap();
     assert_eq!(shapes[1], [1, model.members() * model.classes()]);
-    let members = tooling::members(&Model::parse(&read_model(folder, "twin")).unwrap()).unwrap();
-    let is_dense = |layer: Option<&LayerPart>| matches!(layer, None | Some(LayerPart::Dense(_)));
-    if is_dense(members[0].hidden.first()) {
-        assert_eq!(shapes[0], [1, description.feature_count]);
+    let twin = twin_graph(folder);
+    let is_dense = |node: &tooling::Node| matches!(node.layer, OwnedLayer::Dense(_));
+    if is_dense(&twin.nodes[0]) {
+        assert_eq!(shapes[0], [1, tooling::feature_count(model)]);
     }
-    if hidden > 0 && is_dense(members[0].hidden.last()) {
+    if hidden > 0 && is_dense(twin.writer(twin.hidden().unwrap()).unwrap()) {
         assert_eq!(shapes[2], [1, hidden]);
     }
     newest
+}
+
+/// The values of the hidden layer that the guard of a `seam` takes.
+fn hidden_values(seam: &Model<'_>) -> usize {
+    match OwnedModel::of(seam).unwrap().members {
+        OwnedMembers::Outside(outside) => outside.hidden,
+        OwnedMembers::Graph(_) => panic!("a seam's model has no networks"),
+    }
+}
+
+fn twin_graph(folder: &Path) -> OwnedGraph {
+    let twin = OwnedModel::from_bytes(&read_model(folder, "twin")).unwrap();
+    twin.graph().unwrap().clone()
 }
 
 fn read_model(folder: &Path, kind: &str) -> Vec<u8> {
@@ -49,7 +62,7 @@ fn read_model(folder: &Path, kind: &str) -> Vec<u8> {
 fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
     let [twin, seam] = ["twin", "seam"].map(|kind| read_model(folder, kind));
     let [twin, model] = [&twin, &seam].map(|file| Model::parse(file).unwrap());
-    let dataset = infer::load(&twin, data, &Columns::default(), &Ui::default()).unwrap();
+    let dataset = inputs::load(&twin, data, &Columns::default(), &Ui::default()).unwrap();
     let mut scratch = vec![0xA5; model.scratch_bytes()];
     assert_eq!(
         Classifier::new(&model, &mut scratch).err(),
@@ -69,7 +82,8 @@ fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
             }
         }
     };
-    let (mut inputs, hidden) = (Vec::new(), Description::of(&model).outside_hidden.unwrap());
+    let mut inputs = Vec::new();
+    let hidden = hidden_values(&model);
     each_input(&mut |seam, input| {
         inputs.extend(input.iter().map(|&value| value as u8));
         // Any outputs end the wait.
@@ -210,7 +224,8 @@ fn a_table_gives_the_twins_verdicts_with_one_member_or_eleven() {
 
 #[test]
 fn sound_gives_the_twins_verdicts() {
-    let (folder, random) = (folder("npu-sound"), &mut logs::random(0));
+    let folder = folder("npu-sound");
+    let random = &mut logs::random(0);
     let spec = WavSpec {
         channels: 1,
         sample_rate: 8000,
@@ -219,10 +234,11 @@ fn sound_gives_the_twins_verdicts() {
     };
     for (side, takes) in [("train", 20), ("test", 10)] {
         for (label, hertz) in logs::CLASSES {
-            let own = folder.join(side).join(label);
-            fs::create_dir_all(&own).unwrap();
+            let class_folder = folder.join(side).join(label);
+            fs::create_dir_all(&class_folder).unwrap();
             for take in 0..takes {
-                let mut wav = WavWriter::create(own.join(format!("{take}.wav")), spec).unwrap();
+                let mut wav =
+                    WavWriter::create(class_folder.join(format!("{take}.wav")), spec).unwrap();
                 for value in logs::wave(hertz, 16_000, random) {
                     wav.write_sample((8000.0 * value) as i16).unwrap();
                 }
@@ -253,7 +269,7 @@ fn a_wide_tables_hidden_layer_comes_out_of_the_graph() {
     run(&folder, "train train.csv --members 2 --epochs 8 --out out").succeeds();
     check_export(&folder, "out/model.credal", "test.csv", "");
     let seam = read_model(&folder.join("npu"), "seam");
-    assert!(Description::of(&Model::parse(&seam).unwrap()).outside_hidden > Some(0));
+    assert!(hidden_values(&Model::parse(&seam).unwrap()) > 0);
 }
 
 #[test]
@@ -270,12 +286,10 @@ fn an_export_of_one_member_is_imported_with_its_dense_layers() {
         "export out/model.credal --format tflite --data t.csv --coverage 0.8 --out .",
     )
     .succeeds();
-    let imported = Member::read(&fs::read(folder.join("model.tflite")).unwrap()).unwrap();
+    let imported = ImportedNetwork::read(&fs::read(folder.join("model.tflite")).unwrap()).unwrap();
     assert!(!imported.is_convolutional());
-    let twin = tooling::members(&Model::parse(&read_model(&folder, "twin")).unwrap()).unwrap();
-    let part = imported.part(false);
-    let layers = |part: &MemberPart| format!("{:?} {:?}", part.hidden, part.last);
-    assert!(layers(&part) == layers(&twin[0]));
+    let layers = |graph: OwnedGraph| format!("{:?}", graph.nodes);
+    assert!(layers(imported.to_member(false)) == layers(twin_graph(&folder)));
 }
 
 #[test]

@@ -61,10 +61,8 @@ fn prepare(name: &str, program: &str, script: &str) -> PathBuf {
     }
     // A shell writes the script: a file that this process had open for writing could still be open
     // in another test's fork, and then could not be run.
-    let (path, text) = (
-        folder.join("bin").join(program),
-        format!("#!/bin/sh\n{script}"),
-    );
+    let path = folder.join("bin").join(program);
+    let text = format!("#!/bin/sh\n{script}");
     let write = ["-c", r#"printf '%s\n' "$0" >"$1""#, &text];
     Run::of(Command::new("sh").args(write).arg(&path)).succeeds();
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();

@@ -1,6 +1,7 @@
 //! What earlier releases wrote still gives what it gave. Nothing in `tests/stored` may change.
 
 use crate::support::run;
+use credal_nostd::tooling::OwnedModel;
 use credal_nostd::{Model, Seam};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,21 @@ fn version_1_models_give_their_verdicts() {
             found,
             fs::read_to_string(stored(name).join("expected.csv")).unwrap()
         );
+    }
+}
+
+#[test]
+fn version_1_models_are_read_and_written_back_to_the_same_bytes() {
+    for name in [
+        "bounded/model.credal",
+        "imported/model.credal",
+        "imported/model-seam.credal",
+        "sound/model.credal",
+        "table/model.credal",
+    ] {
+        let file = fs::read(stored(name)).unwrap();
+        let written = OwnedModel::from_bytes(&file).unwrap().to_bytes().unwrap();
+        assert!(written == file, "{name}");
     }
 }
 
@@ -58,7 +74,8 @@ fn a_version_1_seam_gives_its_input_and_its_decision() {
             &[-90, -20, 0, -128, 30, -60, -100],
         )
         .unwrap();
-    let (verdict, scores) = (decision.verdict.name(), decision.scores);
+    let verdict = decision.verdict.name();
+    let scores = decision.scores;
     let found = format!(
         "{input:?} {verdict} {} {} {}\n",
         scores.epistemic, scores.aleatoric, scores.novelty

@@ -21,14 +21,14 @@ micro = runtime.Interpreter.from_file(
 shape, dtype = (micro.get_input_details(0)[key] for key in ("shape", "dtype"))
 
 
-def quantum(tensor):
-    own = graph.tensors[tensor].quantization
-    return own.scale[0], int(own.zeroPoint[0])
+def quant_params(tensor):
+    params = graph.tensors[tensor].quantization
+    return params.scale[0], int(params.zeroPoint[0])
 
 
 def quantised(x):
-    """As Micro's own QUANTIZE does it."""
-    scale, zero_point = quantum(graph.inputs[0])
+    """As Micro's params QUANTIZE does it."""
+    scale, zero_point = quant_params(graph.inputs[0])
     steps = (x / scale).astype(np.float64)
     rounded = np.trunc(steps + np.copysign(0.5, steps)) + zero_point
     return rounded.clip(np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
@@ -43,7 +43,7 @@ def logits():
         if model.operatorCodes[operator.opcodeIndex].builtinCode in ENDS:
             tensor = operator.inputs[0]
             break
-    scale, zero_point = quantum(tensor)
+    scale, zero_point = quant_params(tensor)
     return (micro.GetTensor(tensor, 0)["tensor_data"].astype(np.float32) - zero_point) * scale
 
 

@@ -87,11 +87,32 @@ def networks():
     yield "refused-dilation", STREAM, [L.Conv1D(2, 3, dilation_rate=2), L.Flatten()], tf.int8, 1.0
     yield "refused-int16", ROW, [head()], tf.int16, 1.0
 
+    yield "image-residual", IMAGE, [residual, L.GlobalAveragePooling2D(), head()], tf.int8, 2.0
+    permuted = [
+        L.Permute((3, 1, 2)),
+        conv(L.Conv2D, 5, 2, activation="relu"),
+        L.Permute((2, 1, 3)),
+        L.Flatten(),
+        head(),
+    ]
+    yield "image-permuted", IMAGE, permuted, tf.float32, 1.3
+
+
+def residual(x):
+    """Three sums: with the network's input, as in ResNet, and of two branches."""
+    x = L.Add()([x, conv(L.Conv2D, IMAGE[2], 3, padding="same")(x)])
+    x = conv(L.Conv2D, 6, 3, padding="same", activation="relu")(x)
+    inner = conv(L.Conv2D, 5, 3, padding="same", activation="relu")(x)
+    x = L.ReLU()(L.Add()([conv(L.Conv2D, 6, 3, padding="same")(inner), x]))
+    pooled = L.MaxPooling2D(padding="same")(conv(L.Conv2D, 7, 3, padding="same")(x))
+    return L.Add()([pooled, conv(L.Conv2D, 7, 1, strides=2)(x)])
+
 
 def convert(name, shape, stack, ends, spread):
-    converter = tf.lite.TFLiteConverter.from_keras_model(
-        keras.Sequential([keras.Input(shape), *stack])
-    )
+    x = start = keras.Input(shape)
+    for layer in stack:
+        x = layer(x)
+    converter = tf.lite.TFLiteConverter.from_keras_model(keras.Model(start, x))
     data = np.random.default_rng(0).normal(0.3 * spread, spread, (50, 1, *shape))
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: ([x] for x in data.astype(np.float32))

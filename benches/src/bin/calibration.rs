@@ -1,12 +1,12 @@
-//! How often each kind of bound is granted, and how often it then fails.
+//! Measures how often each kind of bound is granted, and how often it then fails.
 //!
 //! Run it with `cargo run -p benches --bin calibration`.
 
 use anyhow::Result;
 use benches::ensembles;
-use benches::simulation::{self, Grouping, Outcome, TRIALS, World};
-use host_train::fit::calibrate::{Case, Evidence, estimate};
-use host_train::model::target::{Promise, Target};
+use benches::simulation::{self, Grouping, TRIALS, TrialSummary, World};
+use host_train::fit::calibrate::target::{Promise, Target};
+use host_train::fit::calibrate::{Evidence, ScoredCase, estimate};
 use host_train::support::ui::percent;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -68,7 +68,7 @@ fn main() -> Result<()> {
         watch
             .iter()
             .zip(0..)
-            .map(|(case, group)| Case { group, ..*case }),
+            .map(|(case, group)| ScoredCase { group, ..*case }),
     );
     for (cases, count, noun) in [
         (&watch, 28, "recordings"),
@@ -76,7 +76,7 @@ fn main() -> Result<()> {
         (&windows, 150, "windows"),
         (&windows, 1000, "windows"),
     ] {
-        let Outcome {
+        let TrialSummary {
             granted,
             failed,
             coverage,
@@ -106,7 +106,12 @@ fn main() -> Result<()> {
 
 /// Draws recordings with replacement, so that all of them together are the truth. Each kind of
 /// bound is held to its own claim: the estimate's is over windows, the certificate's over groups.
-fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -> Outcome {
+fn resampled(
+    cases: &[ScoredCase],
+    recordings: usize,
+    max_error: f64,
+    kind: Promise,
+) -> TrialSummary {
     let sample = |random: &mut _| simulation::resample(cases, recordings, random);
     simulation::experiment(simulation::bound(max_error, kind), sample, |policy| {
         let truth = Evidence::of(cases, policy);
@@ -118,8 +123,9 @@ fn resampled(cases: &[Case], recordings: usize, max_error: f64, kind: Promise) -
     })
 }
 
-/// The default limit from `count` groups. It fails if the bound printed beside it is too low.
-fn default_limit(cases: &[Case], count: usize) -> Outcome {
+/// Sets the default limit from `count` groups. A trial fails if the bound printed beside the limit
+/// is too low.
+fn default_limit(cases: &[ScoredCase], count: usize) -> TrialSummary {
     let trial = |seed| {
         let drawn = simulation::resample(cases, count, &mut ChaCha8Rng::seed_from_u64(seed));
         let policy = Target::Default.granted(&drawn, &ensembles::zero_one(7))?;
@@ -127,7 +133,7 @@ fn default_limit(cases: &[Case], count: usize) -> Outcome {
         let truth = Evidence::of(cases, &policy);
         Some((truth.error() > bound, truth.coverage()))
     };
-    Outcome::of(&Vec::from_iter((0..TRIALS).filter_map(trial)))
+    TrialSummary::of(&Vec::from_iter((0..TRIALS).filter_map(trial)))
 }
 
 fn header(start: &str) {
@@ -138,9 +144,9 @@ fn header(start: &str) {
     println!("|---|---|---|---|---|---|---|---|");
 }
 
-fn row(name: &str, outcomes: [Outcome; 2]) {
+fn row(name: &str, outcomes: [TrialSummary; 2]) {
     let cells = outcomes.map(
-        |Outcome {
+        |TrialSummary {
              granted,
              failed,
              coverage,

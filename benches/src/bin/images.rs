@@ -1,15 +1,16 @@
-//! What `train` makes of Fashion-MNIST with its defaults, in int8, and how its ways of rejecting
-//! compare. MNIST and KMNIST are read only after the model is finished.
+//! Measures the int8 model that `train` makes of Fashion-MNIST with its defaults, and compares its
+//! ways of rejecting. MNIST and KMNIST are read only after the model is finished.
 //!
 //! Run it with `cargo run -p benches --bin images`. It takes about five minutes.
 
 use anyhow::Result;
 use clap::Parser;
 use credal_nostd::{Model, Score};
+use host_train::cli::SourceArgs;
 use host_train::dataset::Grouped;
 use host_train::evaluate::infer::{self, Outcome, RealLogits};
 use host_train::evaluate::metrics::{aurc, auroc};
-use host_train::paper::datasets::{Set, Sources, Split};
+use host_train::paper::datasets::{ImageSet, ImageSplit};
 use host_train::paper::{Predictions, Rank};
 use host_train::pipeline::{self, Settings};
 use host_train::report::Summary;
@@ -21,38 +22,44 @@ use std::path::PathBuf;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
-struct Args {
-    /// As for `train`
+struct ImagesBenchArgs {
+    /// The source of all randomness, as for `train`
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Also save the model here
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
 }
 
 /// Each input's best guess, and its doubt by one measure.
 type Guesses = Vec<(usize, Rank)>;
 
 fn main() -> Result<()> {
-    let (args, ui) = (Args::parse(), &Ui::terminal());
+    let args = ImagesBenchArgs::parse();
+    let ui = &Ui::terminal();
     let load = |set, split| {
-        let images = args.sources.load(set, split, ui)?;
+        let images = args.sources.sources().load(set, split, ui)?;
         anyhow::Ok((images.dataset(&images.spread(usize::MAX))?, images.classes))
     };
     let settings = Settings {
         seed: args.seed,
         ..Settings::default()
     };
-    let file = pipeline::run(&load(Set::FashionMnist, Split::Train)?.0, &settings, ui)?.model;
+    let file = pipeline::train::fit(
+        &load(ImageSet::FashionMnist, ImageSplit::Train)?.0,
+        &settings,
+        ui,
+    )?
+    .model;
     args.out
         .as_ref()
         .map(|path| fs::write(path, &file))
         .transpose()?;
     let model = Model::parse(&file)?;
 
-    let (test, classes) = load(Set::FashionMnist, Split::Test)?;
+    let (test, classes) = load(ImageSet::FashionMnist, ImageSplit::Test)?;
     let outcomes = infer::run(&model, &test)?;
     let summary = Summary::of(&model, &Grouped::new(test), &outcomes);
     let mut table = summary.table();
@@ -61,10 +68,11 @@ fn main() -> Result<()> {
     let unfamiliar = |set| {
         anyhow::Ok(measures(
             &model,
-            &infer::run(&model, &load(set, Split::Test)?.0)?,
+            &infer::run(&model, &load(set, ImageSplit::Test)?.0)?,
         ))
     };
-    let (mnist, kmnist) = (unfamiliar(Set::Mnist)?, unfamiliar(Set::Kmnist)?);
+    let mnist = unfamiliar(ImageSet::Mnist)?;
+    let kmnist = unfamiliar(ImageSet::Kmnist)?;
 
     println!("| Measure | Accuracy | AURC | AUROC, MNIST | AUROC, KMNIST |\n|---|---|---|---|---|");
     for (index, (name, guesses)) in measures(&model, &outcomes).into_iter().enumerate() {
@@ -88,8 +96,13 @@ fn measures(model: &Model<'_>, outcomes: &[Outcome]) -> Vec<(&'static str, Guess
     let real = RealLogits::new(model);
     let mut logits = Predictions(vec![Vec::new(); model.members()]);
     for outcome in outcomes {
-        for (member, own) in logits.0.iter_mut().zip(real.of(&outcome.trace)) {
-            member.push(own.into_iter().map(|logit| logit as f32).collect());
+        for (member, member_logits) in logits.0.iter_mut().zip(real.of(&outcome.trace)) {
+            member.push(
+                member_logits
+                    .into_iter()
+                    .map(|logit| logit as f32)
+                    .collect(),
+            );
         }
     }
     let by = |doubt: fn(&infer::Trace) -> Score| {

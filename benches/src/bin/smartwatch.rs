@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use credal_nostd::Model;
 use host_train::dataset::{Dataset, Grouped};
 use host_train::evaluate::infer;
+use host_train::fit::calibrate::target::Target;
 use host_train::formats::watch;
-use host_train::model::target::Target;
 use host_train::pipeline::{self, Settings};
 use host_train::report::{Detection, Quantisation, Summary};
 use host_train::support::ui::{Ui, percent};
@@ -67,7 +67,7 @@ fn main() -> Result<()> {
 
 fn unseen_wearers(all: &Dataset, wearers: &[u8], settings: &Settings) -> Result<[f64; 7]> {
     let seen = all.filter(|recording| !watch::worn_by(recording, wearers));
-    let trained = pipeline::run(&seen, settings, &Ui::default())?;
+    let trained = pipeline::train::fit(&seen, settings, &Ui::default())?;
     trained.unmet.clone().map_or(Ok(()), Err)?;
     let model = Model::parse(&trained.model)?;
 
@@ -96,7 +96,7 @@ fn unseen_exercise(all: &Dataset, wearers: &[u8], label: &str) -> Result<[f64; 4
                 && (recording.label.as_deref() == Some(label)) == left_out
         })
     };
-    let trained = pipeline::run(&part(false, false), &Settings::default(), &Ui::default())?;
+    let trained = pipeline::train::fit(&part(false, false), &Settings::default(), &Ui::default())?;
     let model = Model::parse(&trained.model)?;
     let familiar = infer::run(&model, &part(true, false))?;
     let unfamiliar = infer::run(&model, &part(true, true))?;

@@ -6,11 +6,12 @@
 use anyhow::{Context, Result, ensure};
 use candle_core::Device;
 use clap::Parser;
+use host_train::cli::SourceArgs;
 use host_train::fit::nn::{self, Network};
-use host_train::fit::train::{Curve, Inputs, Schedule, Trainer, TrainingSet};
+use host_train::fit::train::{Inputs, RateCurve, Schedule, Trainer, TrainingSet};
 use host_train::formats::outputs::npy;
-use host_train::paper::datasets::{Images, Set, Sources, Split};
-use host_train::paper::{Net, Predictions};
+use host_train::paper::datasets::{ImageSet, ImageSplit, Images};
+use host_train::paper::{PaperNetwork, Predictions};
 use host_train::support::seed::{self, Purpose};
 use host_train::support::ui::Ui;
 use indicatif::ProgressBar;
@@ -27,11 +28,11 @@ const BATCH: usize = 64;
 const REPEATS: usize = 3;
 
 #[derive(Parser)]
-struct Args {
+struct TrainingBenchArgs {
     /// A Python that has torch and numpy
     python: PathBuf,
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
 }
 
 /// PyTorch, and the data as it reads them.
@@ -41,11 +42,13 @@ struct Peer<'a> {
 }
 
 fn main() -> Result<()> {
-    let args = Args::parse();
-    let images = args
-        .sources
-        .load(Set::FashionMnist, Split::Train, &Ui::terminal())?;
-    let (folder, cores) = (tempfile::tempdir()?, rayon::current_num_threads());
+    let args = TrainingBenchArgs::parse();
+    let images =
+        args.sources
+            .sources()
+            .load(ImageSet::FashionMnist, ImageSplit::Train, &Ui::terminal())?;
+    let folder = tempfile::tempdir()?;
+    let cores = rayon::current_num_threads();
     let peer = Peer::new(&args.python, &images, folder.path())?;
 
     println!("Samples a second on {cores} cores, the best of {REPEATS}:\n");
@@ -54,9 +57,12 @@ fn main() -> Result<()> {
          | Ratio to the best |"
     );
     println!("|---|---|---|---|---|---|");
-    for (net, name, steps) in [(Net::Mlp, "mlp", 800), (Net::Cnn, "cnn", 150)] {
+    for (net, name, steps) in [
+        (PaperNetwork::Mlp, "mlp", 800),
+        (PaperNetwork::Cnn, "cnn", 150),
+    ] {
         let mut best = [0.0_f64; 4];
-        // In turns, so that a busy moment hurts no one side.
+        // The sides take turns, so that a busy moment hurts no one side.
         for _ in 0..REPEATS {
             let seconds = [
                 ours(net, &images, cores, steps)?,
@@ -78,25 +84,26 @@ fn main() -> Result<()> {
 }
 
 /// The seconds in which `members` fresh networks take `steps` steps each.
-fn ours(net: Net, images: &Images, members: usize, steps: usize) -> Result<f64> {
+fn ours(net: PaperNetwork, images: &Images, members: usize, steps: usize) -> Result<f64> {
     let architecture = net
         .architecture(images.shape, images.labels.len())
         .context("no chain")?;
-    let lesson = TrainingSet {
+    let training_set = TrainingSet {
         inputs: images,
         classes: &images.classes,
         chosen: &images.spread(steps * BATCH),
     };
     ensure!(
-        lesson.chosen.len() == steps * BATCH,
+        training_set.chosen.len() == steps * BATCH,
         "there are too few images"
     );
-    let (start, schedule) = (Instant::now(), Schedule::plain(1, BATCH, Curve::Constant));
+    let start = Instant::now();
+    let schedule = Schedule::plain(1, BATCH, RateCurve::Constant);
     let trained = nn::each_member(members, &Device::Cpu, |member| {
         let random = &mut seed::stream(0, Purpose::Weights, member);
         let network = Network::random(&architecture, random, &Device::Cpu)?;
         Trainer::new(&network, schedule, member as u64, &Device::Cpu)?
-            .finish(lesson, &ProgressBar::hidden())?;
+            .finish(training_set, &ProgressBar::hidden())?;
         Ok(network)
     })?;
     let seconds = start.elapsed().as_secs_f64();
@@ -126,10 +133,8 @@ fn check_learnt(accuracy: f64) -> Result<()> {
 
 impl<'a> Peer<'a> {
     fn new(python: &'a Path, images: &Images, folder: &Path) -> Result<Self> {
-        let (files, count) = (
-            ["images.npy", "classes.npy"].map(|name| folder.join(name)),
-            images.classes.len(),
-        );
+        let files = ["images.npy", "classes.npy"].map(|name| folder.join(name));
+        let count = images.classes.len();
         let pixels = images
             .batch(&images.spread(count))?
             .flatten_all()?

@@ -7,8 +7,8 @@ use host_train::dataset::{Dataset, Form, Recording};
 use host_train::device::parity::Parity;
 use host_train::device::{self, Board, Firmware};
 use host_train::evaluate::infer;
+use host_train::fit::calibrate::target::Target;
 use host_train::formats::watch;
-use host_train::model::target::Target;
 use host_train::pipeline::{self, Settings};
 use host_train::support::ui::Ui;
 use rand::{RngExt, SeedableRng};
@@ -32,22 +32,25 @@ pub struct Subject {
     pub test: Dataset,
 }
 
-/// Trains the three, with `train`'s defaults.
-pub fn all() -> Result<[Subject; 3]> {
+/// The three models, trained with `train`'s defaults. A file in `demo` saves training the demo's.
+pub fn all(demo: Option<Vec<u8>>) -> Result<[Subject; 3]> {
     let watch = watch::load()?;
     Ok([
-        worn(DEMO, &watch)?,
-        worn(THREE_AXES, &accelerometer(&watch))?,
+        worn(DEMO, &watch, demo)?,
+        worn(THREE_AXES, &accelerometer(&watch), None)?,
         images()?,
     ])
 }
 
-fn worn(name: &'static str, data: &Dataset) -> Result<Subject> {
+fn worn(name: &'static str, data: &Dataset, trained: Option<Vec<u8>>) -> Result<Subject> {
     let side =
         |test| data.filter(|recording| watch::worn_by(recording, &watch::TEST_WEARERS) == test);
     Ok(Subject {
         name,
-        file: pipeline::run(&side(false), &Settings::default(), &Ui::default())?.model,
+        file: match trained {
+            Some(file) => file,
+            None => pipeline::train::fit(&side(false), &Settings::default(), &Ui::default())?.model,
+        },
         test: side(true),
     })
 }
@@ -66,14 +69,15 @@ fn accelerometer(watch: &Dataset) -> Dataset {
 /// The counts hardly depend on the weights, so one pass over noise serves. There are enough images
 /// for a guard of full size.
 fn images() -> Result<Subject> {
-    let (side, random) = (28, &mut ChaCha8Rng::seed_from_u64(0));
+    let side = 28;
+    let random = &mut ChaCha8Rng::seed_from_u64(0);
     let mut noise = |count: usize| {
         let image = |index: usize| {
             let pixels = (0..side * side).map(|_| f32::from(random.random::<u8>()));
             let label = (index % 10).to_string().into();
             let recording = Recording::item("noise".into(), index, Some(label), pixels.collect());
             Recording {
-                take: index,
+                session: index,
                 ..recording
             }
         };
@@ -95,7 +99,7 @@ fn images() -> Result<Subject> {
     };
     Ok(Subject {
         name: IMAGES,
-        file: pipeline::run(&noise(1400), &settings, &Ui::default())?.model,
+        file: pipeline::train::fit(&noise(1400), &settings, &Ui::default())?.model,
         test: noise(10),
     })
 }
@@ -103,7 +107,8 @@ fn images() -> Result<Subject> {
 impl Subject {
     /// Runs it on `board`, which must give the host's bits, and adds its figures to `table`.
     pub fn measure(&self, board: Board, table: &mut Table) -> Result<()> {
-        let (model, firmware) = (Model::parse(&self.file)?, Firmware::new(board));
+        let model = Model::parse(&self.file)?;
+        let firmware = Firmware::new(board);
         let link = firmware.link()?;
         let answers = device::replay(board, &link, &self.file, &model, &self.test, &Ui::default())?;
         let outcomes = infer::run(&model, &self.test)?;

@@ -1,9 +1,12 @@
 //! The baseline's operators, one call each.
 
-use super::probe::{self, Case, Logits};
+use super::probe::{self, LayerCase, Logits};
 use super::{Figure, Table};
 use anyhow::{Result, ensure};
-use credal_nostd::tooling::{self, Axis, DensePart, LayerPart, OutputRange, Rescale, Sweep};
+use credal_nostd::tooling::{
+    ConvAxis, ConvGeometry, MaxPool, OutputRange, OwnedConvolution, OwnedDense, OwnedDepthwise,
+    OwnedLayer, Rescale,
+};
 use credal_nostd::{CredalSet, LogitScale, Policy, Score, Verdict};
 use host_train::device::{Board, Firmware};
 use rand::{RngExt, SeedableRng};
@@ -17,19 +20,19 @@ pub const VERDICT: &str = "int8 logits to verdict";
 pub const FAST_VERDICT: &str = "int8 logits to verdict (opt-level 3)";
 
 /// An input's length, the kernel's, its stride and its padding.
-type Side = [usize; 4];
+type AxisSizes = [usize; 4];
 
-enum Shape {
+enum LayerShape {
     Dense(usize, usize),
     /// With its channels and filters.
-    Convolution([Side; 2], usize, usize),
-    Depthwise([Side; 2], usize),
-    MaxPool([Side; 2], usize),
+    Convolution([AxisSizes; 2], usize, usize),
+    Depthwise([AxisSizes; 2], usize),
+    MaxPool([AxisSizes; 2], usize),
 }
 
-const LAYERS: [(&str, Shape); 11] = {
-    use Shape::{Convolution, Dense, Depthwise, MaxPool};
-    const FLAT: Side = [1, 1, 1, 0];
+const LAYERS: [(&str, LayerShape); 11] = {
+    use LayerShape::{Convolution, Dense, Depthwise, MaxPool};
+    const FLAT: AxisSizes = [1, 1, 1, 0];
     [
         ("dense 784->64", Dense(784, 64)),
         ("dense 256->48", Dense(256, 48)),
@@ -68,13 +71,16 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     LAYERS.iter().map(|(name, _)| *name).chain([SOFTMAX])
 }
 
-/// Counts each on `board`, and the way from logits to a verdict.
+/// Counts the instructions of each layer on `board`, and of the way from logits to a verdict.
 pub fn measure(board: Board, table: &mut Table) -> Result<()> {
     let random = &mut ChaCha8Rng::seed_from_u64(0);
     let cases = Vec::from_iter(LAYERS.iter().map(|(_, shape)| case(shape, random)));
     for ((name, case), answer) in names().zip(&cases).zip(probe::layers(board, &cases)?) {
-        let expected = case.layers[0].run(&case.input);
-        ensure!(answer.outputs == expected, "{name} is wrong on {board:?}");
+        let expected = case.host_outputs();
+        ensure!(
+            Some(answer.outputs) == expected,
+            "{name} is wrong on {board:?}"
+        );
         table.put(board, name, Figure::Instructions, answer.instructions);
     }
     // Random members disagree, which is the longest way to a verdict. Members that are alike do not.
@@ -122,61 +128,65 @@ fn accepted(logits: &Logits) -> u64 {
     }
 }
 
-fn case(shape: &Shape, random: &mut ChaCha8Rng) -> Case {
-    let fill = -11;
+fn case(shape: &LayerShape, random: &mut ChaCha8Rng) -> LayerCase {
+    let pad_value = -11;
     let (inputs, layer) = match *shape {
-        Shape::Dense(inputs, outputs) => (inputs, LayerPart::Dense(dense(inputs, outputs, random))),
-        Shape::Convolution(sides, channels, filters) => {
-            let sweep = sweep(sides, channels);
-            let filters = dense(sweep.patch_len(), filters, random);
-            let layer = LayerPart::Convolution {
-                sweep,
-                fill,
+        LayerShape::Dense(inputs, outputs) => {
+            (inputs, OwnedLayer::Dense(dense(inputs, outputs, random)))
+        }
+        LayerShape::Convolution(sides, channels, filters) => {
+            let geometry = geometry(sides, channels);
+            let filters = dense(geometry.patch_len(), filters, random);
+            let layer = OwnedConvolution {
+                geometry,
+                pad_value,
                 filters,
-            };
-            (sweep.inputs(), layer)
+            }
+            .into();
+            (geometry.inputs(), layer)
         }
-        Shape::Depthwise(sides, channels) => {
-            let sweep = sweep(sides, channels);
-            let layer = LayerPart::Depthwise {
-                sweep,
-                fill,
-                weights: values(sweep.patch_len(), random),
-                scales: scales(sweep.patch_len() / channels, channels, random),
+        LayerShape::Depthwise(sides, channels) => {
+            let geometry = geometry(sides, channels);
+            let layer = OwnedDepthwise {
+                geometry,
+                pad_value,
+                weights: values(geometry.patch_len(), random),
+                scales: scales(geometry.patch_len() / channels, channels, random),
                 range: range(),
-            };
-            (sweep.inputs(), layer)
+            }
+            .into();
+            (geometry.inputs(), layer)
         }
-        Shape::MaxPool(sides, channels) => {
-            let sweep = sweep(sides, channels);
-            (sweep.inputs(), LayerPart::MaxPool(sweep))
+        LayerShape::MaxPool(sides, channels) => {
+            let geometry = geometry(sides, channels);
+            (geometry.inputs(), MaxPool(geometry).into())
         }
     };
-    Case {
+    LayerCase {
         layers: vec![layer],
         input: values(inputs, random),
         misalignment: 0,
     }
 }
 
-fn sweep(sides: [Side; 2], channels: usize) -> Sweep {
-    let [rows, columns] = sides.map(|[inputs, size, stride, padding]| Axis {
+fn geometry(sides: [AxisSizes; 2], channels: usize) -> ConvGeometry {
+    let [rows, columns] = sides.map(|[inputs, size, stride, padding]| ConvAxis {
         inputs,
         outputs: (inputs + 2 * padding - size) / stride + 1,
         size,
         stride,
         padding,
     });
-    Sweep {
+    ConvGeometry {
         rows,
         columns,
         channels,
     }
 }
 
-fn dense(inputs: usize, outputs: usize, random: &mut ChaCha8Rng) -> DensePart {
+fn dense(inputs: usize, outputs: usize, random: &mut ChaCha8Rng) -> OwnedDense {
     let rows = Vec::from_iter((0..outputs).map(|_| values(inputs, random)));
-    DensePart::new(&rows, scales(inputs, outputs, random), range())
+    OwnedDense::new(&rows, &scales(inputs, outputs, random), range())
 }
 
 fn values(count: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
@@ -189,7 +199,7 @@ fn values(count: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
 fn scales(terms: usize, outputs: usize, random: &mut ChaCha8Rng) -> Vec<Rescale> {
     let scale = |_| {
         let factor = random.random_range(0.005..0.015) / (terms as f64).sqrt();
-        tooling::rescale(random.random_range(-5000..5000), factor)
+        Rescale::new(random.random_range(-5000..5000), factor)
     };
     (0..outputs).map(scale).collect()
 }

@@ -1,23 +1,32 @@
 //! The host's side of the firmware's `layers` and `verdict` examples.
 
 use anyhow::{Context, Result, ensure};
-use credal_nostd::tooling::{self, LayerPart, padded};
+use credal_nostd::tooling::{self, GraphRunner, OwnedGraph, OwnedLayer, TensorId, padded};
 use host_train::device::qemu::Emulation;
 use host_train::device::{Board, Firmware};
 use indicatif::ProgressBar;
 
 /// Layers, and an input for them.
 #[derive(Clone, Debug)]
-pub struct Case {
+pub struct LayerCase {
     /// Each feeds the next.
-    pub layers: Vec<LayerPart>,
+    pub layers: Vec<OwnedLayer>,
     /// The first one's input.
     pub input: Vec<i8>,
     /// The records' distance from a multiple of four.
     pub misalignment: usize,
 }
 
-/// What a device made of a [`Case`].
+impl LayerCase {
+    /// The last layer's outputs on the host; `None` if the layers do not fit together.
+    pub fn host_outputs(&self) -> Option<Vec<i8>> {
+        let mut graph = OwnedGraph::default();
+        let output = graph.push_chain(self.layers.clone(), TensorId::FEATURES);
+        GraphRunner::new(&graph)?.tensor(output, &self.input, None)
+    }
+}
+
+/// What a device made of a [`LayerCase`].
 #[derive(Debug)]
 pub struct Answer {
     /// Of the whole call, from reading the records to the last output.
@@ -27,7 +36,7 @@ pub struct Answer {
 }
 
 /// Runs `cases` on `board`. Together they must fit its flash.
-pub fn layers(board: Board, cases: &[Case]) -> Result<Vec<Answer>> {
+pub fn layers(board: Board, cases: &[LayerCase]) -> Result<Vec<Answer>> {
     let mut flash = Vec::new();
     for case in cases {
         let records = tooling::records(&case.layers);

@@ -1,4 +1,4 @@
-//! The answer of both ways in.
+//! The decision that a classifier, a seam or a set of logits gives.
 
 use core::ffi::c_char;
 use credal_nostd::{Decision, Reason, Verdict};
@@ -8,7 +8,7 @@ pub type credal_verdict = u32;
 
 /// There is no decision: the window is not full, or the call failed.
 pub const CREDAL_PENDING: credal_verdict = 0;
-/// Act on the class.
+/// The class is accepted, and can be acted on.
 pub const CREDAL_ACCEPT: credal_verdict = 1;
 /// A channel is stuck or saturated. Check the sensor.
 pub const CREDAL_BAD_INPUT: credal_verdict = 2;
@@ -23,41 +23,49 @@ pub const CREDAL_AMBIGUOUS: credal_verdict = 5;
 #[repr(C)]
 #[derive(Default)]
 pub struct credal_decision {
-    /// What to do.
+    /// Whether to accept or to abstain, and why.
     pub verdict: credal_verdict,
     /// The index of the accepted class, or of the best guess.
     pub best_class: u32,
-    /// Epistemic uncertainty.
+    /// Epistemic uncertainty: how far the members disagree.
     pub eu: u32,
-    /// Upper aleatoric uncertainty.
+    /// Upper aleatoric uncertainty: that of the least sure member.
     pub au_upper: u32,
     /// The distance from the training data; 0 for a set of logits.
     pub novelty: u32,
 }
 
+/// The C verdict for a reason to abstain, if it has one.
+const fn reason_code(reason: Reason) -> Option<credal_verdict> {
+    match reason {
+        Reason::BadInput => Some(CREDAL_BAD_INPUT),
+        Reason::Unfamiliar => Some(CREDAL_UNFAMILIAR),
+        Reason::Disagreement => Some(CREDAL_DISAGREEMENT),
+        Reason::Ambiguous => Some(CREDAL_AMBIGUOUS),
+        _ => None,
+    }
+}
+
+// The build fails if the library gains a reason that C cannot name.
+const _: () = {
+    let mut reasons = Reason::ALL;
+    while let [reason, rest @ ..] = reasons {
+        assert!(reason_code(*reason).is_some(), "a reason has no C verdict");
+        reasons = rest;
+    }
+};
+
 impl From<Decision> for credal_decision {
-    fn from(
-        Decision {
-            verdict, scores, ..
-        }: Decision,
-    ) -> Self {
+    fn from(decision: Decision) -> Self {
+        let scores = decision.scores;
+        let code = match decision.verdict {
+            Verdict::Accept { .. } => Some(CREDAL_ACCEPT),
+            Verdict::Abstain { reason, .. } => reason_code(reason),
+            _ => None,
+        };
         Self {
-            verdict: match verdict {
-                Verdict::Accept { .. } => CREDAL_ACCEPT,
-                Verdict::Abstain {
-                    reason: Reason::Unfamiliar,
-                    ..
-                } => CREDAL_UNFAMILIAR,
-                Verdict::Abstain {
-                    reason: Reason::Disagreement,
-                    ..
-                } => CREDAL_DISAGREEMENT,
-                Verdict::Abstain {
-                    reason: Reason::Ambiguous,
-                    ..
-                } => CREDAL_AMBIGUOUS,
-                _ => CREDAL_BAD_INPUT,
-            },
+            // Every verdict has a code. The fallback is one that no caller acts on.
+            verdict: code.unwrap_or(CREDAL_BAD_INPUT),
             best_class: scores.class as u32,
             eu: scores.epistemic.to_bits(),
             au_upper: scores.aleatoric.to_bits(),

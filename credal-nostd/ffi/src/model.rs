@@ -1,6 +1,7 @@
 //! A model's bytes, and the optional code that it needs.
 
 use crate::pointer;
+use crate::state::STATE_BYTES;
 use crate::status::{self, CREDAL_ERROR_ARGUMENT, credal_status};
 use core::mem::MaybeUninit;
 use credal_nostd::{Model, Operator};
@@ -8,58 +9,37 @@ use credal_nostd::{Model, Operator};
 /// The code for one optional part of a model. Only those that a program names are linked.
 pub struct credal_operator(Operator);
 
-/// Convolution in one or two dimensions.
-#[unsafe(no_mangle)]
-pub static credal_convolution: credal_operator = credal_operator(Operator::CONVOLUTION);
-/// Depthwise convolution.
-#[unsafe(no_mangle)]
-pub static credal_depthwise: credal_operator = credal_operator(Operator::DEPTHWISE);
-/// Max pooling.
-#[unsafe(no_mangle)]
-pub static credal_max_pool: credal_operator = credal_operator(Operator::MAX_POOL);
-/// Average pooling.
-#[unsafe(no_mangle)]
-pub static credal_average_pool: credal_operator = credal_operator(Operator::AVERAGE_POOL);
-/// Spectral features.
-#[unsafe(no_mangle)]
-pub static credal_spectrum: credal_operator = credal_operator(Operator::SPECTRUM);
-/// The samples themselves as features, or their levels.
-#[unsafe(no_mangle)]
-pub static credal_samples: credal_operator = credal_operator(Operator::SAMPLES);
-/// A log-mel spectrogram.
-#[unsafe(no_mangle)]
-pub static credal_mel: credal_operator = credal_operator(Operator::MEL);
-/// The mean over a whole image or window, in an imported member.
-#[unsafe(no_mangle)]
-pub static credal_mean: credal_operator = credal_operator(Operator::MEAN);
-/// The input of an imported member.
-#[unsafe(no_mangle)]
-pub static credal_lookup: credal_operator = credal_operator(Operator::LOOKUP);
-/// A policy in any loss but the zero-one.
-#[unsafe(no_mangle)]
-pub static credal_losses: credal_operator = credal_operator(Operator::LOSSES);
+/// Exports each operator under its C symbol. cbindgen does not expand macros, so the test that writes
+/// the header adds their declarations.
+macro_rules! export_operators {
+    ($($constant:ident $symbol:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        static $symbol: credal_operator = credal_operator(Operator::$constant);
+    )*};
+}
+credal_nostd::for_each_operator!(export_operators);
 
 /// A model, as `host-train export --format c` writes it.
 #[repr(C)]
 pub struct credal_model {
     /// The model file. Any address works; a multiple of four is faster.
     pub bytes: *const u8,
-    /// Its length, or more.
+    /// The number of readable bytes there: the file's length or more.
     pub length: usize,
-    /// The operators that it needs, each once, and then a null pointer.
+    /// The operators that the model needs, each once, and then a null pointer.
     pub operators: *const *const credal_operator,
 }
 
-/// What a model takes and gives.
+/// A model's sizes and checksum.
 #[repr(C)]
 pub struct credal_model_info {
-    /// The memory that a classifier or a seam of it needs.
+    /// The bytes of memory that a classifier or a seam of the model needs.
     pub classifier_bytes: usize,
-    /// The values in a sample.
+    /// The number of values in a sample.
     pub channels: usize,
-    /// The samples in a window.
+    /// The number of samples in a window.
     pub window: usize,
-    /// The samples from one decision to the next.
+    /// The number of samples from one decision to the next.
     pub hop: usize,
     /// The number of classes.
     pub classes: usize,
@@ -67,34 +47,30 @@ pub struct credal_model_info {
     pub checksum: u32,
 }
 
-/// What a classifier or a seam needs beside its model's scratch memory, on a 32-bit core.
-pub const CREDAL_STATE_BYTES: usize = 640;
-
-/// A place for each operator that there is.
+/// Storage for a model's list of operators, which is at most all of them.
 pub(crate) type Operators = [MaybeUninit<Operator>; Operator::ALL.len()];
 
 impl credal_model {
-    /// Checks the model, which keeps its operators in `places`. Its bytes must outlive `'a`.
+    /// Checks the model, and copies its operators to `storage`. The model's bytes must outlive `'a`.
     pub(crate) unsafe fn parse<'a>(
         &self,
-        places: &'a mut Operators,
+        storage: &'a mut Operators,
     ) -> Result<Model<'a>, credal_status> {
         let mut count = 0;
-        // SAFETY: the list ends in a null pointer, the others name the statics above, and `bytes`
-        // has `length` bytes. The first `count` places are written before they are read.
-        let (bytes, operators) = unsafe {
-            while let Some(operator) = pointer::one(self.operators.wrapping_add(count))?.as_ref() {
-                places
-                    .get_mut(count)
-                    .ok_or(CREDAL_ERROR_ARGUMENT)?
-                    .write(operator.0);
-                count += 1;
-            }
-            (
-                pointer::slice(self.bytes, self.length)?,
-                pointer::slice(places.as_ptr().cast(), count)?,
-            )
-        };
+        while let Some(operator) =
+            // SAFETY: the list ends in a null pointer, and its other entries name the statics above.
+            unsafe { pointer::one(self.operators.wrapping_add(count))?.as_ref() }
+        {
+            storage
+                .get_mut(count)
+                .ok_or(CREDAL_ERROR_ARGUMENT)?
+                .write(operator.0);
+            count += 1;
+        }
+        // SAFETY: the caller promises that `bytes` has `length` bytes.
+        let bytes = unsafe { pointer::slice(self.bytes, self.length)? };
+        // SAFETY: the loop above wrote the first `count` elements.
+        let operators = unsafe { pointer::slice(storage.as_ptr().cast(), count)? };
         Model::parse_with(bytes, operators).map_err(status::code)
     }
 }
@@ -107,15 +83,12 @@ pub unsafe extern "C" fn credal_model_inspect(
 ) -> credal_status {
     status::of(|| {
         let mut operators = [MaybeUninit::uninit(); _];
-        // SAFETY: the caller's pointers are what they claim.
-        let (model, info) = unsafe {
-            (
-                pointer::one(model)?.parse(&mut operators)?,
-                pointer::out(info)?,
-            )
-        };
+        // SAFETY: the caller passes a valid `model`.
+        let model = unsafe { pointer::one(model)?.parse(&mut operators)? };
+        // SAFETY: the caller passes a valid `info`.
+        let info = unsafe { pointer::out(info)? };
         info.write(credal_model_info {
-            classifier_bytes: CREDAL_STATE_BYTES + model.scratch_bytes(),
+            classifier_bytes: STATE_BYTES + model.scratch_bytes(),
             channels: model.channels(),
             window: model.window(),
             hop: model.hop(),

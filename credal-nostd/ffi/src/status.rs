@@ -1,4 +1,4 @@
-//! What every function returns.
+//! The status codes that the functions return.
 
 use core::ffi::c_char;
 use credal_nostd::{Error, ModelError};
@@ -6,7 +6,7 @@ use credal_nostd::{Error, ModelError};
 /// CREDAL_OK, or a negative error. Later releases may add errors.
 pub type credal_status = i32;
 
-/// The call did its work.
+/// The call succeeded.
 pub const CREDAL_OK: credal_status = 0;
 /// A pointer is null.
 pub const CREDAL_ERROR_NULL: credal_status = -1;
@@ -30,31 +30,48 @@ pub const CREDAL_ERROR_MODEL_KIND: credal_status = -9;
 pub const CREDAL_ERROR_NO_INPUT: credal_status = -10;
 /// A seam's next window would be full while its last input still waits. The sample was not taken.
 pub const CREDAL_ERROR_OVERRUN: credal_status = -11;
+/// A checked model did not run: its memory or its classifier's was overwritten, or the library has
+/// a bug.
+pub const CREDAL_ERROR_INTERNAL: credal_status = -12;
 
-/// Runs the body of a function.
+/// Runs the body of an exported function, and turns its result into a status.
 #[inline]
 pub(crate) fn of(body: impl FnOnce() -> Result<(), credal_status>) -> credal_status {
     body().err().unwrap_or(CREDAL_OK)
 }
 
+/// The status for one of the library's errors.
 pub(crate) fn code(error: impl Into<Error>) -> credal_status {
     match error.into() {
         Error::ScratchTooSmall { .. } | Error::Full => CREDAL_ERROR_SHORT,
         Error::WrongLength { expected, found } if found < expected => CREDAL_ERROR_SHORT,
         Error::WrongKindOfModel => CREDAL_ERROR_MODEL_KIND,
         Error::Overrun => CREDAL_ERROR_OVERRUN,
+        Error::Internal => CREDAL_ERROR_INTERNAL,
         Error::NoInput => CREDAL_ERROR_NO_INPUT,
         Error::NotFinite | Error::Negative | Error::NotNormalised => CREDAL_ERROR_VALUE,
-        Error::Model(ModelError::Newer { .. } | ModelError::Unsupported { .. }) => {
-            CREDAL_ERROR_MODEL_NEWER
-        }
-        Error::Model(ModelError::NotLinked { .. }) => CREDAL_ERROR_OPERATOR,
-        Error::Model(_) => CREDAL_ERROR_MODEL,
+        Error::WrongLength { .. }
+        | Error::Empty
+        | Error::OutOfRange
+        | Error::TooManyClasses { .. } => CREDAL_ERROR_ARGUMENT,
+        Error::Model(error) => model_code(error),
         _ => CREDAL_ERROR_ARGUMENT,
     }
 }
 
-/// A status in words.
+fn model_code(error: ModelError) -> credal_status {
+    match error {
+        ModelError::Newer { .. } | ModelError::Unsupported { .. } => CREDAL_ERROR_MODEL_NEWER,
+        ModelError::NotLinked { .. } => CREDAL_ERROR_OPERATOR,
+        ModelError::NotAModel
+        | ModelError::Truncated
+        | ModelError::Damaged
+        | ModelError::Invalid { .. } => CREDAL_ERROR_MODEL,
+        _ => CREDAL_ERROR_MODEL,
+    }
+}
+
+/// Describes a status in words.
 #[unsafe(no_mangle)]
 pub extern "C" fn credal_status_text(status: credal_status) -> *const c_char {
     let text = match status {
@@ -70,6 +87,7 @@ pub extern "C" fn credal_status_text(status: credal_status) -> *const c_char {
         CREDAL_ERROR_MODEL_KIND => c"a classifier needs networks, and a seam none",
         CREDAL_ERROR_NO_INPUT => c"no input waits for its outputs",
         CREDAL_ERROR_OVERRUN => c"the last input still waits for its outputs",
+        CREDAL_ERROR_INTERNAL => c"a checked model did not run",
         _ => c"unknown status",
     };
     text.as_ptr()

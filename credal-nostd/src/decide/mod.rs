@@ -1,13 +1,9 @@
 //! From scores to a verdict.
 
-mod guard;
 mod policy;
+mod record;
 mod verdict;
-mod whitening;
 
-#[cfg(feature = "tooling")]
-pub use guard::direction;
-pub use guard::{Guard, GuardInput};
 pub use policy::{Limit, Policy, StrictLimits};
+pub use record::{POLICY_TAG, STRICT_TAG};
 pub use verdict::{Decision, Reason, Scores, Verdict};
-pub use whitening::Whitening;

@@ -1,4 +1,4 @@
-//! What the classifier answers.
+//! The classifier's answer: a verdict and the scores behind it.
 
 use crate::measure::{Credal, Storage};
 use crate::{Error, Score};
@@ -7,18 +7,17 @@ use core::fmt;
 /// Accept a class, or abstain and say why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Verdict {
     /// Act on this class.
     Accept {
-        /// The class's index.
+        /// The index of the accepted class.
         class: usize,
     },
     /// Do not act on this input.
     #[non_exhaustive]
     Abstain {
-        /// The first test that failed.
+        /// The first of the policy's checks that failed.
         reason: Reason,
         /// The class that would have been accepted.
         best_guess: usize,
@@ -28,7 +27,6 @@ pub enum Verdict {
 /// Why the classifier abstains, in the order that the reasons are tested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Reason {
     /// A channel is stuck or saturated as it never was in training. Check the sensor.
@@ -50,7 +48,7 @@ impl Reason {
         Self::Ambiguous,
     ];
 
-    /// `bad-input`, `unfamiliar`, `disagreement` or `ambiguous`.
+    /// The reason's name: `bad-input`, `unfamiliar`, `disagreement` or `ambiguous`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::BadInput => "bad-input",
@@ -62,7 +60,7 @@ impl Reason {
 }
 
 impl Verdict {
-    /// `accept`, or the [name](Reason::name) of the reason to abstain.
+    /// The verdict's name: `accept`, or the [name](Reason::name) of the reason to abstain.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Accept { .. } => "accept",
@@ -77,10 +75,9 @@ impl fmt::Display for Reason {
     }
 }
 
-/// All that a [`Policy`](crate::Policy) looks at.
+/// The values that a [`Policy`](crate::Policy) decides on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Scores {
     /// The class with the highest mean probability.
@@ -103,7 +100,7 @@ impl Scores {
             .then_some((self.epistemic, self.aleatoric, self.novelty))
     }
 
-    /// Those of a zero-one policy, which link no other loss.
+    /// The scores under the zero-one loss. Calling this links the code of no other loss.
     #[inline]
     pub(crate) fn zero_one<S: Storage>(set: &Credal<S>) -> Result<Self, Error> {
         let (epistemic, aleatoric) = set.zero_one()?;
@@ -116,7 +113,7 @@ impl Scores {
         })
     }
 
-    /// The same scores with a novelty that you measured yourself. NaN makes them bad input.
+    /// Returns these scores with a novelty that you measured yourself. NaN makes them bad input.
     #[must_use]
     pub const fn with_novelty(self, novelty: f32) -> Self {
         Self {
@@ -130,11 +127,10 @@ impl Scores {
 /// A window's verdict, and the scores behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "link", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Decision {
-    /// What to do.
+    /// Whether to accept or to abstain.
     pub verdict: Verdict,
-    /// Why.
+    /// The scores that the verdict was based on.
     pub scores: Scores,
 }

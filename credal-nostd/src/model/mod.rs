@@ -1,17 +1,17 @@
 //! The `.credal` model file: checked once, then borrowed in place.
 
-pub(crate) mod format;
-pub(crate) mod layers;
-mod member;
-mod operator;
+mod borrowed;
+pub mod features;
+mod format;
+mod input;
+#[cfg(feature = "tooling")]
+pub mod inspect;
+mod members;
+#[cfg(feature = "tooling")]
+pub mod owned;
 mod parse;
-pub(crate) mod reader;
-mod records;
 mod scratch;
 
-#[cfg(feature = "probe")]
-pub use member::Layers;
-pub use operator::Operator;
-pub use parse::Model;
+pub use borrowed::Model;
 #[cfg(feature = "tooling")]
-pub use scratch::Plan;
+pub use {format::reseal, members::Outside, scratch::ScratchPlan};

@@ -6,21 +6,21 @@ use zerocopy::{FromBytes, transmute_mut};
 
 /// The bytes of each part of the scratch memory.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
-    /// The samples.
+pub struct ScratchPlan {
+    /// The window's samples.
     pub window: usize,
     /// The members' input.
     pub features: usize,
-    /// Their outputs.
+    /// The members' outputs.
     pub logits: usize,
     /// The credal set.
     pub set: usize,
-    /// Shared by the features' FFT, each layer and the guard, and as long as the hungriest needs.
+    /// The memory that the features' FFT, the layers and the guard use in turn.
     pub arena: usize,
 }
 
-/// The buffers of a [`Plan`].
-pub struct Buffers<'a> {
+/// The buffers of a [`ScratchPlan`].
+pub struct ScratchBuffers<'a> {
     pub set: &'a mut [u32],
     pub arena: &'a mut [i32],
     pub features: &'a mut [i8],
@@ -28,8 +28,8 @@ pub struct Buffers<'a> {
     pub logits: &'a mut [i16],
 }
 
-impl Plan {
-    /// Enough at any alignment.
+impl ScratchPlan {
+    /// The bytes of all the parts, with enough to spare for any alignment.
     pub fn bytes(&self) -> usize {
         let halves = self.window + self.logits;
         self.set + self.arena + padded(self.features) + halves + (align_of::<u32>() - 1)
@@ -37,14 +37,14 @@ impl Plan {
 
     /// Fails if `scratch` is shorter than [`bytes`](Self::bytes), however it is aligned.
     #[inline]
-    pub(crate) fn divide<'a>(&self, scratch: &'a mut [u8]) -> Result<Buffers<'a>, Error> {
+    pub(crate) fn divide<'a>(&self, scratch: &'a mut [u8]) -> Result<ScratchBuffers<'a>, Error> {
         let needed = self.bytes();
         self.buffers(scratch)
             .ok_or(Error::ScratchTooSmall { needed })
     }
 
     #[inline]
-    fn buffers<'a>(&self, scratch: &'a mut [u8]) -> Option<Buffers<'a>> {
+    fn buffers<'a>(&self, scratch: &'a mut [u8]) -> Option<ScratchBuffers<'a>> {
         let slack = scratch.as_ptr().addr().wrapping_neg() % align_of::<u32>();
         let free = scratch.get_mut(slack..self.bytes())?;
         let words = (self.set + self.arena + padded(self.features)) / 4;
@@ -54,7 +54,7 @@ impl Plan {
         let (window, logits) = halves.split_at_mut_checked(self.window / 2)?;
         let set = words.split_off_mut(..self.set / 4)?;
         let arena = words.split_off_mut(..self.arena / 4)?;
-        Some(Buffers {
+        Some(ScratchBuffers {
             set,
             arena: transmute_mut!(arena),
             features: transmute_mut!(words),

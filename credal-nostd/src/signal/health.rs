@@ -10,7 +10,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 pub struct HealthLimits {
     /// The smallest sample that is not a fault.
     pub min: I16,
-    /// The largest.
+    /// The largest sample that is not a fault.
     pub max: I16,
     /// The channel *moves* when its range is above this.
     pub still_range: U16,
@@ -36,14 +36,14 @@ impl HealthLimits {
 }
 
 /// Holds a window's channels against their limits, one after another.
-pub struct Checkup<'a> {
+pub struct HealthCheck<'a> {
     limits: core::slice::Iter<'a, HealthLimits>,
     faulty: bool,
     some_move: bool,
     some_rest: bool,
 }
 
-impl<'a> Checkup<'a> {
+impl<'a> HealthCheck<'a> {
     #[inline]
     pub fn new(limits: &'a [HealthLimits]) -> Self {
         Self {
@@ -58,7 +58,8 @@ impl<'a> Checkup<'a> {
     pub fn measure(&mut self, samples: &[i16]) -> Levels {
         let levels = kernel::levels(samples);
         if let Some(limits) = self.limits.next() {
-            let (min, max) = (levels.min as i16, levels.max as i16);
+            let min = levels.min as i16;
+            let max = levels.max as i16;
             let moves = max.abs_diff(min) > limits.still_range.get();
             let rests = min == max && !limits.allows(HealthLimits::MAY_BE_FLAT);
             self.faulty |= (moves && is_held(samples, min, max, limits.max_held.get().into()))
@@ -71,7 +72,7 @@ impl<'a> Checkup<'a> {
         levels
     }
 
-    /// Whether all so far are within their limits.
+    /// Whether all the channels so far are within their limits.
     #[inline]
     pub fn is_healthy(&self) -> bool {
         !(self.faulty || (self.some_move && self.some_rest))
@@ -116,11 +117,11 @@ mod tests {
             flags: flags.into(),
         };
         let limits = [limits; 2];
-        let mut checkup = Checkup::new(&limits);
+        let mut check = HealthCheck::new(&limits);
         channels
             .iter()
-            .for_each(|samples| _ = checkup.measure(samples));
-        checkup.is_healthy()
+            .for_each(|samples| _ = check.measure(samples));
+        check.is_healthy()
     }
 
     #[test]

@@ -1,60 +1,116 @@
 //! A log-mel spectrogram: the power of short, tapered frames under overlapping triangles.
 
-use super::{Spectrum, Window};
+use super::spectrum::Spectrum;
+use super::{FeatureKind, FeatureSizes, HealthCheck, Window, WindowShape};
 use crate::fixed::log2;
-use crate::kernel::{self, Pair};
+use crate::kernel::{self, LANES, Pair};
+use crate::record::{Reader, Tag, file_layout, limits, size};
 use crate::rows::rows_mut;
+use zerocopy::little_endian::U16;
 use zerocopy::{transmute_mut, transmute_ref};
 
-/// The frames of a window, and their bands.
-#[derive(Clone, Copy)]
+/// The most samples in a frame of a log-mel spectrogram.
+pub const LONGEST_MEL_FRAME: usize = 4096;
+
+file_layout! {
+    /// The start of the record. The spectrum's tables follow, and then the scales of one frame.
+    struct MelHeader {
+        frame: U16,
+        frames: U16,
+        stride: U16,
+        bands: U16,
+    }
+}
+
+/// Each channel's log₂ band powers in Q20, for each short frame in turn.
 pub struct Mel<'a> {
-    /// Of one frame. Its band ends are the triangles' corners after the first, which is bin 1: each
-    /// triangle has its feet at its neighbours' peaks.
-    pub spectrum: Spectrum<'a>,
-    /// How many a window has.
-    pub frames: u16,
+    channels: usize,
+    /// The spectrum of one frame. Its band ends are the triangles' corners after the first, which is
+    /// bin 1: each triangle has its feet at its neighbours' peaks.
+    spectrum: Spectrum<'a>,
+    /// The frames in a window.
+    frames: usize,
     /// The samples from one frame's start to the next's.
-    pub stride: u16,
+    stride: usize,
+}
+
+impl<'a> FeatureKind<'a> for Mel<'a> {
+    const TAG: Tag = *b"MELS";
+
+    fn read(record: &mut Reader<'a>, shape: WindowShape) -> Option<Self> {
+        let header: &MelHeader = record.value()?;
+        let frame = size(header.frame, LONGEST_MEL_FRAME)?;
+        let bands = size(header.bands, LONGEST_MEL_FRAME)?;
+        let mel = Self {
+            channels: shape.channels,
+            spectrum: Spectrum::read(record, frame, bands + 1)?,
+            frames: header.frames.into(),
+            stride: header.stride.into(),
+        };
+        let last_start = mel.frames.checked_sub(1)? * mel.stride;
+        let is_valid = frame.is_power_of_two()
+            && bands.is_multiple_of(LANES)
+            && last_start + frame <= shape.length
+            && (bands * shape.channels).saturating_mul(mel.frames) <= limits::ACTIVATIONS;
+        is_valid.then_some(mel)
+    }
+
+    fn is_valid(&self) -> bool {
+        self.spectrum.is_valid()
+    }
+
+    fn sizes(&self) -> FeatureSizes {
+        let per_frame = self.channels * self.bands();
+        FeatureSizes {
+            features: self.frames * per_frame,
+            scales: per_frame,
+            scratch_words: per_frame + self.frame(),
+        }
+    }
+
+    #[cfg(feature = "tooling")]
+    fn name(&self) -> &'static str {
+        "mel"
+    }
+
+    fn extract(
+        &self,
+        window: Window<'_>,
+        health: &mut HealthCheck<'_>,
+        scratch: &mut [i32],
+        mut emit: impl FnMut(&[i32]) -> Option<()>,
+    ) -> Option<()> {
+        for samples in window.channels() {
+            health.measure(samples);
+        }
+        let (tapered, rest) = scratch.split_at_mut_checked(self.frame() / 2)?;
+        let (bins, powers) = rest.split_at_mut_checked(self.frame() / 2)?;
+        let tapered: &mut [i16] = transmute_mut!(tapered);
+        let bins: &mut [Pair] = transmute_mut!(bins);
+        for frame in 0..self.frames {
+            for (samples, powers) in window.channels().zip(rows_mut(powers, self.bands())) {
+                self.taper(samples.get(frame * self.stride..)?, tapered);
+                let log_gain = self.spectrum.bins(tapered, kernel::levels(tapered), bins)?;
+                self.filter(bins, log_gain, powers)?;
+            }
+            emit(powers)?;
+        }
+        Some(())
+    }
 }
 
 impl Mel<'_> {
-    /// The most samples in a frame.
-    pub const LONGEST_FRAME: usize = 4096;
-
     /// The samples in a frame.
-    pub fn frame(&self) -> usize {
+    fn frame(&self) -> usize {
         2 * self.spectrum.twiddles.len()
     }
 
     /// The bands of a channel.
-    pub fn bands(&self) -> usize {
+    fn bands(&self) -> usize {
         self.spectrum.band_ends.len().wrapping_sub(1)
     }
 
-    /// Hands over each frame's log₂ band powers in Q20, channel after channel.
-    pub(crate) fn each_frame(
-        &self,
-        window: Window<'_>,
-        work: &mut [i32],
-        mut take: impl FnMut(&[i32]) -> Option<()>,
-    ) -> Option<()> {
-        let (tapered, rest) = work.split_at_mut_checked(self.frame() / 2)?;
-        let (bins, powers) = rest.split_at_mut_checked(self.frame() / 2)?;
-        let (tapered, bins): (&mut [i16], &mut [Pair]) =
-            (transmute_mut!(tapered), transmute_mut!(bins));
-        for frame in 0..usize::from(self.frames) {
-            for (samples, powers) in window.channels().zip(rows_mut(powers, self.bands())) {
-                self.taper(samples.get(frame * usize::from(self.stride)..)?, tapered);
-                let log_gain = self.spectrum.bins(tapered, kernel::levels(tapered), bins)?;
-                self.filter(bins, log_gain, powers)?;
-            }
-            take(powers)?;
-        }
-        Some(())
-    }
-
-    /// Hann's taper, (1 − cos) / 2. The twiddles hold half a turn of the cosine.
+    /// Applies Hann's taper, (1 − cos) / 2. The twiddles hold half a turn of the cosine.
     fn taper(&self, samples: &[i16], tapered: &mut [i16]) {
         let cosines = self
             .spectrum
@@ -62,22 +118,26 @@ impl Mel<'_> {
             .iter()
             .map(|[cos, _]| i32::from(cos.get()));
         let turn = cosines.clone().chain(cosines.map(|cos| -cos));
-        for ((place, &sample), cos) in tapered.iter_mut().zip(samples).zip(turn) {
+        for ((output, &sample), cos) in tapered.iter_mut().zip(samples).zip(turn) {
             let weight = ((1 << 15) - cos) >> 1;
-            *place = ((i32::from(sample) * weight + (1 << 14)) >> 15) as i16;
+            *output = ((i32::from(sample) * weight + (1 << 14)) >> 15) as i16;
         }
     }
 
-    /// The weights are whole numbers up to rise × fall, whose logarithm then comes off.
+    /// Sums the bins' powers under each triangle. The weights are whole numbers up to rise × fall,
+    /// whose logarithm is then subtracted.
     fn filter(&self, bins: &[Pair], log_gain: i32, powers: &mut [i32]) -> Option<()> {
         let mut corners = self
             .spectrum
             .band_ends
             .iter()
             .map(|end| usize::from(end.get()));
-        let (mut low, mut peak) = (1, corners.next()?);
+        let mut low = 1;
+        let mut peak = corners.next()?;
         for (power, high) in powers.iter_mut().zip(corners) {
-            let (rise, fall, mut sum) = (peak - low, high - peak, 0_u64);
+            let rise = peak - low;
+            let fall = high - peak;
+            let mut sum = 0_u64;
             let parts: &[i16] = transmute_ref!(bins.get(low..high)?);
             for (parts, bin) in parts.as_chunks::<2>().0.iter().zip(low..) {
                 let [re, im] = parts.map(|part| u32::from(part.unsigned_abs()).pow(2));
@@ -88,5 +148,35 @@ impl Mel<'_> {
             (low, peak) = (peak, high);
         }
         Some(())
+    }
+}
+
+#[cfg(feature = "tooling")]
+impl super::FeatureSpec {
+    /// So many `bands`, evenly spaced in mels up to half of `hertz`, of frames that start `stride`
+    /// apart. `frame` is a power of two, within the window and at least four times the bands.
+    pub fn mel(window: usize, [frame, stride, bands]: [usize; 3], hertz: f64) -> Self {
+        use crate::record::{Writer, to_u16};
+        // The mel scale is the logarithm of 700 Hz more than the frequency.
+        let knee = 700.0 * frame as f64 / hertz;
+        let lowest = 1.0 + knee;
+        let highest = (frame / 2) as f64 + knee;
+        let mut last = 1;
+        let corners = (1..=bands + 1).map(|corner| {
+            let share = corner as f64 / (bands + 1) as f64;
+            let bin = libm::round(lowest * libm::pow(highest / lowest, share) - knee);
+            last = (bin as u16).max(last + 1);
+            last
+        });
+        let parameters = Writer::collect(|out| {
+            out.put(&MelHeader {
+                frame: to_u16(frame),
+                frames: to_u16((window - frame) / stride + 1),
+                stride: to_u16(stride),
+                bands: to_u16(bands),
+            });
+            Spectrum::write(frame, corners, out);
+        });
+        super::feature_spec!(Mel, parameters)
     }
 }

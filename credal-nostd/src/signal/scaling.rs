@@ -16,6 +16,16 @@ pub struct Scaling {
 }
 
 impl Scaling {
+    /// The scaling under which a sample stands for `offset` + sample × `step`.
+    #[cfg(feature = "tooling")]
+    #[doc(hidden)]
+    pub fn new(step: f32, offset: f32) -> Self {
+        Self {
+            step: step.into(),
+            offset: offset.into(),
+        }
+    }
+
     /// The value of one count.
     pub fn step(&self) -> f32 {
         self.step.get()
@@ -46,7 +56,7 @@ pub fn sample(scaling: &Scaling, steps: &[F32], value: f32) -> Result<i16, Error
     if steps.is_empty() {
         return Ok(rounded(&scaling.step));
     }
-    // Each takes a share of the range, so that a fine step cannot crowd a coarse one out.
+    // Each step takes a share of the range, so that a fine step cannot crowd a coarse one out.
     let most = (i16::MAX as usize / steps.len()) as i16;
     Ok(steps
         .iter()

@@ -2,6 +2,7 @@
 
 use crate::fixed::{LOG_BITS, log2};
 use crate::kernel::{self, Levels, Pair, Twiddle};
+use crate::record::Reader;
 use zerocopy::little_endian::U16;
 use zerocopy::transmute_ref;
 
@@ -19,7 +20,34 @@ pub struct Spectrum<'a> {
     pub band_ends: &'a [U16],
 }
 
-impl Spectrum<'_> {
+impl<'a> Spectrum<'a> {
+    /// Reads the tables for an FFT of `length` samples and so many `bands`.
+    #[inline]
+    pub fn read(record: &mut Reader<'a>, length: usize, bands: usize) -> Option<Self> {
+        Some(Self {
+            twiddles: record.slice(length.next_power_of_two() / 2)?,
+            band_ends: record.slice(bands)?,
+        })
+    }
+
+    /// Writes the tables for an FFT of so many `points`.
+    #[cfg(feature = "tooling")]
+    pub fn write(
+        points: usize,
+        band_ends: impl IntoIterator<Item = u16>,
+        out: &mut crate::record::Writer,
+    ) {
+        for k in 0..points / 2 {
+            let (sin, cos) = libm::sincos(core::f64::consts::TAU * k as f64 / points as f64);
+            let twiddle: Twiddle =
+                [cos, sin].map(|value| (libm::round(value * 32768.0) as i16).into());
+            out.put(&twiddle);
+        }
+        for end in band_ends {
+            out.put(&U16::new(end));
+        }
+    }
+
     /// Whether the bands rise within the bins, and no twiddle is longer than rounding makes it. A
     /// longer one could overflow, and the cores differ in how.
     pub(crate) fn is_valid(&self) -> bool {
@@ -33,7 +61,7 @@ impl Spectrum<'_> {
 
     /// Gives each band's log₂ Σ|DFT|² in Q20, or 0 if less, for the samples less their mean.
     ///
-    /// `data` has one place for each twiddle.
+    /// `data` has one element for each twiddle.
     #[inline]
     pub(crate) fn log_powers(
         &self,
@@ -76,14 +104,16 @@ impl Spectrum<'_> {
     #[inline]
     fn transform(&self, data: &mut [Pair]) {
         first_stages(data);
-        let (mut span, mut stride) = (4, data.len() / 4);
+        let mut span = 4;
+        let mut stride = data.len() / 4;
         while stride > 1 {
             kernel::butterflies(data, span, self.twiddles, stride);
-            (span, stride) = (2 * span, stride / 2);
+            span *= 2;
+            stride /= 2;
         }
     }
 
-    /// From the transform of the even and odd samples to the real signal's bins, but for bin 0. The
+    /// Turns the transform of the even and odd samples into the real signal's bins, but for bin 0. The
     /// upper half comes out conjugated, which its power does not show.
     #[inline(never)]
     fn untangle(&self, data: &mut [Pair]) -> Option<()> {
@@ -122,7 +152,8 @@ fn load(samples: &[i16], mean: i32, peak_bits: u32, data: &mut [Pair]) {
 #[inline(never)]
 fn first_stages(data: &mut [Pair]) {
     for [a, b, c, d] in data.as_chunks_mut().0 {
-        let ((sum, rest), (other_sum, other_rest)) = (a.butterfly(*b), c.butterfly(*d));
+        let (sum, rest) = a.butterfly(*b);
+        let (other_sum, other_rest) = c.butterfly(*d);
         (*a, *c) = sum.butterfly(other_sum);
         (*b, *d) = rest.quarter_butterfly(other_rest);
     }

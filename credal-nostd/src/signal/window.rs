@@ -7,9 +7,9 @@ use zerocopy::transmute_mut;
 /// A full window. Each channel's samples lie together, oldest first.
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
-    /// Channel after channel.
+    /// The samples, channel after channel.
     pub samples: &'a [i16],
-    /// Samples in each channel.
+    /// The number of samples in each channel.
     pub length: usize,
 }
 
@@ -17,6 +17,23 @@ impl<'a> Window<'a> {
     pub(crate) fn channels(self) -> impl Iterator<Item = &'a [i16]> + Clone {
         rows(self.samples, self.length)
     }
+
+    #[cfg(feature = "tooling")]
+    pub(crate) fn shape(self) -> WindowShape {
+        WindowShape {
+            channels: self.channels().count(),
+            length: self.length,
+        }
+    }
+}
+
+/// The size of a window.
+#[derive(Clone, Copy, Debug)]
+pub struct WindowShape {
+    /// The number of values in a sample.
+    pub channels: usize,
+    /// The number of samples.
+    pub length: usize,
 }
 
 /// Collects samples into windows that start `hop` samples apart.
@@ -57,7 +74,10 @@ impl<'a> Stream<'a> {
             self.slide();
         }
         // A hop longer than the window passes over samples.
-        let (samples, length, remaining) = (&mut *self.samples, self.length, self.remaining);
+        let Self {
+            length, remaining, ..
+        } = *self;
+        let samples = &mut *self.samples;
         if let Some(mut at) = length.checked_sub(remaining) {
             for &value in values {
                 *samples.get_mut(at)? = value;
@@ -72,7 +92,7 @@ impl<'a> Stream<'a> {
     fn slide(&mut self) {
         self.remaining = self.hop;
         for channel in rows_mut(self.samples, self.length) {
-            // In pieces of a hop, which cannot overlap. `memmove` would take a kilobyte of flash.
+            // The copy goes in pieces of a hop, which cannot overlap. `memmove` would take a kilobyte of flash.
             let mut rest: &mut [i8] = transmute_mut!(channel);
             while let Some((old, new)) = rest.split_at_mut_checked(2 * self.hop) {
                 let len = old.len().min(new.len());

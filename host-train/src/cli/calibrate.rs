@@ -1,22 +1,16 @@
-//! `calibrate`.
+//! The flags of `calibrate`.
 
 use super::args::{self, ForceArgs, LimitArgs};
-use super::beside::{self, Saved};
 use super::columns::ColumnArgs;
-use super::output;
-use crate::dataset::Grouped;
-use crate::evaluate::infer;
+use super::{figures, output};
 use crate::export;
-use crate::fit::calibrate::PolicyFamily;
-use crate::formats::outputs::{Reader, Values};
-use crate::model::target::Target;
-use crate::pipeline::Budget;
-use crate::report::{ASSUMPTION, Calibration, Names, Page, TrainingReport};
+use crate::formats::outputs::{OutputReader, Values};
+use crate::pipeline::{outputs, recalibrate};
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
-use credal_nostd::{LogitScale, Model, Score, StrictLimits, tooling};
+use credal_nostd::LogitScale;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -24,7 +18,7 @@ use std::path::{Path, PathBuf};
     override_usage = "host-train calibrate <MODEL> <DATA> --out <FILE> [OPTIONS]
        host-train calibrate --outputs <FILE> --labels <FILE> [OPTIONS]"
 )]
-pub struct Args {
+pub struct CalibrateArgs {
     /// A .credal file
     #[arg(required_unless_present = "outputs", requires_all = ["data", "out"])]
     model: Option<PathBuf>,
@@ -62,17 +56,17 @@ struct BareArgs {
     scale: Vec<LogitScale>,
     /// How to print the policy [default: json]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<PolicyFormat>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum PolicyFormat {
     Json,
     Rust,
     C,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &CalibrateArgs, ui: &Ui) -> Result<()> {
     match (
         &args.model,
         &args.data,
@@ -86,91 +80,27 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     }
 }
 
-fn of_model(args: &Args, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Result<()> {
+fn of_model(args: &CalibrateArgs, path: &Path, data: &Path, out: &Path, ui: &Ui) -> Result<()> {
     files::check_not_input(out, &[args.columns.files(), vec![data]].concat())?;
-    Output::Model.check(out, args.replace.force)?;
-    let bytes = files::read_model(path)?;
-    let model = Model::parse(&bytes)?;
-    let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
-    let change = (args.limits).recalibration(beside::target(&args.limits, path, &model, ui)?);
-    let stored = beside::stored(path, &bytes, ui);
-    let new = change.run(&bytes, Grouped::new(data), stored.as_ref(), ui)?;
-
-    let new_model = &Model::parse(&new.model)?;
-    let operators = |model| tooling::Description::of(model).operators();
-    if !operators(new_model).is_subset(&operators(&model)) {
-        ui.warn("these losses take about 4.5 KB more flash on a device; export the model again");
-    }
-    if new_model.format_version() > model.format_version() {
-        ui.warn(format_args!(
-            "the model now has format version {}; build the firmware with this release's library",
-            new_model.format_version()
-        ));
-    }
-    let training = Saved::beside(path).and_then(|saved| saved.training);
-    let mut report = TrainingReport::recalibrated(&new, change.target, training, stored.as_ref())?;
-    report.check(ui);
-    let page = Page {
-        model: new_model,
-        report: &report,
-        shown: &new.held_out,
-        budget: Budget::default(),
-    };
-    let mut outputs = beside::renewed_reports(out, &page)?;
-    outputs.push((out.into(), new.model.clone()));
-    files::write_all(&outputs)?;
-    for (path, _) in outputs {
-        ui.say(format_args!("Wrote {}", path.display()));
-    }
+    OutputKind::Model.check(out, args.replace.force)?;
+    let limits = args.limits.new_limits(data, args.columns.columns());
+    let report = recalibrate::run(path, &limits, out, ui)?;
     match args.json {
-        true => output::print_json(&report.calibration),
-        false => print(&report.calibration),
+        true => output::print_json(&report),
+        false => figures::print_calibration(&report),
     }
 }
 
-pub fn print(report: &Calibration) -> Result<()> {
-    let mut table = report.table();
-    report.limits.extend(&mut table);
-    output::print(format_args!(
-        "On the calibration data:\n{table}{ASSUMPTION}\n"
-    ))
-}
-
-fn of_outputs(args: &Args, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
-    let reader = Reader::open(path, Values::new(args.bare.logits, &args.bare.scale))?;
-    let family = PolicyFamily {
-        eu_loss: args.limits.eu_loss.unwrap_or_default(),
-        au_loss: args.limits.au_loss.unwrap_or_default(),
-        classes: reader.classes(),
-        novelty: Score::INFINITY,
-        strict: StrictLimits::NONE,
-    };
-    let (cases, groups) = crate::pipeline::outputs::cases(
-        reader,
-        &family,
-        labels,
-        args.columns.groups.as_deref(),
-        ui,
-    )?;
-    let target = args.limits.target().unwrap_or_default();
-    if args.columns.groups.is_none() && target.is_bound() {
-        ui.say(
-            "Taking every input as independent; if some share a recording or a subject, \
-             pass --groups",
-        );
-    }
-
-    let policy = match target {
-        Target::Default => target.model_policy(&cases, &family)?,
-        _ => target.policy(&cases, &family)?,
-    };
-    let classes = (0..family.classes).map(|class| class.to_string()).collect();
-    let report = Calibration::new(&cases, policy, &Names { classes, groups }, Some(target));
-    report.check(ui);
+fn of_outputs(args: &CalibrateArgs, path: &Path, labels: &Path, ui: &Ui) -> Result<()> {
+    let reader = OutputReader::open(path, Values::new(args.bare.logits, &args.bare.scale))?;
+    let settings = args.limits.settings();
+    let losses = [settings.eu_loss, settings.au_loss];
+    let groups = args.columns.groups.as_deref();
+    let (policy, report) = outputs::run(reader, labels, groups, settings.target, losses, ui)?;
     let note = report.note();
-    match args.bare.format.unwrap_or(Format::Json) {
-        Format::Json => output::print_json(&report),
-        Format::Rust => output::print(export::policy::rust(&policy, &note)),
-        Format::C => output::print(export::policy::c(&policy, &note)),
+    match args.bare.format.unwrap_or(PolicyFormat::Json) {
+        PolicyFormat::Json => output::print_json(&report),
+        PolicyFormat::Rust => output::print(export::policy::rust(&policy, &note)),
+        PolicyFormat::C => output::print(export::policy::c(&policy, &note)),
     }
 }

@@ -1,24 +1,25 @@
 //! `demo`: the whole job on the built-in smartwatch data.
 
 use super::args::ForceArgs;
-use super::verify::Device;
-use super::{output, trained};
+use super::output;
 use crate::dataset::{Dataset, Grouped};
 use crate::device::Board;
 use crate::device::parity::Parity;
+use crate::device::verify::{EmulatedDevice, LinkProgram};
 use crate::evaluate::infer;
 use crate::formats::watch;
-use crate::pipeline::{self, Settings};
-use crate::report::TrainingReport;
+use crate::pipeline::folder::OutputFolder;
+use crate::pipeline::{Settings, train};
+use crate::report::{Site, Verification};
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args, Default)]
-pub struct Args {
+pub struct DemoArgs {
     /// Keep the model here, and the data as CSV in train/ and test/, to try the other commands on
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -26,18 +27,19 @@ pub struct Args {
     replace: ForceArgs,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &DemoArgs, ui: &Ui) -> Result<()> {
     ui.say(format_args!(
         "Shoulder exercises from a smartwatch, by {}",
         watch::CREDIT
     ));
     let all = watch::load()?;
-    let mut outputs = Vec::new();
+    let mut logs = Vec::new();
+    let mut folder = None;
     if let Some(out) = &args.out {
-        trained::check_outputs(out, args.replace.force)?;
-        outputs = logs(out, &all);
-        for (path, contents) in &outputs {
-            Output::Fixed(contents).check(path, args.replace.force)?;
+        folder = Some(OutputFolder::check(out, args.replace.force)?);
+        logs = as_logs(out, &all);
+        for (path, contents) in &logs {
+            OutputKind::Fixed(contents).check(path, args.replace.force)?;
         }
     }
     let test =
@@ -45,25 +47,19 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
     let rest = all.filter(|recording| !watch::worn_by(recording, &watch::TEST_WEARERS));
 
     let settings = Settings::default();
-    let mut trained = pipeline::run(&rest, &settings, ui)?;
+    let mut trained = train::fit(&rest, &settings, ui)?;
     trained.unmet.take().map_or(Ok(()), Err)?;
     let model = Model::parse(&trained.model)?;
-    let mut report = TrainingReport::new(&trained, &settings, Some(&test))?;
-    report.check(ui);
-    if let Some(out) = &args.out {
-        outputs.extend(trained::outputs(
-            out,
-            &trained,
-            &settings,
-            Some(&test),
-            &report,
-        )?);
-        files::write_all(&outputs)?;
-        ui.say(format_args!(
-            "Wrote {} and report.html",
-            out.join("model.credal").display()
-        ));
-    }
+    let report = if let Some(folder) = folder {
+        files::write_all(&logs)?;
+        let report = folder.deliver(&trained, &settings, Some(&test), ui)?;
+        folder.announce(ui);
+        report
+    } else {
+        let mut report = trained.report(&settings, Some(&test))?;
+        report.check(ui);
+        report
+    };
     if let Some(summary) = &report.test {
         let table = summary.table();
         output::print(format_args!(
@@ -76,19 +72,22 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
 /// Checks every window: on the emulator if its tools are there, and otherwise on the host.
 fn verify(model: &Model<'_>, bytes: &[u8], data: &Dataset, ui: &Ui) -> Result<()> {
     let outcomes = infer::run(model, data)?;
-    let device = Device {
+    let device = EmulatedDevice {
         board: Board::default(),
-        elf: None,
+        program: LinkProgram::Built {
+            measure_flash: true,
+        },
         flashed: bytes,
     };
     let Err(missing) = device.board.check_tools() else {
-        let verification = device.verify(model, data, &outcomes, ui)?;
+        let comparison = device.compare(model, data, &outcomes, ui)?;
+        let verification = Verification::new(Site::Emulated(device.board), model, comparison);
         output::print(&verification)?;
         return verification.parity.check();
     };
     let parity = Parity::new(model, data, &outcomes, None);
     parity.check()?;
-    let mut table = crate::report::Table::default();
+    let mut table = crate::report::TextTable::default();
     table
         .row(
             "distance from f64 measures",
@@ -112,7 +111,7 @@ fn verify(model: &Model<'_>, bytes: &[u8], data: &Dataset, ui: &Ui) -> Result<()
 }
 
 /// A CSV file for each recording, and the licence.
-fn logs(out: &Path, data: &Dataset) -> Vec<(PathBuf, Vec<u8>)> {
+fn as_logs(out: &Path, data: &Dataset) -> Vec<(PathBuf, Vec<u8>)> {
     let logs = data.recordings.iter().map(|recording| {
         let side = if watch::worn_by(recording, &watch::TEST_WEARERS) {
             "test"

@@ -1,36 +1,22 @@
-//! `export`.
+//! The flags of `export`.
 
 use super::args::{ForceArgs, LimitArgs};
 use super::columns::ColumnArgs;
-use super::{beside, calibrate};
-use crate::dataset::{Dataset, Grouped};
-use crate::evaluate::infer;
-use crate::export;
-use crate::model::notes::Notes;
-use crate::report::{Calibration, Names};
-use crate::support::files;
-use crate::support::replace::Output;
-use crate::support::ui::{Ui, percent};
-use crate::tflite::Export;
-use anyhow::{Context, Result, bail, ensure};
-use credal_nostd::Model;
-use credal_nostd::tooling::{self, Description, GuardInput};
-use std::path::{Path, PathBuf};
-
-/// The longest that an Ethos-U55 takes in every layer.
-const ETHOS_STRIDE: usize = 3;
-/// Narrower logits alone change far fewer best guesses than this.
-const MANY_CHANGED: f64 = 0.05;
+use super::figures;
+use crate::pipeline::export::Export;
+use crate::support::ui::Ui;
+use anyhow::{Result, bail};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(mut_group("LimitArgs", |flags| flags.requires("data")))]
 #[command(mut_group("ColumnArgs", |flags| flags.requires("data")))]
-pub struct Args {
+pub struct ExportArgs {
     /// A .credal file
     model: PathBuf,
     /// What to write
     #[arg(long)]
-    format: Format,
+    format: ExportFormat,
     /// The folder to write into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -49,7 +35,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum ExportFormat {
     /// model.rs, with the model's bytes, labels and sizes
     Rust,
     /// model.h and model.c, with the same for the C API
@@ -57,21 +43,6 @@ enum Format {
     /// model.tflite with all the members, model-seam.credal with the rest, and model-twin.credal
     /// to predict and verify with
     Tflite,
-}
-
-impl Format {
-    /// How each of its files' names ends, and what the file is.
-    fn outputs(self) -> &'static [(&'static str, Output<'static>)] {
-        match self {
-            Self::Rust => &[(".rs", Output::Source)],
-            Self::C => &[(".h", Output::Source), (".c", Output::Source)],
-            Self::Tflite => &[
-                (".tflite", Output::Graph),
-                ("-twin.credal", Output::Model),
-                ("-seam.credal", Output::Model),
-            ],
-        }
-    }
 }
 
 fn identifier(text: &str) -> Result<String, &'static str> {
@@ -87,107 +58,24 @@ fn identifier(text: &str) -> Result<String, &'static str> {
     }
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
-    let bytes = files::read_model(&args.model)?;
-    let model = Model::parse(&bytes)?;
-    ensure!(
-        args.data.is_some() || !Notes::of(&model)?.unmet,
-        "{}: its target was not met, so it has no limits on uncertainty; set some with `calibrate` first",
-        args.model.display()
-    );
-    files::check_folder(&args.out)?;
-    let path = |end: &str| args.out.join(format!("{}{end}", args.name));
-    for (end, output) in args.format.outputs() {
-        files::check_not_input(&path(end), &[&args.model])?;
-        output.check(&path(end), args.replace.force)?;
-    }
-    let file = |end: &str, bytes: Vec<u8>| (path(end), bytes);
-    let mut report = None;
-    let outputs = match (args.format, &args.data) {
-        (Format::Rust, None) => vec![file(".rs", export::rust::source(&model, &bytes).into())],
-        (Format::C, None) => {
-            export::name::check_for_c(&args.name, model.image_size().is_some())?;
-            vec![
-                file(".h", export::c::header(&model, &args.name).into()),
-                file(".c", export::c::source(&model, &bytes, &args.name).into()),
-            ]
+pub fn run(args: &ExportArgs, ui: &Ui) -> Result<()> {
+    let export = Export {
+        model: &args.model,
+        folder: &args.out,
+        name: &args.name,
+        force: args.replace.force,
+    };
+    match (args.format, &args.data) {
+        (ExportFormat::Rust, None) => export.rust(ui),
+        (ExportFormat::C, None) => export.c(ui),
+        (ExportFormat::Tflite, Some(data)) => {
+            let limits = args.limits.new_limits(data, args.columns.columns());
+            figures::print_calibration(&export.npu(&limits, ui)?)
         }
-        (Format::Tflite, Some(data)) => {
-            let (export, calibration) = calibrated(args, &bytes, data, ui)?;
-            report = Some(calibration);
-            let seam = tooling::without_networks(&export.twin, export.logit_scale)?;
-            vec![
-                file(".tflite", export.graph),
-                file("-twin.credal", export.twin),
-                file("-seam.credal", seam),
-            ]
-        }
-        (Format::Tflite, None) => bail!(
+        (ExportFormat::Tflite, None) => bail!(
             "--format tflite needs --data, labelled and new to the model: the graph's int8 logits \
              need limits of their own"
         ),
         (_, Some(_)) => bail!("--data is for --format tflite; `calibrate` sets a model's limits"),
-    };
-    files::write_all(&outputs)?;
-    for (path, _) in outputs {
-        ui.say(format_args!("Wrote {}", path.display()));
     }
-    report.as_ref().map_or(Ok(()), calibrate::print)
-}
-
-/// The export of the model `bytes`, whose twin has limits from its own integers on `data`.
-fn calibrated(args: &Args, bytes: &[u8], data: &Path, ui: &Ui) -> Result<(Export, Calibration)> {
-    let model = Model::parse(bytes)?;
-    let data = infer::load_labelled(&model, data, &args.columns.columns(), ui)?;
-    let mut export = Export::of(bytes).with_context(|| args.model.display().to_string())?;
-    if export.stride > ETHOS_STRIDE {
-        ui.warn(format_args!(
-            "a layer has a stride of {}; above {ETHOS_STRIDE}, Vela may leave it to the CPU or fail",
-            export.stride
-        ));
-    }
-    compare(&model, &Model::parse(&export.twin)?, &data, ui)?;
-    let target = beside::target(&args.limits, &args.model, &model, ui)?;
-    let mut change = args.limits.recalibration(target);
-    // A guard on the features sees nothing of the graph, so its limit holds.
-    if Description::of(&model).guard_input != GuardInput::Features {
-        let rate = *change
-            .false_alarms
-            .insert(args.limits.settings().false_alarms);
-        ui.say(format_args!(
-            "The guard looks into the graph, so its limit is set anew, for --false-alarms {rate}"
-        ));
-    }
-    ui.say("Setting new limits on the graph's own integers; no earlier bound or certificate carries over");
-    let stored = beside::stored(&args.model, bytes, ui);
-    let new = change.run(&export.twin, Grouped::new(data), stored.as_ref(), ui)?;
-    let (policy, names) = (
-        Model::parse(&new.model)?.policy(),
-        Names::of(&model, &new.held_out.data),
-    );
-    let report = Calibration::new(&new.held_out.cases, policy, &names, Some(target));
-    export.twin = new.model;
-    report.check(ui);
-    Ok((export, report))
-}
-
-fn compare(model: &Model<'_>, twin: &Model<'_>, data: &Dataset, ui: &Ui) -> Result<()> {
-    let (before, after) = (infer::run(model, data)?, infer::run(twin, data)?);
-    let class = |outcome: &infer::Outcome| outcome.trace.decision.scores.class;
-    let changed = before
-        .iter()
-        .zip(&after)
-        .filter(|(a, b)| class(a) != class(b));
-    let share = changed.count() as f64 / before.len() as f64;
-    let message = format!(
-        "graph's best guess differs from the model's on {} of the data",
-        percent(share)
-    );
-    match share > MANY_CHANGED {
-        true => ui.warn(format_args!(
-            "the {message}; if it was imported, give its members like input ranges"
-        )),
-        false => ui.say(format_args!("The {message}")),
-    }
-    Ok(())
 }

@@ -1,4 +1,4 @@
-//! `inspect`.
+//! The flags of `inspect`.
 
 use super::output;
 use crate::report::Facts;
@@ -8,7 +8,7 @@ use credal_nostd::Model;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct InspectArgs {
     /// A .credal file
     model: PathBuf,
     /// Print JSON
@@ -16,7 +16,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &InspectArgs) -> Result<()> {
     let facts = Facts::new(&Model::parse(&files::read_model(&args.model)?)?)?;
     match args.json {
         true => output::print_json(&facts),

@@ -1,16 +1,15 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod args;
-mod beside;
 mod calibrate;
 mod columns;
 mod demo;
 mod emulate;
 mod evaluate;
 mod export;
+mod figures;
 mod import;
 mod inspect;
-mod labelling;
 mod output;
 mod paper;
 mod port;
@@ -20,9 +19,11 @@ mod record;
 mod score;
 mod select;
 mod train;
-mod trained;
+mod value_names;
 mod verdicts;
 mod verify;
+
+pub use paper::SourceArgs;
 
 use crate::support::ui::Ui;
 use clap::{Parser, Subcommand};
@@ -40,36 +41,36 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Do the whole job on the built-in smartwatch data
-    Demo(demo::Args),
+    Demo(demo::DemoArgs),
     /// Train, quantise and calibrate a model on logs, tables or images
-    Train(train::Args),
+    Train(train::TrainArgs),
     /// Make a model of int8 TensorFlow Lite networks, and calibrate it
-    Import(import::Args),
+    Import(import::ImportArgs),
     /// Set new limits for a model, or for any ensemble's outputs, without training
-    Calibrate(calibrate::Args),
+    Calibrate(calibrate::CalibrateArgs),
     /// Print the measures of any ensemble's outputs, as CSV
-    Score(score::Args),
+    Score(score::ScoreArgs),
     /// Print the verdict on each window or row, as CSV
-    Predict(predict::Args),
+    Predict(predict::PredictArgs),
     /// Measure a model on labelled data
-    Evaluate(evaluate::Args),
+    Evaluate(evaluate::EvaluateArgs),
     /// Describe a model file
-    Inspect(inspect::Args),
+    Inspect(inspect::InspectArgs),
     /// Write a model as source code for firmware, or as TensorFlow Lite for an accelerator
-    Export(export::Args),
+    Export(export::ExportArgs),
     /// Check that a board, real or emulated, computes exactly what the host does
     Verify(verify::Args),
     /// Record a board's sensor as a labelled log
-    Record(record::Args),
+    Record(record::RecordArgs),
     /// Fetch a board's counts, and the windows that it was least sure of
-    Pull(pull::Args),
+    Pull(pull::PullArgs),
     /// Rank inputs by how much a label would teach, as CSV
-    Select(select::Args),
+    Select(select::SelectArgs),
     /// Boot a firmware program under QEMU and print its log
-    Emulate(emulate::Args),
+    Emulate(emulate::EmulateArgs),
     /// Reproduce an experiment of the papers, as CSV and SVG
     #[command(subcommand)]
-    Paper(paper::Experiment),
+    Paper(paper::PaperCommand),
 }
 
 /// Runs the command that the process was started with.
@@ -77,7 +78,7 @@ pub fn run() -> ExitCode {
     let ui = &Ui::terminal();
     let result = match Cli::parse()
         .command
-        .unwrap_or(Command::Demo(demo::Args::default()))
+        .unwrap_or(Command::Demo(demo::DemoArgs::default()))
     {
         Command::Demo(args) => demo::run(&args, ui),
         Command::Train(args) => train::run(&args, ui),
@@ -93,7 +94,7 @@ pub fn run() -> ExitCode {
         Command::Pull(args) => pull::run(&args, ui),
         Command::Select(args) => select::run(&args, ui),
         Command::Emulate(args) => emulate::run(&args, ui),
-        Command::Paper(experiment) => paper::run(&experiment, ui),
+        Command::Paper(command) => paper::run(&command, ui),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,4 +1,4 @@
-//! Standard output. A reader that stops early, as `head` does, is no error.
+//! Prints results to standard output. A reader that stops early, as `head` does, is no error.
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -11,11 +11,7 @@ pub fn print(text: impl Display) -> Result<()> {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(json(value)?)
-}
-
-pub fn json(value: &impl Serialize) -> Result<String> {
-    Ok(serde_json::to_string_pretty(value)? + "\n")
+    print(serde_json::to_string_pretty(value)? + "\n")
 }
 
 /// Prints the rows that `write` gives.

@@ -1,13 +1,12 @@
-//! `paper`.
+//! The `paper` command.
 
 use super::args::{ForceArgs, up_to};
 use super::output;
 use crate::fit::nn::Backend;
-use crate::formats::Columns;
-use crate::paper::datasets::{Set, Sources};
-use crate::paper::{self, Ensembles, Net, Runs, Selection, Study, active, uci};
-use crate::support::files;
-use crate::support::replace::Output;
+use crate::paper::datasets::{ImageSet, Sources};
+use crate::paper::{
+    EnsembleStudy, Ensembles, Experiment, PaperNetwork, Runs, Selection, active, uci,
+};
 use crate::support::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::tooling::limits;
@@ -16,14 +15,14 @@ use std::path::PathBuf;
 const MOST_RUNS: usize = 10_000;
 
 #[derive(clap::Subcommand)]
-pub enum Experiment {
+pub enum PaperCommand {
     /// Accuracy-rejection curves (2024, Figure 2); also saves the members and a model
     Arc(EnsembleArgs),
     /// Out-of-distribution detection (2024, Table 2); shares its members with `arc`
     Ood {
         /// The other data sets [default: mnist,kmnist, or svhn,cifar-100 for food-101]
         #[arg(long, value_name = "SET", value_delimiter = ',')]
-        unfamiliar: Vec<Set>,
+        unfamiliar: Vec<ImageSet>,
         #[command(flatten)]
         ensemble: EnsembleArgs,
     },
@@ -85,11 +84,11 @@ pub struct EnsembleArgs {
     #[command(flatten)]
     runs: RunArgs,
     /// What the members learn from
-    #[arg(long, value_name = "SET", default_value_t = Set::FashionMnist)]
-    data: Set,
+    #[arg(long, value_name = "SET", default_value_t = ImageSet::FashionMnist)]
+    data: ImageSet,
     /// Each member [default: resnet18 for food-101, otherwise cnn]
     #[arg(long)]
-    network: Option<Net>,
+    network: Option<PaperNetwork>,
     /// Networks in the ensemble [default: 5]
     #[arg(long, value_name = "M", value_parser = up_to(limits::MEMBERS))]
     members: Option<usize>,
@@ -109,7 +108,7 @@ pub struct EnsembleArgs {
     #[arg(long, value_enum, default_value_t)]
     device: Backend,
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
 }
 
 #[derive(clap::Args)]
@@ -117,8 +116,8 @@ pub struct ActiveArgs {
     #[command(flatten)]
     runs: RunArgs,
     /// The pool and the test images
-    #[arg(long, value_name = "SET", default_value_t = Set::Mnist)]
-    data: Set,
+    #[arg(long, value_name = "SET", default_value_t = ImageSet::Mnist)]
+    data: ImageSet,
     /// Networks in the ensemble [default: 10]
     #[arg(long, value_name = "M", value_parser = up_to(limits::MEMBERS))]
     members: Option<usize>,
@@ -135,89 +134,93 @@ pub struct ActiveArgs {
     #[arg(long, value_enum, default_value_t)]
     device: Backend,
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
 }
 
-pub fn run(experiment: &Experiment, ui: &Ui) -> Result<()> {
-    let (name, out, replace) = match experiment {
-        Experiment::Arc(EnsembleArgs { runs, .. }) => ("arc", &runs.out, &runs.replace),
-        Experiment::Ood { ensemble, .. } => ("ood", &ensemble.runs.out, &ensemble.runs.replace),
-        Experiment::Active(ActiveArgs { runs, .. }) => ("active", &runs.out, &runs.replace),
-        Experiment::Uci { runs, .. } => ("uci", &runs.out, &runs.replace),
-        Experiment::Coin { out, replace, .. } => ("coin", out, replace),
-    };
-    files::check_folder(out)?;
-    let path = |extension| out.join(format!("{name}.{extension}"));
-    Output::Results.check(&path("csv"), replace.force)?;
-    Output::Figure.check(&path("svg"), replace.force)?;
-    if let Experiment::Ood {
-        ensemble: EnsembleArgs {
-            members: Some(1), ..
-        },
-        ..
+/// The flags that say where data sets come from. The benchmarks take them too.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Data sets")]
+pub struct SourceArgs {
+    /// A folder with a subfolder named for each data set; may be repeated
+    #[arg(long, value_name = "DIR")]
+    data_dir: Vec<PathBuf>,
+    /// Where downloads are kept [default: `credal` in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+    /// Download from URL/SET/FILE in place of the publisher's address
+    #[arg(long, value_name = "URL", conflicts_with = "offline")]
+    mirror: Option<String>,
+    /// Download nothing
+    #[arg(long)]
+    offline: bool,
+}
+
+impl SourceArgs {
+    /// The sources that these flags name.
+    pub fn sources(&self) -> Sources {
+        Sources {
+            data_dir: self.data_dir.clone(),
+            cache_dir: self.cache_dir.clone(),
+            mirror: self.mirror.clone(),
+            offline: self.offline,
+        }
     }
-    | Experiment::Active(ActiveArgs {
-        members: Some(1), ..
-    }) = experiment
-    {
-        ui.warn("with one member, EU is always 0");
-    }
-    let figure = match experiment {
-        Experiment::Arc(args) => paper::arc::figure(&args.ensembles(ui)?, &args.runs.runs(5))?,
-        Experiment::Ood {
-            unfamiliar,
-            ensemble,
-        } => {
-            let mut sets = match unfamiliar.is_empty() {
-                true => paper::ood::usual_unfamiliar(ensemble.data),
-                false => unfamiliar.clone(),
-            };
-            sets.sort_unstable();
-            sets.dedup();
-            paper::ood::figure(&ensemble.ensembles(ui)?, &sets, &ensemble.runs.runs(5))?
-        }
-        Experiment::Active(args) => active::figure(
-            args.study(),
-            &args.sources,
-            &args.device.open()?,
-            &args.runs.runs(5),
-            ui,
-        )?,
-        Experiment::Coin { quick, tosses, .. } => {
-            paper::coin::figure(if *quick { 20 } else { *tosses as u32 })?
-        }
-        Experiment::Uci {
-            data_dir,
-            label,
-            runs,
-        } => {
-            let tables = |path: &PathBuf| {
-                Some(path.join("uci"))
-                    .filter(|own| own.is_dir())
-                    .unwrap_or(path.clone())
-            };
-            let paths = Vec::from_iter(data_dir.iter().map(tables));
-            let columns = Columns {
-                label: label.clone(),
-                ..Columns::default()
-            };
-            uci::figure(
-                uci::Study::new(runs.quick),
-                &paths,
-                &columns,
-                &runs.runs(100),
-                ui,
-            )?
-        }
-    };
-    files::write_all(&[(path("csv"), figure.csv()?), (path("svg"), figure.svg()?)])?;
-    output::print(figure.summary())?;
+}
+
+pub fn run(command: &PaperCommand, ui: &Ui) -> Result<()> {
+    let written = command.experiment(ui)?.run(ui)?;
+    output::print(written.summary)?;
     ui.say(format_args!(
         "Wrote {} and {}",
-        path("csv").display(),
-        path("svg").display()
+        written.csv.display(),
+        written.svg.display()
     ));
     Ok(())
+}
+
+impl PaperCommand {
+    fn experiment<'a>(&self, ui: &'a Ui) -> Result<Experiment<'a>> {
+        Ok(match self {
+            Self::Arc(args) => Experiment::Arc {
+                ensembles: args.ensembles(ui)?,
+                runs: args.runs.runs(5),
+            },
+            Self::Ood {
+                unfamiliar,
+                ensemble,
+            } => Experiment::Ood {
+                ensembles: ensemble.ensembles(ui)?,
+                unfamiliar: unfamiliar.clone(),
+                runs: ensemble.runs.runs(5),
+            },
+            Self::Active(args) => Experiment::Active {
+                study: args.study(),
+                sources: args.sources.sources(),
+                device: args.device.open()?,
+                runs: args.runs.runs(5),
+            },
+            Self::Coin {
+                out,
+                replace,
+                quick,
+                tosses,
+            } => Experiment::Coin {
+                tosses: if *quick { 20 } else { *tosses as u32 },
+                out: out.clone(),
+                force: replace.force,
+            },
+            Self::Uci {
+                data_dir,
+                label,
+                runs,
+            } => Experiment::Uci {
+                study: uci::UciStudy::new(runs.quick),
+                paths: data_dir.clone(),
+                label: label.clone(),
+                runs: runs.runs(100),
+            },
+        })
+    }
 }
 
 impl RunArgs {
@@ -231,26 +234,27 @@ impl RunArgs {
                 (None, false) => Selection::All,
             },
             seed: self.seed,
+            force: self.replace.force,
         }
     }
 }
 
 impl EnsembleArgs {
-    fn ensembles<'a>(&'a self, ui: &'a Ui) -> Result<Ensembles<'a>> {
-        let usual = Study::new(self.data, self.network, self.runs.quick);
+    fn ensembles<'a>(&self, ui: &'a Ui) -> Result<Ensembles<'a>> {
+        let usual = EnsembleStudy::new(self.data, self.network, self.runs.quick);
         ensure!(
-            self.weights.is_none() || usual.network == Net::Resnet18,
+            self.weights.is_none() || usual.network == PaperNetwork::Resnet18,
             "--weights needs --network resnet18"
         );
         Ok(Ensembles {
-            study: Study {
+            study: EnsembleStudy {
                 members: self.members.unwrap_or(usual.members),
                 epochs: self.epochs.unwrap_or(usual.epochs),
                 batch: self.batch.unwrap_or(usual.batch),
                 size: self.size.or(usual.size),
                 ..usual
             },
-            sources: &self.sources,
+            sources: self.sources.sources(),
             weights: self.weights.clone(),
             device: self.device.open()?,
             ui,
@@ -259,9 +263,9 @@ impl EnsembleArgs {
 }
 
 impl ActiveArgs {
-    fn study(&self) -> active::Study {
-        let usual = active::Study::new(self.data, self.runs.quick);
-        active::Study {
+    fn study(&self) -> active::ActiveStudy {
+        let usual = active::ActiveStudy::new(self.data, self.runs.quick);
+        active::ActiveStudy {
             members: self.members.unwrap_or(usual.members),
             epochs: self.epochs.unwrap_or(usual.epochs),
             rounds: self.rounds.unwrap_or(usual.rounds),

@@ -1,19 +1,19 @@
-//! `predict`.
+//! The `predict` command.
 
 use super::args::ForceArgs;
 use super::columns::ColumnArgs;
 use super::verdicts;
-use crate::evaluate::infer::{self, Outcome, RealLogits};
-use crate::formats::outputs;
+use crate::evaluate::{infer, logits};
+use crate::model::inputs;
 use crate::support::files;
-use crate::support::replace::Output;
+use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::Model;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct PredictArgs {
     /// A .credal file
     model: PathBuf,
     /// Data in any form that `train` reads
@@ -27,34 +27,24 @@ pub struct Args {
     columns: ColumnArgs,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &PredictArgs, ui: &Ui) -> Result<()> {
     if let Some(path) = &args.logits_out {
         let inputs = [args.columns.files(), vec![&args.model, &args.data]].concat();
         files::check_not_input(path, &inputs)?;
-        Output::Logits.check(path, args.replace.force)?;
+        OutputKind::Logits.check(path, args.replace.force)?;
     }
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
-    let data = infer::load(&model, &args.data, &args.columns.columns(), ui)?;
+    let data = inputs::load(&model, &args.data, &args.columns.columns(), ui)?;
     let outcomes = infer::run(&model, &data)?;
     if let Some(path) = &args.logits_out {
-        files::write_all(&[(path.clone(), logits_npy(&model, &outcomes)?)])?;
+        files::write_all(&[(path.clone(), logits::npy(&model, &outcomes)?)])?;
     }
 
     verdicts::print(
         &model,
         outcomes
             .iter()
-            .map(|outcome| verdicts::Row::of(outcome, &data)),
+            .map(|outcome| verdicts::VerdictRow::of(outcome, &data)),
     )
-}
-
-fn logits_npy(model: &Model<'_>, outcomes: &[Outcome]) -> Result<Vec<u8>> {
-    let real = RealLogits::new(model);
-    let logits = outcomes
-        .iter()
-        .flat_map(|outcome| real.of(&outcome.trace))
-        .flatten();
-    let shape = [outcomes.len(), model.members(), model.classes()];
-    outputs::npy(shape, logits.map(|logit| logit as f32))
 }

@@ -1,22 +1,24 @@
-//! `train`.
+//! The flags of `train`.
 
 use super::args::{self, ForceArgs, LimitArgs, up_to};
 use super::columns::ColumnArgs;
-use super::trained;
-use crate::dataset::{Dataset, Form, Grouped, Layout};
-use crate::device::Board;
-use crate::fit::nn::{Backend, Layer};
-use crate::formats::{self, Columns, OwnSplit};
-use crate::pipeline::{self, Arch, Budget, Settings};
-use crate::support::ui::{Ui, list};
-use anyhow::{Context, Result};
+use super::figures;
+use crate::dataset::ExpectedForm;
+use crate::device::{Board, Budget};
+use crate::fit::nn::{Backend, LayerSpec};
+use crate::formats::Columns;
+use crate::pipeline::folder::OutputFolder;
+use crate::pipeline::train::{self, TrainingFiles};
+use crate::pipeline::{Arch, Settings};
+use crate::support::ui::Ui;
+use anyhow::Result;
 use credal_nostd::measure::Pooling;
 use credal_nostd::tooling::limits;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("budget").multiple(true))]
-pub struct Args {
+pub struct TrainArgs {
     /// A file or a folder of them: CSV or TSV, Edge Impulse JSON, WAV, UEA .ts or pictures; or a .npy
     /// or IDX array
     data: PathBuf,
@@ -50,7 +52,7 @@ pub struct Args {
     /// The layers of a cnn before its dense ones, such as conv:8:k5,max:k2,depthwise:k3:s2:p1,avg
     /// (k is the kernel's size, s its stride, p the padding) [default: by the input's size]
     #[arg(long, value_name = "LAYER", value_delimiter = ',')]
-    layers: Option<Vec<Layer>>,
+    layers: Option<Vec<LayerSpec>>,
     /// The widths of the dense hidden layers [default: 64,32 for mlp, 48 for images, else 32]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = up_to(4096))]
     hidden: Option<Vec<usize>>,
@@ -110,7 +112,7 @@ enum Likelihood {
     Product,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<()> {
+pub fn run(args: &TrainArgs, ui: &Ui) -> Result<()> {
     let settings = Settings {
         window: args.window,
         hop: args.hop,
@@ -135,114 +137,22 @@ pub fn run(args: &Args, ui: &Ui) -> Result<()> {
         },
         ..args.limits.settings()
     };
-    // All that can be refused is, before the training starts.
-    trained::check_outputs(&args.out, args.replace.force)?;
-    let columns = Columns {
-        needs_labels: true,
-        for_training: true,
-        for_bound: settings.target.is_bound(),
-        channels: args.channels.clone(),
-        ..args.columns.columns()
+    let out = OutputFolder::check(&args.out, args.replace.force)?;
+    let files = TrainingFiles {
+        data: args.data.clone(),
+        test: args.test.clone(),
+        test_labels: args.test_labels.clone(),
+        columns: Columns {
+            channels: args.channels.clone(),
+            ..args.columns.columns()
+        },
+        layout: match (args.size, args.window) {
+            (Some(size), _) => ExpectedForm::Images(size),
+            (_, Some(_)) => ExpectedForm::Stream(None),
+            _ if args.table => ExpectedForm::Table,
+            _ => ExpectedForm::Detect,
+        },
     };
-    let layout = match (args.size, args.window) {
-        (Some(size), _) => Layout::Images(size),
-        (_, Some(_)) => Layout::Stream(None),
-        _ if args.table => Layout::Table,
-        _ => Layout::Detect,
-    };
-    let (path, test) = match OwnSplit::of(&args.data) {
-        Some(OwnSplit {
-            training,
-            test,
-            spare,
-        }) => {
-            let test = args.test.clone().unwrap_or(test);
-            ui.say(format_args!(
-                "Learning from {}, and testing on {}",
-                training.display(),
-                test.display()
-            ));
-            if let Some(spare) = spare {
-                ui.say(format_args!(
-                    "{} is not read; `calibrate` can set new limits on it",
-                    spare.display()
-                ));
-            }
-            (training, Some(test))
-        }
-        None => (args.data.clone(), args.test.clone()),
-    };
-    let mut data = formats::load(&path, &columns, layout, ui)?;
-    data.reading.single_samples = args.window == Some(1) && data.rate.is_none();
-    let data = data
-        .labelled(ui)
-        .with_context(|| path.display().to_string())?;
-    let test = test.map(|path| load_test(&path, &data, &settings, args, ui));
-    let test = test.transpose()?;
-
-    let trained =
-        pipeline::run(&data, &settings, ui).with_context(|| args.data.display().to_string())?;
-    trained::deliver(&args.out, &trained, &settings, test.as_ref(), ui)
-}
-
-/// The labelled data at `path`, read as `training` was.
-fn load_test(
-    path: &Path,
-    training: &Dataset,
-    settings: &Settings,
-    args: &Args,
-    ui: &Ui,
-) -> Result<Grouped> {
-    let columns = Columns {
-        usual_label: training.label_column.clone(),
-        usual_group: training.group_column.clone(),
-        channels: Some(training.channels.clone()),
-        usual: training.reading.clone(),
-        label_file: args.test_labels.clone(),
-        label: None,
-        group: None,
-        group_file: None,
-        needs_labels: true,
-        ..args.columns.columns()
-    };
-    let layout = match training.form {
-        Form::Table => Layout::Table,
-        Form::Images { height, width } => Layout::Images([height, width]),
-        Form::Stream | Form::Windows(_) => Layout::Stream(training.likely_rate()),
-    };
-    let test = formats::load(path, &columns, layout, ui)?
-        .labelled(ui)
-        .and_then(|test| {
-            let test = if args.test.is_none() {
-                known_only(&test, training, ui)
-            } else {
-                test
-            };
-            test.check_lengths(settings.window_for(training), ui)?;
-            test.check_labels(&training.labels(), ui);
-            test.check_apart_from(training, settings.window_for(training), "test", ui);
-            Ok(Grouped::new(test))
-        });
-    test.with_context(|| format!("the test data {}", path.display()))
-}
-
-/// Edge Impulse's test splits keep mixed recordings under labels of their own.
-fn known_only(test: &Dataset, training: &Dataset, ui: &Ui) -> Dataset {
-    let classes = training.labels();
-    let (known, others): (Vec<_>, Vec<_>) = test
-        .labels()
-        .into_iter()
-        .partition(|own| classes.contains(own));
-    if known.is_empty() || others.is_empty() {
-        return test.clone();
-    }
-    ui.warn(format_args!(
-        "leaving {} out of the test, since training has no such class; `evaluate --unfamiliar` takes a folder of such files",
-        list(&others)
-    ));
-    test.filter(|recording| {
-        !others
-            .iter()
-            .any(|other| recording.label.as_deref() == Some(other))
-    })
+    let report = train::run(&files, &settings, &out, ui)?;
+    figures::print_trained(&report, &out, ui)
 }

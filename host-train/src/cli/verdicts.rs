@@ -1,24 +1,26 @@
-//! The CSV that `predict`, `select` and `pull` print.
+//! The output that `predict`, `select` and `pull` share: a CSV row for each verdict.
 
 use super::output;
 use crate::dataset::Dataset;
 use crate::evaluate::infer::Outcome;
 use crate::formats::text::inert;
+use crate::support::ui::{Ui, count};
 use anyhow::Result;
 use credal_nostd::{Decision, Model};
+use std::path::Path;
 
 const HEADER: [&str; 8] = [
     "source", "index", "label", "class", "verdict", "eu", "au_upper", "novelty",
 ];
 
-pub struct Row<'a> {
+pub struct VerdictRow<'a> {
     pub source: String,
     pub index: usize,
     pub label: Option<&'a str>,
     pub decision: Decision,
 }
 
-impl<'a> Row<'a> {
+impl<'a> VerdictRow<'a> {
     pub fn of(Outcome { place, trace }: &Outcome, data: &'a Dataset) -> Self {
         let recording = &data.recordings[place.recording];
         Self {
@@ -30,7 +32,7 @@ impl<'a> Row<'a> {
     }
 }
 
-pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = Row<'a>>) -> Result<()> {
+pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = VerdictRow<'a>>) -> Result<()> {
     let labels = Vec::from_iter(model.labels());
     output::print_csv(|out| {
         out.write_record(HEADER)?;
@@ -51,4 +53,16 @@ pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = Row<'a>>) -> 
         }
         Ok(())
     })
+}
+
+/// Says that so many `windows` were saved in `folder`, and how to label them.
+pub fn announce_saved(windows: usize, folder: &Path, ui: &Ui) {
+    match windows {
+        0 => ui.say("There is nothing to save"),
+        _ => ui.say(format_args!(
+            "Saved {} in {}; each needs its label at the end of every row",
+            count(windows, "file"),
+            folder.display()
+        )),
+    }
 }

@@ -1,4 +1,4 @@
-//! A data set's labels against a model's classes.
+//! Checks a data set's labels against a model's classes.
 
 use super::{Dataset, LabelSource};
 use crate::support::ui::{Ui, count, list};
@@ -19,8 +19,8 @@ impl Dataset {
         }
     }
 
-    /// With the names of `classes` in place of labels that are all their indices, unless some name
-    /// is a number itself.
+    /// Replaces the labels by the names of `classes`, if all labels are class indices and no class
+    /// is named by a number.
     pub fn with_classes_named(mut self, classes: &[String], ui: &Ui) -> Self {
         let named = |label: &str| classes.get(label.parse::<usize>().ok()?);
         let labels = self.labels();
@@ -56,7 +56,7 @@ impl Dataset {
         }
     }
 
-    /// The recordings that have a label; at least one.
+    /// Drops the recordings without a label. Fails if none is left.
     pub fn labelled(mut self, ui: &Ui) -> Result<Self> {
         if self.label_column.is_none() {
             ensure!(
@@ -89,13 +89,14 @@ impl Dataset {
         Ok(self)
     }
 
-    /// What to do about wrong labels that came from names.
+    /// The part of the files' names that held the labels, if no column did.
+    pub(crate) fn label_source(&self) -> Option<LabelSource> {
+        LabelSource::of_column(self.label_column.as_deref()?)
+    }
+
+    /// Advice for a message about wrong labels, if they came from the files' names.
     fn label_hint(&self) -> String {
-        let source = self
-            .label_column
-            .as_deref()
-            .and_then(LabelSource::of_column);
-        source.map_or(String::new(), |source| {
+        self.label_source().map_or(String::new(), |source| {
             format!(
                 ". Each file's label is its {}; --label-from says otherwise",
                 source.noun()

@@ -5,18 +5,12 @@ use std::path::Path;
 use std::process::Command;
 
 /// A QEMU machine that the firmware runs on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Board {
-    /// Cortex-M0
     Microbit,
-    /// Cortex-M4
     #[default]
-    #[value(name = "mps2-an386")]
     Mps2An386,
-    /// Cortex-M55, with Helium
-    #[value(name = "mps3-an547")]
     Mps3An547,
-    /// RV32IMAC
     Virt,
 }
 
@@ -53,7 +47,7 @@ impl Board {
         }
     }
 
-    /// QEMU's program, and Debian's package of it.
+    /// The name of QEMU's program for the board, and of the Debian package that has it.
     pub(super) fn emulator(self) -> (&'static str, &'static str) {
         match self {
             Self::Virt => ("qemu-system-riscv32", "qemu-system-misc"),
@@ -61,7 +55,7 @@ impl Board {
         }
     }
 
-    /// QEMU's flags for it. Under `-icount` each instruction takes 2^shift ns, whatever the host
+    /// QEMU's flags for the board. Under `-icount` each instruction takes 2^shift ns, whatever the host
     /// does, so the firmware can count them.
     pub(super) fn emulator_flags(self) -> &'static [&'static str] {
         match self {

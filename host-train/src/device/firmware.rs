@@ -4,7 +4,7 @@ use super::cleanup::Child;
 use super::{Board, elf, sources};
 use anyhow::{Context, Result, ensure};
 use credal_nostd::Model;
-use credal_nostd::tooling::Description;
+use credal_nostd::tooling::{self, OperatorInfo};
 use std::env;
 use std::fs::{self, File};
 use std::io::Read;
@@ -22,8 +22,6 @@ pub struct Firmware {
     pub features: &'static str,
     /// The model to build in. Without one, the programs take theirs from the loader.
     pub built_in: Option<PathBuf>,
-    /// Cargo's target folder.
-    pub target_dir: PathBuf,
     /// The package's folder.
     pub sources: PathBuf,
 }
@@ -34,7 +32,7 @@ impl Firmware {
         Self::at(sources::checkout(), board)
     }
 
-    /// The same from the sources that go with this program, wherever that is installed.
+    /// The firmware for `board` from the sources that go with this program, wherever it is installed.
     pub fn matching(board: Board) -> Result<Self> {
         Ok(Self::at(sources::matching()?, board))
     }
@@ -45,50 +43,73 @@ impl Firmware {
             profile: "release",
             features: "",
             built_in: None,
-            target_dir: sources.join("target"),
             sources,
+        }
+    }
+
+    /// The folder for cargo's intermediate files, which every build of these sources shares.
+    pub fn build_dir(&self) -> PathBuf {
+        self.sources.join("target")
+    }
+
+    /// The folder for the finished programs. Those with a model do not replace those without.
+    fn target_dir(&self) -> PathBuf {
+        match self.built_in {
+            Some(_) => self.build_dir().join("with-model"),
+            None => self.build_dir(),
         }
     }
 
     /// Builds the `link` program, and returns its path.
     pub fn link(&self) -> Result<PathBuf> {
-        Ok(self.cargo(&["--bin", "link"])?.join("link"))
+        Ok(self.cargo(&["--bin", "link"], &[])?.join("link"))
     }
 
     /// Builds the sensor application in the workspace's `package`, and returns its path.
     pub fn application(&self, package: &str) -> Result<PathBuf> {
-        Ok(self.cargo(&["--package", package])?.join(package))
+        Ok(self.cargo(&["--package", package], &[])?.join(package))
     }
 
     /// Builds an example, and returns its path.
     pub fn example(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.cargo(&["--example", name])?;
+        let folder = self.cargo(&["--example", name], &[])?;
         Ok(folder.join("examples").join(name))
     }
 
-    /// Builds the `minimal` program with these `Operator`s, and returns it.
-    pub fn minimal<'a>(&self, operators: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>> {
+    /// Builds the `minimal` program with these `Operator`s, and returns its ELF file's bytes.
+    pub fn minimal<'a>(
+        &self,
+        operators: impl IntoIterator<Item = &'a OperatorInfo>,
+    ) -> Result<Vec<u8>> {
         // Every choice of operators is built to the same path.
-        let lock = fs::create_dir_all(&self.target_dir)
-            .and_then(|()| File::create(self.target_dir.join("minimal.lock")))
-            .with_context(|| format!("cannot write in {}", self.target_dir.display()))?;
+        let target_dir = self.target_dir();
+        let lock = fs::create_dir_all(&target_dir)
+            .and_then(|()| File::create(target_dir.join("minimal.lock")))
+            .with_context(|| format!("cannot write in {}", target_dir.display()))?;
         lock.lock()?;
-        let features = Vec::from_iter(operators).join(",").to_lowercase();
-        let folder = self.cargo(&["--bin", "minimal", "--features", &features])?;
+        let flags = operators
+            .into_iter()
+            .flat_map(|operator| ["--cfg", operator.c_symbol]);
+        let folder = self.cargo(&["--bin", "minimal"], &Vec::from_iter(flags))?;
         Ok(fs::read(folder.join("minimal"))?)
     }
 
-    /// The flash of the least program that can run `model`, without the model.
+    /// The flash of the smallest program that can run `model`, without the model.
     pub fn code_bytes(&self, model: &Model<'_>) -> Result<u64> {
-        elf::flash_bytes(&self.minimal(Description::of(model).operators())?)
+        elf::flash_bytes(&self.minimal(tooling::operators(model))?)
     }
 
-    fn cargo(&self, selection: &[&str]) -> Result<PathBuf> {
+    /// Builds `selection`, whose last crate gets `rustc_flags`, and returns the folder that it lies in.
+    fn cargo(&self, selection: &[&str], rustc_flags: &[&str]) -> Result<PathBuf> {
         let mut cargo = Command::new("cargo");
         cargo
             .current_dir(&self.sources)
             .args([
-                "build",
+                if rustc_flags.is_empty() {
+                    "build"
+                } else {
+                    "rustc"
+                },
                 "--quiet",
                 "--profile",
                 self.profile,
@@ -100,7 +121,8 @@ impl Firmware {
             ])
             .args(selection)
             .arg("--target-dir")
-            .arg(&self.target_dir);
+            .arg(self.target_dir())
+            .env("CARGO_BUILD_BUILD_DIR", self.build_dir());
         // Settings meant for the host's build would break this one, or change its figures.
         let foreign = ["RUSTFLAGS", "CARGO_PROFILE_", "CREDAL_", "DEFMT_LOG"];
         for (name, _) in env::vars_os() {
@@ -111,23 +133,31 @@ impl Firmware {
                 cargo.env_remove(name);
             }
         }
-        cargo.envs(self.built_in.iter().map(|model| ("CREDAL_MODEL", model)));
+        if let Some(model) = &self.built_in {
+            cargo
+                .env("CREDAL_MODEL", model)
+                .args(["--features", "built-in/with-model"]);
+        }
+        if !rustc_flags.is_empty() {
+            cargo.arg("--").args(rustc_flags);
+        }
         cargo
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
         let mut build =
             Child::spawn_group(cargo).context("cannot run cargo to build the firmware")?;
-        let (mut stderr, mut errors) = (
-            build.stderr.take().context("cargo has no output")?,
-            Vec::new(),
-        );
+        let mut stderr = build.stderr.take().context("cargo has no output")?;
+        let mut errors = Vec::new();
         stderr.read_to_end(&mut errors)?;
         ensure!(
             build.wait()?.success(),
             "the firmware does not build:\n{}",
             String::from_utf8_lossy(&errors)
         );
-        Ok(self.target_dir.join(self.board.target()).join(self.profile))
+        Ok(self
+            .target_dir()
+            .join(self.board.target())
+            .join(self.profile))
     }
 }

@@ -4,28 +4,24 @@
 //! real builds.
 
 use super::Board;
-use credal_nostd::Model;
-use credal_nostd::tooling::Description;
+use credal_nostd::{Model, tooling};
 
-/// Bytes on the M0, the M4, the M55 and RV32.
-type Bytes = [usize; Board::ALL.len()];
+/// The flash that every model needs on the M0, the M4, the M55 and RV32. The list of operators in
+/// `credal-nostd` has what each adds.
+const CORE_FLASH: [usize; Board::ALL.len()] = [14_000, 13_250, 13_650, 16_350];
+/// The stack that every model needs on those cores.
+const CORE_STACK: [usize; Board::ALL.len()] = [1284, 1244, 1244, 1154];
 
-/// What every model needs: its flash, and its stack.
-const CORE: (Bytes, Bytes) = ([14_000, 13_250, 13_650, 16_350], [1284, 1244, 1244, 1154]);
-/// The flash that each adds, and the stack that it takes in all.
-const OPERATORS: [(&str, Bytes, Bytes); 10] = [
-    ("AVERAGE_POOL", [1350, 1350, 1100, 1500], LAYER_STACK),
-    ("CONVOLUTION", [4200, 3900, 3400, 4500], LAYER_STACK),
-    ("DEPTHWISE", [2700, 2700, 2450, 2750], LAYER_STACK),
-    ("LOOKUP", [550, 450, 450, 650], CORE.1),
-    ("LOSSES", [4650, 4100, 4100, 4850], [1424, 1284, 1284, 1254]),
-    ("MAX_POOL", [2000, 2100, 1550, 1900], LAYER_STACK),
-    ("MEAN", [900, 850, 700, 1150], CORE.1),
-    ("MEL", [3250, 3050, 2950, 4100], LAYER_STACK),
-    ("SAMPLES", [1500, 1650, 1400, 2000], CORE.1),
-    ("SPECTRUM", [3400, 3200, 3000, 4500], CORE.1),
-];
-const LAYER_STACK: Bytes = [1924, 1844, 1744, 1644];
+/// The memory that the library and the model may take, in bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Budget {
+    /// The most for the code and the model file.
+    pub flash: Option<usize>,
+    /// The most for the scratch memory and the stack.
+    pub ram: Option<usize>,
+    /// The board whose code and stack are counted.
+    pub board: Board,
+}
 
 /// A model's memory on a board, in bytes, at most.
 #[derive(Clone, Copy, Debug)]
@@ -41,21 +37,17 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// That of `model` on `board`.
+    /// Estimates the memory of `model` on `board`.
     pub fn of(model: &Model<'_>, board: Board) -> Self {
-        let (column, needed) = (board as usize, Description::of(model).operators());
-        let linked = OPERATORS.iter().filter(|(name, ..)| needed.contains(name));
+        let column = board as usize;
+        let operators = tooling::operators(model);
+        let flash = operators.iter().map(|operator| operator.flash[column]);
+        let stack = operators.iter().map(|operator| operator.stack[column]);
         Self {
-            code: CORE.0[column]
-                + linked
-                    .clone()
-                    .map(|(_, flash, _)| flash[column])
-                    .sum::<usize>(),
+            code: CORE_FLASH[column] + flash.sum::<usize>(),
             model: model.file_bytes(),
             scratch: model.scratch_bytes(),
-            stack: linked
-                .map(|(.., stack)| stack[column])
-                .fold(CORE.1[column], usize::max),
+            stack: stack.fold(CORE_STACK[column], usize::max),
         }
     }
 

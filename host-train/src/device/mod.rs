@@ -11,13 +11,16 @@ mod footprint;
 pub mod live;
 pub mod parity;
 mod port;
+pub mod pull;
 pub mod qemu;
-pub mod remote;
+pub mod record;
+mod remote;
 mod sources;
+pub mod verify;
 
 pub use answers::Answers;
 pub use board::Board;
 pub use emulated::replay;
 pub use firmware::Firmware;
-pub use footprint::Footprint;
+pub use footprint::{Budget, Footprint};
 pub use port::Port;

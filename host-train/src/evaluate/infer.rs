@@ -1,24 +1,20 @@
 //! Runs a model over data with the device's own classifier.
 
-use crate::dataset::{Dataset, Layout, Rate, WindowIndex, Windowing};
-use crate::formats::Columns;
-use crate::model::notes::Notes;
-use crate::support::ui::Ui;
-use anyhow::{Context, Result, ensure};
+use crate::dataset::{Dataset, WindowIndex, Windowing};
+use anyhow::{Context, Result};
 use credal_nostd::link::Measures;
-use credal_nostd::tooling::Description;
+use credal_nostd::tooling;
 use credal_nostd::{Classifier, Decision, Model};
 use rayon::prelude::*;
-use std::path::Path;
 
 /// All that the classifier computes for one window.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trace {
     /// The members' input.
     pub features: Vec<i8>,
-    /// Member after member.
+    /// The members' logits, member after member.
     pub logits: Vec<i16>,
-    /// Under each of [`Measures::LOSSES`].
+    /// The measures under each of [`Measures::LOSSES`].
     pub measures: [Measures; 4],
     /// The scores and the verdict.
     pub decision: Decision,
@@ -29,7 +25,7 @@ pub struct Trace {
 pub struct Outcome {
     /// Where the window lies.
     pub place: WindowIndex,
-    /// What the classifier made of it.
+    /// What the classifier made of the window.
     pub trace: Trace,
 }
 
@@ -41,94 +37,7 @@ pub fn windowing(model: &Model<'_>) -> Windowing {
     }
 }
 
-/// Reads `path` as input for `model`: its channels by name, at its rate, with at least one window.
-pub fn load(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Dataset> {
-    let data = read(model, path, columns, ui)?;
-    data.check_lengths(model.window(), ui)
-        .with_context(|| path.display().to_string())?;
-    Ok(data)
-}
-
-/// As [`load`], but only the recordings that have labels.
-pub fn load_labelled(
-    model: &Model<'_>,
-    path: &Path,
-    columns: &Columns,
-    ui: &Ui,
-) -> Result<Dataset> {
-    if crate::formats::OwnSplit::of(path).is_some() {
-        ui.warn(format_args!("{} has a part for training and one for testing, and both are read; name the one that the model has not seen", path.display()));
-    }
-    let columns = &Columns {
-        needs_labels: true,
-        ..columns.clone()
-    };
-    let data = read(model, path, columns, ui)?
-        .labelled(ui)
-        .and_then(|data| {
-            data.check_lengths(model.window(), ui)?;
-            data.check_labels(&Vec::from_iter(model.labels().map(String::from)), ui);
-            Ok(data)
-        });
-    data.with_context(|| path.display().to_string())
-}
-
-fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Dataset> {
-    let description = Description::of(model);
-    ensure!(
-        description.outside_hidden.is_none(),
-        "the model has no networks, since it is for a seam; name the twin that was exported with it"
-    );
-    let usual = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
-    let columns = Columns {
-        usual_label: usual(description.label_column),
-        usual_group: usual(description.group_column),
-        channels: Some(model.channel_names().map(String::from).collect()),
-        usual: Notes::of(model)?.reading,
-        ..columns.clone()
-    };
-    let layout = match (
-        model.image_size(),
-        model.window(),
-        model.hop(),
-        model.rate_hz(),
-    ) {
-        (Some(size), ..) => Layout::Images(size.into()),
-        (None, 1, 1, None) if !columns.usual.single_samples => Layout::Table,
-        (.., None) => Layout::Stream(columns.usual.time_step.map(Rate::of_step)),
-        (.., rate) => Layout::Stream(rate.map(|hertz| Rate {
-            hertz,
-            guessed: description.rate_guessed,
-        })),
-    };
-    let data = crate::formats::load(path, &columns, layout, ui)?;
-    let data = data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui);
-    check_counts(model, &data, ui);
-    Ok(data)
-}
-
-/// Warns of a fraction in a channel that `model` takes as raw counts.
-fn check_counts(model: &Model<'_>, data: &Dataset, ui: &Ui) {
-    let counts = model
-        .scalings()
-        .iter()
-        .enumerate()
-        .filter(|(_, s)| (s.step(), s.offset()) == (1.0, 0.0));
-    let mut values =
-        counts.flat_map(|(channel, _)| data.column(channel).map(move |value| (channel, value)));
-    if let Some((channel, (recording, sample, value))) =
-        values.find(|(_, (.., value))| value.fract() != 0.0)
-    {
-        ui.warn(format_args!(
-            "the model was trained on whole counts of {:?}, and rounds {value} at {}; check the \
-             units",
-            data.channels[channel],
-            recording.locate(sample),
-        ));
-    }
-}
-
-/// `values` as the samples that the device takes.
+/// Converts `values` to the samples that the device takes.
 pub fn samples(model: &Model<'_>, values: &[f32]) -> Result<Vec<i16>> {
     let pairs = values.iter().zip((0..model.channels()).cycle());
     Ok(pairs
@@ -171,13 +80,11 @@ pub struct RealLogits {
 }
 
 impl RealLogits {
-    /// For the members of `model`.
+    /// Takes the logit scales of `model`'s members.
     pub fn new(model: &Model<'_>) -> Self {
-        let members = Description::of(model).members;
         Self {
-            steps: members
-                .iter()
-                .map(|member| member.logit_scale.to_f64())
+            steps: tooling::logit_scales(model)
+                .map(|scale| scale.to_f64())
                 .collect(),
             classes: model.classes(),
         }

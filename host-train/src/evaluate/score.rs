@@ -1,45 +1,49 @@
 //! The measures of a credal set as named columns.
 
+use crate::formats::outputs::OutputReader;
+use crate::formats::text::inert;
+use crate::support::ui::Ui;
 use anyhow::{Result, ensure};
 use credal_nostd::measure::{Dominance, MAX_EXPONENTIAL_CLASSES, hull_words};
 use credal_nostd::{CredalSlice, Loss, Score};
 use std::fmt::Display;
+use std::io::Write;
 
 /// Columns that are computed together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-pub enum Group {
-    /// EU, and lower and upper AU, under each loss
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MeasureGroup {
+    /// EU, and lower and upper AU, under each loss.
     Losses,
-    /// Upper AU over the convex hull, under each loss
+    /// Upper AU over the convex hull, under each loss.
     Hull,
-    /// The Bayesian baseline
+    /// The Bayesian decomposition of the entropy, as a baseline.
     Bayes,
-    /// The generalised Hartley measure (up to 20 classes)
+    /// The generalised Hartley measure (up to 20 classes).
     Hartley,
-    /// Upper entropy over the box of intervals
+    /// Upper entropy over the box of intervals.
     BoxUpper,
-    /// Lower entropy over the box of intervals (up to 20 classes)
+    /// Lower entropy over the box of intervals (up to 20 classes).
     BoxLower,
-    /// Lower and upper TU under each loss
+    /// Lower and upper TU under each loss.
     Total,
-    /// The parts of upper entropy in both classical decompositions (up to 20 classes)
+    /// The parts of upper entropy in both classical decompositions (up to 20 classes).
     Classical,
-    /// The two-class measures, for class 1
+    /// The two-class measures, for class 1.
     Binary,
-    /// Each class's lower and upper probability
+    /// Each class's lower and upper probability.
     Intervals,
-    /// The best guess, and the undominated classes under both rules
+    /// The best guess, and the undominated classes under both rules.
     Sets,
-    /// Everything but intervals and sets; binary only for two classes
+    /// Everything but intervals and sets; binary only for two classes.
     All,
 }
 
-impl Group {
-    /// All that is quick at any number of classes.
+impl MeasureGroup {
+    /// The groups that are quick to compute for any number of classes.
     pub const DEFAULT: [Self; 4] = [Self::Losses, Self::Hull, Self::Bayes, Self::BoxUpper];
 
     fn expand(self, classes: usize) -> Vec<Self> {
-        use Group::*;
+        use MeasureGroup::*;
         match self {
             All => {
                 let always = [
@@ -60,18 +64,22 @@ type Emit<'a> = &'a mut dyn FnMut(&dyn Display, &dyn Display);
 
 /// Computes the chosen columns for one set after another.
 #[derive(Debug)]
-pub struct Scorer {
-    groups: Vec<Group>,
-    work: Vec<u32>,
+pub struct ColumnScorer {
+    groups: Vec<MeasureGroup>,
+    scratch: Vec<u32>,
 }
 
-impl Scorer {
-    /// Fails at once if a group cannot be had for this many classes.
-    pub fn new(groups: &[Group], classes: usize) -> Result<Self> {
+impl ColumnScorer {
+    /// Fails if one of `groups` cannot be computed for this many classes.
+    pub fn new(groups: &[MeasureGroup], classes: usize) -> Result<Self> {
         let mut groups = Vec::from_iter(groups.iter().flat_map(|group| group.expand(classes)));
         groups.sort_unstable();
         groups.dedup();
-        let exponential = [Group::Hartley, Group::BoxLower, Group::Classical];
+        let exponential = [
+            MeasureGroup::Hartley,
+            MeasureGroup::BoxLower,
+            MeasureGroup::Classical,
+        ];
         ensure!(
             classes <= MAX_EXPONENTIAL_CLASSES
                 || !groups.iter().any(|group| exponential.contains(group)),
@@ -80,42 +88,86 @@ impl Scorer {
              list the others"
         );
         ensure!(
-            classes == 2 || !groups.contains(&Group::Binary),
+            classes == 2 || !groups.contains(&MeasureGroup::Binary),
             "the binary measures need two classes, but there are {classes}"
         );
         Ok(Self {
             groups,
-            work: Vec::new(),
+            scratch: Vec::new(),
+        })
+    }
+
+    /// Writes a row for each input of `reader`, after a header that comes with the first.
+    pub fn write_csv(
+        &mut self,
+        reader: OutputReader,
+        out: &mut csv::Writer<impl Write>,
+        ui: &Ui,
+    ) -> Result<()> {
+        let mut header = Some(vec!["input".to_owned()]);
+        reader.for_each(ui, |input, set| {
+            let mut row = vec![inert(input).into_owned()];
+            self.columns(set, &mut |name, value| {
+                if let Some(header) = &mut header {
+                    header.push(name.to_string());
+                }
+                row.push(value.to_string());
+            })?;
+            if let Some(header) = header.take() {
+                out.write_record(header)?;
+            }
+            Ok(out.write_record(row)?)
         })
     }
 
     /// Gives `emit` each column of `set`.
     pub fn columns(&mut self, set: &CredalSlice<'_>, emit: Emit<'_>) -> Result<()> {
-        self.work.resize(hull_words(set.classes(), set.len()), 0);
+        self.scratch.resize(hull_words(set.classes(), set.len()), 0);
         self.groups
             .iter()
-            .try_for_each(|&group| columns(group, set, &mut self.work, emit))
+            .try_for_each(|&group| columns(group, set, &mut self.scratch, emit))
     }
 }
 
-fn columns(group: Group, set: &CredalSlice<'_>, work: &mut [u32], emit: Emit<'_>) -> Result<()> {
+fn columns(
+    group: MeasureGroup,
+    set: &CredalSlice<'_>,
+    scratch: &mut [u32],
+    emit: Emit<'_>,
+) -> Result<()> {
     let mut scores = |prefix: &dyn Display, columns: &[(&str, Score)]| {
         columns
             .iter()
             .for_each(|(name, score)| emit(&format_args!("{prefix}{name}"), score));
     };
     match group {
-        Group::Losses | Group::Hull | Group::Total => {
+        MeasureGroup::Losses => {
             for &loss in Loss::ALL {
-                let prefix = if loss == Loss::ZeroOne {
-                    "zero_one"
-                } else {
-                    loss.name()
-                };
-                scores(&prefix, &under_loss(group, loss, set, work)?);
+                let aleatoric = set.aleatoric(loss)?;
+                let columns = [
+                    ("_eu", set.epistemic(loss)?),
+                    ("_au_lower", aleatoric.lower),
+                    ("_au_upper", aleatoric.upper),
+                ];
+                scores(&column_prefix(loss), &columns);
             }
         }
-        Group::Bayes => {
+        MeasureGroup::Hull => {
+            for &loss in Loss::ALL {
+                let bracket = set.hull(scratch)?.upper_aleatoric(loss)?;
+                let gap = Score::from_bits(bracket.upper.to_bits() - bracket.lower.to_bits());
+                let columns = [("_au_upper_hull", bracket.lower), ("_hull_gap", gap)];
+                scores(&column_prefix(loss), &columns);
+            }
+        }
+        MeasureGroup::Total => {
+            for &loss in Loss::ALL {
+                let total = set.total(loss)?;
+                let columns = [("_tu_lower", total.lower), ("_tu_upper", total.upper)];
+                scores(&column_prefix(loss), &columns);
+            }
+        }
+        MeasureGroup::Bayes => {
             let parts = set.bayesian()?;
             scores(
                 &"bayes_",
@@ -126,21 +178,19 @@ fn columns(group: Group, set: &CredalSlice<'_>, work: &mut [u32], emit: Emit<'_>
                 ],
             );
         }
-        Group::Hartley => scores(&"", &[("hartley", set.hartley()?)]),
-        Group::BoxUpper => scores(&"", &[("box_upper_entropy", set.box_upper_entropy()?)]),
-        Group::BoxLower => scores(&"", &[("box_lower_entropy", set.box_lower_entropy()?)]),
-        Group::Classical => {
-            let mut hull = set.hull(work)?;
-            let (conflict, range) = (
-                hull.split_by_hartley()?.aleatoric,
-                hull.split_by_lower_entropy()?.epistemic,
-            );
+        MeasureGroup::Hartley => scores(&"", &[("hartley", set.hartley()?)]),
+        MeasureGroup::BoxUpper => scores(&"", &[("box_upper_entropy", set.box_upper_entropy()?)]),
+        MeasureGroup::BoxLower => scores(&"", &[("box_lower_entropy", set.box_lower_entropy()?)]),
+        MeasureGroup::Classical => {
+            let mut hull = set.hull(scratch)?;
+            let conflict = hull.split_by_hartley()?.aleatoric;
+            let range = hull.split_by_lower_entropy()?.epistemic;
             scores(
                 &"upper_entropy_less_",
                 &[("hartley", conflict), ("lower", range)],
             );
         }
-        Group::Binary => {
+        MeasureGroup::Binary => {
             let m = set.interval(1)?.measures();
             let aleatoric = [("al", m.al), ("au", m.au), ("ad", m.ad), ("ap", m.ap)];
             scores(
@@ -152,7 +202,7 @@ fn columns(group: Group, set: &CredalSlice<'_>, work: &mut [u32], emit: Emit<'_>
                 .concat(),
             );
         }
-        Group::Intervals => {
+        MeasureGroup::Intervals => {
             for class in 0..set.classes() {
                 let bounds = set.interval(class)?.bounds();
                 scores(
@@ -161,7 +211,7 @@ fn columns(group: Group, set: &CredalSlice<'_>, work: &mut [u32], emit: Emit<'_>
                 );
             }
         }
-        Group::Sets => {
+        MeasureGroup::Sets => {
             emit(&"class", &set.best_class()?);
             for (name, rule) in [
                 ("interval_set", Dominance::Interval),
@@ -174,34 +224,16 @@ fn columns(group: Group, set: &CredalSlice<'_>, work: &mut [u32], emit: Emit<'_>
                 );
             }
         }
-        Group::All => {}
+        MeasureGroup::All => {}
     }
     Ok(())
 }
 
-fn under_loss(
-    group: Group,
-    loss: Loss,
-    set: &CredalSlice<'_>,
-    work: &mut [u32],
-) -> Result<Vec<(&'static str, Score)>> {
-    Ok(match group {
-        Group::Hull => {
-            let bracket = set.hull(work)?.upper_aleatoric(loss)?;
-            let gap = Score::from_bits(bracket.upper.to_bits() - bracket.lower.to_bits());
-            vec![("_au_upper_hull", bracket.lower), ("_hull_gap", gap)]
-        }
-        Group::Total => {
-            let total = set.total(loss)?;
-            vec![("_tu_lower", total.lower), ("_tu_upper", total.upper)]
-        }
-        _ => {
-            let aleatoric = set.aleatoric(loss)?;
-            vec![
-                ("_eu", set.epistemic(loss)?),
-                ("_au_lower", aleatoric.lower),
-                ("_au_upper", aleatoric.upper),
-            ]
-        }
-    })
+/// The name of `loss` as it starts a column's name.
+fn column_prefix(loss: Loss) -> &'static str {
+    if loss == Loss::ZeroOne {
+        "zero_one"
+    } else {
+        loss.name()
+    }
 }

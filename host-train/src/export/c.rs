@@ -1,20 +1,23 @@
 //! A model as a C header and source, for the C API.
 
+use anyhow::Result;
 use credal_nostd::Model;
-use credal_nostd::tooling::Description;
+use credal_nostd::tooling::{self, OwnedMembers, OwnedModel};
 
 const BYTES_PER_LINE: usize = 16;
 
-/// `name.h`, whose symbols start with `name`.
-pub fn header(model: &Model<'_>, name: &str) -> String {
+/// The header `name.h`, whose symbols start with `name`.
+pub fn header(model: &Model<'_>, name: &str) -> Result<String> {
     let upper = name.to_uppercase();
     let mut optional = String::new();
-    let (mut runner, description) = ("classifier", Description::of(model));
-    if let Some(hidden) = description.outside_hidden {
+    let owned = OwnedModel::of(model)?;
+    let mut runner = "classifier";
+    if let OwnedMembers::Outside(outside) = owned.members {
+        let hidden = outside.hidden;
         runner = "seam";
         optional += &format!(
             "\n// The lengths of the graph's input and outputs.\n#define {upper}_INPUT_BYTES {}\n#define {upper}_LOGIT_BYTES {}\n#define {upper}_HIDDEN_BYTES {hidden}\n",
-            description.feature_count,
+            owned.feature_count(),
             model.members() * model.classes(),
         );
     }
@@ -27,7 +30,7 @@ pub fn header(model: &Model<'_>, name: &str) -> String {
             "\n// The samples are the pixels of an image, row by row.\n#define {upper}_HEIGHT {height}\n#define {upper}_WIDTH {width}\n"
         );
     }
-    format!(
+    Ok(format!(
         r#"{notice}
 #ifndef {upper}_CREDAL_H
 #define {upper}_CREDAL_H
@@ -65,15 +68,15 @@ extern const char *const {name}_channel_names[{upper}_CHANNELS];
         window = model.window(),
         hop = model.hop(),
         classes = model.classes(),
-    )
+    ))
 }
 
-/// `name.c`, for the model whose file is `bytes`.
+/// The source `name.c`, for the model whose file is `bytes`.
 pub fn source(model: &Model<'_>, bytes: &[u8], name: &str) -> String {
-    let operators = Description::of(model).operators();
+    let operators = tooling::operators(model);
     let operators = operators
         .iter()
-        .map(|name| format!("&credal_{}, ", name.to_lowercase()));
+        .map(|operator| format!("&{}, ", operator.c_symbol));
     let lines = (bytes.chunks(BYTES_PER_LINE))
         .map(|line| Vec::from_iter(line.iter().map(|byte| format!("0x{byte:02x},"))).join(" "));
     format!(
@@ -111,7 +114,7 @@ fn notice(model: &Model<'_>) -> String {
     )
 }
 
-/// No text can become code, a trigraph or part of an escape.
+/// `texts` as C string literals. No text can become code, a trigraph or part of an escape.
 fn literals<'a>(texts: impl Iterator<Item = &'a str>) -> String {
     let escape = |byte: u8| match byte {
         b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),

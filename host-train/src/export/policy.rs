@@ -13,7 +13,8 @@ pub fn rust(policy: &Policy, note: &str) -> String {
             max.to_bits()
         )
     };
-    let (epistemic, aleatoric) = (limit(policy.epistemic), limit(policy.aleatoric));
+    let epistemic = limit(policy.epistemic);
+    let aleatoric = limit(policy.aleatoric);
     format!(
         "/// {note}
 pub const POLICY: credal_nostd::Policy = credal_nostd::Policy::new(
@@ -35,7 +36,8 @@ pub fn c(policy: &Policy, note: &str) -> String {
             max.to_bits()
         )
     };
-    let (epistemic, aleatoric) = (limit("EU", policy.epistemic), limit("AU", policy.aleatoric));
+    let epistemic = limit("EU", policy.epistemic);
+    let aleatoric = limit("AU", policy.aleatoric);
     format!(
         "/* {note} */
 #ifndef CREDAL_POLICY_H

@@ -1,7 +1,6 @@
 //! A model as one Rust source file.
 
-use credal_nostd::Model;
-use credal_nostd::tooling::Description;
+use credal_nostd::{Model, tooling};
 
 const BYTES_PER_LINE: usize = 24;
 
@@ -10,10 +9,10 @@ pub fn source(model: &Model<'_>, bytes: &[u8]) -> String {
     // `Debug` writes a string as a Rust literal, so no label can become code.
     let labels = Vec::from_iter(model.labels());
     let names = Vec::from_iter(model.channel_names());
-    let operators = Description::of(model).operators();
+    let operators = tooling::operators(model);
     let operators = operators
         .iter()
-        .map(|name| format!("credal_nostd::Operator::{name}"));
+        .map(|operator| format!("credal_nostd::Operator::{}", operator.name));
     let lines = bytes
         .chunks(BYTES_PER_LINE)
         .map(|line| String::from_iter(line.iter().map(|byte| format!("\\x{byte:02x}"))));

@@ -1,9 +1,11 @@
 //! Fits each part of a model to data in memory. Nothing here opens a file.
 
+pub(crate) mod alpha;
 pub mod calibrate;
-pub mod grid;
 pub(crate) mod guard;
 pub mod nn;
 pub(crate) mod preprocess;
+pub mod quant_params;
 pub(crate) mod quantize;
+pub(crate) mod source;
 pub mod train;

@@ -1,87 +1,111 @@
 //! Float layers to int8, by TensorFlow Lite's scheme: a symmetric scale for each row of weights,
 //! and a scale and a zero point for each activation.
 
-use super::grid::Grid;
-use super::nn::{Architecture, Layer, Network, Stage, Weights};
-use super::train::{Features, Inputs};
+use super::nn::{Architecture, LayerSpec, LayerWeights, Network, SizedLayer};
+use super::quant_params::QuantParams;
+use super::train::{FeatureRows, Inputs};
 use crate::support::seed::{self, Purpose};
 use anyhow::{Context, Result, bail};
 use candle_core::{DType, Device, Tensor};
 use credal_nostd::LogitScale;
-use credal_nostd::tooling::{self, DensePart, LayerPart, MemberPart, Rescale};
+use credal_nostd::tooling::{
+    AveragePool, MaxPool, OutputRange, OwnedConvolution, OwnedDense, OwnedDepthwise, OwnedGraph,
+    OwnedLayer, Rescale, TensorId,
+};
 
-/// Logits have this many times the room that training needed, since 16 bits are plenty.
+/// Logits get this many times the range that training needed, since 16 bits are plenty.
 pub const LOGIT_HEADROOM: f64 = 4.0;
-/// Leaves the accumulator room for the products.
+/// A larger bias would leave the accumulator too little room for the products.
 const LARGEST_BIAS: f64 = (1 << 29) as f64;
 
-/// The layer x ↦ `weights` x + `biases`, from one grid to another.
-pub fn dense(weights: &[Vec<f64>], biases: &[f64], input: Grid, output: Grid) -> DensePart {
+/// The layer x ↦ `weights` x + `biases`, whose outputs are symmetric and clamped to ±`max`.
+pub fn dense(
+    weights: &[Vec<f64>],
+    biases: &[f64],
+    input: QuantParams,
+    output: QuantParams,
+    max: i16,
+) -> OwnedDense {
     let (rows, scales) = rows(weights, biases, input, output);
-    DensePart::new(&rows, scales, output.range())
+    OwnedDense::new(&rows, &scales, output.range(-max, max))
 }
 
 /// Each row in int8, and its scale, which has the input's zero point folded into its bias.
 fn rows(
     weights: &[Vec<f64>],
     biases: &[f64],
-    input: Grid,
-    output: Grid,
+    input: QuantParams,
+    output: QuantParams,
 ) -> (Vec<Vec<i8>>, Vec<Rescale>) {
     (weights.iter().zip(biases))
         .map(|(row, bias)| {
-            let largest = row
-                .iter()
-                .fold(f64::MIN_POSITIVE.sqrt(), |m, w| m.max(w.abs()));
-            let step = (largest / 127.0).max(bias.abs() / input.step / LARGEST_BIAS);
-            let row: Vec<i8> = row.iter().map(|w| (w / step).round() as i8).collect();
+            let largest = (row.iter()).fold(f64::MIN_POSITIVE.sqrt(), |most, w| most.max(w.abs()));
+            let scale = (largest / 127.0).max(bias.abs() / input.scale / LARGEST_BIAS);
+            let row: Vec<i8> = row.iter().map(|w| (w / scale).round() as i8).collect();
             let sum: i32 = row.iter().copied().map(i32::from).sum();
-            let product_step = input.step * step;
-            let bias = (bias / product_step).round() as i32 - i32::from(input.zero_point) * sum;
-            (row, tooling::rescale(bias, product_step / output.step))
+            let product_scale = input.scale * scale;
+            let bias = (bias / product_scale).round() as i32 - i32::from(input.zero_point) * sum;
+            (row, Rescale::new(bias, product_scale / output.scale))
         })
         .unzip()
 }
 
-/// The int8 form of `network`, with each activation's range as `features` bring it about.
-pub fn member(network: &Network, features: &Features<'_>) -> Result<MemberPart> {
-    let (stages, mut input, mut hidden) = (network.stages(), features.1, Vec::new());
+/// The int8 form of `network`, as a graph of one member. Each activation gets the range that
+/// `features` bring about.
+pub fn member(network: &Network, features: &FeatureRows<'_>) -> Result<OwnedGraph> {
+    let stages = network.stages();
+    let mut input = features.1;
+    let mut layers = Vec::new();
     for ((stage, weights), reach) in stages.iter().zip(reaches(network, features)?) {
+        let is_last = layers.len() + 1 == stages.len();
         let output = match weights {
             None => input,
-            Some(_) if hidden.len() + 1 < stages.len() => Grid::rectified(reach),
-            Some(_) => Grid::symmetric(reach * LOGIT_HEADROOM, i16::MAX),
+            Some(_) if is_last => QuantParams::symmetric(reach * LOGIT_HEADROOM, i16::MAX),
+            Some(_) => QuantParams::rectified(reach),
         };
-        hidden.push(layer(stage, weights.as_ref(), input, output)?);
+        let range = match is_last {
+            true => output.range(-i16::MAX, i16::MAX),
+            false => output.range(i8::MIN, i8::MAX),
+        };
+        layers.push(layer(stage, weights.as_ref(), input, output, range)?);
         input = output;
     }
-    let Some(LayerPart::Dense(last)) = hidden.pop() else {
+    let Some(OwnedLayer::Dense(last)) = layers.pop() else {
         bail!("the last layer is not dense");
     };
-    Ok(MemberPart {
-        lookup: None,
-        hidden,
-        last,
-        logit_scale: LogitScale::new(input.step as f32).context("training diverged")?,
-    })
+    let logit_scale = LogitScale::new(input.scale as f32).context("training diverged")?;
+    let mut graph = OwnedGraph::default();
+    let hidden = graph.push_chain(layers, TensorId::FEATURES);
+    graph.push_member(last, hidden, logit_scale);
+    Ok(graph)
+}
+
+/// One graph of all `members`, each of which reads the features.
+pub fn side_by_side(members: impl IntoIterator<Item = OwnedGraph>) -> OwnedGraph {
+    let mut graph = OwnedGraph::default();
+    for member in members {
+        graph.append(member, TensorId::FEATURES);
+    }
+    graph
 }
 
 /// A member that is as large as one of `architecture`, with weights of no meaning.
-pub fn blank(architecture: &Architecture) -> Result<MemberPart> {
+pub fn blank(architecture: &Architecture) -> Result<OwnedGraph> {
     let random = &mut seed::stream(0, Purpose::Weights, 0);
     let network = Network::random(architecture, random, &Device::Cpu)?;
     let input = [vec![0; architecture.input.values()]];
-    member(&network, &Features(&input, Grid::STANDARDISED))
+    member(&network, &FeatureRows(&input, QuantParams::STANDARDISED))
 }
 
 /// A dense layer of zeros.
-pub fn blank_dense(inputs: usize, outputs: usize) -> DensePart {
-    let (rows, grid) = (vec![vec![0.0; inputs]; outputs], Grid::STANDARDISED);
-    dense(&rows, &vec![0.0; outputs], grid, grid)
+pub fn blank_dense(inputs: usize, outputs: usize) -> OwnedDense {
+    let rows = vec![vec![0.0; inputs]; outputs];
+    let params = QuantParams::STANDARDISED;
+    dense(&rows, &vec![0.0; outputs], params, params, 127)
 }
 
-/// The greatest size of each layer's outputs.
-fn reaches(network: &Network, features: &Features<'_>) -> Result<Vec<f64>> {
+/// The greatest magnitude among each layer's outputs.
+fn reaches(network: &Network, features: &FeatureRows<'_>) -> Result<Vec<f64>> {
     let mut reaches = vec![1e-3_f32; network.stages().len()];
     for batch in features.batches(&Vec::from_iter(0..features.0.len())) {
         for (reach, outputs) in reaches
@@ -95,46 +119,65 @@ fn reaches(network: &Network, features: &Features<'_>) -> Result<Vec<f64>> {
     Ok(reaches.into_iter().map(f64::from).collect())
 }
 
-fn layer(stage: &Stage, weights: Option<&Weights>, input: Grid, output: Grid) -> Result<LayerPart> {
-    let (sweep, fill) = (stage.sweep, input.zero_point as i8);
-    let Some(Weights { weight, bias }) = weights else {
-        return Ok(match stage.layer {
-            Layer::MaxPool(_) => LayerPart::MaxPool(sweep),
-            _ => LayerPart::AveragePool(sweep),
-        });
+fn layer(
+    stage: &SizedLayer,
+    weights: Option<&LayerWeights>,
+    input: QuantParams,
+    output: QuantParams,
+    range: OutputRange,
+) -> Result<OwnedLayer> {
+    let geometry = stage.geometry;
+    let pad_value = input.zero_point;
+    // Quantises the weights, which `as_rows` arranges with a row for each output.
+    let quantised = |as_rows: &dyn Fn(Tensor) -> candle_core::Result<Tensor>| {
+        let LayerWeights { weight, bias } = weights.context("a layer lacks its weights")?;
+        let weights = as_rows(weight.to_dtype(DType::F64)?)?.to_vec2()?;
+        let biases = bias.to_dtype(DType::F64)?.to_vec1()?;
+        anyhow::Ok(rows(&weights, &biases, input, output))
     };
-    let wide = |tensor: &Tensor| tensor.to_dtype(DType::F64);
-    let (weight, biases) = (wide(weight)?, wide(bias)?.to_vec1()?);
-    if let Layer::Depthwise(_) = stage.layer {
-        let filters = weight.reshape(((), sweep.channels))?.t()?.to_vec2()?;
-        let (filters, scales) = rows(&filters, &biases, input, output);
-        let taps =
-            (0..filters[0].len()).flat_map(|tap| filters.iter().map(move |filter| filter[tap]));
-        return Ok(LayerPart::Depthwise {
-            sweep,
-            fill,
-            weights: taps.collect(),
-            scales,
-            range: output.range(),
-        });
-    }
-    let filters = dense(&weight.flatten_from(1)?.to_vec2()?, &biases, input, output);
+    let dense = || {
+        let (rows, scales) = quantised(&|weights| weights.flatten_from(1))?;
+        anyhow::Ok(OwnedDense::new(&rows, &scales, range))
+    };
     Ok(match stage.layer {
-        Layer::Dense(_) => LayerPart::Dense(filters),
-        _ => LayerPart::Convolution {
-            sweep,
-            fill,
-            filters,
-        },
+        LayerSpec::MaxPool(_) => MaxPool(geometry).into(),
+        LayerSpec::AveragePool(_) => AveragePool(geometry).into(),
+        LayerSpec::Dense(_) => dense()?.into(),
+        LayerSpec::Convolution(..) => {
+            let filters = dense()?;
+            OwnedConvolution {
+                geometry,
+                pad_value,
+                filters,
+            }
+            .into()
+        }
+        LayerSpec::Depthwise(_) => {
+            let (filters, scales) =
+                quantised(&|weights| weights.reshape(((), geometry.channels))?.t())?;
+            let taps = 0..filters[0].len();
+            let weights = taps
+                .flat_map(|tap| filters.iter().map(move |filter| filter[tap]))
+                .collect();
+            OwnedDepthwise {
+                geometry,
+                pad_value,
+                weights,
+                scales,
+                range,
+            }
+            .into()
+        }
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fit::nn::Shape;
+    use crate::fit::nn::TensorShape;
     use crate::fit::nn::gradient_check::random;
     use crate::fit::train;
+    use credal_nostd::tooling::GraphRunner;
     use rand::RngExt;
 
     #[test]
@@ -142,9 +185,9 @@ mod tests {
         let layers =
             "avg:k2:s1:p1,conv:6:k3:s2:p1,depthwise:k3:p2,max:k3:s2:p1,conv:5:k2:p1,dense:9";
         for input in [
-            Shape::new(9, 8, 2),
-            Shape::new(1, 21, 3),
-            Shape::new(3, 5, 1),
+            TensorShape::new(9, 8, 2),
+            TensorShape::new(1, 21, 3),
+            TensorShape::new(3, 5, 1),
         ] {
             let architecture = Architecture {
                 input,
@@ -166,16 +209,22 @@ mod tests {
             let mut row =
                 || Vec::from_iter((0..input.values()).map(|_| random.random_range(-127..=127)));
             let rows = Vec::from_iter((0..40).map(|_| row()));
-            let features = Features(&rows, Grid::STANDARDISED);
-            let part = member(&network, &features)?;
+            let features = FeatureRows(&rows, QuantParams::STANDARDISED);
+            let graph = member(&network, &features)?;
+            let runner = GraphRunner::new(&graph).unwrap();
+            let logit_scale = graph.members[0].logit_scale.to_f64();
             let float = train::logits(&network, &features, &Vec::from_iter(0..40), &Device::Cpu)?;
-            let (mut error, mut spread) = (0.0, 0.0);
+            let mut error = 0.0;
+            let mut spread = 0.0;
             for (row, logits) in rows.iter().zip(&float) {
-                for ((int8, logit), first) in
-                    part.logits(row).into_iter().zip(logits).zip(&float[0])
+                for ((int8, logit), first) in runner
+                    .logits(row, None)
+                    .unwrap()
+                    .into_iter()
+                    .zip(logits)
+                    .zip(&float[0])
                 {
-                    error +=
-                        (f64::from(int8) * part.logit_scale.to_f64() - f64::from(*logit)).abs();
+                    error += (f64::from(int8) * logit_scale - f64::from(*logit)).abs();
                     spread += f64::from(logit - first).abs();
                 }
             }
@@ -187,16 +236,22 @@ mod tests {
     #[test]
     fn each_row_keeps_its_own_scale() {
         let weights = [vec![0.127, -0.05], vec![63.5, -20.0]]; // steps of 0.001 and 0.5
-        let output = Grid::symmetric(327.67, i16::MAX);
-        let layer = dense(&weights, &[0.5, -3.0], Grid::rectified(25.5), output);
+        let output = QuantParams::symmetric(327.67, i16::MAX);
+        let layer = dense(
+            &weights,
+            &[0.5, -3.0],
+            QuantParams::rectified(25.5),
+            output,
+            i16::MAX,
+        );
         // The inputs are 5.0 and 2.0.
-        assert_eq!(layer.run(&[-78, -108]), [104, 27450]);
+        assert_eq!(layer.run(&[-78, -108]).unwrap(), [104, 27450]);
     }
 
     #[test]
     fn a_row_of_tiny_weights_keeps_its_bias() {
-        let grid = Grid::symmetric(12.7, 127);
-        let layer = dense(&[vec![1e-20], vec![0.0]], &[7.0, 0.0], grid, grid);
-        assert_eq!(layer.run(&[100]), [70, 0]);
+        let params = QuantParams::symmetric(12.7, 127);
+        let layer = dense(&[vec![1e-20], vec![0.0]], &[7.0, 0.0], params, params, 127);
+        assert_eq!(layer.run(&[100]).unwrap(), [70, 0]);
     }
 }

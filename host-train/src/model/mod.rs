@@ -1,4 +1,5 @@
-//! What the host knows of a model file beyond what a device reads.
+//! A finished model on disk: its notes, its weights file, and data that is read as its input.
 
+pub mod inputs;
 pub mod notes;
-pub mod target;
+pub mod weights;

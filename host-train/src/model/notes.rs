@@ -1,18 +1,21 @@
 //! What the host keeps in a model file for its later commands, as JSON. A device passes over it.
 
-use super::target::Target;
-use crate::dataset::Reading;
+use crate::dataset::ReadOptions;
+use crate::fit::calibrate::target::Target;
 use anyhow::{Context, Result};
-use credal_nostd::{Model, Policy, tooling};
+use credal_nostd::tooling::OwnedModel;
 use serde::{Deserialize, Serialize};
 
-/// The contents of a model's `NOTE` record. Defaults are left out, since they would cost flash.
+/// The tag of the record, which starts with a lower-case letter so that a device skips it.
+const TAG: [u8; 4] = *b"note";
+
+/// The contents of a model's `note` record. Defaults are left out, since they would cost flash.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Notes {
     /// How the training data was read.
     #[serde(skip_serializing_if = "is_default")]
-    pub reading: Reading,
+    pub reading: ReadOptions,
     /// What the limits were set for.
     #[serde(skip_serializing_if = "is_default")]
     pub target: Target,
@@ -26,28 +29,21 @@ pub struct Notes {
 
 impl Notes {
     /// The notes in `model`, or the defaults if it has none.
-    pub fn of(model: &Model<'_>) -> Result<Self> {
-        match tooling::notes(model) {
-            [] => Ok(Self::default()),
-            text => serde_json::from_slice(text).context("the model's notes cannot be read"),
-        }
+    pub fn of(model: &OwnedModel) -> Result<Self> {
+        let text = model.skippable.get(&TAG);
+        let notes = text.map(|text| serde_json::from_slice(text)).transpose();
+        Ok(notes
+            .context("the model's notes cannot be read")?
+            .unwrap_or_default())
     }
 
-    /// The record's text, which is empty if there is nothing to keep.
-    pub fn to_text(&self) -> String {
-        match is_default(self) {
-            true => String::new(),
-            false => serde_json::to_string(self).expect("notes have only text as keys"),
+    /// Puts these notes into `model`, in place of any that it has.
+    pub fn store(&self, model: &mut OwnedModel) {
+        model.skippable.remove(&TAG);
+        if !is_default(self) {
+            let text = serde_json::to_vec(self).expect("notes have only text as keys");
+            model.skippable.insert(TAG, text);
         }
-    }
-
-    /// The model `file` with `policy` and these notes.
-    pub fn write(&self, file: &[u8], policy: Policy) -> Result<Vec<u8>> {
-        Ok(tooling::with_policy_and_notes(
-            file,
-            policy,
-            self.to_text().as_bytes(),
-        )?)
     }
 }
 

@@ -1,11 +1,11 @@
 //! Figure 3 of the 2024 paper: an ensemble that asks for the labels of its most uncertain inputs.
 
-use super::datasets::{Images, Set, Sources, Split};
+use super::datasets::{ImageSet, ImageSplit, Images, Sources};
 use super::figure::{Legend, curve};
-use super::runs::{self, Run};
-use super::{Figure, Net, Predictions, Runs};
+use super::runs::{self, ExperimentRun};
+use super::{PaperFigure, PaperNetwork, Predictions, Runs};
 use crate::fit::nn::{self, Learner, Network};
-use crate::fit::train::{Curve, Schedule, Trainer, TrainingSet};
+use crate::fit::train::{RateCurve, Schedule, Trainer, TrainingSet};
 use crate::support::seed::{self, Purpose};
 use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
@@ -29,26 +29,26 @@ const LEGEND: Legend = Legend {
 const STRATEGIES: [Option<Loss>; 3] = [Some(Loss::Log), Some(Loss::ZeroOne), None];
 const BATCH: usize = 64;
 
-/// All that decides the result, but for the seed.
+/// The settings that decide the active learning's result, besides the seed.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Study {
-    /// The pool and the test images.
-    pub data: Set,
-    /// MLPs in the ensemble.
+pub struct ActiveStudy {
+    /// The data set of the pool and the test images.
+    pub data: ImageSet,
+    /// The number of MLPs in the ensemble.
     pub members: usize,
     /// Passes over the labelled images in each round.
     pub epochs: usize,
-    /// How often it asks.
+    /// The number of times that labels are asked for.
     pub rounds: usize,
-    /// The labels that it starts with, and gets in each round.
+    /// The number of labels at the start, and added in each round.
     pub step: usize,
     /// The most images that are taken from each split.
     pub images: Option<usize>,
 }
 
-impl Study {
+impl ActiveStudy {
     /// The paper's settings, or `quick` ones that only show that everything works.
-    pub fn new(data: Set, quick: bool) -> Self {
+    pub fn new(data: ImageSet, quick: bool) -> Self {
         let (members, rounds, images) = if quick {
             (3, 3, Some(2000))
         } else {
@@ -65,43 +65,41 @@ impl Study {
     }
 }
 
-/// One strategy's checkpoint.
+/// The saved state of one strategy in one run.
 #[derive(Serialize, Deserialize)]
-struct Progress {
+struct StrategyProgress {
     /// The images of the pool that have labels.
     labelled: Vec<usize>,
-    /// After each round so far.
+    /// The test accuracy after each round so far.
     accuracies: Vec<f64>,
 }
 
-struct Experiment<'a> {
-    study: Study,
+struct ActiveLearning<'a> {
+    study: ActiveStudy,
     pool: Images,
     test: Images,
     device: &'a Device,
 }
 
-/// Runs every strategy.
+/// Runs active learning with every strategy.
 pub fn figure(
-    study: Study,
+    study: ActiveStudy,
     sources: &Sources,
     device: &Device,
     runs: &Runs,
     ui: &Ui,
-) -> Result<Figure> {
-    let pool = sources.load(study.data, Split::Train, ui)?;
-    let experiment = Experiment {
+) -> Result<PaperFigure> {
+    let pool = sources.load(study.data, ImageSplit::Train, ui)?;
+    let experiment = ActiveLearning {
         study,
         test: sources
-            .load(study.data, Split::Test, ui)?
+            .load(study.data, ImageSplit::Test, ui)?
             .shaped(pool.shape),
         pool,
         device,
     };
-    let (needed, held) = (
-        (study.rounds + 1) * study.step,
-        experiment.sample(&experiment.pool).len(),
-    );
+    let needed = (study.rounds + 1) * study.step;
+    let held = experiment.sample(&experiment.pool).len();
     ensure!(
         needed <= held,
         "the rounds need {needed} images, but the pool has {held}"
@@ -126,35 +124,33 @@ pub fn figure(
         }
         Ok(points)
     })?;
-    Ok(Figure::merged(LEGEND, points))
+    Ok(PaperFigure::merged(LEGEND, points))
 }
 
-impl Experiment<'_> {
+impl ActiveLearning<'_> {
     fn sample(&self, images: &Images) -> Vec<usize> {
         images.spread(self.study.images.unwrap_or(usize::MAX))
     }
 
     fn architecture(&self) -> Result<nn::Architecture> {
-        (Net::Mlp.architecture(self.pool.shape, self.pool.labels.len()))
+        (PaperNetwork::Mlp.architecture(self.pool.shape, self.pool.labels.len()))
             .context("the MLP is a chain")
     }
 
     /// The test accuracy at the start and after each round.
     fn learn(
         &self,
-        run: &Run,
+        run: &ExperimentRun,
         name: &str,
         strategy: Option<Loss>,
         bar: &ProgressBar,
     ) -> Result<Vec<f64>> {
-        let (study, path) = (
-            self.study,
-            run.folder.join(format!("checkpoint-{name}.json")),
-        );
+        let study = self.study;
+        let path = run.folder.join(format!("checkpoint-{name}.json"));
         // Every strategy starts alike, and this order breaks its ties.
         let mut order = self.sample(&self.pool);
         order.shuffle(&mut seed::stream(run.seed, Purpose::Draw, 0));
-        let mut progress = runs::read(&path)?.unwrap_or_else(|| Progress {
+        let mut progress = runs::read(&path)?.unwrap_or_else(|| StrategyProgress {
             labelled: order[..study.step].to_vec(),
             accuracies: Vec::new(),
         });
@@ -178,13 +174,13 @@ impl Experiment<'_> {
             progress.accuracies.push(self.accuracy(&members)?);
             if round < study.rounds {
                 let labelled = HashSet::<&usize>::from_iter(&progress.labelled);
-                let open = Vec::from_iter(
+                let unlabelled = Vec::from_iter(
                     order
                         .iter()
                         .copied()
                         .filter(|index| !labelled.contains(index)),
                 );
-                let ranked = self.ranked(&members, open, strategy)?;
+                let ranked = self.ranked(&members, unlabelled, strategy)?;
                 progress
                     .labelled
                     .extend(ranked.into_iter().take(study.step));
@@ -195,20 +191,20 @@ impl Experiment<'_> {
         Ok(progress.accuracies)
     }
 
-    /// Fresh members, as in the authors' code.
+    /// Trains new members from scratch, as the authors' code does in each round.
     fn train(&self, labelled: &[usize], seed: u64) -> Result<Vec<Network>> {
-        let lesson = TrainingSet {
+        let training_set = TrainingSet {
             inputs: &self.pool,
             classes: &self.pool.classes,
             chosen: labelled,
         };
-        let schedule = Schedule::plain(self.study.epochs, BATCH, Curve::Constant);
+        let schedule = Schedule::plain(self.study.epochs, BATCH, RateCurve::Constant);
         nn::each_member(self.study.members, self.device, |index| {
             let seed = seed::derive(seed, Purpose::Member, index);
             let random = &mut seed::stream(seed, Purpose::Weights, 0);
             let member = Network::random(&self.architecture()?, random, self.device)?;
             Trainer::new(&member, schedule, seed, self.device)?
-                .finish(lesson, &ProgressBar::hidden())?;
+                .finish(training_set, &ProgressBar::hidden())?;
             Ok(member)
         })
     }
@@ -224,19 +220,19 @@ impl Experiment<'_> {
         Ok(right.count() as f64 / sample.len() as f64)
     }
 
-    /// The `open` images, the most wanted first.
+    /// Sorts the unlabelled images `unlabelled` so that the most wanted comes first.
     fn ranked(
         &self,
         members: &[&dyn Learner],
-        open: Vec<usize>,
+        unlabelled: Vec<usize>,
         strategy: Option<Loss>,
     ) -> Result<Vec<usize>> {
         let Some(loss) = strategy else {
-            return Ok(open);
+            return Ok(unlabelled);
         };
-        let scores = Predictions::new(members, &self.pool, &open, self.device)?
+        let scores = Predictions::new(members, &self.pool, &unlabelled, self.device)?
             .map(|set| set.epistemic(loss))?;
-        let mut scored = Vec::from_iter(scores.into_iter().zip(open));
+        let mut scored = Vec::from_iter(scores.into_iter().zip(unlabelled));
         scored.sort_by_key(|&(score, _)| Reverse(score));
         Ok(scored.into_iter().map(|(_, index)| index).collect())
     }

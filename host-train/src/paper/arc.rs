@@ -2,7 +2,7 @@
 
 use super::ensemble::EXPERIMENT;
 use super::figure::{Legend, Point, curve};
-use super::{Ensembles, Figure, Predictions, Runs};
+use super::{Ensembles, PaperFigure, Predictions, Runs};
 use crate::evaluate::metrics::rejection_curve;
 use anyhow::Result;
 use credal_nostd::{Loss, Score};
@@ -17,8 +17,11 @@ const LEGEND: Legend = Legend {
 };
 
 /// Trains and saves the ensembles, and measures them.
-pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<Figure> {
-    let ([training, test], set) = (ensembles.open(runs)?, ensembles.study.data);
+pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<PaperFigure> {
+    ensembles.check_export(runs)?;
+    ensembles.check_logits(runs, &[])?;
+    let [training, test] = ensembles.open(runs)?;
+    let set = ensembles.study.data;
     let points = runs.points(EXPERIMENT, LEGEND.name, ensembles.ui, |run| {
         let trained = ensembles.train(run, &training)?;
         trained.export(&run.folder, &training, ensembles.ui)?;
@@ -26,7 +29,7 @@ pub fn figure(ensembles: &Ensembles<'_>, runs: &Runs) -> Result<Figure> {
         let classes = Vec::from_iter(sample.iter().map(|&index| test.classes[index]));
         curves(&set.to_string(), &predictions, &classes)
     })?;
-    Ok(Figure::merged(LEGEND, points))
+    Ok(PaperFigure::merged(LEGEND, points))
 }
 
 fn curves(subject: &str, predictions: &Predictions, classes: &[usize]) -> Result<Vec<Point>> {
@@ -39,7 +42,7 @@ fn curves(subject: &str, predictions: &Predictions, classes: &[usize]) -> Result
     rules.extend([
         ("mean-top", predictions.top_probability(usize::MAX)),
         ("single-top", predictions.top_probability(1)),
-        // One great tie, whose curve is the mean over all orders.
+        // All inputs tie, so the curve is the mean over all orders.
         (
             "random",
             predictions.map(|set| Ok((set.best_class()?, Score::ZERO.into())))?,

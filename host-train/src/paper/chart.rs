@@ -1,6 +1,7 @@
 //! A figure as SVG: curves in bands of one deviation, or single values with bars.
 
-use super::figure::{Figure, Row};
+use super::figure::{FigureRow, PaperFigure};
+use crate::support::palette;
 use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -10,24 +11,23 @@ const KEY_WIDTH: u32 = 100;
 const TITLE_HEIGHT: u32 = 40;
 const MOST_COLUMNS: usize = 3;
 const FONT: &str = "sans-serif";
-/// Okabe and Ito's colours, which readers with any colour vision can tell apart.
 const COLOURS: [RGBColor; 8] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(0, 0, 0),
-    RGBColor(150, 150, 150),
+    palette::BLUE,
+    palette::VERMILION,
+    palette::GREEN,
+    palette::PURPLE,
+    palette::ORANGE,
+    palette::SKY_BLUE,
+    BLACK,
+    palette::GREY,
 ];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
-impl Figure {
-    /// The chart.
+impl PaperFigure {
+    /// Draws the figure, with a panel for each title that its legend gives.
     pub fn svg(&self) -> Result<Vec<u8>> {
-        let mut panels = Vec::<(String, Vec<&Row>)>::new();
+        let mut panels = Vec::<(String, Vec<&FigureRow>)>::new();
         for row in &self.rows {
             let title = (self.legend.panel)(&row.point);
             match panels.iter_mut().find(|(known, _)| *known == title) {
@@ -60,14 +60,15 @@ impl Figure {
     }
 }
 
-fn band(row: &Row) -> [f64; 2] {
+fn band(row: &FigureRow) -> [f64; 2] {
     [
         row.point.value - row.deviation,
         row.point.value + row.deviation,
     ]
 }
 
-/// From the least to the greatest of `values`, and `margin` of that more at each end.
+/// The range from the least to the greatest of `values`, widened at each end by `margin` of its
+/// length.
 fn span(values: impl Iterator<Item = f64> + Clone, margin: f64) -> std::ops::Range<f64> {
     let least = values.clone().fold(f64::INFINITY, f64::min);
     let greatest = values.fold(least + 1e-3, f64::max);
@@ -88,8 +89,13 @@ fn frame<'a, 'b>(
     frame
 }
 
-fn curves(area: &Area<'_>, title: &str, rows: &[&Row], [x_name, y_name]: [&str; 2]) -> Result<()> {
-    let x = |row: &Row| row.point.x.unwrap_or_default();
+fn curves(
+    area: &Area<'_>,
+    title: &str,
+    rows: &[&FigureRow],
+    [x_name, y_name]: [&str; 2],
+) -> Result<()> {
+    let x = |row: &FigureRow| row.point.x.unwrap_or_default();
     let xs = span(rows.iter().map(|row| x(row)), 0.0);
     let ys = span(rows.iter().flat_map(|row| band(row)), 0.04);
     let (area, key) = area.split_horizontally(PANEL.0 - KEY_WIDTH);
@@ -122,7 +128,7 @@ fn curves(area: &Area<'_>, title: &str, rows: &[&Row], [x_name, y_name]: [&str; 
     Ok(())
 }
 
-fn bars(area: &Area<'_>, title: &str, rows: &[&Row], name: &str) -> Result<()> {
+fn bars(area: &Area<'_>, title: &str, rows: &[&FigureRow], name: &str) -> Result<()> {
     let values = span(rows.iter().flat_map(|row| band(row)), 0.08);
     let places = -0.5..rows.len() as f64 - 0.5;
     let mut chart = frame(area, title, 150).build_cartesian_2d(values, places)?;

@@ -7,28 +7,28 @@ use std::collections::HashMap;
 /// One number from one run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Point {
-    /// What it was measured on.
+    /// The data that the value was measured on.
     pub subject: String,
     pub measure: String,
-    /// Its place on a curve, if it lies on one.
+    /// The value's position on a curve, if it lies on one.
     pub x: Option<f64>,
     pub value: f64,
 }
 
 /// One number over all runs.
 #[derive(Clone, Debug)]
-pub struct Row {
-    /// Its value is the mean.
+pub struct FigureRow {
+    /// The point, whose value is the mean over the runs.
     pub point: Point,
     /// The standard deviation, with the number of runs as divisor.
     pub deviation: f64,
     pub runs: usize,
 }
 
-/// What an experiment's numbers are called.
+/// The names of an experiment's files, columns and axes.
 #[derive(Clone, Copy, Debug)]
 pub struct Legend {
-    /// The stem of its files.
+    /// The name of the experiment's folder, or of its file in a run's folder.
     pub name: &'static str,
     pub title: &'static str,
     /// The CSV column of [`Point::subject`].
@@ -41,17 +41,18 @@ pub struct Legend {
     pub panel: fn(&Point) -> String,
 }
 
-/// An experiment's results.
+/// An experiment's results, merged over its runs.
 #[derive(Clone, Debug)]
-pub struct Figure {
+pub struct PaperFigure {
     pub(super) legend: Legend,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<FigureRow>,
 }
 
-impl Figure {
+impl PaperFigure {
     /// Merges the points that differ only in their values, in the order that they first come.
     pub(super) fn merged(legend: Legend, points: Vec<Point>) -> Self {
-        let (mut places, mut alike) = (HashMap::new(), Vec::<(Point, Vec<f64>)>::new());
+        let mut places = HashMap::new();
+        let mut alike = Vec::<(Point, Vec<f64>)>::new();
         for point in points {
             let key = (
                 point.subject.clone(),
@@ -66,7 +67,7 @@ impl Figure {
         }
         let row = |(point, values): (Point, Vec<f64>)| {
             let (value, deviation) = moments(values.iter().map(|&value| (value, 1.0)));
-            Row {
+            FigureRow {
                 point: Point { value, ..point },
                 deviation,
                 runs: values.len(),
@@ -78,14 +79,14 @@ impl Figure {
         }
     }
 
-    /// Every number.
+    /// The CSV file of every row.
     pub fn csv(&self) -> Result<Vec<u8>> {
         let mut out = csv::Writer::from_writer(Vec::new());
         let keys = [self.legend.subject, "measure"]
             .into_iter()
             .chain(self.legend.x);
         out.write_record(keys.chain(["mean", "sd", "runs"]))?;
-        for Row {
+        for FigureRow {
             point,
             deviation,
             runs,
@@ -104,12 +105,13 @@ impl Figure {
 
     /// One line for each number, or for each curve its mean height.
     pub fn summary(&self) -> String {
-        let mut table = crate::report::Table::default();
-        let same_curve = |a: &Row, b: &Row| {
+        let mut table = crate::report::TextTable::default();
+        let same_curve = |a: &FigureRow, b: &FigureRow| {
             (&a.point.subject, &a.point.measure) == (&b.point.subject, &b.point.measure)
         };
         for curve in self.rows.chunk_by(same_curve) {
-            let (first, last) = (&curve[0], &curve[curve.len() - 1]);
+            let first = &curve[0];
+            let last = &curve[curve.len() - 1];
             let name = format!("{} {}", first.point.subject, first.point.measure);
             let (mean, _) = moments(curve.iter().map(|row| (row.point.value, 1.0)));
             match curve.len() {

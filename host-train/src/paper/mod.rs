@@ -2,23 +2,28 @@
 //! Destercke and Shaker (2022). Every measure comes from `credal-nostd`.
 
 pub mod active;
-pub mod arc;
+mod adopt;
+mod arc;
 mod chart;
-pub mod coin;
+mod checkpoint;
+mod coin;
 pub mod datasets;
 mod ensemble;
+mod experiment;
 mod figure;
 mod networks;
-pub mod ood;
+mod ood;
 mod predictions;
+mod resnet;
 mod runs;
 mod study;
 mod two_class;
 pub mod uci;
 
 pub use ensemble::Ensembles;
-pub use figure::Figure;
-pub use networks::Net;
+pub use experiment::{Experiment, WrittenFigure};
+pub use figure::PaperFigure;
+pub use networks::PaperNetwork;
 pub use predictions::{Predictions, Rank};
 pub use runs::{Runs, Selection};
-pub use study::Study;
+pub use study::EnsembleStudy;

@@ -1,26 +1,26 @@
 //! The 2024 paper's networks (appendix B).
 
-use crate::fit::nn::Layer::{Convolution, Dense, MaxPool};
-use crate::fit::nn::{Architecture, Kernel, Shape};
+use crate::fit::nn::LayerSpec::{Convolution, Dense, MaxPool};
+use crate::fit::nn::{Architecture, Kernel, TensorShape};
 use serde::Serialize;
 
-/// One of the three.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize)]
+/// One of the paper's three networks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Net {
-    /// Two hidden layers of 200 units
+pub enum PaperNetwork {
+    /// Two hidden layers of 200 units.
     Mlp,
-    /// 20 and 50 filters of 5×5, each pooled, then 500 units
+    /// 20 and 50 filters of 5×5, each pooled, then 500 units.
     Cnn,
-    /// ResNet-18, pretrained on ImageNet
-    #[value(alias = "resnet-18", alias = "resnet")]
+    /// ResNet-18, pretrained on ImageNet.
     Resnet18,
 }
 
-impl Net {
-    /// Its layers, unless it is ResNet-18, which is no plain chain.
-    pub fn architecture(self, input: Shape, classes: usize) -> Option<Architecture> {
-        let (kernel, pool) = (Kernel::new(5, 1), MaxPool(Some(Kernel::new(2, 2))));
+impl PaperNetwork {
+    /// The network's layers; `None` for ResNet-18, which is not a plain chain.
+    pub fn architecture(self, input: TensorShape, classes: usize) -> Option<Architecture> {
+        let kernel = Kernel::new(5, 1);
+        let pool = MaxPool(Some(Kernel::new(2, 2)));
         let hidden = match self {
             Self::Mlp => vec![Dense(200), Dense(200)],
             Self::Cnn => vec![

@@ -1,9 +1,9 @@
 //! Table 2 of the 2024 paper: how well epistemic uncertainty tells another data set apart.
 
-use super::datasets::{Set, Split};
+use super::datasets::{ImageSet, ImageSplit};
 use super::ensemble::EXPERIMENT;
 use super::figure::{Legend, Point};
-use super::{Ensembles, Figure, Predictions, Rank, Runs};
+use super::{Ensembles, PaperFigure, Predictions, Rank, Runs};
 use crate::evaluate::metrics::auroc;
 use anyhow::{Result, ensure};
 use credal_nostd::Loss;
@@ -20,28 +20,43 @@ const LEGEND: Legend = Legend {
 };
 
 /// The sets that the paper holds against `familiar`, or that are most like them.
-pub fn usual_unfamiliar(familiar: Set) -> Vec<Set> {
+fn usual_unfamiliar(familiar: ImageSet) -> Vec<ImageSet> {
     let mut sets = match familiar {
-        Set::FashionMnist | Set::Mnist | Set::Kmnist => {
-            vec![Set::FashionMnist, Set::Mnist, Set::Kmnist]
+        ImageSet::FashionMnist | ImageSet::Mnist | ImageSet::Kmnist => {
+            vec![ImageSet::FashionMnist, ImageSet::Mnist, ImageSet::Kmnist]
         }
-        Set::Food101 | Set::Cifar100 | Set::Svhn => vec![Set::Svhn, Set::Cifar100],
+        ImageSet::Food101 | ImageSet::Cifar100 | ImageSet::Svhn => {
+            vec![ImageSet::Svhn, ImageSet::Cifar100]
+        }
     };
     sets.retain(|&set| set != familiar);
     sets
 }
 
-/// Trains the ensembles, unless `arc` has, and measures them against each of `unfamiliar`.
-pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Result<Figure> {
-    let (familiar, ui) = (ensembles.study.data, ensembles.ui);
+/// Trains the ensembles, unless `arc` has, and measures them against each of `unfamiliar`, or
+/// against the usual sets if that is empty.
+pub fn figure(
+    ensembles: &Ensembles<'_>,
+    unfamiliar: &[ImageSet],
+    runs: &Runs,
+) -> Result<PaperFigure> {
+    let familiar = ensembles.study.data;
+    let ui = ensembles.ui;
+    let mut unfamiliar = match unfamiliar {
+        [] => usual_unfamiliar(familiar),
+        named => named.to_vec(),
+    };
+    unfamiliar.sort_unstable();
+    unfamiliar.dedup();
     ensure!(
         !unfamiliar.contains(&familiar),
         "--unfamiliar names {familiar}, which is the --data"
     );
-    // All that can be refused is, before the training starts.
+    ensembles.check_logits(runs, &unfamiliar)?;
+    // Load all data first, so that a missing set is refused before the training starts.
     let others = unfamiliar
         .iter()
-        .map(|&set| ensembles.sources.load(set, Split::Test, ui));
+        .map(|&set| ensembles.sources.load(set, ImageSplit::Test, ui));
     let others = others.collect::<Result<Vec<_>>>()?;
     let [training, test] = ensembles.open(runs)?;
     if training.labels.len() > MAX_EXPONENTIAL_CLASSES {
@@ -50,7 +65,8 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
         ));
     }
 
-    let (mut points, mut of_familiar) = (Vec::new(), HashMap::new());
+    let mut points = Vec::new();
+    let mut familiar_scores = HashMap::new();
     for (&set, images) in unfamiliar.iter().zip(others) {
         let images = images.shaped(training.shape);
         // The checksum keeps the results on a sample and on the whole set apart.
@@ -58,7 +74,7 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
         points.extend(runs.points(EXPERIMENT, &name, ui, |run| {
             let trained = ensembles.train(run, &training)?;
             let scores = |set, images| columns(&ensembles.predict(run, &trained, set, images)?.0);
-            let low = match of_familiar.remove(&run.number) {
+            let low = match familiar_scores.remove(&run.number) {
                 Some(low) => low,
                 None => scores(familiar, &test)?,
             };
@@ -69,11 +85,11 @@ pub fn figure(ensembles: &Ensembles<'_>, unfamiliar: &[Set], runs: &Runs) -> Res
                 value: auroc(low.clone(), &high),
             };
             let points = low.iter().zip(scores(set, &images)?).map(point).collect();
-            of_familiar.insert(run.number, low);
+            familiar_scores.insert(run.number, low);
             Ok(points)
         })?);
     }
-    Ok(Figure::merged(LEGEND, points))
+    Ok(PaperFigure::merged(LEGEND, points))
 }
 
 /// A measure's name, and each input's score.
@@ -91,9 +107,9 @@ fn columns(predictions: &Predictions) -> Result<Vec<Column>> {
         columns.push(("hartley", predictions.map(|set| Ok(set.hartley()?.into()))?));
     }
     let entropy_range = predictions.map(|set| {
-        let mut work = vec![0; hull_words(set.classes(), set.len())];
+        let mut scratch = vec![0; hull_words(set.classes(), set.len())];
         Ok(set
-            .hull(&mut work)?
+            .hull(&mut scratch)?
             .split_by_lower_entropy()?
             .epistemic
             .into())

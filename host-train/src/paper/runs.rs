@@ -2,6 +2,7 @@
 
 use super::figure::Point;
 use crate::support::files;
+use crate::support::replace::OutputKind;
 use crate::support::seed::{self, Purpose};
 use crate::support::ui::{Ui, count, list};
 use anyhow::{Context, Result, bail, ensure};
@@ -10,51 +11,82 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-/// Of the folder's JSON files.
+/// The format version of the folder's JSON files.
 const VERSION: u32 = 1;
 
-/// Which runs are computed now. Those that were done before are merged in any case.
+/// The runs to compute now. Runs that were finished earlier are merged in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
-    /// Every one.
     All,
-    /// The one with this number.
+    /// Only the run with this number is computed.
     One(usize),
-    /// No run: only merge.
+    /// No run is computed, and the finished ones are merged.
     None,
 }
 
-/// How an experiment is repeated.
+/// The repetitions of an experiment.
 #[derive(Clone, Debug)]
 pub struct Runs {
     /// The folder of all outputs.
     pub out: PathBuf,
     /// The number of runs.
     pub count: usize,
-    /// Those to compute.
     pub selection: Selection,
-    /// The source of every run's own seed.
+    /// The seed from which each run's seed is derived.
     pub seed: u64,
+    /// Whether outputs may replace files that this program did not write.
+    pub force: bool,
 }
 
-/// One run.
-pub struct Run {
+/// One repetition of an experiment.
+pub struct ExperimentRun {
     pub number: usize,
-    /// Its own folder.
+    /// The folder for the run's checkpoints and results.
     pub folder: PathBuf,
     pub seed: u64,
 }
 
 impl Runs {
-    /// Takes the folder `experiment` for `settings`. Fails if it holds runs with others.
+    /// Fails if a selected run of `experiment` may not write an output of `kind` as its `file`.
+    pub(super) fn check_output(
+        &self,
+        experiment: &str,
+        file: &str,
+        kind: OutputKind<'_>,
+    ) -> Result<()> {
+        self.selected().try_for_each(|number| {
+            kind.check(&self.run(experiment, number).folder.join(file), self.force)
+        })
+    }
+
+    fn selected(&self) -> Range<usize> {
+        match self.selection {
+            Selection::All => 0..self.count,
+            Selection::One(number) => number..number + 1,
+            Selection::None => 0..0,
+        }
+    }
+
+    fn run(&self, experiment: &str, number: usize) -> ExperimentRun {
+        ExperimentRun {
+            number,
+            folder: self.out.join(experiment).join(format!("run-{number}")),
+            seed: seed::derive(self.seed, Purpose::Run, number),
+        }
+    }
+
+    /// Records `settings` in the folder `experiment`. Fails if the folder holds runs with other
+    /// settings.
     pub(super) fn claim(&self, experiment: &str, settings: &impl Serialize) -> Result<()> {
         let path = self.out.join(experiment).join("settings.json");
         let mut ours = serde_json::to_value(settings)?;
-        (ours["version"], ours["seed"]) = (VERSION.into(), self.seed.into());
+        ours["version"] = VERSION.into();
+        ours["seed"] = self.seed.into();
         if self.selection != Selection::None {
-            // Of jobs that start together, one writes and all then compare.
+            // When jobs start together, one writes the settings and all then compare.
             files::write_if_absent(&path, &serde_json::to_vec(&ours)?)?;
         }
         let Some(theirs) = read::<serde_json::Map<String, Value>>(&path)? else {
@@ -75,32 +107,24 @@ impl Runs {
         Ok(())
     }
 
-    /// The points of every run that is done once the selected ones are. Each run keeps its own in
-    /// the file `name` of its folder.
+    /// Computes the selected runs that are not finished, and returns the points of all finished
+    /// runs. Each run keeps its points in the JSON file `name` of its folder.
     pub(super) fn points(
         &self,
         experiment: &str,
         name: &str,
         ui: &Ui,
-        mut compute: impl FnMut(&Run) -> Result<Vec<Point>>,
+        mut compute: impl FnMut(&ExperimentRun) -> Result<Vec<Point>>,
     ) -> Result<Vec<Point>> {
         let folder = self.out.join(experiment);
-        let run = |number| Run {
-            number,
-            folder: folder.join(format!("run-{number}")),
-            seed: seed::derive(self.seed, Purpose::Run, number),
-        };
-        let path = |run: &Run| run.folder.join(format!("{name}.json"));
-        let selected = match self.selection {
-            Selection::All => 0..self.count,
-            Selection::One(number) => number..number + 1,
-            Selection::None => 0..0,
-        };
-        for run in selected.map(run).filter(|run| !path(run).exists()) {
+        let run = |number| self.run(experiment, number);
+        let path = |run: &ExperimentRun| run.folder.join(format!("{name}.json"));
+        for run in self.selected().map(run).filter(|run| !path(run).exists()) {
             write(&path(&run), &compute(&run)?)?;
         }
 
-        // Only now, so that runs which other jobs have finished meanwhile count.
+        // The folder is listed only now, so that runs which other jobs have finished meanwhile
+        // count.
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
         let begun = entries.filter_map(|entry| {
             entry
@@ -111,10 +135,11 @@ impl Runs {
                 .ok()
         });
         let runs = BTreeSet::from_iter(begun.chain(0..self.count));
-        let (mut points, mut missing) = (Vec::new(), Vec::new());
+        let mut points = Vec::new();
+        let mut missing = Vec::new();
         for &number in &runs {
             match read::<Vec<Point>>(&path(&run(number)))? {
-                Some(own) => points.extend(own),
+                Some(finished) => points.extend(finished),
                 None => missing.push(number.to_string()),
             }
         }
@@ -135,7 +160,7 @@ impl Runs {
     }
 }
 
-/// The JSON file `path`, if it exists.
+/// Reads the JSON file `path`, if it exists.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
     (path.exists().then(read).transpose())

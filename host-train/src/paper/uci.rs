@@ -5,20 +5,20 @@
 
 use super::figure::{Legend, Point, curve};
 use super::two_class::{MEASURES, kind};
-use super::{Figure, Predictions, Runs};
-use crate::dataset::{Dataset, Layout, Windowing};
+use super::{PaperFigure, Predictions, Runs};
+use crate::dataset::{Dataset, ExpectedForm, Windowing};
 use crate::evaluate::metrics::rejection_curve;
-use crate::fit::grid::Grid;
-use crate::fit::nn::{self, Architecture, Layer, Learner, Network, Shape};
+use crate::fit::nn::{self, Architecture, LayerSpec, Learner, Network, TensorShape};
 use crate::fit::preprocess::FrontEnd;
-use crate::fit::train::{Curve, Features, Schedule, Trainer, TrainingSet};
+use crate::fit::quant_params::QuantParams;
+use crate::fit::train::{FeatureRows, RateCurve, Schedule, Trainer, TrainingSet};
 use crate::formats::{self, Columns};
 use crate::support::files::has_extension;
 use crate::support::seed::{self, Purpose};
 use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use candle_core::Device;
-use credal_nostd::tooling::FeaturePart;
+use credal_nostd::tooling::FeatureSpec;
 use indicatif::ProgressBar;
 use rand::seq::{IndexedRandom, SliceRandom};
 use serde::Serialize;
@@ -37,16 +37,16 @@ const FEWEST_ROWS: usize = 10;
 const HIDDEN_UNITS: usize = 16;
 const BATCH: usize = 64;
 
-/// All that decides the result, but for the seed and the tables.
+/// The settings that decide the result on a table, besides the seed.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Study {
-    /// MLPs in the ensemble.
+pub struct UciStudy {
+    /// The number of MLPs in the ensemble.
     pub members: usize,
-    /// Each trains for the fewest epochs that make this many steps.
+    /// Each member trains for the fewest epochs that make this many steps.
     pub steps: usize,
 }
 
-impl Study {
+impl UciStudy {
     /// The usual settings, or `quick` ones that only show that everything works.
     pub fn new(quick: bool) -> Self {
         let (members, steps) = if quick { (5, 100) } else { (10, 300) };
@@ -54,21 +54,30 @@ impl Study {
     }
 }
 
-struct Table {
+struct TwoClassTable {
     name: String,
     data: Dataset,
     classes: Vec<usize>,
 }
 
-/// Measures the two-class tables among the CSV files at or below `paths`.
+/// Measures the two-class tables among the CSV files at or below `paths`. Of a folder with a
+/// subfolder `uci`, only that subfolder is read. `label` names the column of labels.
 pub fn figure(
-    study: Study,
+    study: UciStudy,
     paths: &[PathBuf],
-    columns: &Columns,
+    label: Option<&str>,
     runs: &Runs,
     ui: &Ui,
-) -> Result<Figure> {
-    let tables = read(paths, columns, ui)?;
+) -> Result<PaperFigure> {
+    let narrowed = |path: &PathBuf| match path.join("uci") {
+        subfolder if subfolder.is_dir() => subfolder,
+        _ => path.clone(),
+    };
+    let columns = Columns {
+        label: label.map(String::from),
+        ..Columns::default()
+    };
+    let tables = read(&Vec::from_iter(paths.iter().map(narrowed)), &columns, ui)?;
     runs.claim(LEGEND.name, &study)?;
     let mut points = Vec::new();
     for table in &tables {
@@ -77,20 +86,18 @@ pub fn figure(
         let sum = rows.fold(0, |sum, (row, &class)| {
             sum ^ table.data.fingerprint(row).rotate_left(class as u32)
         });
-        let (name, bar) = (
-            format!("{}-{:08x}", table.name, sum as u32),
-            ui.bar(table.name.clone(), runs.count),
-        );
+        let name = format!("{}-{:08x}", table.name, sum as u32);
+        let bar = ui.bar(table.name.clone(), runs.count);
         points.extend(runs.points(LEGEND.name, &name, ui, |run| {
             bar.set_position(run.number as u64);
             table.curves(study, run.seed)
         })?);
     }
-    Ok(Figure::merged(LEGEND, points))
+    Ok(PaperFigure::merged(LEGEND, points))
 }
 
-fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
-    let mut tables = Vec::<Table>::new();
+fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<TwoClassTable>> {
+    let mut tables = Vec::<TwoClassTable>::new();
     let files = paths
         .iter()
         .map(|path| formats::folder::files(path))
@@ -100,9 +107,10 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
         .iter()
         .filter(|&file| has_extension(file, "csv") || paths.contains(file))
     {
-        let data = formats::load(path, columns, Layout::Table, ui)?.labelled(ui);
+        let data = formats::load(path, columns, ExpectedForm::Table, ui)?.labelled(ui);
         let data = data.with_context(|| path.display().to_string())?;
-        let (labels, rows) = (data.labels(), data.recordings.len());
+        let labels = data.labels();
+        let rows = data.recordings.len();
         if labels.len() != 2 || rows < FEWEST_ROWS {
             ui.warn(format_args!(
                 "passing over {}: it has {} classes and {rows} rows, and needs 2 and at least {FEWEST_ROWS}",
@@ -122,7 +130,7 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
         );
         let classes = (data.recordings.iter())
             .map(|row| usize::from(row.label.as_deref() == Some(&labels[1])));
-        tables.push(Table {
+        tables.push(TwoClassTable {
             name,
             classes: classes.collect(),
             data,
@@ -135,29 +143,29 @@ fn read(paths: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<Table>> {
     Ok(tables)
 }
 
-impl Table {
-    /// For one random split.
-    fn curves(&self, study: Study, seed: u64) -> Result<Vec<Point>> {
+impl TwoClassTable {
+    /// The accuracy-rejection curve of each measure, for one random split.
+    fn curves(&self, study: UciStudy, seed: u64) -> Result<Vec<Point>> {
         let mut rows = Vec::from_iter(0..self.classes.len());
         rows.shuffle(&mut seed::stream(seed, Purpose::Split, 0));
         let (test, training) = rows.split_at((TEST_SHARE * rows.len() as f64).round() as usize);
         let features = self.features(training);
-        let inputs = Features(&features, Grid::STANDARDISED);
+        let inputs = FeatureRows(&features, QuantParams::STANDARDISED);
 
         let architecture = Architecture {
-            input: Shape::flat(self.data.channels.len()),
-            hidden: vec![Layer::Dense(HIDDEN_UNITS)],
+            input: TensorShape::flat(self.data.channels.len()),
+            hidden: vec![LayerSpec::Dense(HIDDEN_UNITS)],
             classes: 2,
         };
         let epochs = study.steps.div_ceil(training.len().div_ceil(BATCH));
         let schedule = Schedule {
-            rate: 0.01,
-            ..Schedule::plain(epochs, BATCH, Curve::WarmCosine(0.0))
+            learning_rate: 0.01,
+            ..Schedule::plain(epochs, BATCH, RateCurve::WarmCosine(0.0))
         };
         let members = nn::each_member(study.members, &Device::Cpu, |index| {
             let seed = seed::derive(seed, Purpose::Member, index);
             let random = &mut seed::stream(seed, Purpose::Weights, 0);
-            let lesson = TrainingSet {
+            let training_set = TrainingSet {
                 inputs: &inputs,
                 classes: &self.classes,
                 chosen: &Vec::from_iter(
@@ -168,7 +176,7 @@ impl Table {
             };
             let member = Network::random(&architecture, random, &Device::Cpu)?;
             Trainer::new(&member, schedule, seed, &Device::Cpu)?
-                .finish(lesson, &ProgressBar::hidden())?;
+                .finish(training_set, &ProgressBar::hidden())?;
             Ok(member)
         })?;
 
@@ -183,18 +191,20 @@ impl Table {
         Ok(curves.collect())
     }
 
-    /// Every row, standardised as those at `training` are.
+    /// The features of every row, standardised by the statistics of the rows at `training`.
     fn features(&self, training: &[usize]) -> Vec<Vec<i8>> {
         let rows = &self.data.recordings;
         let training = self
             .data
             .with_recordings(training.iter().map(|&row| rows[row].clone()).collect());
-        let front = FrontEnd::fit(
+        let preprocessor = FrontEnd::fit(
             &training,
             Windowing { window: 1, hop: 1 },
-            FeaturePart::Samples,
+            FeatureSpec::samples(),
             &Ui::default(),
         );
-        rows.iter().map(|row| front.features(&row.values)).collect()
+        rows.iter()
+            .map(|row| preprocessor.features(&row.values))
+            .collect()
     }
 }

@@ -1,58 +1,47 @@
 //! What the user asks for.
 
-use crate::device::Board;
-use crate::fit::nn::Layer;
-use crate::model::target::Target;
+use crate::device::Budget;
+use crate::fit::calibrate::target::Target;
+use crate::fit::nn::LayerSpec;
 use candle_core::Device;
 use credal_nostd::Loss;
 use credal_nostd::measure::Pooling;
 
 /// What the members see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arch {
-    /// Statistics and band powers of each window
+    /// Dense layers take statistics and band powers of each window.
     Features,
-    /// The values themselves
+    /// Dense layers take the values themselves.
     Mlp,
-    /// The values, through convolutions
+    /// Convolutions take the values.
     Cnn,
-    /// The values, through depthwise-separable convolutions, which take fewer weights
+    /// Depthwise-separable convolutions take the values.
     Separable,
-    /// A log-mel spectrogram, through convolutions
+    /// Convolutions take a log-mel spectrogram.
     Mel,
-}
-
-/// The memory that the library and the model may take, in bytes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Budget {
-    /// The code and the model file.
-    pub flash: Option<usize>,
-    /// The scratch memory and the stack.
-    pub ram: Option<usize>,
-    /// Whose code and stack are counted.
-    pub board: Board,
 }
 
 /// How to train. `None` leaves a choice to the data.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// Samples in a window.
+    /// The samples in a window.
     pub window: Option<usize>,
-    /// Samples from one window to the next.
+    /// The samples from one window to the next.
     pub hop: Option<usize>,
     /// What the members see.
     pub arch: Option<Arch>,
-    /// Frequency bands in each octave.
+    /// The frequency bands in each octave.
     pub bands_per_octave: Option<usize>,
     /// The layers before the dense ones.
-    pub layers: Option<Vec<Layer>>,
+    pub layers: Option<Vec<LayerSpec>>,
     /// The width of each dense hidden layer.
     pub hidden: Option<Vec<usize>>,
     /// The size of the ensemble.
     pub members: usize,
     /// What the ensemble shrinks to fit.
     pub budget: Budget,
-    /// Passes over the training windows and their augmented copies.
+    /// The passes over the training windows and their augmented copies.
     pub epochs: Option<usize>,
     /// Whether streams get augmented copies.
     pub augment: bool,
@@ -62,7 +51,7 @@ pub struct Settings {
     pub device: Device,
     /// Members less likely than this, relative to the best, are dropped.
     pub alpha: f32,
-    /// How that likelihood is taken.
+    /// How the samples' likelihoods are combined for `alpha`.
     pub pooling: Pooling,
     /// What the limits on uncertainty are set for.
     pub target: Target,

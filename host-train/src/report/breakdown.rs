@@ -1,20 +1,18 @@
-//! What became of the inputs of each class, and of the worst group.
+//! Results for each class, and for the worst group.
 
 use crate::dataset::Grouped;
-use crate::fit::calibrate::{Case, Tally};
+use crate::fit::calibrate::{GroupTally, ScoredCase};
 use credal_nostd::{Model, Policy};
 use serde::Serialize;
 
-/// What the classes and the groups of some cases are called.
+/// The names that a report gives to classes and groups.
 #[derive(Clone, Debug)]
-pub struct Names {
-    /// Each class's label.
+pub struct ReportNames {
     pub classes: Vec<String>,
-    /// Each group's name.
     pub groups: Vec<String>,
 }
 
-impl Names {
+impl ReportNames {
     /// The classes of `model`, and the groups of `data`.
     pub fn of(model: &Model<'_>, data: &Grouped) -> Self {
         Self {
@@ -27,13 +25,12 @@ impl Names {
 /// One class's inputs under a policy.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct ClassResult {
-    /// The class's label.
     pub label: String,
     /// The inputs that have this label.
     pub inputs: usize,
-    /// Those of them that are accepted as this class.
+    /// The class's inputs that are accepted as this class.
     pub accepted_rightly: usize,
-    /// Those of them that are accepted as another.
+    /// The class's inputs that are accepted as another class.
     pub accepted_wrongly: usize,
     /// The inputs with another label that are accepted as this class.
     pub false_answers: usize,
@@ -41,14 +38,15 @@ pub struct ClassResult {
 
 impl ClassResult {
     /// A result for each of the model's classes, in its order.
-    pub fn all(cases: &[Case], policy: &Policy, names: &Names) -> Vec<Self> {
+    pub fn all(cases: &[ScoredCase], policy: &Policy, names: &ReportNames) -> Vec<Self> {
         let blank = |label: &String| Self {
             label: label.clone(),
             ..Self::default()
         };
         let mut results = Vec::from_iter(names.classes.iter().map(blank));
         for case in cases {
-            let (accepted, wrong) = (case.is_accepted(policy), case.is_wrong());
+            let accepted = case.is_accepted(policy);
+            let wrong = case.is_wrong();
             results[case.scores.class].false_answers += usize::from(accepted && wrong);
             if let Some(class) = case.truth {
                 results[class].inputs += 1;
@@ -59,7 +57,7 @@ impl ClassResult {
         results
     }
 
-    /// `count` as a share of the class's inputs.
+    /// Divides `count` by the number of the class's inputs.
     pub fn share(&self, count: usize) -> f64 {
         count as f64 / self.inputs as f64
     }
@@ -75,20 +73,20 @@ impl ClassResult {
 pub struct WorstGroup {
     /// The group's name, or that of its first file.
     pub name: String,
-    /// Its inputs.
     pub inputs: usize,
-    /// Those accepted.
     pub accepted: usize,
-    /// Those accepted wrongly.
+    /// The group's inputs that are accepted with a wrong class.
     pub wrong: usize,
 }
 
 impl WorstGroup {
-    /// Of equally bad groups, the one that accepts least. `None` if every input is its own group.
-    pub fn of(cases: &[Case], policy: &Policy, names: &Names) -> Option<Self> {
-        let mut tallies = vec![Tally::default(); names.groups.len()];
+    /// Finds the worst group, and among equally bad ones the one that accepts least. `None` if
+    /// every input is its own group.
+    pub fn of(cases: &[ScoredCase], policy: &Policy, names: &ReportNames) -> Option<Self> {
+        let mut tallies = vec![GroupTally::default(); names.groups.len()];
         for case in cases {
-            let (tally, accepted) = (&mut tallies[case.group], case.is_accepted(policy));
+            let tally = &mut tallies[case.group];
+            let accepted = case.is_accepted(policy);
             tally.inputs += 1;
             tally.accepted += usize::from(accepted);
             tally.wrong += usize::from(accepted && case.is_wrong());
@@ -96,7 +94,7 @@ impl WorstGroup {
         if tallies.iter().all(|tally| tally.inputs <= 1) {
             return None;
         }
-        let badness = |tally: &Tally| {
+        let badness = |tally: &GroupTally| {
             [tally.wrong, tally.inputs - tally.accepted]
                 .map(|count| count as f64 / tally.inputs as f64)
         };

@@ -1,12 +1,14 @@
 //! What a model file holds.
 
-use super::{Limits, Table};
-use crate::fit::nn::{self, Kernel};
+use super::{Limits, TextTable};
+use crate::fit::calibrate::target::Target;
+use crate::fit::nn::{Kernel, LayerSpec};
 use crate::model::notes::Notes;
-use crate::model::target::Target;
 use anyhow::Result;
 use credal_nostd::Model;
-use credal_nostd::tooling::{Description, FeatureKind, GuardInput, LayerDescription, Sweep};
+use credal_nostd::tooling::{
+    self, AveragePool, ConvGeometry, GuardInput, MaxPool, OwnedGraph, OwnedLayer, OwnedModel,
+};
 use serde::Serialize;
 
 /// A model's description. The fields are the keys of `inspect --json`.
@@ -15,8 +17,8 @@ pub struct Facts {
     format_version: u32,
     checksum: String,
     classes: Vec<String>,
-    channels: Vec<Channel>,
-    /// Those of imported members, if they differ.
+    channels: Vec<ChannelFacts>,
+    /// The steps of imported members' inputs, if they differ.
     input_steps: Vec<f32>,
     window: usize,
     hop: usize,
@@ -24,23 +26,24 @@ pub struct Facts {
     /// The height and the width.
     image: Option<(usize, usize)>,
     features: usize,
-    feature_kind: &'static str,
+    /// The kinds of features, joined by `+` if there are several.
+    feature_kind: String,
     members: usize,
-    /// For each member.
-    layers: Vec<Vec<Layer>>,
-    guard: Guard,
+    /// Each member's layers.
+    layers: Vec<Vec<LayerFacts>>,
+    guard: GuardFacts,
     policy: Limits,
     /// What the policy was set for, unless that was not met.
     target: Option<Target>,
-    model_bytes: usize,
-    scratch_bytes: usize,
-    scratch: Scratch,
+    pub model_bytes: usize,
+    pub scratch_bytes: usize,
+    scratch: ScratchFacts,
     operators: Vec<&'static str>,
 }
 
-/// The bytes of each part.
+/// The bytes of each part of the scratch memory.
 #[derive(Debug, Serialize)]
-struct Scratch {
+struct ScratchFacts {
     window: usize,
     features: usize,
     layers: usize,
@@ -49,78 +52,70 @@ struct Scratch {
 }
 
 #[derive(Debug, Serialize)]
-struct Channel {
+struct ChannelFacts {
     name: String,
     step: f32,
     offset: f32,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
-struct Layer {
+struct LayerFacts {
     kind: &'static str,
     inputs: usize,
     outputs: usize,
-    /// As `--layers` takes it, for a convolution or a pool.
+    /// The layer as `--layers` takes it, for a convolution or a pool.
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
+    /// The tensors that the layer reads, unless the members are plain chains. Tensor 0 is the
+    /// features, and the outputs of all members' layers are numbered on from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reads: Option<Vec<usize>>,
 }
 
-impl Layer {
-    fn new(layer: &LayerDescription) -> Self {
-        let kernel = |Sweep { columns, .. }: Sweep| Kernel {
-            size: columns.size,
-            stride: columns.stride,
-            padding: columns.padding,
-        };
-        let pool = |sweep: Sweep| {
-            (sweep.patch_len() != sweep.inputs() || sweep.positions() > 1).then(|| kernel(sweep))
-        };
-        let plain = |kind, inputs, outputs| Self {
-            kind,
-            inputs,
-            outputs,
-            text: None,
-        };
-        let (kind, sweep, channels, layer) = match *layer {
-            LayerDescription::Mean(inputs, outputs) => return plain("mean", inputs, outputs),
-            LayerDescription::Lookup(values) => return plain("lookup", values, values),
-            LayerDescription::Dense(inputs, outputs) => return plain("dense", inputs, outputs),
-            LayerDescription::Convolution(sweep, filters) => (
-                "conv",
-                sweep,
-                filters,
-                nn::Layer::Convolution(filters, kernel(sweep)),
-            ),
-            LayerDescription::Depthwise(sweep) => (
-                "depthwise",
-                sweep,
-                sweep.channels,
-                nn::Layer::Depthwise(kernel(sweep)),
-            ),
-            LayerDescription::MaxPool(sweep) => (
-                "max",
-                sweep,
-                sweep.channels,
-                nn::Layer::MaxPool(pool(sweep)),
-            ),
-            LayerDescription::AveragePool(sweep) => (
-                "avg",
-                sweep,
-                sweep.channels,
-                nn::Layer::AveragePool(pool(sweep)),
-            ),
-        };
-        Self {
-            kind,
-            inputs: sweep.inputs(),
-            outputs: sweep.positions() * channels,
-            text: Some(layer.to_string()),
+/// The layers of each member of `graph`.
+fn layers(graph: &OwnedGraph) -> Vec<Vec<LayerFacts>> {
+    let is_chains = graph.is_chains();
+    let member = |indices| {
+        let nodes: &[tooling::Node] = &graph.nodes[indices];
+        let facts = nodes.iter().filter_map(|node| {
+            let sizes = node.layer.sizes()?;
+            Some(LayerFacts {
+                kind: node.layer.name(),
+                inputs: sizes.inputs,
+                outputs: sizes.outputs,
+                text: spec(&node.layer, sizes.outputs).map(|spec| spec.to_string()),
+                reads: (!is_chains).then(|| node.inputs.iter().map(|input| input.0).collect()),
+            })
+        });
+        facts.collect()
+    };
+    graph.member_nodes().map(member).collect()
+}
+
+/// How `--layers` names a convolution or a pool that has so many `outputs`.
+fn spec(layer: &OwnedLayer, outputs: usize) -> Option<LayerSpec> {
+    let kernel = |ConvGeometry { columns, .. }: ConvGeometry| Kernel {
+        size: columns.size,
+        stride: columns.stride,
+        padding: columns.padding,
+    };
+    let pool = |geometry: ConvGeometry| {
+        let is_global = geometry.patch_len() == geometry.inputs() && geometry.positions() == 1;
+        (!is_global).then(|| kernel(geometry))
+    };
+    Some(match layer {
+        OwnedLayer::Convolution(layer) => {
+            LayerSpec::Convolution(outputs / layer.geometry.positions(), kernel(layer.geometry))
         }
-    }
+        OwnedLayer::Depthwise(layer) => LayerSpec::Depthwise(kernel(layer.geometry)),
+        &OwnedLayer::MaxPool(MaxPool(geometry)) => LayerSpec::MaxPool(pool(geometry)),
+        &OwnedLayer::AveragePool(AveragePool(geometry)) => LayerSpec::AveragePool(pool(geometry)),
+        _ => return None,
+    })
 }
 
 #[derive(Debug, Serialize)]
-struct Guard {
+struct GuardFacts {
     input: &'static str,
     centres: usize,
 }
@@ -128,11 +123,13 @@ struct Guard {
 impl Facts {
     /// Describes `model`.
     pub fn new(model: &Model<'_>) -> Result<Self> {
-        let inside = Description::of(model);
+        let owned = OwnedModel::of(model)?;
+        let scratch = tooling::scratch_plan(model);
+        let kinds = (owned.features.iter()).filter_map(|kind| kind.spec.name(owned.window_shape()));
         let channels = model
             .channel_names()
             .zip(model.scalings())
-            .map(|(name, scaling)| Channel {
+            .map(|(name, scaling)| ChannelFacts {
                 name: name.into(),
                 step: scaling.step(),
                 offset: scaling.offset(),
@@ -142,57 +139,53 @@ impl Facts {
             checksum: format!("{:08x}", model.checksum()),
             classes: model.labels().map(String::from).collect(),
             channels: channels.collect(),
-            input_steps: inside.steps.clone(),
+            input_steps: owned.steps.clone(),
             window: model.window(),
             hop: model.hop(),
             rate_hz: model.rate_hz(),
             image: model.image_size(),
-            features: inside.feature_count,
-            feature_kind: match inside.features {
-                FeatureKind::Samples => "samples",
-                FeatureKind::Levels => "levels",
-                FeatureKind::Spectral { .. } => "spectral",
-                FeatureKind::Mel(_) => "mel",
-            },
+            features: owned.feature_count(),
+            feature_kind: Vec::from_iter(kinds).join("+"),
             members: model.members(),
-            layers: (inside.members.iter())
-                .map(|m| m.layers.iter().map(Layer::new).collect())
-                .collect(),
-            guard: Guard {
-                input: match inside.guard_input {
+            layers: owned.graph().map(layers).unwrap_or_default(),
+            guard: GuardFacts {
+                input: match owned.guard.input {
                     GuardInput::Features => "features",
                     GuardInput::Hidden => "hidden",
                     GuardInput::Direction(_) => "direction",
                 },
-                centres: inside.guard_centres,
+                centres: owned.guard.centres(),
             },
             policy: model.policy().into(),
-            target: Some(Notes::of(model)?)
+            target: Some(Notes::of(&owned)?)
                 .filter(|notes| !notes.unmet)
                 .map(|notes| notes.target),
             model_bytes: model.file_bytes(),
             scratch_bytes: model.scratch_bytes(),
-            scratch: Scratch {
-                window: inside.scratch.window,
-                features: inside.scratch.features,
-                layers: inside.scratch.arena,
-                logits: inside.scratch.logits,
-                set: inside.scratch.set,
+            scratch: ScratchFacts {
+                window: scratch.window,
+                features: scratch.features,
+                layers: scratch.arena,
+                logits: scratch.logits,
+                set: scratch.set,
             },
-            operators: inside.operators().into_iter().collect(),
+            operators: tooling::operators(model)
+                .iter()
+                .map(|operator| operator.name)
+                .collect(),
         })
     }
 
-    /// The same, for people.
-    pub fn table(&self) -> Table {
-        let mut table = Table::default();
+    /// The description as a table for people.
+    pub fn table(&self) -> TextTable {
+        let mut table = TextTable::default();
         table
             .row(
                 "model",
                 format_args!("{}, format {}", self.checksum, self.format_version),
             )
             .row("classes", format_args!("{:?}", self.classes));
-        for Channel { name, step, offset } in &self.channels {
+        for ChannelFacts { name, step, offset } in &self.channels {
             let rule = match (step, offset) {
                 (1.0, 0.0) => "raw counts".into(),
                 _ if self.input_steps.len() > 1 => format!(
@@ -219,7 +212,7 @@ impl Facts {
             "features",
             format_args!("{} ({})", self.features, self.feature_kind),
         );
-        if self.layers.is_empty() {
+        if self.layers.is_empty() && self.members > 0 {
             table.row(
                 "members",
                 format_args!("{}, in an outside runtime", self.members),
@@ -228,7 +221,11 @@ impl Facts {
         for alike in self.layers.chunk_by(|a, b| a == b) {
             let layers = alike[0].iter().map(|l| {
                 let name = l.text.as_deref().unwrap_or(l.kind);
-                format!("{name} {}→{}", l.inputs, l.outputs)
+                let reads = l
+                    .reads
+                    .as_ref()
+                    .map_or(String::new(), |reads| format!(" of {reads:?}"));
+                format!("{name} {}→{}{reads}", l.inputs, l.outputs)
             });
             table.row(
                 "members",
@@ -243,7 +240,7 @@ impl Facts {
         if let Some(target) = self.target.map_or(Some("not met".into()), Target::flags) {
             table.row("target", target);
         }
-        let Scratch {
+        let ScratchFacts {
             window,
             features,
             layers,

@@ -1,10 +1,10 @@
-//! How a model does on data.
+//! A model's accuracy, coverage and error on labelled data, and its detection of unfamiliar data.
 
-use super::{ClassResult, Names, Table, WorstGroup};
+use super::{ClassResult, ReportNames, TextTable, WorstGroup};
 use crate::dataset::{Grouped, Resolution, Seen};
 use crate::evaluate::infer::{Outcome, Trace};
 use crate::evaluate::metrics;
-use crate::fit::calibrate::{self, Case, Evidence, PolicyFamily, estimate};
+use crate::fit::calibrate::{self, Evidence, PolicyFamily, ScoredCase, estimate};
 use crate::support::ui::{Ui, count, list, percent};
 use credal_nostd::{Model, Policy, Reason, Score};
 use serde::Serialize;
@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 pub const CONFIDENCE: f64 = 0.95;
 /// The bound from fewer groups than this is too wide to be worth printing.
 pub const FEWEST_GROUPS: usize = 5;
-/// Of more classes than this, the table has those that are accepted least.
+/// The table shows at most this many classes: those that are accepted least.
 const MOST_CLASSES_SHOWN: usize = 20;
 /// A larger share of wrong answers than this gets a warning.
 pub const MUCH_ERROR: f64 = 0.1;
@@ -26,23 +26,23 @@ const FEWEST_WRONG: usize = 4;
 /// Figures on labelled inputs.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
-    /// Windows or rows.
+    /// The number of windows, rows or images.
     pub inputs: usize,
-    /// The groups that they come from.
+    /// The number of groups that the inputs come from.
     pub groups: usize,
     /// The share whose best guess is right, without abstention.
     pub accuracy: f64,
-    /// The share accepted.
+    /// The share of the inputs that is accepted.
     pub coverage: f64,
     /// The share of the accepted that is wrong, if any is accepted.
     pub error_accepted: Option<f64>,
-    /// Its [estimated](estimate) upper bound at 95% confidence.
+    /// The [estimated](estimate) upper bound on `error_accepted`, at 95% confidence.
     pub error_accepted_estimated_bound: f64,
     /// The [area under the risk-coverage curve](metrics::aurc) as the threshold moves.
     pub aurc: f64,
     /// The inputs with each verdict.
     pub verdicts: BTreeMap<&'static str, usize>,
-    /// Each of the model's classes.
+    /// The results for each of the model's classes.
     pub by_class: Vec<ClassResult>,
     /// The worst group, unless every input is its own.
     pub worst_group: Option<WorstGroup>,
@@ -52,7 +52,7 @@ pub struct Summary {
 
 impl Summary {
     /// The figures of at least one case under `policy`.
-    pub fn new(cases: &[Case], policy: &Policy, names: &Names) -> Self {
+    pub fn new(cases: &[ScoredCase], policy: &Policy, names: &ReportNames) -> Self {
         let evidence = Evidence::of(cases, policy);
         let family = PolicyFamily::of(*policy, names.classes.len());
         let reasons = Reason::ALL
@@ -89,12 +89,12 @@ impl Summary {
         Self::new(
             &calibrate::cases(model, data, outcomes),
             &model.policy(),
-            &Names::of(model, data),
+            &ReportNames::of(model, data),
         )
     }
 
-    /// The same figures, with a count of the `outcomes` on `data` that are among the `seen`.
-    pub fn knowing(
+    /// Adds the count of the `outcomes` on `data` that come from recordings among the `seen`.
+    pub fn counting_seen(
         self,
         seen: &Seen,
         model: &Model<'_>,
@@ -105,7 +105,8 @@ impl Summary {
         self.with_seen(outcomes.iter().filter(|o| seen[o.place.recording]).count())
     }
 
-    /// The same figures, of which the model has learnt from so many `inputs`. Any voids the bound.
+    /// Records that the model has learnt from so many of the `inputs`. A single such input voids
+    /// the bound.
     pub fn with_seen(mut self, inputs: usize) -> Self {
         self.seen_inputs = inputs;
         if inputs > 0 {
@@ -159,7 +160,7 @@ impl Summary {
     }
 
     /// The main figures, a row each.
-    pub fn table(&self) -> Table {
+    pub fn table(&self) -> TextTable {
         let groups = count(self.groups, "group");
         let error = match (
             self.error_accepted.map(percent),
@@ -179,7 +180,7 @@ impl Summary {
                 )
             }
         };
-        let mut table = Table::default();
+        let mut table = TextTable::default();
         table
             .row("error without abstention", percent(1.0 - self.accuracy))
             .row("coverage", percent(self.coverage))
@@ -211,7 +212,7 @@ impl Summary {
         table
     }
 
-    fn add_classes(&self, table: &mut Table) {
+    fn add_classes(&self, table: &mut TextTable) {
         let mut classes = Vec::from_iter(self.by_class.iter().filter(|class| class.inputs > 0));
         let hidden = classes.len().saturating_sub(MOST_CLASSES_SHOWN);
         if hidden > 0 {
@@ -241,7 +242,7 @@ impl Summary {
     }
 }
 
-/// How well the scores tell unfamiliar inputs from familiar ones.
+/// Figures on how well the scores tell unfamiliar inputs from familiar ones.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Detection {
     /// The AUROC of EU in the policy's loss.
@@ -257,7 +258,7 @@ pub struct Detection {
 }
 
 impl Detection {
-    /// Both sides have at least one outcome.
+    /// Compares the outcomes on familiar and on unfamiliar data, neither of which may be empty.
     pub fn new(familiar: &[Outcome], unfamiliar: &[Outcome], policy: &Policy) -> Self {
         let auroc = |score: fn(&Trace) -> Score| {
             let scores = |side: &[Outcome]| Vec::from_iter(side.iter().map(|o| score(&o.trace)));
@@ -276,8 +277,8 @@ impl Detection {
         }
     }
 
-    /// Adds the figures that there are to `table`.
-    pub fn extend(&self, table: &mut Table) {
+    /// Adds a row to `table` for each figure that was measured.
+    pub fn extend(&self, table: &mut TextTable) {
         let area = |area: Option<f64>| area.map(|area| format!("{area:.3}"));
         let rows = [
             ("AUROC of EU", area(self.auroc_eu)),

@@ -1,112 +1,48 @@
 //! The report beside a model: how it was trained, and how its limits were set.
 
 use super::summary::MUCH_ERROR;
-use super::{Calibration, Facts, Names, Quantisation, Summary};
-use crate::dataset::Grouped;
-use crate::evaluate::infer;
-use crate::fit::train::store::Stored;
-use crate::model::target::Target;
-use crate::pipeline::{Recalibrated, Settings, Trained};
+use super::{Calibration, Facts, Quantisation, Summary};
 use crate::support::ui::{Ui, exact_percent, percent};
-use anyhow::{Result, ensure};
-use credal_nostd::Model;
 use serde::{Deserialize, Serialize};
 
 /// The contents of `report.json`.
 #[derive(Debug, Serialize)]
 pub struct TrainingReport {
-    /// What the model file holds.
     pub model: Facts,
-    /// How the model was trained, if that is known.
+    /// The record of the model's training, if that is known.
     #[serde(flatten)]
     pub training: Option<Training>,
     /// Whether the calibration's figures are from the folds' models rather than from this one.
     pub cross_validated: bool,
-    /// On groups that the members who scored them had not seen.
+    /// The figures on groups that the members who scored them had not seen.
     pub calibration: Calibration,
-    /// Why the target was not met, if it was not.
+    /// The reason that the target was not met, if it was not.
     pub unmet: Option<String>,
-    /// On the test data, which nothing has seen.
+    /// The figures on the test data, which had no part in the model.
     pub test: Option<Summary>,
-    /// On the test data if there is any, and otherwise on the calibration groups. Imported members
-    /// have no float form.
+    /// The effect of quantisation on the test data, or without any on the calibration groups.
+    /// `None` for imported members, which have no float form.
     pub quantisation: Option<Quantisation>,
-    /// All that may make the figures worse than they look.
+    /// The warnings of the run, each of which may make the results worse than they look.
     pub warnings: Vec<String>,
 }
 
 /// The part of a report that stays when the model is recalibrated.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Training {
-    seed: u64,
-    training_inputs: usize,
-    training_groups: usize,
+    pub seed: u64,
+    pub training_inputs: usize,
+    pub training_groups: usize,
     /// The members that `--alpha` dropped, numbered from 0.
-    dropped_members: Vec<usize>,
+    pub dropped_members: Vec<usize>,
     /// The share of familiar inputs that the guard is expected to flag.
     pub false_alarms: f64,
 }
 
 impl TrainingReport {
-    /// Measures what the job made.
-    pub fn new(trained: &Trained, settings: &Settings, test: Option<&Grouped>) -> Result<Self> {
-        let (model, held_out) = (Model::parse(&trained.model)?, &trained.held_out);
-        let measured = test.unwrap_or(&held_out.data);
-        let outcomes = infer::run(&model, &measured.data)?;
-        ensure!(
-            !outcomes.is_empty(),
-            "no test recording holds a window; pass a shorter --window"
-        );
-        let met = trained.unmet.is_none().then_some(settings.target);
-        let names = Names::of(&model, &held_out.data);
-        let summary = |test| {
-            let summary = Summary::of(&model, test, &outcomes);
-            summary.knowing(&trained.float.seen, &model, test, &outcomes)
-        };
-        Ok(Self {
-            model: Facts::new(&model)?,
-            training: Some(Training {
-                seed: settings.seed,
-                training_inputs: trained.training_inputs,
-                training_groups: trained.training_groups,
-                dropped_members: trained.dropped.clone(),
-                false_alarms: trained.false_alarms,
-            }),
-            cross_validated: trained.cross_validated,
-            calibration: Calibration::new(&held_out.cases, model.policy(), &names, met),
-            unmet: trained.unmet.as_ref().map(ToString::to_string),
-            test: test.map(summary),
-            quantisation: Quantisation::new(&model, &trained.float, &measured.data, &outcomes)?,
-            warnings: Vec::new(),
-        })
-    }
-
-    /// The report of a model with `new` limits for `target`. No earlier figure or bound is in it.
-    pub fn recalibrated(
-        new: &Recalibrated,
-        target: Target,
-        mut training: Option<Training>,
-        float: Option<&Stored>,
-    ) -> Result<Self> {
-        let (model, held_out) = (Model::parse(&new.model)?, &new.held_out);
-        if let Some((training, rate)) = training.as_mut().zip(new.false_alarms) {
-            training.false_alarms = rate;
-        }
-        let (names, data) = (Names::of(&model, &held_out.data), &held_out.data.data);
-        let quantisation = match float {
-            Some(float) => Quantisation::new(&model, float, data, &infer::run(&model, data)?)?,
-            None => None,
-        };
-        Ok(Self {
-            model: Facts::new(&model)?,
-            training,
-            cross_validated: false,
-            calibration: Calibration::new(&held_out.cases, model.policy(), &names, Some(target)),
-            unmet: None,
-            test: None,
-            quantisation,
-            warnings: Vec::new(),
-        })
+    /// The text of `report.json`.
+    pub fn to_json(&self) -> serde_json::Result<String> {
+        Ok(serde_json::to_string_pretty(self)? + "\n")
     }
 
     /// Whether the test data has more error among accepted than the calibration's bound allows.

@@ -1,19 +1,19 @@
-//! What a run on a device showed.
+//! The results of `verify`: parity with the host, and the cost of a decision.
 
-use super::{Quantisation, Table};
+use super::{Quantisation, TextTable};
 use crate::device::Board;
 use crate::device::parity::Parity;
+use crate::device::verify::Comparison;
 use credal_nostd::Model;
-use credal_nostd::link::Cost;
 use serde::Serialize;
 use std::fmt;
 
-/// Where the firmware ran.
+/// The place where the firmware ran.
 #[derive(Debug)]
 pub enum Site {
-    /// Under QEMU.
+    /// A board emulated by QEMU.
     Emulated(Board),
-    /// Behind this serial port.
+    /// A real device behind this serial port.
     Port(String),
 }
 
@@ -24,7 +24,7 @@ pub struct Verification {
     site: Site,
     board: Option<&'static str>,
     port: Option<String>,
-    /// Against the host and the reference.
+    /// The device's agreement with the host and with the `f64` reference.
     #[serde(flatten)]
     pub parity: Parity,
     instructions: Option<u64>,
@@ -33,19 +33,18 @@ pub struct Verification {
     ram_bytes: Option<usize>,
     model_bytes: usize,
     flash_bytes: Option<u64>,
-    /// Against the float members, if they are at hand.
+    /// The int8 members' agreement with the float ones, if those are at hand.
     pub quantisation: Option<Quantisation>,
 }
 
 impl Verification {
-    /// `code_bytes` is the flash of the smallest program, if that was built.
-    pub fn new(
-        site: Site,
-        model: &Model<'_>,
-        parity: Parity,
-        cost: Cost,
-        code_bytes: Option<u64>,
-    ) -> Self {
+    /// The report of a `comparison` that ran at `site`.
+    pub fn new(site: Site, model: &Model<'_>, comparison: Comparison) -> Self {
+        let Comparison {
+            parity,
+            cost,
+            code_bytes,
+        } = comparison;
         let (board, port) = match &site {
             Site::Emulated(board) => (Some(board.machine()), None),
             Site::Port(name) => (None, Some(name.clone())),
@@ -66,14 +65,14 @@ impl Verification {
         }
     }
 
-    fn table(&self) -> Table {
+    fn table(&self) -> TextTable {
         let Parity {
             inputs,
             mismatches,
             reference_error,
             ..
         } = self.parity;
-        let mut table = Table::default();
+        let mut table = TextTable::default();
         table
             .row(
                 "same bits as the host",

@@ -50,32 +50,26 @@ pub fn read_model(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Fails if a file stands in the way of the folder `path`, so that no work is done in vain.
+/// Fails if no file can be written into the folder `path`, so that no work is done in vain. The check
+/// tries a temporary file in the nearest folder that exists, and leaves nothing behind.
 pub fn check_folder(path: &Path) -> Result<()> {
-    match path.ancestors().find(|ancestor| ancestor.exists()) {
-        Some(file) if !file.is_dir() => Err(anyhow!(
-            "cannot write into {}: {} is not a folder",
-            path.display(),
-            file.display()
-        )),
-        _ => Ok(()),
-    }
+    let nearest = (path.ancestors()).find(|ancestor| ancestor.symlink_metadata().is_ok());
+    let nearest = nearest.unwrap_or(Path::new("."));
+    let check = || {
+        ensure!(nearest.is_dir(), "{} is not a folder", nearest.display());
+        Ok(tempfile::tempfile_in(nearest).map(drop)?)
+    };
+    check().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Fails if no file can be written at `path`. It tries one in the nearest folder that exists, and
-/// leaves nothing behind.
-pub fn check_writable(path: &Path) -> Result<()> {
-    check_plain(path)?;
-    let mut folders = path.ancestors().skip(1);
-    let folder = folders.find(|folder| folder.symlink_metadata().is_ok());
-    let folder = folder.unwrap_or(Path::new("."));
-    ensure!(folder.is_dir(), "{} is not a folder", folder.display());
-    tempfile::tempfile_in(folder)?;
-    Ok(())
+/// The folder that holds the file `path`; `.` for a bare file name.
+pub fn folder_of(path: &Path) -> &Path {
+    let folder = path.parent().filter(|parent| *parent != Path::new(""));
+    folder.unwrap_or(Path::new("."))
 }
 
 /// Fails if something other than a plain file is at `path`.
-fn check_plain(path: &Path) -> Result<()> {
+pub(super) fn check_plain(path: &Path) -> Result<()> {
     ensure!(!path.is_dir(), "it is a folder");
     // Moving a file into place would replace a device or a pipe.
     ensure!(path.is_file() || !path.exists(), "it is not a plain file");
@@ -106,10 +100,9 @@ pub fn write_if_absent(path: &Path, bytes: &[u8]) -> Result<()> {
 
 fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
     check_plain(path)?;
-    let folder = path.parent().filter(|parent| *parent != Path::new(""));
-    let folder = folder.unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     fs::create_dir_all(folder)?;
-    // Opened by hand to get a plain file's permissions, not a temporary one's.
+    // The file is opened by hand to get a plain file's permissions, not a temporary one's.
     let mut file: NamedTempFile =
         tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(bytes)?;
@@ -120,7 +113,7 @@ fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::TempPath> {
 /// Fails if writing `output` would replace one of `inputs`, or a file of data in a folder among them.
 pub fn check_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
     if let Ok(real) = output.canonicalize() {
-        // Beside other data, these are never read.
+        // Arrays and models that lie beside other data are never read as data.
         let is_data = !["npy", "credal"]
             .iter()
             .any(|kind| has_extension(&real, kind));
@@ -137,10 +130,10 @@ pub fn check_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
 /// Whether `path` ends in `extension`, in any letter case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-/// This program's folder in the user's cache.
+/// The folder of this program in the user's cache.
 pub fn cache() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("credal"))
 }

@@ -1,4 +1,5 @@
-//! Which files an output may replace: those of its own kind that this program wrote.
+//! The rule for overwriting: an output may replace only a file of its own kind that this program
+//! wrote.
 
 use super::files;
 use anyhow::{Context, Result, ensure};
@@ -8,25 +9,25 @@ use std::path::Path;
 
 /// Most kinds of file have their mark within this many bytes of the start.
 const HEAD_BYTES: u64 = 4096;
-/// The others have it within this many.
+/// Graphs, reports and weights have their mark within this many bytes of the start.
 const WHOLE_BYTES: u64 = 64 << 20;
 
 /// A kind of file that the commands write.
 #[derive(Clone, Copy, Debug)]
-pub enum Output<'a> {
-    /// A `.credal` file.
+pub enum OutputKind<'a> {
+    /// A model in a `.credal` file.
     Model,
-    /// `members.safetensors`.
+    /// The weights file, `members.safetensors`.
     Weights,
-    /// `report.json`.
+    /// The JSON report, `report.json`.
     Report,
-    /// `report.html`.
+    /// The HTML report, `report.html`.
     Page,
     /// Rust or C from `export`.
     Source,
     /// A `.tflite` file from `export`.
     Graph,
-    /// A `.npy` file from `predict`.
+    /// A `.npy` file from `predict` or `paper`.
     Logits,
     /// The CSV file of an experiment from the papers.
     Results,
@@ -36,11 +37,12 @@ pub enum Output<'a> {
     Fixed(&'a [u8]),
 }
 
-impl Output<'_> {
+impl OutputKind<'_> {
     /// Fails if this output cannot be written at `path`, or without `force` if it would replace a
     /// file that this program did not write. Call it before the work, so that none is done in vain.
     pub fn check(self, path: &Path, force: bool) -> Result<()> {
-        files::check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
+        files::check_folder(files::folder_of(path))?;
+        files::check_plain(path).with_context(|| format!("cannot write {}", path.display()))?;
         let is_vacant = path.metadata().map_or(true, |file| file.len() == 0);
         ensure!(
             force || is_vacant || self.is_at(path),
@@ -83,7 +85,7 @@ impl Output<'_> {
                     has("{'descr': '<f4', 'fortran_order': False, 'shape': (") && has(", ), }")
                 }
                 Self::Results => has(",measure,") && has(",mean,sd,runs\n"),
-                // The plotting library starts so, and fills the background.
+                // plotters starts a file with these bytes, and fills the background.
                 Self::Figure => {
                     bytes.starts_with(b"<svg width=") && has(r##"opacity="1" fill="#FFFFFF""##)
                 }

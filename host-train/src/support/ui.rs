@@ -1,4 +1,4 @@
-//! What goes to standard error: steps, warnings and progress bars.
+//! Messages on standard error: steps, warnings and progress bars.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::borrow::Cow;
@@ -11,10 +11,12 @@ use std::sync::Mutex;
 pub struct Ui {
     loud: bool,
     warnings: Mutex<Vec<String>>,
+    /// Every message so far, if they are being recorded.
+    transcript: Option<Mutex<String>>,
 }
 
 impl Ui {
-    /// Prints to standard error. The default prints nothing.
+    /// Creates a `Ui` that prints to standard error. The default one prints nothing.
     pub fn terminal() -> Self {
         Self {
             loud: true,
@@ -22,8 +24,25 @@ impl Ui {
         }
     }
 
+    /// Prints nothing, and keeps every message for [`transcript`](Self::transcript).
+    pub fn recording() -> Self {
+        Self {
+            transcript: Some(Mutex::default()),
+            ..Self::default()
+        }
+    }
+
+    /// What a [`recording`](Self::recording) `Ui` would have printed so far.
+    pub fn transcript(&self) -> String {
+        let text = self.transcript.as_ref().and_then(|text| text.lock().ok());
+        text.map(|text| text.clone()).unwrap_or_default()
+    }
+
     /// Says what is being done, or what was understood.
     pub fn say(&self, message: impl Display) {
+        if let Some(Ok(mut transcript)) = self.transcript.as_ref().map(Mutex::lock) {
+            *transcript += &format!("{message}\n");
+        }
         if self.loud {
             // A closed standard error is no reason to stop.
             let _ = writeln!(io::stderr(), "{message}");
@@ -43,7 +62,7 @@ impl Ui {
         self.warnings.lock().map(|w| w.clone()).unwrap_or_default()
     }
 
-    /// A bar of `steps` steps. It shows only on a terminal.
+    /// Creates a progress bar of `steps` steps, which shows only on a terminal.
     pub fn bar(&self, name: impl Into<Cow<'static, str>>, steps: usize) -> ProgressBar {
         if !self.loud {
             return ProgressBar::hidden();
@@ -57,7 +76,7 @@ impl Ui {
     }
 }
 
-/// `1 window`, `2 windows`, `2 classes`.
+/// Formats a number with its noun, as in `1 window`, `2 windows` or `2 classes`.
 pub fn count(number: usize, noun: &str) -> String {
     match number {
         1 => format!("1 {noun}"),

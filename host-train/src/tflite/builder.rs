@@ -1,49 +1,58 @@
-//! The device's layers as operators.
+//! Builds the subgraph of an export, one operation at a time.
 //!
-//! A model file has multipliers, and a graph has 32-bit scales that a runtime derives them from.
-//! So each layer is given back with the multipliers that the runtime will find.
+//! A model file has multipliers, and a subgraph has 32-bit scales that a runtime derives them from.
+//! Each exported layer therefore gets the multipliers that the runtime will find.
 
-use super::graph::{self, Graph, Operator, Options, Quantum, Tensor};
-use super::schema::{Activation, Code, Type};
-use anyhow::{Result, bail, ensure};
-use credal_nostd::tooling::{
-    self, Axis, DensePart, LayerPart, Mean, OutputRange, Rescale, Sweep, limits,
+use super::file::{
+    self, ElementType, FusedActivation, OpCode, Operation, Options, Subgraph, Tensor,
 };
+use crate::fit::quant_params::QuantParams;
+use anyhow::{Result, bail};
+use credal_nostd::tooling::{ConvAxis, ConvGeometry, OutputRange, Rescale};
 
 /// The scale of an activation whose real one the model file does not know. With a power of two,
 /// every runtime derives the same multipliers, in whatever precision it works.
-pub const NOMINAL_SCALE: f32 = 1.0 / 32.0;
+pub const NOMINAL_SCALE: f64 = 1.0 / 32.0;
 /// Micro refuses a `CONCATENATION` of more tensors than this.
 const MOST_CONCATENATED: usize = 10;
 
-/// A graph under construction.
+/// A subgraph under construction. Its methods take and return the indices of tensors.
 #[derive(Default)]
 pub struct Builder {
-    pub graph: Graph,
+    pub subgraph: Subgraph,
+}
+
+/// A layer's weights as its operator takes them.
+pub struct FilterTensor<'a> {
+    pub shape: &'a [usize],
+    /// The axis along which the outputs lie.
+    pub axis: i32,
+    pub values: &'a [i8],
 }
 
 impl Builder {
-    pub fn activation(&mut self, shape: &[usize], quantum: Quantum) -> usize {
+    pub fn activation(&mut self, shape: &[usize], params: QuantParams) -> usize {
+        let scales = vec![params.scale as f32];
         self.tensor(
             shape,
-            Type::INT8,
-            vec![quantum.scale],
-            quantum.zero_point,
+            ElementType::INT8,
+            scales,
+            params.zero_point,
             Vec::new(),
         )
     }
 
-    /// Adds an operator, and gives its output, which has `shape`.
-    fn apply(
+    /// Adds an operation, and returns its output, which has `shape` and `params`.
+    pub fn apply(
         &mut self,
-        code: Code,
+        code: OpCode,
         inputs: &[usize],
         options: Options,
         shape: &[usize],
-        quantum: Quantum,
+        params: QuantParams,
     ) -> usize {
-        let output = self.activation(shape, quantum);
-        self.graph.operators.push(Operator {
+        let output = self.activation(shape, params);
+        self.subgraph.operations.push(Operation {
             code,
             custom: String::new(),
             inputs: inputs.iter().copied().map(Some).collect(),
@@ -53,126 +62,41 @@ impl Builder {
         output
     }
 
-    /// Adds `layer` behind `input`. Gives its output, and the layer that computes exactly that.
-    pub fn layer(&mut self, input: usize, layer: &LayerPart) -> Result<(usize, LayerPart)> {
-        let mut layer = layer.clone();
-        let output = match &mut layer {
-            LayerPart::Dense(dense) => self.dense(input, dense, None)?,
-            LayerPart::Convolution {
-                sweep,
-                fill,
-                filters,
-            } => {
-                let (rows, mut scales, range) = (filters.rows(), filters.scales(), filters.range());
-                let shape = [
-                    rows.len(),
-                    sweep.rows.size,
-                    sweep.columns.size,
-                    sweep.channels,
-                ];
-                let weights = Weights {
-                    shape: &shape,
-                    axis: 0,
-                    values: &rows.concat(),
-                    range,
-                };
-                let output =
-                    self.convolution(Code::CONV_2D, input, (sweep, fill), &weights, &mut scales)?;
-                *filters = DensePart::new(&rows, scales, range);
-                output
-            }
-            LayerPart::Depthwise {
-                sweep,
-                fill,
-                weights,
-                scales,
-                range,
-            } => {
-                let shape = [1, sweep.rows.size, sweep.columns.size, sweep.channels];
-                let weights = Weights {
-                    shape: &shape,
-                    axis: 3,
-                    values: weights,
-                    range: *range,
-                };
-                self.convolution(
-                    Code::DEPTHWISE_CONV_2D,
-                    input,
-                    (sweep, fill),
-                    &weights,
-                    scales,
-                )?
-            }
-            LayerPart::MaxPool(sweep) => self.pool(Code::MAX_POOL_2D, input, sweep)?,
-            LayerPart::AveragePool(sweep) => self.pool(Code::AVERAGE_POOL_2D, input, sweep)?,
-            // NPUs round `MEAN` each in its own way, and a convolution as Micro does.
-            &mut LayerPart::Mean(Mean {
-                pixels,
-                channels,
-                scale,
-                range,
-            }) => {
-                ensure!(
-                    pixels * channels <= limits::WIDTH && pixels <= limits::WINDOW,
-                    "a MEAN is exported for up to {} values, not {pixels} pixels of {channels} channels; pool before it",
-                    limits::WIDTH
-                );
-                let whole = |side| graph::axis(side, side, 1, false);
-                let sums = LayerPart::Depthwise {
-                    sweep: Sweep {
-                        rows: whole(1),
-                        columns: whole(pixels),
-                        channels,
-                    },
-                    fill: 0,
-                    weights: vec![1; pixels * channels],
-                    scales: vec![scale; channels],
-                    range,
-                };
-                return self.layer(input, &sums);
-            }
-        };
-        Ok((output, layer))
+    /// Adds an operation without options that only moves the values of its first input.
+    pub fn rearrange(&mut self, code: OpCode, inputs: &[usize], shape: &[usize]) -> Result<usize> {
+        let params = self.quant_params(inputs[0])?;
+        Ok(self.apply(code, inputs, Options::default(), shape, params))
     }
 
-    /// Adds a dense layer, whose output has `scale` if that is known, and makes `layer` exact.
-    ///
-    /// The operator is a 1×1 convolution of one pixel. Micro from before September 2024 silently
-    /// ignores all but the first scale of a `FULLY_CONNECTED`.
-    pub fn dense(
-        &mut self,
-        input: usize,
-        layer: &mut DensePart,
-        scale: Option<f32>,
-    ) -> Result<usize> {
-        let (rows, mut scales, range) = (layer.rows(), layer.scales(), layer.range());
-        let input = self.reshaped(input, &[1, 1, 1, rows[0].len()])?;
-        let weights = Weights {
-            shape: &[rows.len(), 1, 1, rows[0].len()],
-            axis: 0,
-            values: &rows.concat(),
-            range,
-        };
-        let (quantum, activation) = output(range, scale)?;
-        let inputs = self.operands(input, &weights, &mut scales, quantum)?;
-        *layer = DensePart::new(&rows, scales, range);
-        let options = Options {
-            activation,
-            strides: [1, 1],
-            ..Options::default()
-        };
-        Ok(self.apply(
-            Code::CONV_2D,
-            &inputs,
-            options,
-            &[1, 1, 1, rows.len()],
-            quantum,
-        ))
+    pub fn quant_params(&self, tensor: usize) -> Result<QuantParams> {
+        self.subgraph.tensors[tensor].quant_params()
+    }
+
+    /// Adds an int32 constant of sizes or indices.
+    pub fn sizes(&mut self, shape: &[usize], values: &[usize]) -> usize {
+        self.integers(shape, values.iter().map(|&value| value as i32), Vec::new())
+    }
+
+    /// The values of `input` in `shape`. The members share one reshaped copy of a tensor.
+    pub fn reshaped(&mut self, input: usize, shape: &[usize]) -> Result<usize> {
+        if self.subgraph.tensors[input].shape == shape {
+            return Ok(input);
+        }
+        let earlier = self.subgraph.operations.iter().find(|operation| {
+            operation.code == OpCode::RESHAPE
+                && operation.inputs[0] == Some(input)
+                && self.subgraph.tensors[operation.outputs[0]].shape == shape
+        });
+        if let Some(earlier) = earlier {
+            return Ok(earlier.outputs[0]);
+        }
+        let sides = self.sizes(&[shape.len()], shape);
+        self.rearrange(OpCode::RESHAPE, &[input, sides], shape)
     }
 
     /// The values of `input` in the shape (1, values).
     pub fn flattened(&mut self, input: usize) -> Result<usize> {
-        self.reshaped(input, &[1, self.graph.tensors[input].len()])
+        self.reshaped(input, &[1, self.subgraph.tensors[input].len()])
     }
 
     /// The flat `inputs`, which share one scale, one after the other.
@@ -185,27 +109,106 @@ impl Builder {
             let parts: Result<Vec<_>> = parts.map(|part| self.concatenated(part)).collect();
             return self.concatenated(&parts?);
         }
-        let values = inputs.iter().map(|&input| self.graph.tensors[input].len());
-        let (shape, quantum) = ([1, values.sum()], self.quantum(inputs[0])?);
-        Ok(self.apply(
-            Code::CONCATENATION,
-            inputs,
-            Options::default(),
-            &shape,
-            quantum,
-        ))
+        let values = inputs
+            .iter()
+            .map(|&input| self.subgraph.tensors[input].len());
+        self.rearrange(OpCode::CONCATENATION, inputs, &[1, values.sum()])
+    }
+
+    /// Adds a layer's weights and biases, and returns its three inputs. `scales` become those that a
+    /// runtime derives from them.
+    pub fn weighted_inputs(
+        &mut self,
+        input: usize,
+        filters: &FilterTensor<'_>,
+        scales: &mut [Rescale],
+        output: QuantParams,
+    ) -> Result<[usize; 3]> {
+        let from = self.quant_params(input)?;
+        let count = scales.len();
+        let mut sums = vec![0; count];
+        for (index, &weight) in filters.values.iter().enumerate() {
+            let output = match filters.axis {
+                0 => index / (filters.values.len() / count),
+                _ => index % count,
+            };
+            sums[output] += i32::from(weight);
+        }
+        let mut weight_scales = Vec::new();
+        let mut biases = Vec::new();
+        for (scale, sum) in scales.iter_mut().zip(sums) {
+            let weight_scale = (scale.factor() / (from.scale / output.scale)) as f32;
+            let folded = i32::from(from.zero_point) * sum;
+            let bias = scale.bias.saturating_add(folded);
+            *scale = Rescale::new(
+                bias - folded,
+                from.scale * f64::from(weight_scale) / output.scale,
+            );
+            weight_scales.push(weight_scale);
+            biases.push(bias);
+        }
+        let bias_scales = weight_scales
+            .iter()
+            .map(|scale| scale * from.scale as f32)
+            .collect();
+        let bytes = filters.values.iter().map(|&weight| weight as u8).collect();
+        let weights = self.tensor(filters.shape, ElementType::INT8, weight_scales, 0, bytes);
+        self.subgraph.tensors[weights].axis = filters.axis;
+        Ok([input, weights, self.integers(&[count], biases, bias_scales)])
+    }
+
+    /// The input and the options of a convolution or a pool. The input is padded first if neither
+    /// `same` nor `valid` will do.
+    pub fn image(&mut self, input: usize, geometry: &ConvGeometry) -> Result<(usize, Options)> {
+        let ConvGeometry {
+            rows,
+            columns,
+            channels,
+        } = *geometry;
+        let mut input = self.reshaped(input, &[1, rows.inputs, columns.inputs, channels])?;
+        let is_same = is_same_or_valid(geometry);
+        if is_same.is_none() {
+            let [height, width] = [rows, columns].map(|axis| {
+                ((axis.outputs - 1) * axis.stride + axis.size).max(axis.padding + axis.inputs)
+            });
+            let amounts = [
+                [0, 0],
+                [rows.padding, height - rows.padding - rows.inputs],
+                [columns.padding, width - columns.padding - columns.inputs],
+                [0, 0],
+            ];
+            let amounts = self.sizes(&[4, 2], amounts.as_flattened());
+            input = self.rearrange(
+                OpCode::PAD,
+                &[input, amounts],
+                &[1, height, width, channels],
+            )?;
+        }
+        // NPUs limit strides, even along an axis where the kernel never moves.
+        let stride = |axis: ConvAxis| match axis.size == axis.inputs && is_same == Some(false) {
+            true => 1,
+            false => axis.stride,
+        };
+        let options = Options {
+            is_same: is_same == Some(true),
+            strides: [rows, columns].map(stride),
+            size: [rows.size, columns.size],
+            ..Options::default()
+        };
+        Ok((input, options))
     }
 
     fn tensor(
         &mut self,
         shape: &[usize],
-        kind: Type,
+        kind: ElementType,
         scales: Vec<f32>,
         zero_point: i8,
         data: Vec<u8>,
     ) -> usize {
-        self.graph.tensors.push(Tensor {
-            name: format!("t{}", self.graph.tensors.len()),
+        let index = self.subgraph.tensors.len();
+        self.subgraph.tensors.push(Tensor {
+            name: format!("t{index}"),
             shape: shape.into(),
             kind,
             zero_points: vec![zero_point.into(); scales.len()],
@@ -213,7 +216,7 @@ impl Builder {
             axis: 0,
             data,
         });
-        self.graph.tensors.len() - 1
+        index
     }
 
     fn integers(
@@ -222,208 +225,34 @@ impl Builder {
         values: impl IntoIterator<Item = i32>,
         scales: Vec<f32>,
     ) -> usize {
-        self.tensor(
-            shape,
-            Type::INT32,
-            scales,
-            0,
-            values.into_iter().flat_map(i32::to_le_bytes).collect(),
-        )
-    }
-
-    fn quantum(&self, tensor: usize) -> Result<Quantum> {
-        self.graph.tensors[tensor].quantum()
-    }
-
-    fn reshaped(&mut self, input: usize, shape: &[usize]) -> Result<usize> {
-        if self.graph.tensors[input].shape == shape {
-            return Ok(input);
-        }
-        // The members share one reshaped copy of the graph's input.
-        let earlier = self.graph.operators.iter().find(|own| {
-            (own.code, own.inputs[0]) == (Code::RESHAPE, Some(input))
-                && self.graph.tensors[own.outputs[0]].shape == shape
-        });
-        if let Some(earlier) = earlier {
-            return Ok(earlier.outputs[0]);
-        }
-        let sides = self.integers(
-            &[shape.len()],
-            shape.iter().map(|&side| side as i32),
-            Vec::new(),
-        );
-        Ok(self.apply(
-            Code::RESHAPE,
-            &[input, sides],
-            Options::default(),
-            shape,
-            self.quantum(input)?,
-        ))
-    }
-
-    /// The input, the weights and the biases. `scales` become those that a runtime derives.
-    fn operands(
-        &mut self,
-        input: usize,
-        weights: &Weights<'_>,
-        scales: &mut [Rescale],
-        output: Quantum,
-    ) -> Result<[usize; 3]> {
-        let from = self.quantum(input)?;
-        let (ratio, count) = (
-            f64::from(from.scale) / f64::from(output.scale),
-            scales.len(),
-        );
-        let mut sums = vec![0; count];
-        for (index, &weight) in weights.values.iter().enumerate() {
-            let output = if weights.axis == 0 {
-                index / (weights.values.len() / count)
-            } else {
-                index % count
-            };
-            sums[output] += i32::from(weight);
-        }
-        let (mut steps, mut biases) = (Vec::new(), Vec::new());
-        for (scale, sum) in scales.iter_mut().zip(sums) {
-            let (step, folded) = (
-                (scale.factor() / ratio) as f32,
-                i32::from(from.zero_point) * sum,
-            );
-            let bias = scale.bias.saturating_add(folded);
-            *scale = tooling::rescale(
-                bias - folded,
-                f64::from(from.scale) * f64::from(step) / f64::from(output.scale),
-            );
-            steps.push(step);
-            biases.push(bias);
-        }
-        let products = steps.iter().map(|step| step * from.scale).collect();
-        let bytes = weights.values.iter().map(|&weight| weight as u8).collect();
-        let tensor = self.tensor(weights.shape, Type::INT8, steps, 0, bytes);
-        self.graph.tensors[tensor].axis = weights.axis;
-        Ok([input, tensor, self.integers(&[count], biases, products)])
-    }
-
-    /// The input of an operator that sweeps, padded first if neither `same` nor `valid` will do.
-    fn swept(&mut self, input: usize, sweep: &Sweep) -> Result<(usize, Options)> {
-        let axes = [sweep.rows, sweep.columns];
-        let mut input =
-            self.reshaped(input, &[1, axes[0].inputs, axes[1].inputs, sweep.channels])?;
-        let mode = mode(sweep);
-        if mode.is_none() {
-            let [top, left] = axes.map(|axis| axis.padding);
-            let [height, width] = axes.map(|axis| {
-                ((axis.outputs - 1) * axis.stride + axis.size).max(axis.padding + axis.inputs)
-            });
-            let amounts = [
-                0,
-                0,
-                top,
-                height - top - axes[0].inputs,
-                left,
-                width - left - axes[1].inputs,
-                0,
-                0,
-            ];
-            let amounts = self.integers(&[4, 2], amounts.map(|amount| amount as i32), Vec::new());
-            let shape = [1, height, width, sweep.channels];
-            input = self.apply(
-                Code::PAD,
-                &[input, amounts],
-                Options::default(),
-                &shape,
-                self.quantum(input)?,
-            );
-        }
-        let options = Options {
-            is_same: mode == Some(true),
-            // NPUs limit strides, even along an axis where the kernel never moves.
-            strides: axes.map(|axis| {
-                if axis.size == axis.inputs && mode == Some(false) {
-                    1
-                } else {
-                    axis.stride
-                }
-            }),
-            size: axes.map(|axis| axis.size),
-            ..Options::default()
-        };
-        Ok((input, options))
-    }
-
-    fn convolution(
-        &mut self,
-        code: Code,
-        input: usize,
-        (sweep, fill): (&Sweep, &mut i8),
-        weights: &Weights<'_>,
-        scales: &mut [Rescale],
-    ) -> Result<usize> {
-        let ((input, options), (quantum, activation)) =
-            (self.swept(input, sweep)?, output(weights.range, None)?);
-        *fill = self.quantum(input)?.zero_point;
-        let inputs = self.operands(input, weights, scales, quantum)?;
-        let shape = [1, sweep.rows.outputs, sweep.columns.outputs, scales.len()];
-        Ok(self.apply(
-            code,
-            &inputs,
-            Options {
-                activation,
-                ..options
-            },
-            &shape,
-            quantum,
-        ))
-    }
-
-    fn pool(&mut self, code: Code, input: usize, sweep: &Sweep) -> Result<usize> {
-        let quantum = self.quantum(input)?;
-        // `PAD` adds zeros, which take no part in a pool only if no value is less.
-        ensure!(
-            mode(sweep).is_some() || (code == Code::MAX_POOL_2D && quantum.zero_point == i8::MIN),
-            "TensorFlow Lite has no {code} with this padding; train without `p` on that pool"
-        );
-        let (input, options) = self.swept(input, sweep)?;
-        let shape = [1, sweep.rows.outputs, sweep.columns.outputs, sweep.channels];
-        Ok(self.apply(code, &[input], options, &shape, quantum))
+        let bytes = values.into_iter().flat_map(i32::to_le_bytes).collect();
+        self.tensor(shape, ElementType::INT32, scales, 0, bytes)
     }
 }
 
-/// A layer's weights as its operator takes them, and its output's range.
-struct Weights<'a> {
-    shape: &'a [usize],
-    /// That of the outputs.
-    axis: i32,
-    values: &'a [i8],
-    range: OutputRange,
-}
-
-/// Whether `sweep` is TensorFlow's `same` or else its `valid`, if it is either.
-fn mode(sweep: &Sweep) -> Option<bool> {
-    let fits = |own: Axis, is_same| own == graph::axis(own.inputs, own.size, own.stride, is_same);
+/// `Some(true)` if `geometry` is TensorFlow's `same`, and `Some(false)` if it is its `valid`.
+pub fn is_same_or_valid(geometry: &ConvGeometry) -> Option<bool> {
+    let fits =
+        |axis: ConvAxis, is_same| axis == file::axis(axis.inputs, axis.size, axis.stride, is_same);
     [false, true]
         .into_iter()
-        .find(|&is_same| fits(sweep.rows, is_same) && fits(sweep.columns, is_same))
+        .find(|&is_same| fits(geometry.rows, is_same) && fits(geometry.columns, is_same))
 }
 
-/// The output and the activation that clamp to `range`.
-fn output(range: OutputRange, scale: Option<f32>) -> Result<(Quantum, Activation)> {
+/// The output's parameters and the fused activation that clamp to `range`. The output has `scale`,
+/// if that is known.
+pub fn clamping(range: OutputRange, scale: Option<f64>) -> Result<(QuantParams, FusedActivation)> {
     let [zero_point, min, max] = [range.zero_point, range.min, range.max].map(|value| value.get());
     let (scale, activation) = match (min, max, scale) {
         (-128, 127, _) if i8::try_from(zero_point).is_ok() => {
-            (scale.unwrap_or(NOMINAL_SCALE), Activation::NONE)
+            (scale.unwrap_or(NOMINAL_SCALE), FusedActivation::NONE)
         }
-        (_, 127, _) if min == zero_point => (scale.unwrap_or(NOMINAL_SCALE), Activation::RELU),
+        (_, 127, _) if min == zero_point => (scale.unwrap_or(NOMINAL_SCALE), FusedActivation::RELU),
         (.., None) if min == zero_point && max > min => {
-            (6.0 / f32::from(max - min), Activation::RELU6)
+            ((6.0 / f32::from(max - min)).into(), FusedActivation::RELU6)
         }
         _ => bail!("no activation of TensorFlow Lite clamps to {min}..{max} about {zero_point}"),
     };
-    Ok((
-        Quantum {
-            scale,
-            zero_point: zero_point as i8,
-        },
-        activation,
-    ))
+    let zero_point = zero_point as i8;
+    Ok((QuantParams { scale, zero_point }, activation))
 }

@@ -1,14 +1,14 @@
 //! TensorFlow Lite files: int8 networks in, and a whole ensemble out.
+//!
+//! `file` reads and writes the FlatBuffer. `ops` has each operator's import and export side by side,
+//! which work through a `Lowering` and a `Builder`. `import` and `export` handle whole networks.
 
 mod builder;
-mod ensemble;
-mod graph;
-mod lower;
-mod member;
-mod read;
-mod schema;
-mod table;
-mod write;
+mod export;
+mod file;
+mod import;
+mod lowering;
+mod ops;
 
-pub use ensemble::Export;
-pub use member::Member;
+pub use export::NpuExport;
+pub use import::ImportedNetwork;

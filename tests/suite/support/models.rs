@@ -1,107 +1,130 @@
 //! Models of random shapes and extreme values.
 
-use super::plain::{self, Image, Kind, Scales};
+use super::plain::{self, Image, LayerKind, RandomScales};
 use credal_nostd::tooling::{
-    self, DensePart, Draft, FeaturePart, GuardInput, GuardPart, HealthLimits, MemberPart,
+    FeatureSpec, GuardInput, HealthLimits, OwnedDense, OwnedFeatures, OwnedGraph, OwnedGuard,
+    OwnedMembers, OwnedModel, Rescale, TensorId, WindowShape,
 };
-use credal_nostd::{LogitScale, Policy, Score};
-use host_train::fit::nn::Shape;
+use credal_nostd::{LogitScale, Policy, Scaling, Score};
+use host_train::fit::nn::TensorShape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-
-fn dense(rows: &[Vec<i8>], limit: i16, random: &mut ChaCha8Rng) -> DensePart {
-    let scales = Scales::random(rows.len(), limit, random);
-    DensePart::new(rows, scales.parts(), scales.1)
-}
 
 fn matrix(rows: usize, columns: usize, random: &mut ChaCha8Rng) -> Vec<Vec<i8>> {
     (0..rows).map(|_| plain::row(columns, random)).collect()
 }
 
-/// Eight members and a guard on features that lie as `input`, for windows of `window` samples.
-fn draft(input: Shape, window: usize, channels: usize, random: &mut ChaCha8Rng) -> Draft {
-    let (classes, width) = (random.random_range(2..12), input.values());
-    let member = |_| {
-        let (mut hidden, mut image) = (Vec::new(), Image::random(input, random));
-        for _ in 0..random.random_range(0..4) {
-            let (layer, output) =
-                plain::layer(Kind::ALL[random.random_range(0..5)], &image, random);
-            hidden.push(layer);
-            image = output;
-        }
-        MemberPart {
-            lookup: None,
-            hidden,
-            last: dense(
-                &matrix(classes, image.values.len(), random),
-                i16::MAX,
-                random,
-            ),
-            logit_scale: LogitScale::new(3e-4).unwrap(),
-        }
-    };
-    let members = (0..8).map(member).collect();
+fn dense(rows: &[Vec<i8>], limit: i16, random: &mut ChaCha8Rng) -> OwnedDense {
+    let scales = RandomScales::random(rows.len(), limit, random);
+    OwnedDense::new(rows, &scales.parts(), scales.1)
+}
+
+/// Ends a member of `graph` with a random layer from `hidden`, which has so many `values`.
+pub fn end_member(
+    graph: &mut OwnedGraph,
+    (hidden, values): (TensorId, usize),
+    classes: usize,
+    random: &mut ChaCha8Rng,
+) {
+    let last = dense(&matrix(classes, values, random), i16::MAX, random);
+    graph.push_member(last, hidden, LogitScale::new(3e-4).unwrap());
+}
+
+/// A random guard on an `input` of `width` values.
+pub fn guard(input: GuardInput, width: usize, random: &mut ChaCha8Rng) -> OwnedGuard {
     let mut whitening = matrix(width, width, random);
     (whitening.iter_mut().zip(1..)).for_each(|(row, kept)| row[kept..].fill(0));
     let whitening = dense(&whitening, 127, random);
+    OwnedGuard::new(input, whitening, &matrix(5, width, random), 1e-4)
+}
+
+/// Eight chains and a guard on features that have the shape `input`, for windows of `shape`.
+fn model(input: TensorShape, shape: WindowShape, random: &mut ChaCha8Rng) -> OwnedModel {
+    let WindowShape { channels, length } = shape;
+    let classes = random.random_range(2..12);
+    let mut graph = OwnedGraph::default();
+    for _ in 0..8 {
+        let mut tensor = TensorId::FEATURES;
+        let mut image = Image::random(input, random);
+        for _ in 0..random.random_range(0..4) {
+            let layer;
+            (layer, image) =
+                plain::layer(LayerKind::ALL[random.random_range(0..5)], &image, random);
+            tensor = graph.push(layer, &[tensor]);
+        }
+        end_member(&mut graph, (tensor, image.values.len()), classes, random);
+    }
     let health = HealthLimits {
         min: i16::MIN.into(),
         max: i16::MAX.into(),
         still_range: 3.into(),
-        max_held: (window as u16 / 2).into(),
+        max_held: (length as u16 / 2).into(),
         flags: HealthLimits::MAY_REST.into(),
     };
-    Draft {
-        window,
-        hop: window,
+    OwnedModel {
+        window: length,
+        hop: length,
         rate_hz: None,
         rate_guessed: false,
         image: None,
         channel_names: (0..channels).map(|channel| format!("c{channel}")).collect(),
-        scalings: vec![tooling::scaling(1.0, 0.0); channels],
+        scalings: vec![Scaling::new(1.0, 0.0); channels],
         steps: Vec::new(),
         health: vec![health; channels],
         labels: (0..classes).map(|class| class.to_string()).collect(),
         label_column: String::new(),
         group_column: String::new(),
-        features: FeaturePart::Samples,
-        feature_scales: vec![tooling::rescale(0, 1.0 / 256.0); channels],
-        members,
-        guard: GuardPart::new(
-            GuardInput::Features,
-            whitening,
-            &matrix(5, width, random),
-            1e-4,
-        ),
+        features: vec![OwnedFeatures {
+            spec: FeatureSpec::samples(),
+            scales: vec![Rescale::new(0, 1.0 / 256.0); channels],
+        }],
+        members: OwnedMembers::Graph(graph),
+        guard: guard(GuardInput::Features, input.values(), random),
         policy: Policy::zero_one(Score::from_f32(0.5)),
-        notes: String::new(),
+        skippable: Default::default(),
     }
 }
 
-/// The file of a model of images of `input`.
-pub fn random(input: Shape, random: &mut ChaCha8Rng) -> Vec<u8> {
-    let draft = Draft {
-        image: Some((input.height, input.width)),
-        ..draft(input, input.height * input.width, input.channels, random)
+/// A model of images of `input`.
+pub fn images(input: TensorShape, random: &mut ChaCha8Rng) -> OwnedModel {
+    let shape = WindowShape {
+        channels: input.channels,
+        length: input.height * input.width,
     };
-    draft.to_bytes().unwrap()
+    OwnedModel {
+        image: Some((input.height, input.width)),
+        ..model(input, shape, random)
+    }
 }
 
-/// The file of a model of a stream.
+/// A model of a stream, whose members take all the `kinds` of features.
 pub fn stream(
-    features: FeaturePart,
-    [window, hop, channels]: [usize; 3],
+    kinds: Vec<FeatureSpec>,
+    [length, hop, channels]: [usize; 3],
     random: &mut ChaCha8Rng,
-) -> Vec<u8> {
-    let count = features.kind().count(channels, window);
-    // Some show a feature's whole range, and others a part of it more finely.
-    let scale = |_| tooling::rescale(0, random.random_range(-22.0..-14.0_f64).exp2());
-    let feature_scales = (0..features.scales(channels, window)).map(scale).collect();
-    let draft = Draft {
+) -> OwnedModel {
+    let shape = WindowShape { channels, length };
+    let count = kinds
+        .iter()
+        .map(|spec| spec.sizes(shape).unwrap().features)
+        .sum();
+    // Some scales show a feature's whole range, and others a part of it more finely.
+    let mut scale = || Rescale::new(0, random.random_range(-22.0..-14.0_f64).exp2());
+    let features = kinds.into_iter().map(|spec| OwnedFeatures {
+        scales: (0..spec.sizes(shape).unwrap().scales)
+            .map(|_| scale())
+            .collect(),
+        spec,
+    });
+    OwnedModel {
         hop,
-        features,
-        feature_scales,
-        ..draft(Shape::flat(count), window, channels, random)
-    };
-    draft.to_bytes().unwrap()
+        features: features.collect(),
+        ..model(TensorShape::flat(count), shape, random)
+    }
+}
+
+/// The model `file` with another policy.
+pub fn with_policy(file: &[u8], policy: Policy) -> Vec<u8> {
+    let model = OwnedModel::from_bytes(file).unwrap();
+    OwnedModel { policy, ..model }.to_bytes().unwrap()
 }

@@ -1,12 +1,15 @@
 //! Layers of random shapes and extreme values, each with the outputs that its definition gives.
 
-use credal_nostd::tooling::{self, Axis, DensePart, LayerPart, OutputRange, Rescale, Sweep};
-use host_train::fit::nn::Shape;
+use credal_nostd::tooling::{
+    AveragePool, ConvAxis, ConvGeometry, MaxPool, OutputRange, OwnedConvolution, OwnedDense,
+    OwnedDepthwise, OwnedLayer, Rescale,
+};
+use host_train::fit::nn::TensorShape;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Kind {
+pub enum LayerKind {
     Convolution,
     Depthwise,
     MaxPool,
@@ -14,7 +17,7 @@ pub enum Kind {
     Dense,
 }
 
-impl Kind {
+impl LayerKind {
     pub const ALL: [Self; 5] = [
         Self::Convolution,
         Self::Depthwise,
@@ -27,18 +30,18 @@ impl Kind {
 /// Values, and how they lie.
 #[derive(Clone, Debug)]
 pub struct Image {
-    pub shape: Shape,
+    pub shape: TensorShape,
     pub values: Vec<i8>,
 }
 
 impl Image {
-    pub fn random(shape: Shape, random: &mut ChaCha8Rng) -> Self {
+    pub fn random(shape: TensorShape, random: &mut ChaCha8Rng) -> Self {
         let values = row(shape.values(), random);
         Self { shape, values }
     }
 }
 
-/// Often at an end of `i8`.
+/// Random values, which are often at an end of `i8`.
 pub fn row(length: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
     (0..length)
         .map(|_| random.random_range(-170..170_i16).clamp(-128, 127) as i8)
@@ -46,10 +49,10 @@ pub fn row(length: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
 }
 
 /// Each output's bias, multiplier and shift, and their range.
-pub struct Scales(Vec<(i32, i32, i32)>, pub OutputRange);
+pub struct RandomScales(Vec<(i32, i32, i32)>, pub OutputRange);
 
-impl Scales {
-    /// For outputs of up to ±`limit`. Most sums then fall within that.
+impl RandomScales {
+    /// Random scales for outputs of up to ±`limit`. Most sums then fall within that.
     pub fn random(outputs: usize, limit: i16, random: &mut ChaCha8Rng) -> Self {
         let usual = limit.ilog2() as i32 - 17;
         let scale = |_| {
@@ -75,12 +78,12 @@ impl Scales {
 
     pub fn parts(&self) -> Vec<Rescale> {
         let part = |&(bias, multiplier, shift): &_| {
-            tooling::rescale(bias, f64::from(multiplier) * 2_f64.powi(shift - 31))
+            Rescale::new(bias, f64::from(multiplier) * 2_f64.powi(shift - 31))
         };
         self.0.iter().map(part).collect()
     }
 
-    /// As docs/model-format.md defines it.
+    /// Requantises `sum` as docs/model-format.md defines it.
     fn apply(&self, output: usize, sum: i32) -> i8 {
         let ((bias, multiplier, shift), range) = (self.0[output], self.1);
         let shifted = i64::from(sum.saturating_add(bias)) << shift.max(0);
@@ -92,13 +95,14 @@ impl Scales {
     }
 }
 
-/// With a size, a stride and a padding of its own on each side of each axis.
-fn sweep(input: Shape, random: &mut ChaCha8Rng) -> Sweep {
+/// A random geometry, with a size, a stride and a padding of its channel on each side of each axis.
+fn geometry(input: TensorShape, random: &mut ChaCha8Rng) -> ConvGeometry {
     let mut axis = |inputs: usize| {
-        let (size, stride) = (random.random_range(1..5), random.random_range(1..4));
+        let size = random.random_range(1..5);
+        let stride = random.random_range(1..4);
         let padding = random.random_range(0..size) * random.random_range(0..2);
         let most = (inputs + padding).div_ceil(stride);
-        Axis {
+        ConvAxis {
             inputs,
             outputs: random.random_range(most.div_ceil(2)..=most),
             size,
@@ -106,7 +110,7 @@ fn sweep(input: Shape, random: &mut ChaCha8Rng) -> Sweep {
             padding,
         }
     };
-    Sweep {
+    ConvGeometry {
         rows: axis(input.height),
         columns: axis(input.width),
         channels: input.channels,
@@ -115,16 +119,17 @@ fn sweep(input: Shape, random: &mut ChaCha8Rng) -> Sweep {
 
 /// For each position in turn, the values under the kernel, with `None` on padding.
 fn patches(
-    Sweep {
+    ConvGeometry {
         rows,
         columns,
         channels,
-    }: Sweep,
+    }: ConvGeometry,
     input: &[i8],
 ) -> Vec<Vec<Option<i8>>> {
     let patch = |position: usize| {
         let value = |index: usize| {
-            let (tap, channel) = (index / channels, index % channels);
+            let tap = index / channels;
+            let channel = index % channels;
             let y = (position / columns.outputs * rows.stride + tap / columns.size)
                 .checked_sub(rows.padding)?;
             let x = (position % columns.outputs * columns.stride + tap % columns.size)
@@ -140,27 +145,33 @@ fn patches(
 }
 
 /// A layer of this `kind` that takes `input`, and its output.
-pub fn layer(kind: Kind, input: &Image, random: &mut ChaCha8Rng) -> (LayerPart, Image) {
-    let (channels, units) = (input.shape.channels, random.random_range(1..20));
-    let (sweep, fill) = (sweep(input.shape, random), random.random());
+pub fn layer(kind: LayerKind, input: &Image, random: &mut ChaCha8Rng) -> (OwnedLayer, Image) {
+    let channels = input.shape.channels;
+    let units = random.random_range(1..20);
+    let geometry = geometry(input.shape, random);
+    let pad_value = random.random();
     let (shape, patches) = match kind {
-        Kind::Dense => (
-            Shape::flat(units),
+        LayerKind::Dense => (
+            TensorShape::flat(units),
             vec![input.values.iter().copied().map(Some).collect()],
         ),
-        Kind::Convolution => (Shape::after(&sweep, units), patches(sweep, &input.values)),
+        LayerKind::Convolution => (
+            TensorShape::after(&geometry, units),
+            patches(geometry, &input.values),
+        ),
         _ => (
-            Shape::after(&sweep, channels),
-            patches(sweep, &input.values),
+            TensorShape::after(&geometry, channels),
+            patches(geometry, &input.values),
         ),
     };
     let rows = Vec::from_iter((0..units).map(|_| row(patches[0].len(), random)));
-    let scales = Scales::random(shape.channels, 127, random);
+    let scales = RandomScales::random(shape.channels, 127, random);
 
     let output = |patch: &[Option<i8>], index: usize| {
         let products = |row: usize| {
-            let product =
-                |(x, &weight): (&Option<i8>, _)| i32::from(x.unwrap_or(fill)) * i32::from(weight);
+            let product = |(x, &weight): (&Option<i8>, _)| {
+                i32::from(x.unwrap_or(pad_value)) * i32::from(weight)
+            };
             patch
                 .iter()
                 .zip(&rows[row])
@@ -168,14 +179,16 @@ pub fn layer(kind: Kind, input: &Image, random: &mut ChaCha8Rng) -> (LayerPart, 
                 .collect::<Vec<_>>()
                 .into_iter()
         };
-        let own = || patch.iter().skip(index).step_by(channels).flatten();
+        let channel = || patch.iter().skip(index).step_by(channels).flatten();
         match kind {
-            Kind::Dense | Kind::Convolution => scales.apply(index, products(index).sum()),
-            Kind::Depthwise => scales.apply(index, products(0).skip(index).step_by(channels).sum()),
-            Kind::MaxPool => *own().max().unwrap(),
-            Kind::AveragePool => {
-                (own().map(|&x| f64::from(x)).sum::<f64>() / own().count() as f64).round() as i8
+            LayerKind::Dense | LayerKind::Convolution => scales.apply(index, products(index).sum()),
+            LayerKind::Depthwise => {
+                scales.apply(index, products(0).skip(index).step_by(channels).sum())
             }
+            LayerKind::MaxPool => *channel().max().unwrap(),
+            LayerKind::AveragePool => (channel().map(|&x| f64::from(x)).sum::<f64>()
+                / channel().count() as f64)
+                .round() as i8,
         }
     };
     let pixels = patches
@@ -183,23 +196,25 @@ pub fn layer(kind: Kind, input: &Image, random: &mut ChaCha8Rng) -> (LayerPart, 
         .map(|patch| (0..shape.channels).map(|index| output(patch, index)));
     let values = pixels.flatten().collect();
 
-    let dense = || DensePart::new(&rows, scales.parts(), scales.1);
+    let dense = || OwnedDense::new(&rows, &scales.parts(), scales.1);
     let layer = match kind {
-        Kind::Dense => LayerPart::Dense(dense()),
-        Kind::Convolution => LayerPart::Convolution {
-            sweep,
-            fill,
+        LayerKind::Dense => OwnedLayer::Dense(dense()),
+        LayerKind::Convolution => OwnedConvolution {
+            geometry,
+            pad_value,
             filters: dense(),
-        },
-        Kind::Depthwise => LayerPart::Depthwise {
-            sweep,
-            fill,
+        }
+        .into(),
+        LayerKind::Depthwise => OwnedDepthwise {
+            geometry,
+            pad_value,
             weights: rows[0].clone(),
             scales: scales.parts(),
             range: scales.1,
-        },
-        Kind::MaxPool => LayerPart::MaxPool(sweep),
-        Kind::AveragePool => LayerPart::AveragePool(sweep),
+        }
+        .into(),
+        LayerKind::MaxPool => MaxPool(geometry).into(),
+        LayerKind::AveragePool => AveragePool(geometry).into(),
     };
     (layer, Image { shape, values })
 }

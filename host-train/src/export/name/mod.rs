@@ -8,7 +8,8 @@ use anyhow::{Result, bail};
 /// model of images defines `NAME_WIDTH`.
 pub fn check_for_c(name: &str, takes_images: bool) -> Result<()> {
     // macOS and Windows find a header whatever its case.
-    let (header, width) = (name.to_lowercase(), name.to_uppercase() + "_WIDTH");
+    let header = name.to_lowercase();
+    let width = name.to_uppercase() + "_WIDTH";
     let clash = if has(words::KEYWORDS, name) {
         "it is a keyword of C or C++".into()
     } else if has(words::PREDEFINED, name) {
@@ -26,7 +27,7 @@ pub fn check_for_c(name: &str, takes_images: bool) -> Result<()> {
 }
 
 fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|own| own == word)
+    list.split(' ').any(|listed| listed == word)
 }
 
 fn is_in_library(name: &str) -> bool {

@@ -1,20 +1,20 @@
 //! The default limit: accept up to the score at which answers stop being right often enough.
 
-use super::Case;
+use super::ScoredCase;
 use super::case::class_counts;
 use super::thresholds::Thresholds;
 
 /// An answer is worth giving while those at its score are wrong less often than this.
 const MOST_LOCAL_ERROR: f64 = 0.175;
-/// Where few inputs have a score, the members' own doubt stands in for them. It counts as this many
-/// inputs, spread evenly over the scores from 0 to 1.
+/// The weight of the prior, in inputs spread evenly over the scores from 0 to 1. The prior lets the
+/// members' own doubt stand in at scores that few inputs have.
 const PRIOR_INPUTS: f64 = 20.0;
-/// Those inputs are wrong this share of their upper AU, which is the most doubtful member's.
+/// The prior's error rate, as a share of upper AU, which is the most doubtful member's AU.
 const PRIOR_ERROR: f64 = 0.5;
-/// Of all the answers that are given, at most this share may be wrong.
+/// The largest share of all accepted answers that may be wrong.
 pub const MOST_ERROR: f64 = 0.08;
-/// That share counts this many more answers, as good as the average one, so that a few that are
-/// right by luck do not pass.
+/// The check against [`MOST_ERROR`] adds this many answers with the overall error rate, so that a
+/// few answers that are right by luck do not pass.
 const AVERAGE_ANSWERS: f64 = 4.0;
 
 /// A class is rare if the mean class is this many times as large.
@@ -25,7 +25,7 @@ const FEWEST_INPUTS: usize = 10;
 const MOST_RARE_MISTAKEN: f64 = 0.05;
 
 /// The step of `grid` for the default limit, unless the answers are wrong too often at every step.
-pub fn step(cases: &[Case], grid: &Thresholds, classes: usize) -> Option<usize> {
+pub fn step(cases: &[ScoredCase], grid: &Thresholds, classes: usize) -> Option<usize> {
     let entering = grid.entering(cases);
     let wrong = cases.iter().filter(|case| case.is_wrong()).count();
     let usual = where_errors_rise(&entering, wrong as f64 / cases.len() as f64)?;
@@ -65,8 +65,8 @@ pub fn step(cases: &[Case], grid: &Thresholds, classes: usize) -> Option<usize> 
     Some(steps.fold(usual, usize::min))
 }
 
-/// For each step, how many of the cases that it accepts are `counted`.
-fn accepted(entering: &[Vec<&Case>], counted: impl Fn(&Case) -> bool) -> Vec<usize> {
+/// Counts, for each step, the accepted cases for which `counted` holds.
+fn accepted(entering: &[Vec<&ScoredCase>], counted: impl Fn(&ScoredCase) -> bool) -> Vec<usize> {
     let mut total = 0;
     let totals = entering.iter().map(|cases| {
         total += cases.iter().filter(|case| counted(case)).count();
@@ -76,26 +76,24 @@ fn accepted(entering: &[Vec<&Case>], counted: impl Fn(&Case) -> bool) -> Vec<usi
 }
 
 /// The step up to which the errors lie furthest below [`MOST_LOCAL_ERROR`] of the answers, among
-/// those that keep to [`MOST_ERROR`]. It is where an isotonic regression of the error on the score
-/// crosses that level. `overall_error` is that of all best guesses.
-fn where_errors_rise(entering: &[Vec<&Case>], overall_error: f64) -> Option<usize> {
-    let (all, wrong) = (
-        accepted(entering, |_| true),
-        accepted(entering, Case::is_wrong),
-    );
-    let (mut best, mut widest) = (None, f64::NEG_INFINITY);
+/// the steps that keep to [`MOST_ERROR`]. An isotonic regression of the error on the score crosses
+/// that level there. `overall_error` is the error of all best guesses.
+fn where_errors_rise(entering: &[Vec<&ScoredCase>], overall_error: f64) -> Option<usize> {
+    let all = accepted(entering, |_| true);
+    let wrong = accepted(entering, ScoredCase::is_wrong);
+    let mut best = None;
+    let mut widest = f64::NEG_INFINITY;
     for step in 0..entering.len() {
-        let (all, wrong, threshold) = (
-            all[step] as f64,
-            wrong[step] as f64,
-            Thresholds::threshold(step),
-        );
+        let all = all[step] as f64;
+        let wrong = wrong[step] as f64;
+        let threshold = Thresholds::threshold(step);
         let prior_inputs = PRIOR_INPUTS * threshold;
         let prior_wrong = prior_inputs * PRIOR_ERROR * threshold / 2.0;
         let margin = MOST_LOCAL_ERROR * (all + prior_inputs) - (wrong + prior_wrong);
         let error = (wrong + overall_error * AVERAGE_ANSWERS) / (all + AVERAGE_ANSWERS);
         if margin > widest && error <= MOST_ERROR {
-            (best, widest) = (Some(step), margin);
+            best = Some(step);
+            widest = margin;
         }
     }
     best

@@ -19,7 +19,8 @@ pub(super) fn p_value(evidence: &Evidence, max_error: f64) -> f64 {
     if evidence.wrong() >= max_error * evidence.accepted() {
         return 1.0;
     }
-    let (mut above, mut below) = (WeightedSum::default(), WeightedSum::default());
+    let mut above = WeightedSum::default();
+    let mut below = WeightedSum::default();
     for &(tally, groups) in &evidence.0 {
         let excess = tally.wrong as f64 - max_error * tally.accepted as f64;
         let side = if excess > 0.0 { &mut above } else { &mut below };
@@ -42,8 +43,8 @@ pub fn upper_bound(evidence: &Evidence, confidence: f64) -> f64 {
     (0..30).fold((0.0, 1.0), halve).1
 }
 
-/// The same bound for a policy that the errors in `evidence` helped to choose. The choice favours
-/// lucky thresholds, so the chance of failure is divided among the independent ones that it has.
+/// The [`upper_bound`] for a policy that the errors in `evidence` helped to choose. The choice
+/// favours lucky thresholds, so the chance of failure is divided among the independent ones.
 pub fn upper_bound_after_search(evidence: &Evidence, confidence: f64) -> f64 {
     upper_bound(evidence, 1.0 - (1.0 - confidence) / INDEPENDENT_THRESHOLDS)
 }

@@ -1,29 +1,27 @@
-//! What the groups show about a policy.
+//! Counts of accepted and wrong answers in each group, on which every bound is based.
 
-use super::Case;
+use super::ScoredCase;
 use super::thresholds::Thresholds;
 use credal_nostd::Policy;
 use std::collections::BTreeMap;
 
 /// One group's inputs under one policy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Tally {
-    /// All its inputs.
+pub struct GroupTally {
     pub inputs: usize,
-    /// Those accepted.
     pub accepted: usize,
-    /// Those accepted wrongly.
+    /// The inputs that are accepted with a wrong class.
     pub wrong: usize,
 }
 
 /// Each tally that occurs, with the number of groups that have it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Evidence(pub Vec<(Tally, f64)>);
+pub struct Evidence(pub Vec<(GroupTally, f64)>);
 
 impl Evidence {
-    /// What `cases` show about `policy`.
-    pub fn of(cases: &[Case], policy: &Policy) -> Self {
-        let mut counter = Counter::new(cases);
+    /// Tallies the groups of `cases` under `policy`.
+    pub fn of(cases: &[ScoredCase], policy: &Policy) -> Self {
+        let mut counter = EvidenceCounter::new(cases);
         cases
             .iter()
             .filter(|case| case.is_accepted(policy))
@@ -31,9 +29,9 @@ impl Evidence {
         counter.evidence()
     }
 
-    /// What `cases` show about each policy of `grid`.
-    pub(super) fn on_grid(cases: &[Case], grid: &Thresholds) -> Vec<Self> {
-        let mut counter = Counter::new(cases);
+    /// Tallies the groups of `cases` under each policy of `grid`.
+    pub(super) fn on_grid(cases: &[ScoredCase], grid: &Thresholds) -> Vec<Self> {
+        let mut counter = EvidenceCounter::new(cases);
         let steps = grid.entering(cases).into_iter().map(|entering| {
             entering.iter().for_each(|case| counter.accept(case));
             counter.evidence()
@@ -43,7 +41,7 @@ impl Evidence {
 
     /// The error among accepted inputs when every group weighs the same, as in a certificate.
     pub fn error_by_group(&self) -> f64 {
-        let mean = |count: fn(&Tally) -> usize| {
+        let mean = |count: fn(&GroupTally) -> usize| {
             self.sum(|tally| count(tally) as f64 / tally.inputs as f64)
         };
         mean(|tally| tally.wrong) / mean(|tally| tally.accepted)
@@ -55,7 +53,7 @@ impl Evidence {
     }
 
     /// The sum of `value` over the groups.
-    pub fn sum(&self, value: impl Fn(&Tally) -> f64) -> f64 {
+    pub fn sum(&self, value: impl Fn(&GroupTally) -> f64) -> f64 {
         self.0
             .iter()
             .map(|(tally, groups)| groups * value(tally))
@@ -67,12 +65,12 @@ impl Evidence {
         self.sum(|_| 1.0)
     }
 
-    /// The inputs accepted.
+    /// The number of accepted inputs in all groups.
     pub fn accepted(&self) -> f64 {
         self.sum(|tally| tally.accepted as f64)
     }
 
-    /// The inputs accepted wrongly.
+    /// The number of inputs that are accepted with a wrong class, in all groups.
     pub fn wrong(&self) -> f64 {
         self.sum(|tally| tally.wrong as f64)
     }
@@ -87,7 +85,7 @@ impl Evidence {
         self.accepted() / self.sum(|tally| tally.inputs as f64)
     }
 
-    /// What `factor` times as many groups like these would show.
+    /// The evidence from `factor` times as many groups of the same kinds.
     pub fn scaled(&self, factor: f64) -> Self {
         Self(
             self.0
@@ -98,16 +96,17 @@ impl Evidence {
     }
 }
 
-/// Keeps count while cases are accepted one by one.
-struct Counter {
-    tallies: Vec<Tally>,
-    groups: BTreeMap<Tally, usize>,
+/// Updates the groups' tallies while cases are accepted one by one.
+struct EvidenceCounter {
+    tallies: Vec<GroupTally>,
+    groups: BTreeMap<GroupTally, usize>,
 }
 
-impl Counter {
-    fn new(cases: &[Case]) -> Self {
+impl EvidenceCounter {
+    fn new(cases: &[ScoredCase]) -> Self {
         let count = cases.iter().map(|case| case.group + 1).max().unwrap_or(0);
-        let (mut tallies, mut groups) = (vec![Tally::default(); count], BTreeMap::new());
+        let mut tallies = vec![GroupTally::default(); count];
+        let mut groups = BTreeMap::new();
         cases
             .iter()
             .for_each(|case| tallies[case.group].inputs += 1);
@@ -117,7 +116,7 @@ impl Counter {
         Self { tallies, groups }
     }
 
-    fn accept(&mut self, case: &Case) {
+    fn accept(&mut self, case: &ScoredCase) {
         let tally = &mut self.tallies[case.group];
         match self.groups.remove(tally) {
             Some(groups @ 2..) => self.groups.insert(*tally, groups - 1),

@@ -1,12 +1,13 @@
-//! One threshold for both limits, whatever their losses.
+//! Maps one threshold to the limits on both EU and AU, whatever their losses.
 
 use credal_nostd::{Limit, Loss, Policy, Score, Scores, StrictLimits};
 
 /// The threshold 1, at which everything passes.
 const LOOSEST: u32 = Score::from_f32(1.0).to_bits();
-/// Just under a half. A member whose zero-one AU is at most this has one best class.
+/// A threshold just under a half. A member whose zero-one AU is at most this has one best class.
 const HALF: f64 = 0.499_99;
-/// Just under a third. Members this sure that pick different classes have an EU above it.
+/// A threshold just under a third. Members this sure that pick different classes have an EU above
+/// it.
 const THIRD: f64 = 0.333;
 
 /// Policies that loosen as a threshold t goes from 0 to 1. No data has a say in them.
@@ -24,7 +25,7 @@ pub struct PolicyFamily {
     pub classes: usize,
     /// The guard's limit, which the threshold does not move.
     pub novelty: Score,
-    /// The limits for less familiar inputs, which it does not move either.
+    /// The limits for less familiar inputs, which the threshold does not move.
     pub strict: StrictLimits,
 }
 
@@ -40,7 +41,8 @@ impl PolicyFamily {
         }
     }
 
-    /// The policy at `threshold`, however loose, and without the strict limits. It fills a quota.
+    /// The policy that fills a coverage quota at `threshold`, however loose. The strict limits are
+    /// left out.
     pub fn policy(&self, threshold: Score) -> Policy {
         let limit = |loss, max: f64| Limit {
             loss,
@@ -59,8 +61,9 @@ impl PolicyFamily {
         Policy::new(epistemic, aleatoric).with_novelty(self.novelty)
     }
 
-    /// The policy at `threshold` for every other target. It has the strict limits, and in any losses
-    /// it never accepts an input on which members disagree or whose zero-one upper AU exceeds a half.
+    /// The policy at `threshold` for every target but a coverage quota. The policy has the strict
+    /// limits, and in any losses never accepts an input on which members disagree or whose zero-one
+    /// upper AU exceeds a half.
     pub fn safe_policy(&self, threshold: Score) -> Policy {
         // Zero-one EU shows any disagreement. Another loss shows only that of sure members.
         let sees_votes = self.eu_loss == Loss::ZeroOne;
@@ -69,7 +72,7 @@ impl PolicyFamily {
         if sees_votes {
             policy.epistemic.max = Score::ZERO;
         }
-        // For a given top probability, the entropy is least if one other class has all the rest.
+        // The entropy for a given top probability is least if one other class has all the rest.
         let least_entropy = Score::from_f32(entropy(self.au_loss, ceiling, 1.0) as f32 - 1e-5);
         policy.aleatoric.max = policy.aleatoric.max.min(least_entropy);
         policy.with_strict(self.strict)
@@ -77,7 +80,8 @@ impl PolicyFamily {
 
     /// The least threshold at which the EU and the AU of `scores` pass.
     pub fn threshold(&self, scores: &Scores) -> Score {
-        let (mut low, mut high) = (0, LOOSEST);
+        let mut low = 0;
+        let mut high = LOOSEST;
         while low < high {
             let middle = low.midpoint(high);
             let policy = self.policy(Score::from_bits(middle));
@@ -92,24 +96,33 @@ impl PolicyFamily {
     }
 }
 
+/// The EU under `loss` of two members at (1 ± `t`) / 2 on two classes.
 fn divergence(loss: Loss, t: f64) -> f64 {
     match loss {
         Loss::Log => t * ((1.0 + t) / (1.0 - t)).log2(),
         Loss::Brier => 2.0 * t * t,
         Loss::Spherical => t * t / f64::midpoint(1.0, t * t).sqrt(),
-        _ => t,
+        Loss::ZeroOne => t,
+        _ => unknown(loss),
     }
 }
 
+/// The AU under `loss` of a member that spreads `t` evenly over so many `others` besides its best class.
 fn entropy(loss: Loss, t: f64, others: f64) -> f64 {
     let squares = (1.0 - t).powi(2) + t * t / others;
     match loss {
         Loss::ZeroOne => t,
-        // At the uniform distribution, every member passes.
+        // Every member passes once `t` reaches the uniform distribution.
         _ if t >= others / (others + 1.0) => f64::INFINITY,
         Loss::Log if t > 0.0 => -(1.0 - t) * (1.0 - t).log2() - t * (t / others).log2(),
         Loss::Brier => 1.0 - squares,
         Loss::Spherical => 1.0 - squares.sqrt(),
-        _ => t,
+        Loss::Log => 0.0,
+        _ => unknown(loss),
     }
+}
+
+/// `Loss` is non-exhaustive. The tests build a family for each of `Loss::ALL`, so a new loss stops here.
+fn unknown(loss: Loss) -> ! {
+    unreachable!("no family of limits has the {} loss", loss.name())
 }

@@ -1,4 +1,4 @@
-//! Choosing limits from scores on data that the members have not seen.
+//! Chooses limits from scores on data that the members have not seen.
 
 mod bound;
 mod case;
@@ -14,11 +14,12 @@ mod policy;
 mod risk;
 mod search;
 mod strict;
+pub mod target;
 mod thresholds;
 mod unmet;
 
-pub use case::{Case, cases};
-pub use evidence::{Evidence, Tally};
+pub use case::{ScoredCase, cases};
+pub use evidence::{Evidence, GroupTally};
 pub use family::PolicyFamily;
 pub use held_out::HeldOut;
 pub use novelty::{NoveltyLimit, novelty_limit};

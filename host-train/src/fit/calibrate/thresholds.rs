@@ -1,6 +1,7 @@
-//! The thresholds that calibration chooses from. No data has a say in them.
+//! The fixed grid of thresholds that calibration chooses from. The grid does not depend on the
+//! data.
 
-use super::{Case, PolicyFamily};
+use super::{PolicyFamily, ScoredCase};
 use credal_nostd::{Policy, Score};
 use std::ops::Range;
 
@@ -29,8 +30,8 @@ impl Thresholds {
         (share * (STEPS - 1) as f64) as usize
     }
 
-    /// For each step, the cases that it accepts and the step before does not.
-    pub fn entering<'a>(&self, cases: &'a [Case]) -> Vec<Vec<&'a Case>> {
+    /// Lists, for each step, the cases that it accepts and the step before does not.
+    pub fn entering<'a>(&self, cases: &'a [ScoredCase]) -> Vec<Vec<&'a ScoredCase>> {
         let mut entering = vec![Vec::new(); STEPS];
         for case in cases {
             // The policies are nested, so a case is accepted from some step on, or never.

@@ -1,18 +1,18 @@
-//! Why a target cannot be met, and what can be had instead.
+//! The reason that a target cannot be met, and advice on what can be had instead.
 
 use super::default_limit::{self, MOST_ERROR};
+use super::target::Bound;
 use super::thresholds::Thresholds;
-use super::{Case, Evidence, PolicyFamily, risk};
-use crate::model::target::Bound;
+use super::{Evidence, PolicyFamily, ScoredCase, risk};
 use crate::support::ui::{count, exact_percent, percent};
 use credal_nostd::Score;
 use std::fmt::{self, Display};
 
-/// By default, a model that would accept less than this is refused.
+/// The default target refuses a model that would accept less than this share.
 pub const LEAST_COVERAGE: f64 = 0.1;
 /// An offer that accepts less than this comes with one that accepts this much.
 const USEFUL_COVERAGE: f64 = 0.25;
-/// Beyond this many times the groups at hand, more groups are no advice.
+/// More groups are not advised if it would take more than this many times the groups at hand.
 const MOST_GROWTH: f64 = 10_000.0;
 
 /// The reason that calibration gives no policy.
@@ -22,9 +22,8 @@ pub enum Unmet {
     Guessing {
         /// The mean over classes of the share of right best guesses.
         balanced_accuracy: f64,
-        /// The model's classes.
         classes: usize,
-        /// The inputs that this was measured on.
+        /// The number of inputs that the accuracy was measured on.
         inputs: usize,
     },
     /// Too few answers are right often enough for the default limit.
@@ -40,22 +39,22 @@ pub enum Unmet {
     Error {
         /// The bound that was asked for.
         bound: Bound,
-        /// The groups at hand.
+        /// The number of calibration groups.
         groups: usize,
         /// The least error that can be shown, and if that accepts little, one that accepts more.
         errors: Vec<Offer>,
         /// A value for `--max-risk` that can be met.
         risk: Option<Offer>,
-        /// What the bound would take.
+        /// The further groups that the bound would take.
         needed: MoreGroups,
     },
     /// A bound on the risk cannot be shown.
     Risk {
         /// The bound that was asked for.
         max_risk: f64,
-        /// The groups at hand.
+        /// The number of calibration groups.
         groups: usize,
-        /// A larger one that can be met.
+        /// A larger value for `--max-risk` that can be met.
         risk: Option<Offer>,
     },
 }
@@ -63,25 +62,29 @@ pub enum Unmet {
 /// A value for a flag that can be met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Offer {
-    /// The value, to two digits.
+    /// The flag's value, to two significant digits.
     pub value: f64,
-    /// The share that it accepts.
+    /// The share of the inputs that is accepted with that value.
     pub coverage: f64,
 }
 
-/// How many more groups like those at hand a bound would take.
+/// The number of further groups, like those at hand, that a bound would take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MoreGroups {
-    /// About this many.
+    /// About this many more groups would do.
     About(usize),
-    /// More than anyone would record.
+    /// The bound would take more groups than anyone would record.
     TooMany,
-    /// No number, since the error is above the bound at every threshold.
+    /// No number of groups would do, since the error is above the bound at every threshold.
     NoHelp,
 }
 
 impl Unmet {
-    pub(super) fn unreliable(cases: &[Case], family: &PolicyFamily, grid: &Thresholds) -> Self {
+    pub(super) fn unreliable(
+        cases: &[ScoredCase],
+        family: &PolicyFamily,
+        grid: &Thresholds,
+    ) -> Self {
         let step = default_limit::step(cases, grid, family.classes);
         let wrong = cases.iter().filter(|case| case.is_wrong()).count();
         let unlimited = Evidence::of(cases, &family.policy(Score::INFINITY));
@@ -155,7 +158,7 @@ fn more_groups(bound: Bound, grid: &[Evidence]) -> MoreGroups {
         });
     enough.map_or(MoreGroups::TooMany, |factor| {
         let more = ((factor - 1.0) * grid[0].groups()).ceil() as usize;
-        // Two digits, rounded up.
+        // Round up to two significant digits.
         MoreGroups::About(
             more.next_multiple_of(10_usize.pow(more.max(1).ilog10().saturating_sub(1))),
         )
@@ -211,7 +214,8 @@ impl Display for Unmet {
                 needed,
             } => {
                 let offers = errors.iter().map(|offer| {
-                    let [error, coverage] = [exact_percent(offer.value), percent(offer.coverage)];
+                    let error = exact_percent(offer.value);
+                    let coverage = percent(offer.coverage);
                     format!("{error} can be, at a coverage of {coverage}")
                 });
                 let instead = match errors.is_empty() {
@@ -233,7 +237,8 @@ impl Display for Unmet {
                 groups,
                 risk,
             } => {
-                let (asked, fewest) = (exact_percent(*max_risk), risk::fewest_groups(*max_risk));
+                let asked = exact_percent(*max_risk);
+                let fewest = risk::fewest_groups(*max_risk);
                 match *groups < fewest {
                     true => write!(
                         f,
@@ -281,3 +286,32 @@ impl Display for MoreGroups {
 }
 
 impl std::error::Error for Unmet {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fit::calibrate::target::Promise;
+
+    #[test]
+    fn advice_prints_each_of_its_values() {
+        let offer = |value, coverage| Offer { value, coverage };
+        let unmet = Unmet::Error {
+            bound: Bound {
+                max_error: 0.05,
+                confidence: 0.9,
+                kind: Promise::Certified,
+            },
+            groups: 25,
+            errors: vec![offer(0.11, 0.2), offer(0.13, 0.6)],
+            risk: Some(offer(0.064, 0.7)),
+            needed: MoreGroups::About(40),
+        };
+        assert_eq!(
+            unmet.to_string(),
+            "an error of at most 5% cannot be certified at 90% confidence from 25 groups; 11% can \
+             be, at a coverage of 20.0%, and 13% can be, at a coverage of 60.0%. It would take about \
+             40 more calibration groups like these. --max-risk 0.064 can be met now, at a coverage \
+             of 70.0%: on average, at most 6.4% of a new group's inputs are then wrong and accepted"
+        );
+    }
+}

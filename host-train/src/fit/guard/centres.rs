@@ -14,7 +14,7 @@ pub fn k_means(points: &[Vec<i16>], count: usize, random: &mut Random) -> Vec<Ve
         for (least, point) in distances.iter_mut().zip(points) {
             *least = (*least).min(distance(point, &centres[centres.len() - 1]).into());
         }
-        // It fails once every point is a centre.
+        // Making the distribution fails once every point is a centre.
         let Ok(chances) = WeightedIndex::new(&distances) else {
             break;
         };
@@ -43,7 +43,7 @@ pub fn k_means(points: &[Vec<i16>], count: usize, random: &mut Random) -> Vec<Ve
         .collect()
 }
 
-/// Squared. Wrapping arithmetic, which cannot wrap here, lets the loop vectorise in any profile.
+/// The squared distance. Wrapping arithmetic, which cannot wrap here, lets the loop vectorise in any profile.
 fn distance(a: &[i16], b: &[i16]) -> u32 {
     let gaps = a.iter().zip(b).map(|(&a, &b)| i32::from(a.wrapping_sub(b)));
     gaps.fold(0, |sum, gap| sum.wrapping_add(gap.wrapping_mul(gap) as u32))

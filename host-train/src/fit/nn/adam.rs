@@ -12,30 +12,30 @@ const EPSILON: f64 = 1e-8;
 const NEGLIGIBLE: f32 = 1e-30;
 
 /// The running means of a variable's gradient and of its square.
-pub type Moments = [Var; 2];
+pub type AdamMoments = [Var; 2];
 
-/// The optimiser of some variables.
+/// The Adam optimiser's state for a network's variables.
 #[derive(Debug)]
 pub struct Adam {
-    /// Each variable with its name.
-    pub variables: Vec<(String, Var, Moments)>,
-    /// The steps so far.
+    /// Each variable with its name and its moments.
+    pub variables: Vec<(String, Var, AdamMoments)>,
+    /// The number of steps taken so far.
     pub steps: u64,
 }
 
-/// One step's factors.
+/// The factors of one update.
 #[derive(Clone, Copy)]
-struct Step {
-    /// Of the variable.
-    kept: f64,
-    /// Of the first moment: the learning rate and the correction for its start at 0.
+struct AdamStep {
+    /// The share of each variable that weight decay leaves.
+    decay: f64,
+    /// The learning rate times the first moment's bias correction.
     rate: f64,
-    /// Of the second: that correction.
+    /// The second moment's bias correction.
     second: f64,
 }
 
 impl Adam {
-    /// Before the first step.
+    /// Creates the state before the first step, with all moments at 0.
     pub fn new(variables: Vec<(String, Var)>) -> Result<Self> {
         let with_moments = |(name, variable): (String, Var)| {
             let zeros = || Var::zeros(variable.shape(), variable.dtype(), variable.device());
@@ -54,7 +54,7 @@ impl Adam {
     /// Moves each variable that has a gradient.
     pub fn step(&mut self, gradients: &GradStore, rate: f64, weight_decay: f64) -> Result<()> {
         self.steps += 1;
-        let step = Step::new(self.steps, rate, weight_decay);
+        let step = AdamStep::new(self.steps, rate, weight_decay);
         for (_, variable, moments) in &self.variables {
             match gradients.get(variable) {
                 Some(gradient) if variable.device().is_cpu() => {
@@ -68,24 +68,34 @@ impl Adam {
     }
 }
 
-impl Step {
+impl AdamStep {
     fn new(number: u64, rate: f64, weight_decay: f64) -> Self {
         let [first, second] = BETAS.map(|beta| (1.0 - beta.powf(number as f64)).recip());
         Self {
-            kept: 1.0 - rate * weight_decay,
+            decay: 1.0 - rate * weight_decay,
             rate: rate * first,
             second,
         }
     }
 
-    fn in_place(self, variable: &Var, [first, second]: &Moments, gradient: &Tensor) -> Result<()> {
+    fn in_place(
+        self,
+        variable: &Var,
+        [first, second]: &AdamMoments,
+        gradient: &Tensor,
+    ) -> Result<()> {
         let gradient = gradient.contiguous()?;
         first.inplace_op2(&gradient, &Average::<0>)?;
         second.inplace_op2(&gradient, &Average::<1>)?;
         variable.inplace_op3(first, second, &self)
     }
 
-    fn ordinary(self, variable: &Var, [first, second]: &Moments, gradient: &Tensor) -> Result<()> {
+    fn ordinary(
+        self,
+        variable: &Var,
+        [first, second]: &AdamMoments,
+        gradient: &Tensor,
+    ) -> Result<()> {
         let average = |mean: &Var, value: &Tensor, beta: f64| {
             mean.set(&((mean.as_detached_tensor() * beta)? + (value * (1.0 - beta))?)?)
         };
@@ -93,11 +103,11 @@ impl Step {
         average(second, &gradient.sqr()?, BETAS[1])?;
         let [old, first, second] = [variable, first, second].map(Var::as_detached_tensor);
         let size = ((second * self.second)?.sqrt()? + EPSILON)?;
-        variable.set(&((old * self.kept)? - ((first * self.rate)? / size)?)?)
+        variable.set(&((old * self.decay)? - ((first * self.rate)? / size)?)?)
     }
 }
 
-/// Updates the moment at this index of [`Moments`].
+/// Updates the moment at this index of [`AdamMoments`].
 struct Average<const MOMENT: usize>;
 
 impl<const MOMENT: usize> InplaceOp2 for Average<MOMENT> {
@@ -114,7 +124,8 @@ impl<const MOMENT: usize> InplaceOp2 for Average<MOMENT> {
     ) -> Result<()> {
         let pairs =
             (floats_mut(means, means_layout)?.iter_mut()).zip(floats(gradient, gradient_layout)?);
-        let (old, new) = (BETAS[MOMENT] as f32, (1.0 - BETAS[MOMENT]) as f32);
+        let old = BETAS[MOMENT] as f32;
+        let new = (1.0 - BETAS[MOMENT]) as f32;
         Arch::new().dispatch(|| {
             for (mean, &gradient) in pairs {
                 let value = if MOMENT == 0 {
@@ -134,7 +145,7 @@ impl<const MOMENT: usize> InplaceOp2 for Average<MOMENT> {
     }
 }
 
-impl InplaceOp3 for Step {
+impl InplaceOp3 for AdamStep {
     fn name(&self) -> &'static str {
         "adam-step"
     }
@@ -150,11 +161,11 @@ impl InplaceOp3 for Step {
     ) -> Result<()> {
         let values = floats_mut(values, values_layout)?;
         let moments = (floats(first, first_layout)?.iter()).zip(floats(second, second_layout)?);
-        let [kept, rate, correction, epsilon] =
-            [self.kept, self.rate, self.second, EPSILON].map(|x| x as f32);
+        let [decay, rate, correction, epsilon] =
+            [self.decay, self.rate, self.second, EPSILON].map(|x| x as f32);
         Arch::new().dispatch(move || {
             for (value, (first, second)) in values.iter_mut().zip(moments) {
-                *value = kept * *value - rate * first / ((correction * second).sqrt() + epsilon);
+                *value = decay * *value - rate * first / ((correction * second).sqrt() + epsilon);
             }
         });
         Ok(())
@@ -169,7 +180,8 @@ mod tests {
 
     #[test]
     fn both_routes_follow_candles_adamw() -> Result<()> {
-        let (lr, weight_decay) = (0.05, 0.1);
+        let lr = 0.05;
+        let weight_decay = 0.1;
         let start = noise((3, 7), &mut random())?;
         let loss = |variable: &Var| (variable.sqr()?.sqr()? - variable.as_tensor())?.sum_all();
         let reference = Var::from_tensor(&start)?;
@@ -182,12 +194,12 @@ mod tests {
         for _ in 0..20 {
             candles.backward_step(&loss(&reference)?)?;
         }
-        for route in [Step::in_place, Step::ordinary] {
+        for route in [AdamStep::in_place, AdamStep::ordinary] {
             let adam = Adam::new(vec![(String::new(), Var::from_tensor(&start)?)])?;
             let (_, variable, moments) = &adam.variables[0];
             for number in 1..=20 {
                 let gradients = loss(variable)?.backward()?;
-                let step = Step::new(number, lr, weight_decay);
+                let step = AdamStep::new(number, lr, weight_decay);
                 route(step, variable, moments, gradients.get(variable).unwrap())?;
             }
             assert_close(variable, &reference, "Adam")?;

@@ -1,24 +1,20 @@
 //! A network's layers, and the sizes that follow from its input.
 
-use super::{Kernel, Layer};
+use super::{Kernel, LayerSpec};
 use anyhow::{Context, Result, ensure};
-use credal_nostd::tooling::{Axis, Sweep, limits};
+use credal_nostd::tooling::{ConvAxis, ConvGeometry, limits};
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display};
 
 /// The size of one input or activation. A stream is one row, and a vector one pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shape {
-    /// Rows.
+pub struct TensorShape {
     pub height: usize,
-    /// Pixels in a row.
     pub width: usize,
-    /// Values in a pixel.
     pub channels: usize,
 }
 
-impl Shape {
-    /// From the height, the width and the channels.
+impl TensorShape {
     pub const fn new(height: usize, width: usize, channels: usize) -> Self {
         Self {
             height,
@@ -37,35 +33,35 @@ impl Shape {
         self.height * self.width * self.channels
     }
 
-    /// The dimensions of a tensor of `count` of them.
+    /// The dimensions of a tensor that holds `count` inputs of this shape.
     pub fn batch(&self, count: usize) -> (usize, usize, usize, usize) {
         (count, self.height, self.width, self.channels)
     }
 
-    /// The output of `sweep`, if it gives `channels` values at each position.
-    pub fn after(sweep: &Sweep, channels: usize) -> Self {
-        Self::new(sweep.rows.outputs, sweep.columns.outputs, channels)
+    /// The output of `geometry`, if it gives `channels` values at each position.
+    pub fn after(geometry: &ConvGeometry, channels: usize) -> Self {
+        Self::new(geometry.rows.outputs, geometry.columns.outputs, channels)
     }
 
-    /// How `kernel` moves along both axes; `None` if it does not fit.
-    pub fn sweep(&self, kernel: Kernel) -> Option<Sweep> {
-        Some(Sweep {
+    /// The movement of `kernel` along both axes; `None` if the kernel does not fit.
+    pub fn geometry(&self, kernel: Kernel) -> Option<ConvGeometry> {
+        Some(ConvGeometry {
             rows: axis(self.height, kernel)?,
             columns: axis(self.width, kernel)?,
             channels: self.channels,
         })
     }
 
-    /// A kernel that covers everything at once.
-    pub fn whole(&self) -> Sweep {
-        let axis = |inputs| Axis {
+    /// The movement of a kernel that covers the whole input at once.
+    pub fn whole(&self) -> ConvGeometry {
+        let axis = |inputs| ConvAxis {
             inputs,
             outputs: 1,
             size: inputs,
             stride: 1,
             padding: 0,
         };
-        Sweep {
+        ConvGeometry {
             rows: axis(self.height),
             columns: axis(self.width),
             channels: self.channels,
@@ -73,18 +69,18 @@ impl Shape {
     }
 }
 
-fn axis(inputs: usize, kernel: Kernel) -> Option<Axis> {
-    let room = (inputs + 2 * kernel.padding).checked_sub(kernel.size)?;
-    Some(Axis {
+fn axis(inputs: usize, kernel: Kernel) -> Option<ConvAxis> {
+    let travel = (inputs + 2 * kernel.padding).checked_sub(kernel.size)?;
+    Some(ConvAxis {
         inputs,
-        outputs: room / kernel.stride + 1,
+        outputs: travel / kernel.stride + 1,
         size: kernel.size,
         stride: kernel.stride,
         padding: kernel.padding,
     })
 }
 
-impl Display for Shape {
+impl Display for TensorShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}×{}×{}", self.height, self.width, self.channels)
     }
@@ -93,36 +89,35 @@ impl Display for Shape {
 /// A chain of layers that the device can run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Architecture {
-    /// If it is one row, kernels move along that alone.
-    pub input: Shape,
-    /// A dense layer to the logits follows them.
-    pub hidden: Vec<Layer>,
+    /// The size of one input. If the input is one row, kernels move along that row alone.
+    pub input: TensorShape,
+    /// The hidden layers, which a dense layer to the logits follows.
+    pub hidden: Vec<LayerSpec>,
     /// The number of logits.
     pub classes: usize,
 }
 
-/// A layer with its sizes.
+/// A layer with the sizes that follow from its input.
 #[derive(Clone, Copy, Debug)]
-pub struct Stage {
-    /// What it does.
-    pub layer: Layer,
-    /// Its kernel's movement. A dense layer's input is one pixel.
-    pub sweep: Sweep,
-    /// What comes out.
-    pub output: Shape,
+pub struct SizedLayer {
+    pub layer: LayerSpec,
+    /// The movement of the layer's kernel. A dense layer's input is one pixel.
+    pub geometry: ConvGeometry,
+    pub output: TensorShape,
 }
 
-impl Stage {
-    /// The shape of its weights, as on the device; `None` for a pool.
+impl SizedLayer {
+    /// The shape of the layer's weights, as on the device; `None` for a pool.
     pub fn weight_shape(&self) -> Option<Vec<usize>> {
-        let (rows, columns) = (self.sweep.rows.size, self.sweep.columns.size);
+        let rows = self.geometry.rows.size;
+        let columns = self.geometry.columns.size;
         match self.layer {
-            Layer::Dense(units) => Some(vec![units, self.sweep.channels]),
-            Layer::Convolution(filters, _) => {
-                Some(vec![filters, rows, columns, self.sweep.channels])
+            LayerSpec::Dense(units) => Some(vec![units, self.geometry.channels]),
+            LayerSpec::Convolution(filters, _) => {
+                Some(vec![filters, rows, columns, self.geometry.channels])
             }
-            Layer::Depthwise(_) => Some(vec![rows, columns, self.sweep.channels]),
-            Layer::MaxPool(_) | Layer::AveragePool(_) => None,
+            LayerSpec::Depthwise(_) => Some(vec![rows, columns, self.geometry.channels]),
+            LayerSpec::MaxPool(_) | LayerSpec::AveragePool(_) => None,
         }
     }
 }
@@ -133,13 +128,14 @@ impl Architecture {
         !self
             .hidden
             .iter()
-            .all(|layer| matches!(layer, Layer::Dense(_)))
+            .all(|layer| matches!(layer, LayerSpec::Dense(_)))
     }
 
     /// Every layer, the last included. Fails if one does not fit its input, or the device.
-    pub fn stages(&self) -> Result<Vec<Stage>> {
-        let (mut stages, mut input) = (Vec::new(), self.input);
-        for &layer in self.hidden.iter().chain([&Layer::Dense(self.classes)]) {
+    pub fn stages(&self) -> Result<Vec<SizedLayer>> {
+        let mut stages = Vec::new();
+        let mut input = self.input;
+        for &layer in self.hidden.iter().chain([&LayerSpec::Dense(self.classes)]) {
             let stage = self.stage(layer, input).with_context(|| {
                 let number = stages.len() + 1;
                 format!("layer {number}, {layer}, gets {input} values")
@@ -150,41 +146,43 @@ impl Architecture {
         Ok(stages)
     }
 
-    fn stage(&self, layer: Layer, input: Shape) -> Result<Stage> {
-        let sweep = match layer {
-            Layer::Dense(_) => Some(Shape::flat(input.values()).whole()),
-            Layer::MaxPool(None) | Layer::AveragePool(None) => Some(input.whole()),
-            Layer::Convolution(_, kernel)
-            | Layer::Depthwise(kernel)
-            | Layer::MaxPool(Some(kernel))
-            | Layer::AveragePool(Some(kernel)) => match self.input.height {
-                1 => axis(input.width, kernel).map(|columns| Sweep {
+    fn stage(&self, layer: LayerSpec, input: TensorShape) -> Result<SizedLayer> {
+        let geometry = match layer {
+            LayerSpec::Dense(_) => Some(TensorShape::flat(input.values()).whole()),
+            LayerSpec::MaxPool(None) | LayerSpec::AveragePool(None) => Some(input.whole()),
+            LayerSpec::Convolution(_, kernel)
+            | LayerSpec::Depthwise(kernel)
+            | LayerSpec::MaxPool(Some(kernel))
+            | LayerSpec::AveragePool(Some(kernel)) => match self.input.height {
+                1 => axis(input.width, kernel).map(|columns| ConvGeometry {
                     columns,
                     ..input.whole()
                 }),
-                _ => input.sweep(kernel),
+                _ => input.geometry(kernel),
             },
         };
-        let sweep = sweep.context("its kernel is larger than that; shrink or pad it")?;
+        let geometry = geometry.context("its kernel is larger than that; shrink or pad it")?;
         let channels = match layer {
-            Layer::Dense(count) | Layer::Convolution(count, _) => count,
-            _ => input.channels,
+            LayerSpec::Dense(count) | LayerSpec::Convolution(count, _) => count,
+            LayerSpec::Depthwise(_) | LayerSpec::MaxPool(_) | LayerSpec::AveragePool(_) => {
+                input.channels
+            }
         };
-        let output = Shape::after(&sweep, channels);
-        let stage = Stage {
+        let output = TensorShape::after(&geometry, channels);
+        let stage = SizedLayer {
             layer,
-            sweep,
+            geometry,
             output,
         };
         ensure!(
-            stage.weight_shape().is_none() || sweep.patch_len() <= limits::WIDTH,
+            stage.weight_shape().is_none() || geometry.patch_len() <= limits::WIDTH,
             "each output would weigh {} of them, and the device takes up to {}; pool or stride \
              before it",
-            sweep.patch_len(),
+            geometry.patch_len(),
             limits::WIDTH
         );
         ensure!(
-            output.values().max(sweep.patch_len()) <= limits::ACTIVATIONS
+            output.values().max(geometry.patch_len()) <= limits::ACTIVATIONS
                 && output.height.max(output.width) <= limits::WINDOW,
             "it would give {output}, and the device takes up to {} values; use fewer filters, a \
              smaller kernel or a stride",

@@ -1,25 +1,29 @@
-//! Where training runs.
+//! The choice of the processor that training runs on.
 
 use anyhow::{Result, anyhow, ensure};
 use candle_core::Device;
 use rayon::prelude::*;
 
 /// A kind of processor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
-    /// A core for each member, as far as there are cores
+    /// The CPU, with a core for each member as far as there are cores.
     #[default]
     Cpu,
-    /// The first NVIDIA GPU; needs a build with `--features cuda`
+    /// The first NVIDIA GPU, which needs a build with `--features cuda`.
     Cuda,
 }
 
 impl Backend {
-    /// The device, or why it cannot be had.
+    /// Opens the candle device, or says why it is not available.
     pub fn open(self) -> Result<Device> {
-        if self == Self::Cpu {
-            return Ok(Device::Cpu);
+        match self {
+            Self::Cpu => Ok(Device::Cpu),
+            Self::Cuda => Self::open_cuda(),
         }
+    }
+
+    fn open_cuda() -> Result<Device> {
         ensure!(
             cfg!(feature = "cuda"),
             "this host-train was built without CUDA; build it with `--features cuda`, or pass \
@@ -31,8 +35,8 @@ impl Backend {
     }
 }
 
-/// `work` for each of `members`: side by side on the CPU's cores, and in turn on a GPU, whose
-/// memory one may fill.
+/// Runs `work` for each of `members`: in parallel on the CPU's cores, and in turn on a GPU, whose
+/// memory one member may fill.
 pub fn each_member<T: Send>(
     members: usize,
     device: &Device,

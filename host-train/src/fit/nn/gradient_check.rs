@@ -1,12 +1,12 @@
-//! Finite differences. Some of candle's gradients are silently wrong, so every one in use is
-//! checked, ours and candle's alike.
+//! Checks gradients against finite differences. Some of candle's gradients are silently wrong, so
+//! every one in use is checked, ours and candle's alike.
 
 use super::Learner;
 use crate::support::seed::{self, Purpose, Random};
 use candle_core::{DType, Device, Result, Shape, Tensor, Var};
 use rand::RngExt;
 
-/// How many values of a variable are moved, one at a time.
+/// The number of a variable's values that are moved, one at a time.
 const PROBES: usize = 24;
 /// A step may cross a kink of a ReLU or a pool, or drown in rounding, but not all of these do, to
 /// both sides.
@@ -57,15 +57,14 @@ pub fn check(variables: &[(String, Var)], output: impl Fn() -> Result<Tensor>) -
             weighted_sum(&output()?)?.to_scalar::<f64>()
         };
         for index in (0..start.len()).step_by(start.len().div_ceil(PROBES)) {
-            let (expected, mut slopes) = (analytic[index], Vec::new());
+            let expected = analytic[index];
+            let mut slopes = Vec::new();
             let is_close = |slope: &f32| (slope - expected).abs() <= 0.01 * largest;
             for step in STEPS {
                 if !slopes.iter().any(is_close) {
-                    let [down, still, up] = [
-                        moved(index, -step)?,
-                        moved(index, 0.0)?,
-                        moved(index, step)?,
-                    ];
+                    let down = moved(index, -step)?;
+                    let still = moved(index, 0.0)?;
+                    let up = moved(index, step)?;
                     slopes.extend(
                         [(up - down) / 2.0, up - still, still - down]
                             .map(|rise| rise as f32 / step),

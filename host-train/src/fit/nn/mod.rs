@@ -7,23 +7,23 @@ mod backend;
 pub(crate) mod gradient_check;
 mod layer;
 mod network;
-mod ops;
-mod resnet;
+pub(crate) mod ops;
 
-pub use adam::{Adam, Moments};
-pub use architecture::{Architecture, Shape, Stage};
+pub use adam::{Adam, AdamMoments};
+pub use architecture::{Architecture, SizedLayer, TensorShape};
 pub use backend::{Backend, each_member};
-pub use layer::{Kernel, Layer};
-pub use network::{Network, Weights};
-pub use resnet::ResNet;
+pub use layer::{Kernel, LayerSpec};
+pub(crate) use network::tensor;
+pub use network::{LayerWeights, Network};
 
 use candle_core::{Result, Tensor, Var};
 
 /// A network that can be trained and saved.
 pub trait Learner: Send + Sync {
-    /// The logits of a batch. In `training` they carry gradients, and statistics may be updated.
+    /// The logits of a batch. With `training` set, they carry gradients, and running statistics may
+    /// be updated.
     fn logits(&self, inputs: &Tensor, training: bool) -> Result<Tensor>;
 
-    /// All that training changes, by name.
+    /// The variables that training changes, with their names.
     fn variables(&self) -> Vec<(String, Var)>;
 }

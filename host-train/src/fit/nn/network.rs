@@ -1,24 +1,25 @@
 //! The float form of a member that the device can run.
 
-use super::ops::{self, Activation};
-use super::{Architecture, Layer, Learner, Shape, Stage};
+use super::ops::{self, ActivationFunction};
+use super::{Architecture, LayerSpec, Learner, SizedLayer, TensorShape};
 use crate::support::seed::Random;
 use anyhow::ensure;
-use candle_core::{Device, Result, Tensor, Var};
+use candle_core::{Device, Error, Result, Tensor, Var};
 use rand::RngExt;
 
-/// A layer's variables.
+/// A layer's weights and biases.
 #[derive(Clone, Debug)]
-pub struct Weights {
-    /// In the shape of [`Stage::weight_shape`].
+pub struct LayerWeights {
+    /// The weights, in the shape of [`SizedLayer::weight_shape`].
     pub weight: Var,
-    /// One for each channel of the output.
+    /// One bias for each channel of the output.
     pub bias: Var,
 }
 
-impl Weights {
-    /// As PyTorch initialises them. candle's own CPU generator cannot be seeded.
-    pub(super) fn random(
+impl LayerWeights {
+    /// Draws weights as PyTorch initialises them. candle's own CPU generator cannot be seeded, so
+    /// `random` is used.
+    pub(crate) fn random(
         shape: &[usize],
         outputs: usize,
         random: &mut Random,
@@ -36,14 +37,15 @@ impl Weights {
         })
     }
 
-    /// The weight and the bias. Detached, they keep no activation alive.
-    pub(super) fn tensors(&self, training: bool) -> [Tensor; 2] {
+    /// The weight and the bias. Unless `training` is set they are detached, and keep no activation
+    /// alive.
+    pub(crate) fn tensors(&self, training: bool) -> [Tensor; 2] {
         [&self.weight, &self.bias].map(|variable| tensor(variable, training))
     }
 }
 
-/// `variable`, with a gradient only in `training`.
-pub(super) fn tensor(variable: &Var, training: bool) -> Tensor {
+/// The tensor of `variable`, which tracks a gradient only if `training` is set.
+pub(crate) fn tensor(variable: &Var, training: bool) -> Tensor {
     match training {
         true => variable.as_tensor().clone(),
         false => variable.as_detached_tensor(),
@@ -54,22 +56,23 @@ pub(super) fn tensor(variable: &Var, training: bool) -> Tensor {
 #[derive(Clone, Debug)]
 pub struct Network {
     architecture: Architecture,
-    stages: Vec<(Stage, Option<Weights>)>,
+    stages: Vec<(SizedLayer, Option<LayerWeights>)>,
 }
 
 impl Network {
-    /// An untrained network.
+    /// Creates an untrained network with random weights.
     pub fn random(
         architecture: &Architecture,
         random: &mut Random,
         device: &Device,
     ) -> anyhow::Result<Self> {
         Self::build(architecture, |_, shape, outputs| {
-            Ok(Weights::random(shape, outputs, random, device)?)
+            Ok(LayerWeights::random(shape, outputs, random, device)?)
         })
     }
 
-    /// A network on the CPU, of the tensors that `find` gives for the [names](Learner::variables).
+    /// Builds a network on the CPU from the tensors that `find` gives for the
+    /// [names](Learner::variables).
     pub fn load(
         architecture: &Architecture,
         find: impl Fn(&str) -> Option<Tensor>,
@@ -81,7 +84,7 @@ impl Network {
                 ensure!(tensor.dims() == shape, "{name} has the wrong shape");
                 Ok(Var::from_tensor(&tensor.to_device(&Device::Cpu)?)?)
             };
-            Ok(Weights {
+            Ok(LayerWeights {
                 weight: variable("weight", shape)?,
                 bias: variable("bias", &[outputs])?,
             })
@@ -90,7 +93,7 @@ impl Network {
 
     fn build(
         architecture: &Architecture,
-        mut weights: impl FnMut(usize, &[usize], usize) -> anyhow::Result<Weights>,
+        mut weights: impl FnMut(usize, &[usize], usize) -> anyhow::Result<LayerWeights>,
     ) -> anyhow::Result<Self> {
         let mut stages = Vec::new();
         for (index, stage) in architecture.stages()?.into_iter().enumerate() {
@@ -104,57 +107,75 @@ impl Network {
         })
     }
 
-    /// The same network on the CPU.
+    /// Copies the network to the CPU.
     pub fn to_cpu(&self) -> anyhow::Result<Self> {
         let variables = self.variables();
         Self::load(&self.architecture, |name| {
-            let (_, variable) = variables.iter().find(|(own, _)| own == name)?;
+            let (_, variable) = variables.iter().find(|(known, _)| known == name)?;
             Some(variable.as_detached_tensor())
         })
     }
 
-    /// What it was built from.
     pub fn architecture(&self) -> &Architecture {
         &self.architecture
     }
 
     /// Each layer, with its weights unless it is a pool.
-    pub fn stages(&self) -> &[(Stage, Option<Weights>)] {
+    pub fn stages(&self) -> &[(SizedLayer, Option<LayerWeights>)] {
         &self.stages
     }
 
     /// Each layer's output for a batch of `inputs`. The last is the logits. A convolution and the
     /// max pool behind it run as one, and both have the pool's output.
     pub fn outputs(&self, inputs: &Tensor, training: bool) -> Result<Vec<Tensor>> {
-        let (count, mut outputs) = (inputs.dim(0)?, Vec::<Tensor>::new());
-        while let [(Stage { layer, sweep, .. }, weights), later @ ..] =
-            &self.stages[outputs.len()..]
+        let count = inputs.dim(0)?;
+        let mut outputs = Vec::<Tensor>::new();
+        while let [
+            (
+                SizedLayer {
+                    layer, geometry, ..
+                },
+                weights,
+            ),
+            later @ ..,
+        ] = &self.stages[outputs.len()..]
         {
-            let shape = Shape::new(sweep.rows.inputs, sweep.columns.inputs, sweep.channels);
+            let shape = TensorShape::new(
+                geometry.rows.inputs,
+                geometry.columns.inputs,
+                geometry.channels,
+            );
             let input = &outputs
                 .last()
                 .unwrap_or(inputs)
                 .reshape(shape.batch(count))?;
-            let (activation, pool) = match later.first() {
-                None => (Activation::Identity, None),
-                Some((next, _)) => (
-                    Activation::Relu,
-                    matches!(next.layer, Layer::MaxPool(_)).then_some(&next.sweep),
-                ),
+            let next = later.first().map(|(next, _)| next);
+            let activation = match next {
+                Some(_) => ActivationFunction::Relu,
+                None => ActivationFunction::Identity,
             };
-            let pool = pool.filter(|_| matches!(layer, Layer::Convolution(..)));
-            let output = match (
-                layer,
-                &weights.as_ref().map(|weights| weights.tensors(training)),
-            ) {
-                (Layer::MaxPool(_), _) => ops::max_pool(input, sweep)?,
-                (Layer::Depthwise(_), Some([weight, bias])) => {
-                    ops::depthwise(input, weight, bias, sweep, activation)?
+            let fuses = |next: &&SizedLayer| {
+                matches!(
+                    (layer, next.layer),
+                    (LayerSpec::Convolution(..), LayerSpec::MaxPool(_))
+                )
+            };
+            let pool = next.filter(fuses).map(|next| &next.geometry);
+            let tensors = || match weights {
+                Some(weights) => Ok(weights.tensors(training)),
+                None => Err(Error::msg(format!("the layer {layer} has no weights"))),
+            };
+            let output = match layer {
+                LayerSpec::Dense(_) | LayerSpec::Convolution(..) => {
+                    let [weight, bias] = tensors()?;
+                    ops::convolve(input, &weight, &bias, geometry, activation, pool)?
                 }
-                (_, Some([weight, bias])) => {
-                    ops::convolve(input, weight, bias, sweep, activation, pool)?
+                LayerSpec::Depthwise(_) => {
+                    let [weight, bias] = tensors()?;
+                    ops::depthwise(input, &weight, &bias, geometry, activation)?
                 }
-                (_, None) => ops::average_pool(input, sweep)?,
+                LayerSpec::MaxPool(_) => ops::max_pool(input, geometry)?,
+                LayerSpec::AveragePool(_) => ops::average_pool(input, geometry)?,
             };
             outputs.extend(pool.map(|_| output.clone()));
             outputs.push(output);
@@ -172,7 +193,7 @@ impl Learner for Network {
     fn variables(&self) -> Vec<(String, Var)> {
         let mut variables = Vec::new();
         for (index, (_, weights)) in self.stages.iter().enumerate() {
-            if let Some(Weights { weight, bias }) = weights.clone() {
+            if let Some(LayerWeights { weight, bias }) = weights.clone() {
                 variables.extend([(name(index, "weight"), weight), (name(index, "bias"), bias)]);
             }
         }
@@ -193,7 +214,10 @@ mod tests {
     fn every_layers_gradient_matches_finite_differences() -> anyhow::Result<()> {
         let image = "conv:3:k3:s2:p1,depthwise:k2:p1,max:k3:s2:p1,conv:4:k1,avg:k2:s1:p1,dense:5";
         let stream = "conv:3:k4:p2,max:k2:s1,avg:k3:s2,depthwise:k3:s2:p1,max";
-        for (input, layers) in [(Shape::new(7, 6, 2), image), (Shape::new(1, 11, 2), stream)] {
+        for (input, layers) in [
+            (TensorShape::new(7, 6, 2), image),
+            (TensorShape::new(1, 11, 2), stream),
+        ] {
             let architecture = Architecture {
                 input,
                 hidden: layers

@@ -35,7 +35,7 @@ impl Condition {
     }
 }
 
-/// `windows` are all the training windows, channel after channel, of `length` samples each.
+/// The limits of each channel. `windows` are all the training windows, channel after channel, of `length` samples each.
 pub fn fit(windows: &[Vec<i16>], length: usize) -> Vec<HealthLimits> {
     let conditions: Vec<Vec<Condition>> = (windows.iter())
         .map(|window| window.chunks(length).map(Condition::of).collect())
@@ -58,7 +58,8 @@ pub fn fit(windows: &[Vec<i16>], length: usize) -> Vec<HealthLimits> {
         .collect();
 
     let limits = still.iter().enumerate().map(|(channel, &still)| {
-        let (mut held, mut flags) = (0, 0);
+        let mut held = 0;
+        let mut flags = 0;
         for (condition, &some_move) in of_channel(channel).zip(&some_move) {
             if condition.range() > still {
                 held = held.max(condition.held);

@@ -3,11 +3,12 @@
 use super::FrontEnd;
 use crate::dataset::Dataset;
 use anyhow::Result;
-use credal_nostd::tooling::{self, LookupPart, SAMPLE_SHIFT};
+use credal_nostd::tooling::{self, OwnedLookup, Rescale, SAMPLE_SHIFT};
 
 impl FrontEnd {
-    /// The table for an input of round(value / `step`) + `zero_point`. The step is one of ours.
-    pub fn lookup(&self, step: f32, zero_point: i8) -> Result<LookupPart> {
+    /// The table for an input of round(value / `step`) + `zero_point`. `step` is among the steps
+    /// that this front end was fitted for.
+    pub fn lookup(&self, step: f32, zero_point: i8) -> Result<OwnedLookup> {
         let input = |value: f32| ((value / step).round() + f32::from(zero_point)) as i8;
         // The sample rises at the very value where the input does.
         let sample = |level| {
@@ -22,7 +23,7 @@ impl FrontEnd {
             .collect::<Result<_, _>>()?;
         let first = starts[0].saturating_sub(1);
         let entry = |sample| (starts.partition_point(|&start| start <= sample) as i16 - 128) as i8;
-        Ok(LookupPart {
+        Ok(OwnedLookup {
             values: self.width(),
             first,
             table: (first..=starts[starts.len() - 1]).map(entry).collect(),
@@ -32,29 +33,29 @@ impl FrontEnd {
     /// Makes the features span the samples that any of `lookups` tells apart, since an exported
     /// graph has only the features. For a guard on them they stay standardised, as far as that
     /// clips nothing in `guarded`.
-    pub fn cover(&mut self, lookups: &[LookupPart], guarded: Option<&Dataset>) {
-        let ends = lookups
-            .iter()
-            .map(|own| [1, own.table.len() - 1].map(|entry| f64::from(own.first) + entry as f64));
-        let [low, high] = ends.fold([f64::MAX, f64::MIN], |all, own| {
-            [all[0].min(own[0]), all[1].max(own[1])]
+    pub fn cover(&mut self, lookups: &[OwnedLookup], guarded: Option<&Dataset>) {
+        let ends = lookups.iter().map(|lookup| {
+            [1, lookup.table.len() - 1].map(|entry| f64::from(lookup.first) + entry as f64)
+        });
+        let [low, high] = ends.fold([f64::MAX, f64::MIN], |all, span| {
+            [all[0].min(span[0]), all[1].max(span[1])]
         });
         let unit = f64::from(1 << SAMPLE_SHIFT);
-        for (channel, scale) in self.feature_scales.iter_mut().enumerate() {
+        for (channel, scale) in self.features.scales.iter_mut().enumerate() {
             let mut span = [low, high];
             if let Some(data) = guarded {
-                let own = [-127.0, 127.0]
+                let standardised = [-127.0, 127.0]
                     .map(|end| (end / scale.factor() - f64::from(scale.bias)) / unit);
                 let values = data
                     .column(channel)
                     .map(|(.., value)| f64::from(value / self.scalings[channel].step()));
                 let samples = values.map(|sample| sample.clamp(low, high));
-                span = samples.fold(own, |span, sample| {
+                span = samples.fold(standardised, |span, sample| {
                     [span[0].min(sample), span[1].max(sample)]
                 });
             }
             let centre = span[0].midpoint(span[1]) * unit;
-            *scale = tooling::rescale(
+            *scale = Rescale::new(
                 -centre.round() as i32,
                 254.0 / ((span[1] - span[0]).max(0.5) * unit),
             );

@@ -7,12 +7,17 @@ mod lookup;
 mod outliers;
 mod scaling;
 
-use super::grid::Grid;
+use super::quant_params::QuantParams;
 use crate::dataset::{Dataset, Windowing};
 use crate::support::ui::Ui;
 use credal_nostd::Scaling;
-use credal_nostd::tooling::{self, FeaturePart, HealthLimits, MemberPart, Rescale, Window};
+use credal_nostd::tooling::{
+    self, FeatureSizes, FeatureSpec, GraphRunner, HealthLimits, OwnedFeatures, Rescale, TensorId,
+    Window, WindowShape,
+};
 use rayon::prelude::*;
+
+const UNSUITED: &str = "the plan chooses features that suit the window";
 
 /// All that turns the user's values into the members' input.
 #[derive(Clone)]
@@ -22,18 +27,17 @@ pub struct FrontEnd {
     /// The steps of imported members' inputs, if they differ.
     pub steps: Vec<f32>,
     pub health: Vec<HealthLimits>,
-    pub features: FeaturePart,
-    pub feature_scales: Vec<Rescale>,
+    pub features: OwnedFeatures,
 }
 
 impl FrontEnd {
-    /// `data` has at least one window.
-    pub fn fit(data: &Dataset, windowing: Windowing, features: FeaturePart, ui: &Ui) -> Self {
+    /// Fits the front end to `data`, which has at least one window.
+    pub fn fit(data: &Dataset, windowing: Windowing, features: FeatureSpec, ui: &Ui) -> Self {
         let (scalings, has_events) = scaling::fit(data, ui);
         Self::scaled(data, windowing, features, scalings, Vec::new(), has_events)
     }
 
-    /// For imported members, whose inputs have these `steps`.
+    /// Fits the front end for imported members, whose inputs have these `steps`.
     pub fn of_steps(data: &Dataset, windowing: Windowing, mut steps: Vec<f32>) -> Self {
         steps.sort_by(f32::total_cmp);
         steps.dedup();
@@ -41,11 +45,11 @@ impl FrontEnd {
             [_] => steps.remove(0),
             _ => steps.iter().map(|step| step.recip()).sum::<f32>().recip(),
         };
-        let scalings = vec![tooling::scaling(step, 0.0); data.channels.len()];
+        let scalings = vec![Scaling::new(step, 0.0); data.channels.len()];
         Self::scaled(
             data,
             windowing,
-            FeaturePart::Samples,
+            FeatureSpec::samples(),
             scalings,
             steps,
             false,
@@ -55,7 +59,7 @@ impl FrontEnd {
     fn scaled(
         data: &Dataset,
         windowing: Windowing,
-        features: FeaturePart,
+        features: FeatureSpec,
         scalings: Vec<Scaling>,
         steps: Vec<f32>,
         has_events: bool,
@@ -66,58 +70,76 @@ impl FrontEnd {
             scalings,
             steps,
             health: Vec::new(),
-            features,
-            feature_scales: Vec::new(),
+            features: OwnedFeatures {
+                spec: features,
+                scales: Vec::new(),
+            },
         };
         let windows: Vec<Vec<i16>> = (data.windows(windowing).into_par_iter())
-            .map(|place| front.samples(data.values(place, window)))
+            .map(|index| front.samples(data.values(index, window)))
             .collect();
         front.health = health::fit(&windows, window);
 
         let unscaled: Vec<i32> = windows
             .par_iter()
-            .flat_map_iter(|w| front.features.unscaled(front.view(w)))
+            .flat_map_iter(|samples| {
+                front
+                    .features
+                    .spec
+                    .unscaled(front.view(samples))
+                    .expect(UNSUITED)
+            })
             .collect();
-        let scales = front.features.scales(data.channels.len(), window);
-        front.feature_scales = (0..scales)
+        let scales = front.sizes().scales;
+        front.features.scales = (0..scales)
             .map(|index| standardise(unscaled.iter().skip(index).step_by(scales), has_events))
             .collect();
         front
     }
 
-    /// For images of bytes: features that span 0 to 255, and the grid on which they span 0 to 1.
-    pub fn of_bytes(data: &Dataset, windowing: Windowing, ui: &Ui) -> (Self, Grid) {
-        let mut front = Self::fit(data, windowing, FeaturePart::Samples, ui);
-        let grid = Grid {
+    /// Fits the front end for images of bytes, with features that span 0 to 255. Also returns the
+    /// parameters under which those features stand for 0 to 1.
+    pub fn of_bytes(data: &Dataset, windowing: Windowing, ui: &Ui) -> (Self, QuantParams) {
+        let mut front = Self::fit(data, windowing, FeatureSpec::samples(), ui);
+        let params = QuantParams {
             zero_point: -127,
-            ..Grid::symmetric(0.5, 127)
+            ..QuantParams::symmetric(0.5, 127)
         };
         let white = 255 << tooling::SAMPLE_SHIFT;
-        let scale = tooling::rescale(-white / 2, (grid.step * f64::from(white)).recip());
-        front.feature_scales.fill(scale);
-        (front, grid)
+        let scale = Rescale::new(-white / 2, (params.scale * f64::from(white)).recip());
+        front.features.scales.fill(scale);
+        (front, params)
     }
 
     /// The number of features.
     pub fn width(&self) -> usize {
-        self.features.kind().count(self.scalings.len(), self.window)
+        self.sizes().features
+    }
+
+    fn sizes(&self) -> FeatureSizes {
+        let shape = WindowShape {
+            channels: self.scalings.len(),
+            length: self.window,
+        };
+        self.features.spec.sizes(shape).expect(UNSUITED)
     }
 
     /// The device's features of one window of `values`.
     pub fn features(&self, values: &[f32]) -> Vec<i8> {
+        self.features
+            .compute(self.view(&self.samples(values)))
+            .expect(UNSUITED)
+    }
+
+    /// The device's values of a network's `tensor` for one window of `values`.
+    pub fn tensor(&self, network: &GraphRunner, tensor: TensorId, values: &[f32]) -> Vec<i8> {
         let samples = self.samples(values);
-        (self.features).scaled(self.view(&samples), &self.feature_scales)
+        let window = self.view(&samples);
+        let features = self.features.compute(window).expect(UNSUITED);
+        (network.tensor(tensor, &features, Some(window))).expect("the network takes these features")
     }
 
-    /// What `member` takes of them: the features, or its own input if it was imported.
-    pub fn input(&self, member: &MemberPart, values: &[f32]) -> Vec<i8> {
-        match &member.lookup {
-            Some(lookup) => lookup.run(self.view(&self.samples(values))),
-            None => self.features(values),
-        }
-    }
-
-    /// `values` as the device holds them: scaled, channel after channel.
+    /// The samples of `values` as the device holds them: scaled, channel after channel.
     fn samples(&self, values: &[f32]) -> Vec<i16> {
         let channels = self.scalings.iter().enumerate();
         let samples = channels.flat_map(|(channel, scaling)| {
@@ -136,8 +158,8 @@ impl FrontEnd {
     }
 }
 
-/// Centres `values` and scales their deviation, outliers aside, though not those of data that
-/// `has_events`. If they never vary, any change saturates.
+/// Centres `values` and scales their deviation, leaving outliers out unless the data
+/// `has_events`. If the values never vary, any change saturates.
 fn standardise<'a>(values: impl Iterator<Item = &'a i32> + Clone, has_events: bool) -> Rescale {
     let values = values.map(|&value| f64::from(value));
     let mut fence = outliers::fence(values.clone().collect());
@@ -148,6 +170,6 @@ fn standardise<'a>(values: impl Iterator<Item = &'a i32> + Clone, has_events: bo
     let count = values.clone().count() as f64;
     let mean = values.clone().sum::<f64>() / count;
     let deviation = (values.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
-    let factor = (Grid::STANDARDISED.step * deviation.max(0.25)).recip();
-    tooling::rescale(-mean.round() as i32, factor)
+    let factor = (QuantParams::STANDARDISED.scale * deviation.max(0.25)).recip();
+    Rescale::new(-mean.round() as i32, factor)
 }

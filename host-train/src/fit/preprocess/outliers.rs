@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 /// How many times the middle values' range a value may lie outside it.
 const REACH: f64 = 8.0;
-/// Fewer values do not show what is usual.
+/// Fewer values than this do not show what is usual.
 const FEWEST: usize = 50;
 /// Far values are measurements if there are this many different ones. A fault repeats its code.
 const FEWEST_EVENTS: usize = 8;

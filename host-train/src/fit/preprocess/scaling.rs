@@ -3,9 +3,9 @@
 use super::outliers::{fence, fence_around_events};
 use crate::dataset::{Dataset, Form};
 use crate::support::ui::{Ui, list};
-use credal_nostd::{Scaling, tooling};
+use credal_nostd::Scaling;
 
-/// How many times the training data's range still fits.
+/// The samples span this many times the training data's range.
 const HEADROOM: f64 = 8.0;
 
 /// An outlier of a signal is kept if the other values then still span this many steps.
@@ -14,7 +14,9 @@ const FEWEST_STEPS: f64 = 64.0;
 /// Each channel's scaling, and whether any channel has brief events far from its other values.
 pub fn fit(data: &Dataset, ui: &Ui) -> (Vec<Scaling>, bool) {
     let is_signal = matches!(data.form, Form::Stream | Form::Windows(_));
-    let (mut scalings, mut outliers, mut has_events) = (Vec::new(), Vec::new(), false);
+    let mut scalings = Vec::new();
+    let mut outliers = Vec::new();
+    let mut has_events = false;
     for (channel, name) in data.channels.iter().enumerate() {
         let values = || data.column(channel).map(|(.., value)| f64::from(value));
         let usual = fence(values().collect());
@@ -46,7 +48,7 @@ pub fn fit(data: &Dataset, ui: &Ui) -> (Vec<Scaling>, bool) {
 /// those `far` values that cost little resolution, as raw counts would.
 fn of_values(values: impl Iterator<Item = f64> + Clone, far: impl Iterator<Item = f64>) -> Scaling {
     if values.clone().all(|value| f64::from(value as i16) == value) {
-        return tooling::scaling(1.0, 0.0);
+        return Scaling::new(1.0, 0.0);
     }
     let min = values.clone().fold(f64::INFINITY, f64::min);
     let max = values.fold(f64::NEG_INFINITY, f64::max);
@@ -55,10 +57,11 @@ fn of_values(values: impl Iterator<Item = f64> + Clone, far: impl Iterator<Item 
     } else {
         max.abs()
     };
-    let (centre, full_scale) = (min.midpoint(max), f64::from(i16::MAX));
+    let centre = min.midpoint(max);
+    let full_scale = f64::from(i16::MAX);
     let widest = (max - min) / FEWEST_STEPS * full_scale;
     let needed = far.map(|value| 2.0 * (value - centre).abs());
     let range = (needed.filter(|&range| range <= widest)).fold(reach * HEADROOM, f64::max);
     let step = (range / full_scale) as f32;
-    tooling::scaling(step.max(f32::MIN_POSITIVE), centre as f32)
+    Scaling::new(step.max(f32::MIN_POSITIVE), centre as f32)
 }

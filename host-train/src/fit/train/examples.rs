@@ -1,18 +1,15 @@
-//! What the members learn from.
+//! The examples that the members learn from.
 
 use super::Inputs;
-use crate::fit::grid::Grid;
+use crate::fit::quant_params::QuantParams;
 use anyhow::Result;
 use candle_core::{Device, Tensor};
 
 /// Windows as the device's int8 features, with their classes.
 #[derive(Clone, Debug, Default)]
 pub struct Examples {
-    /// Each window's features.
     pub features: Vec<Vec<i8>>,
-    /// Each window's class.
     pub classes: Vec<usize>,
-    /// Each window's group.
     pub groups: Vec<usize>,
 }
 
@@ -28,7 +25,7 @@ impl Examples {
         selected
     }
 
-    /// Adds `other`'s examples.
+    /// Appends the examples of `other`.
     pub fn extend(&mut self, other: Self) {
         self.features.extend(other.features);
         self.classes.extend(other.classes);
@@ -37,9 +34,9 @@ impl Examples {
 }
 
 /// Rows of features, which float members take as the values that they stand for on this grid.
-pub struct Features<'a>(pub &'a [Vec<i8>], pub Grid);
+pub struct FeatureRows<'a>(pub &'a [Vec<i8>], pub QuantParams);
 
-impl Inputs for Features<'_> {
+impl Inputs for FeatureRows<'_> {
     fn values(&self) -> usize {
         self.0.first().map_or(1, Vec::len)
     }

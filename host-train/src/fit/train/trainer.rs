@@ -1,4 +1,4 @@
-//! The training loop.
+//! The loop that trains one network.
 
 use super::{Mix, Schedule, resample};
 use crate::fit::nn::{Adam, Learner};
@@ -14,28 +14,27 @@ use rand_distr::StandardNormal;
 /// About this many input values go through a network at once when it is not training.
 const BATCH_VALUES: usize = 1 << 17;
 
-/// Numbered inputs.
+/// A network's inputs, addressed by index.
 pub trait Inputs: Sync {
-    /// The number of values in each.
+    /// The number of values in each input.
     fn values(&self) -> usize;
 
-    /// Those at `indices`, as one tensor on the CPU.
+    /// The inputs at `indices`, as one tensor on the CPU.
     fn batch(&self, indices: &[usize]) -> Result<Tensor>;
 
-    /// `indices` in batches that suit the cache.
+    /// Splits `indices` into batches that suit the cache.
     fn batches<'a>(&self, indices: &'a [usize]) -> std::slice::Chunks<'a, usize> {
         indices.chunks(BATCH_VALUES.div_ceil(self.values()).max(16))
     }
 }
 
-/// What a network learns from.
+/// The labelled inputs that a network learns from.
 #[derive(Clone, Copy)]
 pub struct TrainingSet<'a> {
-    /// All the inputs.
     pub inputs: &'a dyn Inputs,
-    /// The class of each.
+    /// The class of each of `inputs`.
     pub classes: &'a [usize],
-    /// Those to learn from; at least one.
+    /// The indices of the inputs to learn from; at least one.
     pub chosen: &'a [usize],
 }
 
@@ -45,13 +44,14 @@ pub struct Trainer<'a> {
     schedule: Schedule,
     seed: u64,
     device: &'a Device,
-    pub(super) adam: Adam,
-    /// The epochs that are done.
-    pub(super) epochs: usize,
+    pub(crate) adam: Adam,
+    /// The number of epochs that are done.
+    pub(crate) epochs: usize,
 }
 
 impl<'a> Trainer<'a> {
-    /// `learner` lies on `device`. `seed` decides the order of the examples, and the noise.
+    /// Prepares to train `learner`, which lies on `device`. `seed` decides the order of the
+    /// examples, and the noise.
     pub fn new(
         learner: &'a dyn Learner,
         schedule: Schedule,
@@ -74,28 +74,29 @@ impl<'a> Trainer<'a> {
     }
 
     /// Runs the remaining epochs. `bar` counts steps.
-    pub fn finish(mut self, lesson: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
+    pub fn finish(mut self, training_set: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
         while !self.is_done() {
-            self.epoch(lesson, bar)?;
+            self.epoch(training_set, bar)?;
         }
         Ok(())
     }
 
     /// Runs one epoch, which draws on a random stream of its own and so can follow a checkpoint.
-    pub fn epoch(&mut self, lesson: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
+    pub fn epoch(&mut self, training_set: TrainingSet<'_>, bar: &ProgressBar) -> Result<()> {
         let random = &mut seed::stream(self.seed, Purpose::Epoch, self.epochs);
-        let (schedule, mut order) = (self.schedule, lesson.chosen.to_vec());
+        let schedule = self.schedule;
+        let mut order = training_set.chosen.to_vec();
         order.shuffle(random);
         if schedule.balanced {
-            // With the data's mix, members never name a rare class that overlaps a common one. With
-            // an even mix they name it confidently, and are mostly wrong.
-            order = resample(&order, lesson.classes, Mix::SquareRoot);
+            // Members trained on the data's mix never name a rare class that overlaps a common one.
+            // Members trained on an even mix name it confidently, and are mostly wrong.
+            order = resample(&order, training_set.classes, Mix::SquareRoot);
             order.shuffle(random);
         }
         let batches = schedule.batches(order.len());
-        // Batches of even size, so that no small remainder gets a full step.
+        // The batches have even sizes, so that no small remainder gets a full step.
         for (index, batch) in order.chunks(order.len().div_ceil(batches)).enumerate() {
-            let mut inputs = lesson.inputs.batch(batch)?;
+            let mut inputs = training_set.inputs.batch(batch)?;
             if schedule.noise > 0.0 {
                 let noise = (0..inputs.elem_count())
                     .map(|_| schedule.noise * random.sample::<f32, _>(StandardNormal));
@@ -103,12 +104,12 @@ impl<'a> Trainer<'a> {
                     (Tensor::from_vec(noise.collect(), inputs.shape(), &Device::Cpu)? + inputs)?;
             }
             let logits = self.learner.logits(&inputs.to_device(self.device)?, true)?;
-            let classes = batch.iter().map(|&i| lesson.classes[i]);
+            let classes = batch.iter().map(|&i| training_set.classes[i]);
             let loss = cross_entropy(&logits, classes, schedule.label_smoothing)?;
             ensure!(loss.to_scalar::<f32>()?.is_finite(), "training diverged");
-            let rate = schedule.rate_at(self.epochs, index as f64 / batches as f64);
+            let learning_rate = schedule.rate_at(self.epochs, index as f64 / batches as f64);
             self.adam
-                .step(&loss.backward()?, rate, schedule.weight_decay)?;
+                .step(&loss.backward()?, learning_rate, schedule.weight_decay)?;
             bar.inc(1);
         }
         self.epochs += 1;
@@ -131,7 +132,7 @@ pub fn logits(
     Ok(logits)
 }
 
-/// The mean over the batch.
+/// The mean cross-entropy over the batch, with label `smoothing`.
 fn cross_entropy(
     logits: &Tensor,
     classes: impl Iterator<Item = usize>,

@@ -1,29 +1,28 @@
-//! A file of outputs, of either format.
+//! Reads a file of outputs, whether `.npy` or CSV.
 
 use super::convert::{SetBuilder, Values};
-use super::rows::Rows;
-use crate::formats::npy::{Array, is_npy};
+use super::csv_rows::CsvOutputs;
+use crate::formats::npy::{NpyArray, is_npy};
 use crate::support::files::has_extension;
 use crate::support::ui::{Ui, count};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use credal_nostd::CredalSlice;
-use npyz::TypeChar;
 use std::path::{Path, PathBuf};
 
-enum Source {
-    Array(Array),
-    Rows(Box<Rows>),
+enum OutputFile {
+    Npy(NpyArray),
+    Csv(Box<CsvOutputs>),
 }
 
-/// A file of outputs. Its memory does not grow with the number of inputs.
-pub struct Reader {
+/// A reader of a file of outputs. Its memory does not grow with the number of inputs.
+pub struct OutputReader {
     path: PathBuf,
-    source: Source,
+    source: OutputFile,
     classes: usize,
     set: SetBuilder,
 }
 
-impl Reader {
+impl OutputReader {
     /// Opens a `.npy` of shape (inputs, members, classes), or a CSV of `input,member,p0,...`.
     pub fn open(path: &Path, values: Values) -> Result<Self> {
         let (source, classes) = open(path, &values).with_context(|| path.display().to_string())?;
@@ -46,17 +45,17 @@ impl Reader {
         ui: &Ui,
         mut visit: impl FnMut(&str, &CredalSlice<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (file, classes) = (self.path.display(), self.classes);
+        let file = self.path.display();
+        let classes = self.classes;
         match &mut self.source {
-            Source::Array(array) => {
-                let [inputs, members] = [
-                    count(array.shape[0], "input"),
-                    count(array.shape[1], "member"),
-                ];
+            OutputFile::Npy(array) => {
+                let inputs = count(array.shape[0], "input");
+                let members = count(array.shape[1], "member");
                 ui.say(format_args!(
                     "Reading {inputs} of {members} and {classes} classes"
                 ));
-                let (width, mut index) = (array.shape[1] * classes, 0_usize);
+                let width = array.shape[1] * classes;
+                let mut index = 0_usize;
                 while let block = array.block().with_context(|| file.to_string())?
                     && !block.is_empty()
                 {
@@ -70,12 +69,14 @@ impl Reader {
                     }
                 }
             }
-            Source::Rows(rows) => {
-                let (mut usual, mut warned) = (None, false);
+            OutputFile::Csv(rows) => {
+                let mut usual = None;
+                let mut warned = false;
                 while let input = rows.input().with_context(|| file.to_string())?
                     && let Some(first) = input.first()
                 {
-                    let (usual, found) = (*usual.get_or_insert(input.len()), input.len());
+                    let usual = *usual.get_or_insert(input.len());
+                    let found = input.len();
                     if found != usual && !std::mem::replace(&mut warned, true) {
                         ui.warn(format_args!(
                             "{file}: line {}: this input has {}, but the first has {usual}",
@@ -103,28 +104,28 @@ impl Reader {
     }
 }
 
-fn open(path: &Path, values: &Values) -> Result<(Source, usize)> {
+fn open(path: &Path, values: &Values) -> Result<(OutputFile, usize)> {
     ensure!(
         !has_extension(path, "npz"),
         "it is an archive; save the one array with numpy.save"
     );
     let (source, classes) = if is_npy(path) {
-        let array = Array::open(path)?;
+        let array = NpyArray::open(path)?;
         let &[_, _, classes] = &array.shape[..] else {
-            return Err(anyhow!(
+            bail!(
                 "its shape is {:?}, but must be (inputs, members, classes)",
                 array.shape
-            ));
+            );
         };
         ensure!(
-            array.kind == TypeChar::Float || matches!(values, Values::Integers(_)),
+            array.is_float || matches!(values, Values::Integers(_)),
             "it holds integers; give these logits' scale with --scale"
         );
-        (Source::Array(array), classes)
+        (OutputFile::Npy(array), classes)
     } else {
-        let rows = Rows::open(path)?;
+        let rows = CsvOutputs::open(path)?;
         let classes = rows.classes();
-        (Source::Rows(Box::new(rows)), classes)
+        (OutputFile::Csv(Box::new(rows)), classes)
     };
     ensure!(
         classes >= 2,

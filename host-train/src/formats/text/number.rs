@@ -1,58 +1,47 @@
 //! Numbers with a decimal point or comma, and perhaps with their thousands marked.
 
+use crate::dataset::Decimal;
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
 
-/// What stands before a number's fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Decimal {
-    /// As in 1,234.5
-    Point,
-    /// As in 1.234,5
-    Comma,
-}
-
-impl Decimal {
-    fn read(self, cell: &str) -> Option<f64> {
-        let (mark, other) = if self == Self::Point {
-            ('.', ',')
-        } else {
-            (',', '.')
-        };
-        let cell = cell.replace('−', "-");
-        let (whole, fraction) = cell.split_at(cell.find(mark).unwrap_or(cell.len()));
-        let groups = Vec::from_iter(whole.split([other, ' ', '\'', '\u{A0}', '\u{202F}']));
-        let first = groups[0].trim_start_matches(['-', '+']);
-        let is_full =
-            |group: &&str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
-        let is_grouped = (1..=3).contains(&first.len())
-            && !first.starts_with('0')
-            && groups[1..].iter().all(is_full);
-        (groups.len() == 1 || is_grouped).then(|| {
-            (groups.concat() + &fraction.replacen(mark, ".", 1))
-                .parse()
-                .ok()
-        })?
-    }
+/// Parses `cell` as a number that has the mark `decimal` before any fraction.
+fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
+    let (mark, other) = if decimal == Decimal::Point {
+        ('.', ',')
+    } else {
+        (',', '.')
+    };
+    let cell = cell.replace('−', "-");
+    let (whole, fraction) = cell.split_at(cell.find(mark).unwrap_or(cell.len()));
+    let groups = Vec::from_iter(whole.split([other, ' ', '\'', '\u{A0}', '\u{202F}']));
+    let first = groups[0].trim_start_matches(['-', '+']);
+    let is_full =
+        |group: &&str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+    let is_grouped = (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && groups[1..].iter().all(is_full);
+    (groups.len() == 1 || is_grouped).then(|| {
+        (groups.concat() + &fraction.replacen(mark, ".", 1))
+            .parse()
+            .ok()
+    })?
 }
 
 /// How one file writes numbers.
 #[derive(Clone, Copy, Debug)]
 pub struct Numbers {
-    /// What decides a cell such as 1,234, if anything does.
+    /// The decimal mark, which decides a cell such as 1,234; `None` if it is unknown.
     pub decimal: Option<Decimal>,
 }
 
 impl Numbers {
-    /// By those of `cells` that can be read in only one way, if they agree.
+    /// Finds the decimal mark from those `cells` that can be read in only one way, if they agree.
     pub fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Self {
         let shows = |one: Decimal, other: Decimal| {
             let mut marked = cells
                 .clone()
                 .map(str::trim)
                 .filter(|cell| cell.contains(['.', ',']));
-            marked.any(|cell| other.read(cell).is_none() && one.read(cell).is_some())
+            marked.any(|cell| parse(cell, other).is_none() && parse(cell, one).is_some())
         };
         let decimal = match (
             shows(Decimal::Point, Decimal::Comma),
@@ -65,15 +54,15 @@ impl Numbers {
         Self { decimal }
     }
 
-    /// The value of `cell` in some way of writing numbers, if it has one.
+    /// Parses `cell` with whichever decimal mark fits; `None` if it is no number.
     pub fn any(cell: &str) -> Option<f64> {
         let cell = cell.trim();
         (cell.parse().ok())
-            .or_else(|| Decimal::Comma.read(cell))
-            .or_else(|| Decimal::Point.read(cell))
+            .or_else(|| parse(cell, Decimal::Comma))
+            .or_else(|| parse(cell, Decimal::Point))
     }
 
-    /// The value of a `cell` in `column`. It may be infinite or NaN.
+    /// Parses a `cell` of `column`. The value may be infinite or NaN.
     pub fn read(self, cell: &str, column: &str) -> Result<f64> {
         let text = cell.trim();
         if let Ok(value) = text.parse()
@@ -82,8 +71,8 @@ impl Numbers {
             return Ok(value);
         }
         match (
-            Decimal::Point.read(text),
-            Decimal::Comma.read(text),
+            parse(text, Decimal::Point),
+            parse(text, Decimal::Comma),
             self.decimal,
         ) {
             (Some(point), Some(comma), None) if point != comma => bail!(
@@ -105,7 +94,7 @@ impl Numbers {
         }
     }
 
-    /// The same, if it is finite as an `f32`.
+    /// Parses a `cell` of `column`, and fails unless its value is finite as an `f32`.
     pub fn finite(self, cell: &str, column: &str) -> Result<f64> {
         match self.read(cell, column)? {
             value if value.abs() <= f64::from(f32::MAX) => Ok(value),

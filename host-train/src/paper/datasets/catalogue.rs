@@ -1,44 +1,51 @@
-//! What there is, where it is published, and its checksums.
+//! The public data sets, with the addresses and checksums of their files.
 
 use super::download::Download;
 use serde::Serialize;
 use std::fmt::{self, Display};
 
 /// A public data set of images.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs)]
-pub enum Set {
+pub enum ImageSet {
     FashionMnist,
     Mnist,
     Kmnist,
-    #[value(name = "food-101", alias = "food101")]
     #[serde(rename = "food-101")]
     Food101,
-    #[value(name = "cifar-100", alias = "cifar100")]
     #[serde(rename = "cifar-100")]
     Cifar100,
     Svhn,
 }
 
-/// The two parts in which each is published.
+/// The two parts in which each data set is published.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Split {
+pub enum ImageSplit {
     Train,
     Test,
 }
 
-impl Display for Set {
+impl Display for ImageSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value = clap::ValueEnum::to_possible_value(self).ok_or(fmt::Error)?;
-        f.write_str(value.get_name())
+        f.write_str(self.name())
     }
 }
 
-impl Set {
+impl ImageSet {
+    /// The data set's name in flags, folders and results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FashionMnist => "fashion-mnist",
+            Self::Mnist => "mnist",
+            Self::Kmnist => "kmnist",
+            Self::Food101 => "food-101",
+            Self::Cifar100 => "cifar-100",
+            Self::Svhn => "svhn",
+        }
+    }
+
     /// The number of images that `split` is published with.
-    pub(super) fn images(self, split: Split) -> usize {
+    pub(super) fn images(self, split: ImageSplit) -> usize {
         let counts = match self {
             Self::FashionMnist | Self::Mnist | Self::Kmnist => [60_000, 10_000],
             Self::Food101 => [75_750, 25_250],
@@ -49,7 +56,7 @@ impl Set {
     }
 
     /// The files that hold `split`.
-    pub(super) fn downloads(self, split: Split) -> &'static [Download] {
+    pub(super) fn downloads(self, split: ImageSplit) -> &'static [Download] {
         let split = split as usize;
         match self {
             Self::FashionMnist => &FASHION_MNIST[split],
@@ -62,14 +69,16 @@ impl Set {
     }
 
     /// The files that show a folder to hold `split`; each may also be gzipped.
-    pub(super) fn files(self, split: Split) -> Vec<&'static str> {
+    pub(super) fn files(self, split: ImageSplit) -> Vec<&'static str> {
         let index = split as usize;
         match self {
             Self::Food101 => vec![["meta/train.txt", "meta/test.txt"][index]],
             Self::Cifar100 => vec![["train.bin", "test.bin"][index]],
-            _ => (self.downloads(split).iter())
-                .map(|download| download.name().trim_end_matches(".gz"))
-                .collect(),
+            Self::FashionMnist | Self::Mnist | Self::Kmnist | Self::Svhn => {
+                (self.downloads(split).iter())
+                    .map(|download| download.name().trim_end_matches(".gz"))
+                    .collect()
+            }
         }
     }
 }
@@ -82,7 +91,7 @@ pub const RESNET_18: Download = Download {
     unpacked_sha256: None,
 };
 
-/// The images and the labels of each split.
+/// Fashion-MNIST's files of images and of labels, for each split.
 static FASHION_MNIST: [[Download; 2]; 2] = [
     [
         Download {
@@ -122,7 +131,7 @@ static FASHION_MNIST: [[Download; 2]; 2] = [
     ],
 ];
 
-/// The images and the labels of each split.
+/// MNIST's files of images and of labels, for each split.
 static MNIST: [[Download; 2]; 2] = [
     [
         Download {
@@ -162,7 +171,7 @@ static MNIST: [[Download; 2]; 2] = [
     ],
 ];
 
-/// The images and the labels of each split.
+/// KMNIST's files of images and of labels, for each split.
 static KMNIST: [[Download; 2]; 2] = [
     [
         Download {

@@ -1,18 +1,18 @@
 //! The layout in which each data set is published.
 
 use super::images::{Images, Pixels};
-use super::{Set, Split};
-use crate::fit::nn::Shape;
+use super::{ImageSet, ImageSplit};
+use crate::fit::nn::TensorShape;
 use crate::formats::idx::{Idx, unpacked};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use matfile::{MatFile, NumericData};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// Of CIFAR-100 and SVHN.
-const TINY: Shape = Shape::new(32, 32, 3);
+/// The shape of CIFAR-100's and SVHN's images.
+const TINY: TensorShape = TensorShape::new(32, 32, 3);
 /// Food-101's photographs have many sizes, and are scaled to one.
-const PHOTO: Shape = Shape::new(224, 224, 3);
+const PHOTO: TensorShape = TensorShape::new(224, 224, 3);
 
 /// The file `name` in `folder`, or else its gzipped form.
 pub fn file(folder: &Path, name: &str) -> PathBuf {
@@ -23,14 +23,14 @@ pub fn file(folder: &Path, name: &str) -> PathBuf {
     }
 }
 
-/// `split` of `set`, which `folder` holds.
-pub fn read(set: Set, split: Split, folder: &Path) -> Result<Images> {
+/// Reads one `split` of `set` from `folder`.
+pub fn read(set: ImageSet, split: ImageSplit, folder: &Path) -> Result<Images> {
     let files = Vec::from_iter(set.files(split).iter().map(|name| file(folder, name)));
     let images = match set {
-        Set::FashionMnist | Set::Mnist | Set::Kmnist => mnist(&files[0], &files[1]),
-        Set::Food101 => food(&files[0], folder),
-        Set::Cifar100 => cifar(&files[0]),
-        Set::Svhn => svhn(&files[0]),
+        ImageSet::FashionMnist | ImageSet::Mnist | ImageSet::Kmnist => mnist(&files[0], &files[1]),
+        ImageSet::Food101 => food(&files[0], folder),
+        ImageSet::Cifar100 => cifar(&files[0]),
+        ImageSet::Svhn => svhn(&files[0]),
     };
     images.with_context(|| files[0].display().to_string())
 }
@@ -49,7 +49,7 @@ fn mnist(images: &Path, labels: &Path) -> Result<Images> {
     };
     let classes = Idx::read(labels).and_then(Idx::into_bytes);
     let classes = classes.with_context(|| format!("its labels in {}", labels.display()))?;
-    let pixels = Pixels::Bytes(Shape::new(height, width, 1), images.into_bytes()?);
+    let pixels = Pixels::Bytes(TensorShape::new(height, width, 1), images.into_bytes()?);
     Images::new(
         pixels,
         classes.into_iter().map(usize::from).collect(),
@@ -57,9 +57,11 @@ fn mnist(images: &Path, labels: &Path) -> Result<Images> {
     )
 }
 
-/// Records of a coarse label, a fine label and three planes of colour.
+/// Reads CIFAR-100's records of a coarse label, a fine label and three planes of colour.
 fn cifar(path: &Path) -> Result<Images> {
-    let (mut bytes, record, plane) = (Vec::new(), 2 + TINY.values(), TINY.height * TINY.width);
+    let mut bytes = Vec::new();
+    let record = 2 + TINY.values();
+    let plane = TINY.height * TINY.width;
     unpacked(path)?.read_to_end(&mut bytes)?;
     ensure!(
         bytes.len().is_multiple_of(record),
@@ -79,12 +81,14 @@ fn cifar(path: &Path) -> Result<Images> {
     )
 }
 
-/// A MATLAB file of `X`, in which rows run fastest and colours slowest, and `y`, with 10 for 0.
+/// Reads SVHN's MATLAB file. In its images `X`, rows run fastest and colours slowest; its labels
+/// `y` have 10 for 0.
 fn svhn(path: &Path) -> Result<Images> {
     let file = MatFile::parse(unpacked(path)?)
         .map_err(|_| anyhow!("it is not a whole MATLAB file of level 5"))?;
     let array = |name| (file.find_by_name(name)).with_context(|| format!("it has no array {name}"));
-    let (images, labels) = (array("X")?, array("y")?);
+    let images = array("X")?;
+    let labels = array("y")?;
     let (NumericData::UInt8 { real: bytes, .. }, [32, 32, 3, ..]) =
         (images.data(), &images.size()[..])
     else {
@@ -110,14 +114,15 @@ fn svhn(path: &Path) -> Result<Images> {
     )
 }
 
-/// A `list` of lines such as `pizza/1008844`, each of which names a photograph.
+/// Reads Food-101's `list` of lines such as `pizza/1008844`, each of which names a photograph.
 fn food(list: &Path, folder: &Path) -> Result<Images> {
     let lines = |path: &Path| {
         let text = io::read_to_string(unpacked(path)?)?;
         anyhow::Ok(Vec::from_iter(text.split_whitespace().map(String::from)))
     };
     let labels = lines(&folder.join("meta/classes.txt")).context("meta/classes.txt")?;
-    let (mut paths, mut classes) = (Vec::new(), Vec::new());
+    let mut paths = Vec::new();
+    let mut classes = Vec::new();
     for line in lines(list)? {
         let class = labels
             .iter()
@@ -139,7 +144,8 @@ mod tests {
     use super::*;
     use std::fs;
 
-    /// Its pixel in row 1 and column 2 is (10, 20, 30), and all others are black.
+    /// Checks that the second image has `class`, and is black but for (10, 20, 30) in row 1 and
+    /// column 2.
     fn check(images: &Images, class: usize) -> Result<()> {
         let mut expected = vec![0; TINY.values()];
         expected[3 * (32 + 2)..][..3].copy_from_slice(&[10, 20, 30]);
@@ -149,7 +155,8 @@ mod tests {
 
     #[test]
     fn cifars_planes_become_pixels() -> Result<()> {
-        let (folder, mut bytes) = (tempfile::tempdir()?, vec![0; 2 * 3074]);
+        let folder = tempfile::tempdir()?;
+        let mut bytes = vec![0; 2 * 3074];
         for (at, byte) in [
             (0, 19),
             (1, 99),
@@ -161,7 +168,7 @@ mod tests {
         }
         let read = |bytes: &[u8]| {
             fs::write(folder.path().join("test.bin"), bytes)?;
-            read(Set::Cifar100, Split::Test, folder.path())
+            read(ImageSet::Cifar100, ImageSplit::Test, folder.path())
         };
         assert!(format!("{:#}", read(&bytes[1..]).unwrap_err()).contains("whole records"));
         check(&read(&bytes)?, 99)
@@ -170,10 +177,11 @@ mod tests {
     /// SciPy's `savemat` wrote the file, with compression.
     #[test]
     fn svhns_columns_become_rows_and_ten_becomes_zero() -> Result<()> {
-        let (folder, bytes) = (tempfile::tempdir()?, include_bytes!("svhn-like.mat"));
+        let folder = tempfile::tempdir()?;
+        let bytes = include_bytes!("svhn-like.mat");
         let read = |bytes: &[u8]| {
             fs::write(folder.path().join("test_32x32.mat"), bytes)?;
-            read(Set::Svhn, Split::Test, folder.path())
+            read(ImageSet::Svhn, ImageSplit::Test, folder.path())
         };
         assert!((0..bytes.len()).all(|length| read(&bytes[..length]).is_err()));
         check(&read(bytes)?, 0)

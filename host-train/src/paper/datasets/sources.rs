@@ -2,36 +2,31 @@
 
 use super::catalogue::RESNET_18;
 use super::download::{self, Download};
-use super::{Images, Set, Split, formats};
+use super::{ImageSet, ImageSplit, Images, formats};
 use crate::support::ui::{Ui, list};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-/// Where Debian's `dataset-*` packages install.
+/// The folder that Debian's `dataset-*` packages install into.
 const DEBIAN: &str = "/usr/share/datasets";
 
-/// Where data sets come from.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Data sets")]
+/// The places where data sets are looked for, and downloaded from.
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
-    /// A folder with a subfolder named for each data set; may be repeated
-    #[arg(long, value_name = "DIR")]
+    /// Folders that have a subfolder named for each data set.
     pub data_dir: Vec<PathBuf>,
-    /// Where downloads are kept [default: `credal` in the user's cache folder]
-    #[arg(long, value_name = "DIR")]
+    /// The folder that keeps downloads, in place of the user's cache.
     pub cache_dir: Option<PathBuf>,
-    /// Download from URL/SET/FILE in place of the publisher's address
-    #[arg(long, value_name = "URL", conflicts_with = "offline")]
+    /// A URL that serves `SET/FILE`, in place of the publishers' addresses.
     pub mirror: Option<String>,
-    /// Download nothing
-    #[arg(long)]
+    /// Whether downloads are forbidden.
     pub offline: bool,
 }
 
 impl Sources {
-    /// One part of a data set.
-    pub fn load(&self, set: Set, split: Split, ui: &Ui) -> Result<Images> {
+    /// Loads one split of a data set, and downloads it first if need be.
+    pub fn load(&self, set: ImageSet, split: ImageSplit, ui: &Ui) -> Result<Images> {
         for folder in &self.data_dir {
             ensure!(
                 folder.is_dir(),
@@ -76,8 +71,8 @@ impl Sources {
         (self.file("resnet18", &RESNET_18, &cache, ui)).context("no --weights were given")
     }
 
-    /// The folder in the cache, filled if need be.
-    fn cached(&self, set: Set, split: Split, ui: &Ui) -> Result<PathBuf> {
+    /// The cache's folder that holds `split` of `set`, which is downloaded if need be.
+    fn cached(&self, set: ImageSet, split: ImageSplit, ui: &Ui) -> Result<PathBuf> {
         let name = set.to_string();
         let (mut folder, _lock) = self.lock(&name)?;
         for download in set.downloads(split) {
@@ -111,7 +106,8 @@ impl Sources {
     }
 
     fn file(&self, set: &str, download: &Download, folder: &Path, ui: &Ui) -> Result<PathBuf> {
-        let (name, path) = (download.name(), folder.join(download.name()));
+        let name = download.name();
+        let path = folder.join(download.name());
         if !path.exists() {
             ensure!(
                 !self.offline,
@@ -129,7 +125,7 @@ impl Sources {
 /// The folders at or just below `root` that are named for `set`, the shortest name first.
 ///
 /// The name matters: MNIST and its two relatives call their files alike.
-fn folders(root: &Path, set: Set) -> Vec<PathBuf> {
+fn folders(root: &Path, set: ImageSet) -> Vec<PathBuf> {
     let letters = |name: &str| {
         name.to_lowercase()
             .replace(|c: char| !c.is_alphanumeric(), "")
@@ -149,10 +145,10 @@ fn folders(root: &Path, set: Set) -> Vec<PathBuf> {
             .into_iter()
             .flat_map(|folder| [folder.clone(), folder.join("raw")]),
     );
-    folders.extend((set == Set::Svhn).then(|| root.into()));
+    folders.extend((set == ImageSet::Svhn).then(|| root.into()));
     folders
 }
 
-fn holds(folder: &Path, set: Set, split: Split) -> bool {
+fn holds(folder: &Path, set: ImageSet, split: ImageSplit) -> bool {
     (set.files(split).iter()).all(|name| formats::file(folder, name).is_file())
 }

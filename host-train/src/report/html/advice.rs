@@ -1,49 +1,50 @@
-//! What to collect next, by the reasons to abstain.
+//! Advice on what data to collect next, derived from the reasons to abstain.
 
 use super::Page;
-use super::tally::Tally;
-use crate::model::target::Promise;
+use super::tally::VerdictCounts;
+use crate::fit::calibrate::target::Promise;
 use crate::support::ui::{count, list, percent};
 use credal_nostd::Reason;
 
-/// A smaller share of a class or a group is not worth a trip.
+/// The least share of a class or a group that is worth advice.
 const NOTABLE: f64 = 0.05;
 const MOST_NAMED: usize = 3;
 /// Certifying 5% at 95% confidence takes at least this many groups.
 const CERTIFYING_GROUPS: usize = 59;
 
 /// The few `tallies` with the greatest notable share of `counted`, and that share.
-fn worst(tallies: &[Tally], counted: impl Fn(&Tally) -> usize) -> Vec<(&Tally, f64)> {
+fn worst(
+    tallies: &[VerdictCounts],
+    counted: impl Fn(&VerdictCounts) -> usize,
+) -> Vec<(&VerdictCounts, f64)> {
     let shares = tallies
         .iter()
-        .filter(|own| counted(own) > 1)
-        .map(|own| (own, own.share(counted(own))));
+        .filter(|tally| counted(tally) > 1)
+        .map(|tally| (tally, tally.share(counted(tally))));
     let mut shares = Vec::from_iter(shares.filter(|&(_, share)| share >= NOTABLE));
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     shares.truncate(MOST_NAMED);
     shares
 }
 
-fn named(shares: &[(&Tally, f64)]) -> Option<String> {
+fn named(shares: &[(&VerdictCounts, f64)]) -> Option<String> {
     let names = shares
         .iter()
-        .map(|(own, share)| format!("“{}” ({})", own.name, percent(*share)));
+        .map(|(tally, share)| format!("“{}” ({})", tally.name, percent(*share)));
     Some(Vec::from_iter(names).join(", ")).filter(|names| !names.is_empty())
 }
 
 impl Page<'_> {
     pub(super) fn advice(&self) -> Vec<String> {
-        let (classes, groups, labels) = (
-            self.classes(),
-            self.groups(),
-            Vec::from_iter(self.model.labels()),
-        );
-        let by = |tallies, reason| named(&worst(tallies, |own| own.abstained(reason)));
+        let classes = self.classes();
+        let groups = self.groups();
+        let labels = Vec::from_iter(self.model.labels());
+        let by = |tallies, reason| named(&worst(tallies, |tally| tally.abstained(reason)));
         let mut lines = Vec::new();
         let unknown = Vec::from_iter(
             classes
                 .iter()
-                .map(|own| own.name.as_str())
+                .map(|tally| tally.name.as_str())
                 .filter(|name| !labels.contains(name)),
         );
         if !unknown.is_empty() {
@@ -63,8 +64,8 @@ impl Page<'_> {
         lines.extend(by(&classes, Reason::Disagreement).map(|names| {
             format!("Label more of {names}, on which the members disagree. “host-train select” picks the inputs that would teach most.")
         }));
-        for (tally, share) in worst(&classes, |own| {
-            own.mistakes.values().copied().max().unwrap_or(0)
+        for (tally, share) in worst(&classes, |tally| {
+            tally.mistakes.values().copied().max().unwrap_or(0)
         }) {
             let rival = tally
                 .mistakes

@@ -1,4 +1,5 @@
-//! `report.html`: one page without scripts or links. maud escapes all text that goes into it.
+//! The file `report.html`: one page without scripts or links. maud escapes all text that goes into
+//! it.
 
 mod advice;
 mod answer;
@@ -7,17 +8,15 @@ mod figures;
 mod tables;
 mod tally;
 
-use super::{ASSUMPTION, Summary, Table, TrainingReport};
+use super::{ASSUMPTION, Summary, TextTable, TrainingReport};
+use crate::device::Budget;
 use crate::fit::calibrate::HeldOut;
-use crate::pipeline::Budget;
 use credal_nostd::Model;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// A model, and its results on the test data or else on the calibration groups.
 pub struct Page<'a> {
-    /// The model.
     pub model: &'a Model<'a>,
-    /// Its report.
     pub report: &'a TrainingReport,
     /// The scores on the report's test data, or without any on its calibration groups.
     pub shown: &'a HeldOut,
@@ -26,9 +25,10 @@ pub struct Page<'a> {
 }
 
 impl Page<'_> {
-    /// The whole file.
+    /// The text of the whole HTML file.
     pub fn render(&self) -> String {
-        let (report, mut limits) = (self.report, self.report.calibration.table());
+        let report = self.report;
+        let mut limits = self.report.calibration.table();
         report.calibration.limits.extend(&mut limits);
         let page = html! {
             (DOCTYPE)
@@ -71,7 +71,7 @@ impl Page<'_> {
             .unwrap_or(&self.report.calibration.summary)
     }
 
-    /// What one input is called.
+    /// The word for one input, such as window or row.
     fn noun(&self) -> &'static str {
         self.shown.data.data.form.noun()
     }
@@ -81,6 +81,6 @@ fn section(title: &str, contents: Markup) -> Markup {
     html! { section { h2 { (title) } (contents) } }
 }
 
-fn pairs(table: &Table) -> Markup {
+fn pairs(table: &TextTable) -> Markup {
     html! { table.pairs { @for (name, value) in table.rows() { tr { th { (name) } td { (value) } } } } }
 }

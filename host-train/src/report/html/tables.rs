@@ -1,11 +1,11 @@
-//! The tables.
+//! The page's tables of classes, groups, false alarms, quantisation and memory.
 
 use super::answer::kilobytes;
-use super::tally::Tally;
+use super::tally::VerdictCounts;
 use super::{Page, pairs};
 use crate::device::{Board, Footprint};
-use crate::fit::calibrate::Case;
-use crate::report::{Table, Training};
+use crate::fit::calibrate::ScoredCase;
+use crate::report::{TextTable, Training};
 use crate::support::ui::percent;
 use credal_nostd::Reason;
 use maud::{Markup, html};
@@ -25,11 +25,12 @@ fn grid(names: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Markup {
 
 impl Page<'_> {
     pub(super) fn confusion(&self) -> Markup {
-        let (classes, labels) = (self.classes(), Vec::from_iter(self.model.labels()));
+        let classes = self.classes();
+        let labels = Vec::from_iter(self.model.labels());
         if classes.len().max(labels.len()) > MOST_ROWS {
             return html! { p { "There are too many classes for a matrix. " code { "host-train predict" } " gives every answer." } };
         }
-        let cell = |tally: &Tally, count: usize, kind: &str| {
+        let cell = |tally: &VerdictCounts, count: usize, kind: &str| {
             let shade = format!("--share:{:.0}%", 8.0 + 52.0 * tally.share(count));
             html! { @if count == 0 { td.none { "·" } } @else { td class=(kind) style=(shade) { (count) } } }
         };
@@ -67,13 +68,13 @@ impl Page<'_> {
         }
     }
 
-    fn results(&self, kind: &str, mut tallies: Vec<Tally>) -> Markup {
+    fn results(&self, kind: &str, mut tallies: Vec<VerdictCounts>) -> Markup {
         let all = tallies.len();
         if all > MOST_ROWS {
             tallies.sort_by(|a, b| b.trouble().total_cmp(&a.trouble()));
             tallies.truncate(MOST_ROWS);
         }
-        let row = |tally: &Tally| {
+        let row = |tally: &VerdictCounts| {
             vec![
                 tally.name.clone(),
                 tally.inputs.to_string(),
@@ -94,7 +95,8 @@ impl Page<'_> {
     }
 
     pub(super) fn alarms(&self) -> Markup {
-        let (noun, policy) = (self.noun(), self.model.policy());
+        let noun = self.noun();
+        let policy = self.model.policy();
         let (period, inputs) = match self.model.rate_hz() {
             Some(hertz) => (
                 "an hour".to_owned(),
@@ -108,7 +110,7 @@ impl Page<'_> {
             0 => format!("under {:.1}", 3.0 / periods),
             _ => format!("{:.1}", count as f64 / periods),
         };
-        let row = |name: &str, is_alarm: &dyn Fn(&Case) -> bool| {
+        let row = |name: &str, is_alarm: &dyn Fn(&ScoredCase) -> bool| {
             let marks = self
                 .shown
                 .cases
@@ -122,7 +124,7 @@ impl Page<'_> {
             });
             vec![name.into(), alarms.to_string(), rate(alarms), rate(bursts)]
         };
-        let abstains = |case: &Case, reason: Reason| {
+        let abstains = |case: &ScoredCase, reason: Reason| {
             case.truth.is_some() && policy.judge(case.scores).verdict.name() == reason.name()
         };
         let rows = [
@@ -155,7 +157,7 @@ impl Page<'_> {
         let Some(quantisation) = &self.report.quantisation else {
             return html! { p { "There are no float members to compare with. Imported members come as int8, and give TensorFlow Lite Micro's logits." } };
         };
-        let mut table = Table::default();
+        let mut table = TextTable::default();
         quantisation.extend(&mut table);
         html! {
             (pairs(&table))
@@ -167,14 +169,14 @@ impl Page<'_> {
 
     pub(super) fn memory(&self) -> Markup {
         let row = |board: Board| {
-            let own = Footprint::of(self.model, board);
+            let footprint = Footprint::of(self.model, board);
             let sizes = [
-                own.flash(),
-                own.model,
-                own.code,
-                own.ram(),
-                own.scratch,
-                own.stack,
+                footprint.flash(),
+                footprint.model,
+                footprint.code,
+                footprint.ram(),
+                footprint.scratch,
+                footprint.stack,
             ];
             [board.core().to_owned()]
                 .into_iter()

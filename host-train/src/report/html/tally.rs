@@ -1,26 +1,26 @@
-//! What became of the inputs of each class or group.
+//! Counts the verdicts on the inputs of each class or group.
 
 use super::Page;
 use crate::dataset::Recording;
-use crate::fit::calibrate::Case;
+use crate::fit::calibrate::ScoredCase;
 use credal_nostd::{Reason, Verdict};
 use std::collections::{BTreeMap, HashMap};
 
-/// The inputs that have something in common.
+/// The verdicts on the inputs of one class or group.
 #[derive(Default)]
-pub struct Tally {
+pub struct VerdictCounts {
     pub name: String,
     pub inputs: usize,
-    /// Those accepted as each class.
+    /// The number of inputs accepted as each class.
     pub answers: BTreeMap<usize, usize>,
-    /// Those accepted wrongly.
+    /// The number of inputs accepted with a wrong class.
     pub wrong: usize,
-    /// Those whose best guess is wrong, by that guess.
+    /// The number of inputs whose best guess is wrong, by that guess.
     pub mistakes: BTreeMap<usize, usize>,
     reasons: HashMap<Reason, usize>,
 }
 
-impl Tally {
+impl VerdictCounts {
     pub fn accepted(&self) -> usize {
         self.answers.values().sum()
     }
@@ -29,7 +29,7 @@ impl Tally {
         self.reasons.get(&reason).copied().unwrap_or(0)
     }
 
-    /// `count` as a share of all.
+    /// Divides `count` by the number of inputs.
     pub fn share(&self, count: usize) -> f64 {
         count as f64 / self.inputs as f64
     }
@@ -41,8 +41,8 @@ impl Tally {
 }
 
 impl Page<'_> {
-    /// In the model's order, and then those that it lacks.
-    pub(super) fn classes(&self) -> Vec<Tally> {
+    /// A tally for each class, in the model's order, and then for each label that the model lacks.
+    pub(super) fn classes(&self) -> Vec<VerdictCounts> {
         let label =
             |recording: &Recording| recording.label.as_deref().unwrap_or_default().to_owned();
         self.tallies(|case, recording| {
@@ -54,18 +54,21 @@ impl Page<'_> {
     }
 
     /// A tally for each group.
-    pub(super) fn groups(&self) -> Vec<Tally> {
+    pub(super) fn groups(&self) -> Vec<VerdictCounts> {
         let names = self.shown.data.names();
         self.tallies(|case, _| (case.group, names[case.group].clone()))
     }
 
-    fn tallies<K: Ord>(&self, key: impl Fn(&Case, &Recording) -> (K, String)) -> Vec<Tally> {
+    fn tallies<K: Ord>(
+        &self,
+        key: impl Fn(&ScoredCase, &Recording) -> (K, String),
+    ) -> Vec<VerdictCounts> {
         let mut tallies = BTreeMap::new();
         for (case, place) in self.shown.cases.iter().zip(&self.shown.places) {
             let (key, name) = key(case, &self.shown.data.data.recordings[place.recording]);
-            let tally = tallies.entry(key).or_insert(Tally {
+            let tally = tallies.entry(key).or_insert(VerdictCounts {
                 name,
-                ..Tally::default()
+                ..VerdictCounts::default()
             });
             tally.inputs += 1;
             if case.is_wrong() {
@@ -73,10 +76,12 @@ impl Page<'_> {
             }
             match self.model.policy().judge(case.scores).verdict {
                 Verdict::Abstain { reason, .. } => *tally.reasons.entry(reason).or_default() += 1,
-                _ => {
+                Verdict::Accept { .. } => {
                     *tally.answers.entry(case.scores.class).or_default() += 1;
                     tally.wrong += usize::from(case.is_wrong());
                 }
+                // `Verdict` is non-exhaustive, and no other verdict is an answer.
+                _ => {}
             }
         }
         tallies.into_values().collect()

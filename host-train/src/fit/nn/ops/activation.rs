@@ -1,13 +1,13 @@
-//! What follows a layer's sums.
+//! The function that follows a layer's weighted sums.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activation {
+pub enum ActivationFunction {
     Identity,
     Relu,
 }
 
-impl Activation {
-    /// No output is lower.
+impl ActivationFunction {
+    /// The lowest output that the function gives.
     #[inline]
     pub fn floor(self) -> f32 {
         match self {

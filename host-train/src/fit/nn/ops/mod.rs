@@ -7,10 +7,10 @@ mod ordinary;
 #[cfg(test)]
 mod tests;
 
-pub use activation::Activation;
+pub use activation::ActivationFunction;
 
 use candle_core::{DType, Result, Tensor};
-use credal_nostd::tooling::Sweep;
+use credal_nostd::tooling::ConvGeometry;
 
 /// A convolution, and then perhaps a max `pool`. `weight` holds one filter after another, each laid
 /// out as a patch.
@@ -18,13 +18,13 @@ pub fn convolve(
     input: &Tensor,
     weight: &Tensor,
     bias: &Tensor,
-    sweep: &Sweep,
-    activation: Activation,
-    pool: Option<&Sweep>,
+    geometry: &ConvGeometry,
+    activation: ActivationFunction,
+    pool: Option<&ConvGeometry>,
 ) -> Result<Tensor> {
     match input.device().is_cpu() {
-        true => cpu::convolve(input, weight, bias, sweep, activation, pool),
-        false => ordinary::convolve(input, weight, bias, sweep, activation, pool),
+        true => cpu::convolve(input, weight, bias, geometry, activation, pool),
+        false => ordinary::convolve(input, weight, bias, geometry, activation, pool),
     }
 }
 
@@ -33,33 +33,31 @@ pub fn depthwise(
     input: &Tensor,
     weight: &Tensor,
     bias: &Tensor,
-    sweep: &Sweep,
-    activation: Activation,
+    geometry: &ConvGeometry,
+    activation: ActivationFunction,
 ) -> Result<Tensor> {
     match input.device().is_cpu() {
-        true => cpu::depthwise(input, weight, bias, sweep, activation),
-        false => ordinary::depthwise(input, weight, bias, sweep, activation),
+        true => cpu::depthwise(input, weight, bias, geometry, activation),
+        false => ordinary::depthwise(input, weight, bias, geometry, activation),
     }
 }
 
 /// Max pooling. On a tie the first value takes the gradient.
-pub fn max_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
+pub fn max_pool(input: &Tensor, geometry: &ConvGeometry) -> Result<Tensor> {
     match input.device().is_cpu() {
-        true => cpu::max_pool(input, sweep),
-        false => ordinary::max_pool(input, sweep),
+        true => cpu::max_pool(input, geometry),
+        false => ordinary::max_pool(input, geometry),
     }
 }
 
-/// Average pooling. Padding does not count.
-pub fn average_pool(input: &Tensor, sweep: &Sweep) -> Result<Tensor> {
+/// Averages the values under the kernel, not counting the padding.
+pub fn average_pool(input: &Tensor, geometry: &ConvGeometry) -> Result<Tensor> {
     let device = input.device();
-    let ones = Tensor::ones(sweep.patch_len(), DType::F32, device)?;
-    let zeros = Tensor::zeros(sweep.channels, DType::F32, device)?;
-    let shares = (sweep.patches()).map(|patch| sweep.channels as f32 / patch.covered() as f32);
-    let shape = (sweep.rows.outputs, sweep.columns.outputs, 1);
-    depthwise(input, &ones, &zeros, sweep, Activation::Identity)?.broadcast_mul(&Tensor::from_vec(
-        shares.collect(),
-        shape,
-        device,
-    )?)
+    let ones = Tensor::ones(geometry.patch_len(), DType::F32, device)?;
+    let zeros = Tensor::zeros(geometry.channels, DType::F32, device)?;
+    let shares =
+        (geometry.patches()).map(|patch| geometry.channels as f32 / patch.covered() as f32);
+    let shape = (geometry.rows.outputs, geometry.columns.outputs, 1);
+    depthwise(input, &ones, &zeros, geometry, ActivationFunction::Identity)?
+        .broadcast_mul(&Tensor::from_vec(shares.collect(), shape, device)?)
 }

@@ -1,13 +1,14 @@
-//! Both routes against finite differences, and against each other.
+//! Checks the CPU's operators and candle's against finite differences, and against each other.
 
-use super::{Activation, average_pool, cpu, ordinary};
+use super::{ActivationFunction, average_pool, cpu, ordinary};
 use crate::fit::nn::gradient_check::{assert_close, check, noise, random, weighted_sum};
-use crate::fit::nn::{Architecture, Kernel, Layer, Shape};
+use crate::fit::nn::{Architecture, Kernel, LayerSpec, TensorShape};
 use candle_core::{Device, Result, Tensor, Var};
-use credal_nostd::tooling::Sweep;
+use credal_nostd::tooling::ConvGeometry;
 use rand::RngExt;
 
-type Weighted<'a> = &'a dyn Fn(&Tensor, &Tensor, &Tensor, &Sweep, Activation) -> Result<Tensor>;
+type Weighted<'a> =
+    &'a dyn Fn(&Tensor, &Tensor, &Tensor, &ConvGeometry, ActivationFunction) -> Result<Tensor>;
 
 /// The devices on which the ordinary route is tried.
 fn devices() -> Result<Vec<Device>> {
@@ -16,10 +17,10 @@ fn devices() -> Result<Vec<Device>> {
 }
 
 /// Streams and images of odd sizes, with strides that leave remainders, and every kind of padding.
-fn sweeps() -> Vec<Sweep> {
+fn geometries() -> Vec<ConvGeometry> {
     let mut random = random();
     let mut draw = |most: usize| random.random_range(1..=most);
-    let sweeps = (0..60).filter_map(|case| {
+    let geometries = (0..60).filter_map(|case| {
         let size = draw(4);
         let kernel = Kernel {
             size,
@@ -27,24 +28,31 @@ fn sweeps() -> Vec<Sweep> {
             padding: draw(size) - 1,
         };
         let architecture = Architecture {
-            input: Shape::new(if case % 3 == 0 { 1 } else { draw(9) }, draw(11), draw(9)),
-            hidden: vec![Layer::Depthwise(kernel)],
+            input: TensorShape::new(if case % 3 == 0 { 1 } else { draw(9) }, draw(11), draw(9)),
+            hidden: vec![LayerSpec::Depthwise(kernel)],
             classes: 1,
         };
-        Some(architecture.stages().ok()?[0].sweep)
+        Some(architecture.stages().ok()?[0].geometry)
     });
-    let larger_than_a_block = Shape::new(13, 12, 1).sweep(Kernel::new(3, 1)).unwrap();
-    sweeps
+    let larger_than_a_block = TensorShape::new(13, 12, 1)
+        .geometry(Kernel::new(3, 1))
+        .unwrap();
+    geometries
         .chain([
-            Shape::flat(83).whole(),
-            Shape::new(3, 2, 5).whole(),
+            TensorShape::flat(83).whole(),
+            TensorShape::new(3, 2, 5).whole(),
             larger_than_a_block,
         ])
         .collect()
 }
 
-fn input_shape(sweep: &Sweep) -> (usize, usize, usize, usize) {
-    (3, sweep.rows.inputs, sweep.columns.inputs, sweep.channels)
+fn input_shape(geometry: &ConvGeometry) -> (usize, usize, usize, usize) {
+    (
+        3,
+        geometry.rows.inputs,
+        geometry.columns.inputs,
+        geometry.channels,
+    )
 }
 
 fn variables(tensors: &[Tensor], device: &Device) -> Result<Vec<(String, Var)>> {
@@ -73,14 +81,14 @@ fn results(
 
 fn compare(
     arguments: &[Tensor],
-    sweep: &Sweep,
+    geometry: &ConvGeometry,
     ours: impl Fn(&[(String, Var)]) -> Result<Tensor>,
     ordinary: impl Fn(&[(String, Var)]) -> Result<Tensor>,
 ) -> Result<()> {
     let ours = results(arguments, &Device::Cpu, ours)?;
     for device in devices()? {
         for (ours, ordinary) in ours.iter().zip(results(arguments, &device, &ordinary)?) {
-            assert_close(ours, &ordinary, &format!("{sweep:?} on {device:?}"))?;
+            assert_close(ours, &ordinary, &format!("{geometry:?} on {device:?}"))?;
         }
     }
     Ok(())
@@ -88,21 +96,21 @@ fn compare(
 
 fn check_weighted(
     routes: [Weighted<'_>; 2],
-    sweep: &Sweep,
+    geometry: &ConvGeometry,
     weights: usize,
     outputs: usize,
 ) -> Result<()> {
     let random = &mut random();
     let arguments = [
-        noise(input_shape(sweep), random)?,
+        noise(input_shape(geometry), random)?,
         noise(weights, random)?,
         (noise(outputs, random)? + 1.0)?,
     ];
-    for activation in [Activation::Identity, Activation::Relu] {
+    for activation in [ActivationFunction::Identity, ActivationFunction::Relu] {
         let [ours, ordinary] = routes.map(|route| {
-            move |v: &[(String, Var)]| route(&v[0].1, &v[1].1, &v[2].1, sweep, activation)
+            move |v: &[(String, Var)]| route(&v[0].1, &v[1].1, &v[2].1, geometry, activation)
         });
-        compare(&arguments, sweep, ours, ordinary)?;
+        compare(&arguments, geometry, ours, ordinary)?;
         let variables = variables(&arguments, &Device::Cpu)?;
         check(&variables, || ours(&variables))?;
     }
@@ -111,22 +119,22 @@ fn check_weighted(
 
 #[test]
 fn convolution_has_the_right_gradient_by_both_routes() -> Result<()> {
-    // Every width of panel, whatever the processor's vectors.
+    // These counts give every width of panel, whatever the processor's vectors.
     let filters = [1, 3, 8, 11, 20, 29, 50].into_iter().cycle();
-    for (sweep, filters) in sweeps().iter().zip(filters) {
+    for (geometry, filters) in geometries().iter().zip(filters) {
         for pool in [
             None,
-            Shape::after(sweep, filters).sweep(Kernel::padded(3, 2)),
+            TensorShape::after(geometry, filters).geometry(Kernel::padded(3, 2)),
         ] {
             let routes: [Weighted<'_>; 2] = [
-                &|x, w, b, sweep, activation| {
-                    cpu::convolve(x, w, b, sweep, activation, pool.as_ref())
+                &|x, w, b, geometry, activation| {
+                    cpu::convolve(x, w, b, geometry, activation, pool.as_ref())
                 },
-                &|x, w, b, sweep, activation| {
-                    ordinary::convolve(x, w, b, sweep, activation, pool.as_ref())
+                &|x, w, b, geometry, activation| {
+                    ordinary::convolve(x, w, b, geometry, activation, pool.as_ref())
                 },
             ];
-            check_weighted(routes, sweep, filters * sweep.patch_len(), filters)?;
+            check_weighted(routes, geometry, filters * geometry.patch_len(), filters)?;
         }
     }
     Ok(())
@@ -134,26 +142,26 @@ fn convolution_has_the_right_gradient_by_both_routes() -> Result<()> {
 
 #[test]
 fn depthwise_convolution_has_the_right_gradient_by_both_routes() -> Result<()> {
-    for sweep in &sweeps() {
+    for geometry in &geometries() {
         let routes: [Weighted<'_>; 2] = [&cpu::depthwise, &ordinary::depthwise];
-        check_weighted(routes, sweep, sweep.patch_len(), sweep.channels)?;
+        check_weighted(routes, geometry, geometry.patch_len(), geometry.channels)?;
     }
     Ok(())
 }
 
 #[test]
 fn pools_have_the_right_gradient_by_both_routes_and_on_ties() -> Result<()> {
-    for sweep in &sweeps() {
-        let input = noise(input_shape(sweep), &mut random())?;
+    for geometry in &geometries() {
+        let input = noise(input_shape(geometry), &mut random())?;
         for input in [input.clone(), input.round()?] {
-            let ours = |v: &[(String, Var)]| cpu::max_pool(&v[0].1, sweep);
-            compare(&[input], sweep, ours, |v| {
-                ordinary::max_pool(&v[0].1, sweep)
+            let ours = |v: &[(String, Var)]| cpu::max_pool(&v[0].1, geometry);
+            compare(&[input], geometry, ours, |v| {
+                ordinary::max_pool(&v[0].1, geometry)
             })?;
         }
         let variables = variables(&[input], &Device::Cpu)?;
-        check(&variables, || cpu::max_pool(&variables[0].1, sweep))?;
-        check(&variables, || average_pool(&variables[0].1, sweep))?;
+        check(&variables, || cpu::max_pool(&variables[0].1, geometry))?;
+        check(&variables, || average_pool(&variables[0].1, geometry))?;
     }
     Ok(())
 }
@@ -161,11 +169,13 @@ fn pools_have_the_right_gradient_by_both_routes_and_on_ties() -> Result<()> {
 #[test]
 fn padding_takes_no_part_in_a_pool() -> Result<()> {
     let input = Tensor::from_vec(vec![-1_f32, -2.0, -4.0, -9.0], (1, 2, 2, 1), &Device::Cpu)?;
-    let sweep = Shape::new(2, 2, 1).sweep(Kernel::padded(2, 1)).unwrap();
+    let geometry = TensorShape::new(2, 2, 1)
+        .geometry(Kernel::padded(2, 1))
+        .unwrap();
     let values = |tensor: Tensor| tensor.flatten_all()?.to_vec1::<f32>();
     let means = [-1.0, -1.5, -2.0, -2.5, -4.0, -5.5, -4.0, -6.5, -9.0];
-    assert_eq!(values(average_pool(&input, &sweep)?)?, means);
+    assert_eq!(values(average_pool(&input, &geometry)?)?, means);
     let greatest = [-1.0, -1.0, -2.0, -1.0, -1.0, -2.0, -4.0, -4.0, -9.0];
-    assert_eq!(values(cpu::max_pool(&input, &sweep)?)?, greatest);
+    assert_eq!(values(cpu::max_pool(&input, &geometry)?)?, greatest);
     Ok(())
 }

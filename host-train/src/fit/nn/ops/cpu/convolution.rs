@@ -1,14 +1,15 @@
 //! Convolution, of which a dense layer is the simplest case.
 //!
-//! It takes in a max pool that follows, so that the larger activation never leaves the cache.
+//! The operator fuses a max pool that follows, so that the larger activation never leaves the
+//! cache.
 
 use super::passes::{Backward, Forward, Patches};
 use super::pool::{Pool, scatter};
 use super::storage::{floats, gradient_of, with_floats};
-use crate::fit::nn::Shape;
-use crate::fit::nn::ops::Activation;
+use crate::fit::nn::TensorShape;
+use crate::fit::nn::ops::ActivationFunction;
 use candle_core::{CpuStorage, CustomOp3, Layout, Result, Tensor};
-use credal_nostd::tooling::Sweep;
+use credal_nostd::tooling::ConvGeometry;
 use pulp::{Arch, Simd, WithSimd};
 use std::sync::OnceLock;
 
@@ -16,30 +17,30 @@ pub fn convolve(
     input: &Tensor,
     weight: &Tensor,
     bias: &Tensor,
-    sweep: &Sweep,
-    activation: Activation,
-    pool: Option<&Sweep>,
+    geometry: &ConvGeometry,
+    activation: ActivationFunction,
+    pool: Option<&ConvGeometry>,
 ) -> Result<Tensor> {
-    let operator = Convolution {
-        patches: Patches::new(sweep),
+    let operator = CpuConvolution {
+        patches: Patches::new(geometry),
         activation,
         pool: pool.map(Pool::new),
-        winners: OnceLock::new(),
-        output: Shape::after(pool.unwrap_or(sweep), bias.elem_count()),
+        argmax: OnceLock::new(),
+        output: TensorShape::after(pool.unwrap_or(geometry), bias.elem_count()),
     };
     (input.contiguous()?).apply_op3(&weight.contiguous()?, &bias.contiguous()?, operator)
 }
 
-struct Convolution {
+struct CpuConvolution {
     patches: Patches,
-    activation: Activation,
+    activation: ActivationFunction,
     pool: Option<Pool>,
-    /// The pool's, within each group of images.
-    winners: OnceLock<Vec<u32>>,
-    output: Shape,
+    /// The index of each maximum that the pool chose, within its group of images.
+    argmax: OnceLock<Vec<u32>>,
+    output: TensorShape,
 }
 
-impl CustomOp3 for Convolution {
+impl CustomOp3 for CpuConvolution {
     fn name(&self) -> &'static str {
         "convolution"
     }
@@ -53,7 +54,7 @@ impl CustomOp3 for Convolution {
         bias: &CpuStorage,
         bias_layout: &Layout,
     ) -> Result<(CpuStorage, candle_core::Shape)> {
-        let output = Arch::new().dispatch(Output {
+        let output = Arch::new().dispatch(ForwardJob {
             operator: self,
             input: floats(input, input_layout)?,
             weight: floats(weight, weight_layout)?,
@@ -73,7 +74,7 @@ impl CustomOp3 for Convolution {
         output: &Tensor,
         gradient: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
-        let mut of_input = vec![
+        let mut input_gradient = vec![
             0.0;
             if input.track_op() {
                 input.elem_count()
@@ -82,81 +83,90 @@ impl CustomOp3 for Convolution {
             }
         ];
         let tensors = [input, weight, output, &gradient.contiguous()?];
-        let [of_weight, of_bias] = with_floats(tensors, |[input, weight, output, gradient]| {
-            Arch::new().dispatch(Gradients {
-                operator: self,
-                input,
-                weight,
-                output,
-                gradient,
-                of_input: &mut of_input,
-            })
-        })?;
+        let [weight_gradient, bias_gradient] =
+            with_floats(tensors, |[input, weight, output, gradient]| {
+                Arch::new().dispatch(BackwardJob {
+                    operator: self,
+                    input,
+                    weight,
+                    output,
+                    gradient,
+                    input_gradient: &mut input_gradient,
+                })
+            })?;
         Ok((
-            gradient_of(input, of_input)?,
-            gradient_of(weight, of_weight)?,
-            gradient_of(bias, of_bias)?,
+            gradient_of(input, input_gradient)?,
+            gradient_of(weight, weight_gradient)?,
+            gradient_of(bias, bias_gradient)?,
         ))
     }
 }
 
-struct Output<'a> {
-    operator: &'a Convolution,
+struct ForwardJob<'a> {
+    operator: &'a CpuConvolution,
     input: &'a [f32],
     weight: &'a [f32],
     bias: &'a [f32],
 }
 
-impl WithSimd for Output<'_> {
+impl WithSimd for ForwardJob<'_> {
     type Output = Vec<f32>;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<f32> {
-        let (operator, patches) = (self.operator, &self.operator.patches);
+        let operator = self.operator;
+        let patches = &self.operator.patches;
         let mut pass = Forward::new(simd, patches, self.weight, self.bias);
-        let len = self.input.len() / patches.sweep.inputs() * operator.output.values();
-        let (mut output, mut winners, mut sums) = (Vec::with_capacity(len), Vec::new(), Vec::new());
-        winners.reserve(operator.pool.as_ref().map_or(0, |_| len));
-        for images in self.input.chunks(patches.group() * patches.sweep.inputs()) {
+        let len = self.input.len() / patches.geometry.inputs() * operator.output.values();
+        let mut output = Vec::with_capacity(len);
+        let mut argmax = Vec::new();
+        let mut sums = Vec::new();
+        argmax.reserve(operator.pool.as_ref().map_or(0, |_| len));
+        for images in self
+            .input
+            .chunks(patches.group() * patches.geometry.inputs())
+        {
             sums.clear();
             pass.run(images, operator.activation.floor(), &mut sums);
             match &operator.pool {
-                Some(pool) => pool.run(&sums, &mut output, &mut winners),
+                Some(pool) => pool.run(&sums, &mut output, &mut argmax),
                 None => output.extend_from_slice(&sums),
             }
         }
-        operator.winners.get_or_init(|| winners);
+        operator.argmax.get_or_init(|| argmax);
         output
     }
 }
 
-struct Gradients<'a> {
-    operator: &'a Convolution,
+struct BackwardJob<'a> {
+    operator: &'a CpuConvolution,
     input: &'a [f32],
     weight: &'a [f32],
     output: &'a [f32],
     gradient: &'a [f32],
-    /// Empty if the input wants none.
-    of_input: &'a mut [f32],
+    /// The input's gradient; empty if the input needs none.
+    input_gradient: &'a mut [f32],
 }
 
-impl WithSimd for Gradients<'_> {
-    /// Those of the weights and of the biases.
+impl WithSimd for BackwardJob<'_> {
+    /// The gradients of the weights and of the biases.
     type Output = [Vec<f32>; 2];
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let (operator, patches) = (self.operator, &self.operator.patches);
+        let operator = self.operator;
+        let patches = &self.operator.patches;
         let mut pass = Backward::new(simd, patches, self.weight);
         let [inputs, outputs] =
-            [patches.sweep.inputs(), operator.output.values()].map(|len| len * patches.group());
-        let mut of_images = self.of_input.chunks_mut(inputs);
-        let mut winners = operator
-            .winners
+            [patches.geometry.inputs(), operator.output.values()].map(|len| len * patches.group());
+        let mut images_gradient = self.input_gradient.chunks_mut(inputs);
+        let mut argmax = operator
+            .argmax
             .get()
             .map_or(&[][..], Vec::as_slice)
             .chunks(outputs);
-        let (mut of_output, mut of_sums) = (Vec::new(), Vec::new());
+        let mut output_gradient = Vec::new();
+        let mut sums_gradient = Vec::new();
 
         let results = self
             .output
@@ -164,26 +174,27 @@ impl WithSimd for Gradients<'_> {
             .zip(self.gradient.chunks(outputs));
         for (images, (output, gradient)) in self.input.chunks(inputs).zip(results) {
             // The activation and the pool commute.
-            of_output.resize(output.len(), 0.0);
+            output_gradient.resize(output.len(), 0.0);
             for (place, (&output, &gradient)) in
-                of_output.iter_mut().zip(output.iter().zip(gradient))
+                output_gradient.iter_mut().zip(output.iter().zip(gradient))
             {
                 *place = operator.activation.backward(output, gradient);
             }
-            let of_sums = match winners.next() {
-                Some(winners) => {
-                    let pixels = images.len() / patches.sweep.inputs() * patches.sweep.positions();
+            let sums_gradient = match argmax.next() {
+                Some(argmax) => {
+                    let pixels =
+                        images.len() / patches.geometry.inputs() * patches.geometry.positions();
                     scatter(
-                        &of_output,
-                        winners,
+                        &output_gradient,
+                        argmax,
                         pixels * operator.output.channels,
-                        &mut of_sums,
+                        &mut sums_gradient,
                     );
-                    &of_sums
+                    &sums_gradient
                 }
-                None => &of_output,
+                None => &output_gradient,
             };
-            pass.run(images, of_sums, of_images.next());
+            pass.run(images, sums_gradient, images_gradient.next());
         }
         pass.finish()
     }

@@ -1,10 +1,11 @@
 //! The forward pass's matrix product, with the bias and the activation, in SIMD registers.
 //!
-//! Everything here is inlined into `pulp`'s dispatch, which is what enables the instructions.
+//! All functions of this file are inlined into `pulp`'s dispatch, which is what enables the SIMD
+//! instructions.
 
 use pulp::Simd;
 
-/// The rows of a product are a multiple of this.
+/// The number of rows in a product is a multiple of this.
 pub const ROW_GROUP: usize = 6;
 
 /// The filters and their biases, transposed into panels of up to three vectors' width.
@@ -17,8 +18,10 @@ pub struct Filters {
 
 impl Filters {
     pub fn pack<S: Simd>(weights: &[f32], biases: &[f32]) -> Self {
-        let (count, len) = (biases.len(), weights.len() / biases.len());
-        let (mut panels, mut first) = (Vec::new(), 0);
+        let count = biases.len();
+        let len = weights.len() / biases.len();
+        let mut panels = Vec::new();
+        let mut first = 0;
         while first < count {
             // A panel of one vector has too few sums to hide the latency.
             let vectors = match (count - first).div_ceil(S::F32_LANES) {
@@ -41,8 +44,8 @@ impl Filters {
         Self { panels, count, len }
     }
 
-    /// Fills each row of `sums`, which is padded to whole vectors, from that row of `patches`, whose rows are `stride` apart. No sum
-    /// is below `floor`.
+    /// Fills each row of `sums`, which is padded to whole vectors, from that row of `patches`,
+    /// whose rows are `stride` apart. No sum is below `floor`.
     #[inline(always)]
     pub fn apply<S: Simd>(
         &self,
@@ -84,7 +87,7 @@ struct Pass<'a, S> {
     floor: f32,
     /// The vectors in a row of sums.
     width: usize,
-    /// The panel's first among them.
+    /// The index of the panel's first vector in a row of sums.
     first: usize,
 }
 
@@ -95,8 +98,10 @@ impl<S: Simd> Pass<'_, S> {
         panel: &[S::f32s],
         output: &mut [S::f32s],
     ) {
-        let (simd, (panel, _)) = (self.simd, panel.as_chunks::<VECTORS>());
-        let (biases, weights) = (panel[0], &panel[1..][..self.len]);
+        let simd = self.simd;
+        let (panel, _) = panel.as_chunks::<VECTORS>();
+        let biases = panel[0];
+        let weights = &panel[1..][..self.len];
         let groups = self.patches.chunks(ROWS * self.stride);
         for (patches, output) in groups.zip(output.chunks_exact_mut(ROWS * self.width)) {
             let mut rows = [&patches[..weights.len()]; ROWS];

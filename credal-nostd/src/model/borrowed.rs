@@ -1,0 +1,141 @@
+//! A model that is borrowed from its file, and what it tells of itself.
+
+use super::features::FeatureRecords;
+use super::format::FileHeader;
+use super::input::{Input, Names};
+use super::members::MemberRecords;
+use super::scratch::ScratchPlan;
+use crate::graph::{Operator, Scorer};
+use crate::guard::Guard;
+use crate::signal;
+use crate::{CredalSlice, Error, Policy, Scaling};
+use core::fmt;
+
+/// A trained ensemble with its features, guard and policy, borrowed from a model file's bytes.
+#[derive(Clone)]
+pub struct Model<'a> {
+    pub(super) header: &'a FileHeader,
+    /// All the file's records.
+    #[cfg(feature = "tooling")]
+    pub(super) records: crate::record::Reader<'a>,
+    pub(crate) members: MemberRecords<'a>,
+    /// The words that the features, the layers and the guard share.
+    pub(super) arena_words: usize,
+    pub(crate) scorer: Scorer,
+    pub(crate) operators: &'a [Operator],
+    pub(crate) policy: Policy,
+    pub(super) image: Option<(usize, usize)>,
+    pub(super) names: Names<'a>,
+    pub(crate) input: Input<'a>,
+    pub(crate) features: FeatureRecords<'a>,
+    pub(crate) guard: Guard<'a>,
+}
+
+impl<'a> Model<'a> {
+    /// The file's CRC-32, which identifies the model.
+    pub fn checksum(&self) -> u32 {
+        self.header.checksum.get()
+    }
+
+    /// The file's format version.
+    pub fn format_version(&self) -> u32 {
+        self.header.version.get()
+    }
+
+    /// The file's length.
+    pub fn file_bytes(&self) -> usize {
+        self.header.length.get() as usize
+    }
+
+    /// The scratch memory that a [`Classifier`](crate::Classifier) or a [`Seam`](crate::Seam)
+    /// needs, at any alignment.
+    pub fn scratch_bytes(&self) -> usize {
+        self.scratch_plan().bytes()
+    }
+
+    /// The values in a sample.
+    pub fn channels(&self) -> usize {
+        self.input.scalings.len()
+    }
+
+    /// The samples in a window; 1 for a model of a table's rows.
+    pub fn window(&self) -> usize {
+        self.input.window
+    }
+
+    /// The height and the width, if a window is an image. Its pixels are the samples, row by row.
+    pub fn image_size(&self) -> Option<(usize, usize)> {
+        self.image
+    }
+
+    /// The samples from one decision to the next.
+    pub fn hop(&self) -> usize {
+        self.input.hop
+    }
+
+    /// The training data's sample rate in hertz, if it had a time column.
+    pub fn rate_hz(&self) -> Option<f32> {
+        Some(self.input.rate_hz).filter(|rate| rate.to_bits() != 0)
+    }
+
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        self.names.classes
+    }
+
+    /// The number of members. A model that has only a guard has none.
+    pub fn members(&self) -> usize {
+        self.members.count
+    }
+
+    /// The calibrated limits.
+    pub fn policy(&self) -> Policy {
+        self.policy
+    }
+
+    /// Each class's label, as it stood in the training data.
+    pub fn labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.names.texts().take(self.classes())
+    }
+
+    /// Each channel's name, in the order that samples must have.
+    pub fn channel_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.names
+            .texts()
+            .skip(self.classes())
+            .take(self.channels())
+    }
+
+    /// The sample for a `channel`'s `value` in the training data's units.
+    ///
+    /// It saturates, which the classifier takes for bad input. NaN and infinity are errors, and so
+    /// is a channel that the model lacks.
+    pub fn sample(&self, channel: usize, value: f32) -> Result<i16, Error> {
+        let scaling = self.input.scalings.get(channel).ok_or(Error::OutOfRange)?;
+        signal::sample(scaling, self.input.steps, value)
+    }
+
+    /// What each channel's samples stand for.
+    pub fn scalings(&self) -> &'a [Scaling] {
+        self.input.scalings
+    }
+
+    pub(crate) fn scratch_plan(&self) -> ScratchPlan {
+        let logits = self.classes() * self.members() * usize::from(!self.members.are_outside());
+        ScratchPlan {
+            window: size_of::<i16>() * self.channels() * self.window(),
+            features: self.features.bytes,
+            logits: size_of::<i16>() * logits,
+            set: size_of::<u32>() * CredalSlice::words(self.classes(), self.members()),
+            arena: size_of::<i32>() * self.arena_words,
+        }
+    }
+}
+
+impl fmt::Debug for Model<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("checksum", &self.checksum())
+            .finish_non_exhaustive()
+    }
+}

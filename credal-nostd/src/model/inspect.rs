@@ -1,0 +1,43 @@
+//! What the host asks of a parsed model beyond its public methods, without copying it.
+
+use super::parse::all_tags;
+use super::{Model, ScratchPlan};
+use crate::LogitScale;
+use crate::decide::POLICY_TAG;
+use crate::ops::{OPERATORS, OperatorInfo};
+use alloc::collections::BTreeSet;
+
+/// The names of the training data's label column and group column. Either may be empty.
+pub fn columns<'a>(model: &Model<'a>) -> [&'a str; 2] {
+    let mut texts = model.names.texts().skip(model.classes() + model.channels());
+    [(); 2].map(|()| texts.next().unwrap_or_default())
+}
+
+/// The operators that firmware must link to run `model`, in the order of their names.
+pub fn operators(model: &Model<'_>) -> BTreeSet<&'static OperatorInfo> {
+    let mut tags = BTreeSet::from_iter(all_tags(model.records));
+    if model.policy.is_zero_one() {
+        tags.remove(&POLICY_TAG);
+    }
+    OPERATORS
+        .iter()
+        .filter(|operator| tags.contains(&operator.tag))
+        .collect()
+}
+
+/// The scale of each member's logits, if the networks are in the file.
+pub fn logit_scales<'a>(model: &Model<'a>) -> impl Iterator<Item = LogitScale> + use<'a> {
+    let has_networks = !model.members.are_outside();
+    let members = model.members.iter().filter(move |_| has_networks);
+    members.map(|member| member.logit_scale)
+}
+
+/// The number of `model`'s features.
+pub fn feature_count(model: &Model<'_>) -> usize {
+    model.features.count
+}
+
+/// The parts of `model`'s scratch memory.
+pub fn scratch_plan(model: &Model<'_>) -> ScratchPlan {
+    model.scratch_plan()
+}

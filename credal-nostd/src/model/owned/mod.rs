@@ -1,0 +1,99 @@
+//! A whole model that the host owns: it reads one from a file, edits its fields and writes it back.
+
+mod graph;
+mod plan;
+mod read;
+mod run;
+mod write;
+
+pub use graph::{MemberOutput, Node, OwnedGraph, TensorId};
+pub use run::GraphRunner;
+
+use super::Outside;
+use crate::fixed::Rescale;
+use crate::guard::OwnedGuard;
+use crate::record::Tag;
+use crate::signal::{FeatureSpec, HealthLimits, WindowShape};
+use crate::{Policy, Scaling};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
+
+/// All that a model file holds.
+#[derive(Clone, Debug)]
+pub struct OwnedModel {
+    /// The samples in a window.
+    pub window: usize,
+    /// The samples from one window to the next.
+    pub hop: usize,
+    /// The sample rate, if it is known.
+    pub rate_hz: Option<f32>,
+    /// Whether the unit of time behind that rate was guessed.
+    pub rate_guessed: bool,
+    /// The height and the width, if a window is an image.
+    pub image: Option<(usize, usize)>,
+    /// Each channel's name.
+    pub channel_names: Vec<String>,
+    /// Each channel's scaling.
+    pub scalings: Vec<Scaling>,
+    /// The steps of imported members' inputs, if they differ.
+    pub steps: Vec<f32>,
+    /// Each channel's health limits.
+    pub health: Vec<HealthLimits>,
+    /// Each class's label.
+    pub labels: Vec<String>,
+    /// The name of the training data's label column; empty if it had none.
+    pub label_column: String,
+    /// The name of the training data's group column; empty if it had none.
+    pub group_column: String,
+    /// The kinds of features, at least one. The members take all of them, one after another.
+    pub features: Vec<OwnedFeatures>,
+    /// The ensemble.
+    pub members: OwnedMembers,
+    /// The novelty guard.
+    pub guard: OwnedGuard,
+    /// The limits.
+    pub policy: Policy,
+    /// The records that a device skips, by their tags, which start with a lower-case letter.
+    pub skippable: BTreeMap<Tag, Vec<u8>>,
+}
+
+/// One kind of features with its scales.
+#[derive(Clone, Debug)]
+pub struct OwnedFeatures {
+    /// The kind of features, and its parameters.
+    pub spec: FeatureSpec,
+    /// The scales that bring the features to int8.
+    pub scales: Vec<Rescale>,
+}
+
+/// Where a model's networks are.
+#[derive(Clone, Debug)]
+pub enum OwnedMembers {
+    /// The networks are in the file. A graph without outputs leaves only the guard to decide.
+    Graph(OwnedGraph),
+    /// An outside runtime has the networks, and a [`Seam`](crate::Seam) decides from their outputs.
+    Outside(Outside),
+}
+
+impl OwnedModel {
+    /// The size of a window.
+    pub fn window_shape(&self) -> WindowShape {
+        WindowShape {
+            channels: self.scalings.len(),
+            length: self.window,
+        }
+    }
+
+    /// The number of features of all kinds.
+    pub fn feature_count(&self) -> usize {
+        let sizes = (self.features.iter()).filter_map(|kind| kind.spec.sizes(self.window_shape()));
+        sizes.map(|sizes| sizes.features).sum()
+    }
+
+    /// The networks; `None` if an outside runtime has them.
+    pub fn graph(&self) -> Option<&OwnedGraph> {
+        match &self.members {
+            OwnedMembers::Graph(graph) => Some(graph),
+            OwnedMembers::Outside(_) => None,
+        }
+    }
+}

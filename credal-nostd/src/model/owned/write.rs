@@ -1,0 +1,135 @@
+//! From an owned model to a model file.
+
+use super::{OwnedFeatures, OwnedGraph, OwnedMembers, OwnedModel, plan};
+use crate::graph::{Interface, nodes};
+use crate::model::format::{FileHeader, MAGIC, reseal};
+use crate::model::input::{IMAGE_TAG, INPUT_TAG, ImageRecord, InputHeader, NAMES_TAG, NamesHeader};
+use crate::model::members::{MEMBER_TAG, MemberHeader, OUTSIDE_TAG, OutsideRecord};
+use crate::record::{Writer, to_u32};
+use crate::{Model, ModelError, StrictLimits};
+use alloc::vec::Vec;
+use zerocopy::little_endian::{F32, U16, U32};
+
+impl OwnedModel {
+    /// The model file, in the lowest format version that holds it, provided that it parses.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, ModelError> {
+        let mut file = Writer::default();
+        file.put(&FileHeader {
+            magic: MAGIC,
+            version: U32::new(if self.fits_version_1() { 1 } else { 2 }),
+            length: U32::ZERO,
+            checksum: U32::ZERO,
+        });
+        file.record(INPUT_TAG, |out| self.write_input(out));
+        if let Some((height, width)) = self.image {
+            let record = ImageRecord {
+                height: to_u32(height),
+                width: to_u32(width),
+            };
+            file.record(IMAGE_TAG, |out| out.put(&record));
+        }
+        file.record(NAMES_TAG, |out| self.write_names(out));
+        for features in &self.features {
+            features.write(&mut file);
+        }
+        match &self.members {
+            OwnedMembers::Graph(graph) => self.write_graph(graph, &mut file)?,
+            OwnedMembers::Outside(outside) => file.record(OUTSIDE_TAG, |out| {
+                out.put(&OutsideRecord {
+                    members: to_u32(outside.members),
+                    hidden: to_u32(outside.hidden),
+                    logit_scale: outside.logit_scale.to_bits().into(),
+                })
+            }),
+        }
+        self.guard.write(&mut file);
+        self.policy.write(&mut file);
+        for (&tag, contents) in &self.skippable {
+            file.record(tag, |out| out.put(contents.as_slice()));
+        }
+        reseal(&mut file.0);
+        Model::parse(&file.0)?;
+        Ok(file.0)
+    }
+
+    /// Whether the model uses nothing of version 2, so that firmware of the first release loads it.
+    fn fits_version_1(&self) -> bool {
+        self.features.len() == 1
+            && (self.graph()).is_none_or(|graph| !graph.members.is_empty() && graph.is_chains())
+            && self.policy.strict == StrictLimits::NONE
+            && self.skippable.is_empty()
+    }
+
+    fn write_input(&self, out: &mut Writer) {
+        out.put(&InputHeader {
+            channels: to_u32(self.scalings.len()),
+            window: to_u32(self.window),
+            hop: to_u32(self.hop),
+            rate_hz: self.rate_hz.unwrap_or(0.0).into(),
+            rate_guessed: u32::from(self.rate_guessed).into(),
+        });
+        out.put(self.scalings.as_slice());
+        out.put(self.health.as_slice());
+        self.steps.iter().for_each(|&step| out.put(&F32::new(step)));
+    }
+
+    fn write_names(&self, out: &mut Writer) {
+        out.put(&NamesHeader {
+            classes: to_u32(self.labels.len()),
+        });
+        let columns = [&self.label_column, &self.group_column];
+        for text in self.labels.iter().chain(&self.channel_names).chain(columns) {
+            // Text that is too long leaves bytes over, which parsing refuses.
+            out.put(&U16::new(text.len() as u16));
+            out.put(text.as_bytes());
+        }
+    }
+
+    fn write_graph(&self, graph: &OwnedGraph, file: &mut Writer) -> Result<(), ModelError> {
+        const INVALID: ModelError = ModelError::Invalid { record: nodes::TAG };
+        if graph.members.last().map_or(0, |last| last.logits.0) != graph.nodes.len() {
+            return Err(INVALID);
+        }
+        if !graph.is_chains() {
+            let interface = Interface {
+                inputs: self.feature_count(),
+                second_inputs: 0,
+                window_values: self.scalings.len() * self.window,
+                logits: self.labels.len(),
+            };
+            let table =
+                plan::node_table(graph, &interface, self.guard.arena_words()).ok_or(INVALID)?;
+            file.record(nodes::TAG, |out| out.put(table.as_slice()));
+        }
+        graph.write_members(file);
+        Ok(())
+    }
+}
+
+impl OwnedGraph {
+    /// The bytes that the members' records take in a file.
+    pub fn file_bytes(&self) -> usize {
+        Writer::collect(|file| self.write_members(file)).len()
+    }
+
+    fn write_members(&self, file: &mut Writer) {
+        for (member, indices) in self.members.iter().zip(self.member_nodes()) {
+            let nodes = self.nodes.get(indices).unwrap_or_default();
+            file.record(MEMBER_TAG, |out| {
+                out.put(&MemberHeader {
+                    logit_scale: member.logit_scale.to_bits().into(),
+                });
+                nodes.iter().for_each(|node| node.layer.write(out));
+            });
+        }
+    }
+}
+
+impl OwnedFeatures {
+    pub(super) fn write(&self, file: &mut Writer) {
+        file.record(self.spec.tag, |out| {
+            out.put(self.spec.parameters.as_slice());
+            out.scales(&self.scales);
+        });
+    }
+}

@@ -1,0 +1,69 @@
+//! The operators: one file for each optional layer, and the one list of them all.
+//!
+//! A new layer is a file here and an entry in the list below. The [`Operator`] constants, the C
+//! API's symbols, the owned layers and the host's estimates of memory all come from that list.
+
+mod add;
+mod average_pool;
+mod convolution;
+mod declare;
+mod depthwise;
+mod gather;
+pub mod geometry;
+mod lookup;
+mod max_pool;
+mod mean;
+
+#[cfg(feature = "tooling")]
+pub use declare::OperatorInfo;
+
+use crate::graph::{Code, Operator, nodes};
+use crate::signal::{Mel, Plain, Spectral};
+
+// Each entry gives the Rust constant, the C symbol, and the code. `flash` is what the operator adds
+// to the `minimal` firmware, and `stack` is the deepest call with it, or 0 if it adds none. Both are
+// bytes on the M0, the M4, the M55 and RV32, with a few percent to spare.
+declare::operators! {
+    layers {
+        /// Convolution in one or two dimensions.
+        CONVOLUTION, credal_convolution, convolution::{Convolution, OwnedConvolution},
+        flash [4200, 3900, 3400, 4500], stack [1924, 1844, 1744, 1644];
+        /// Depthwise convolution.
+        DEPTHWISE, credal_depthwise, depthwise::{Depthwise, OwnedDepthwise},
+        flash [2700, 2700, 2450, 2750], stack [1924, 1844, 1744, 1644];
+        /// Max pooling.
+        MAX_POOL, credal_max_pool, max_pool::{MaxPool, MaxPool},
+        flash [2000, 2100, 1550, 1900], stack [1924, 1844, 1744, 1644];
+        /// Average pooling.
+        AVERAGE_POOL, credal_average_pool, average_pool::{AveragePool, AveragePool},
+        flash [1350, 1350, 1100, 1500], stack [1924, 1844, 1744, 1644];
+        /// The mean over a whole image or window, in an imported member.
+        MEAN, credal_mean, mean::{Mean, Mean},
+        flash [900, 850, 700, 1150], stack [0, 0, 0, 0];
+        /// The input of an imported member.
+        LOOKUP, credal_lookup, lookup::{Lookup, OwnedLookup},
+        flash [550, 450, 450, 650], stack [0, 0, 0, 0];
+        /// The sum of two tensors, as in a skip connection.
+        ADD, credal_add, add::{Add, Add},
+        flash [1200, 1200, 1200, 1400], stack [0, 0, 0, 0];
+    }
+    features {
+        /// Spectral features, which a model of a stream has by default.
+        SPECTRUM, credal_spectrum, Spectral,
+        flash [3400, 3200, 3000, 4500], stack [0, 0, 0, 0];
+        /// A log-mel spectrogram, which a model of sound has by default.
+        MEL, credal_mel, Mel,
+        flash [3250, 3050, 2950, 4100], stack [1924, 1844, 1744, 1644];
+        /// Features that are the samples themselves or their levels, as for tables and images.
+        SAMPLES, credal_samples, Plain,
+        flash [1500, 1650, 1400, 2000], stack [0, 0, 0, 0];
+    }
+    others {
+        /// Members that share tensors or have skip connections.
+        GRAPH, credal_graph, nodes::TAG => Code::Graph { check: nodes::check, run: nodes::run },
+        flash [2000, 2000, 2000, 2200], stack [2100, 2000, 1900, 1800];
+        /// A policy in any loss but the zero-one.
+        LOSSES, credal_losses, crate::decide::POLICY_TAG => Code::Scores(|policy, set| policy.scores(set)),
+        flash [4650, 4100, 4100, 4850], stack [1424, 1284, 1284, 1254];
+    }
+}

@@ -1,0 +1,51 @@
+//! The two halves of a decision that a classifier and a seam share: from a window to features, and
+//! from a credal set to a verdict. The networks run between them.
+
+use crate::model::features;
+use crate::signal::{Extraction, HealthCheck, Window};
+use crate::{CredalSlice, Decision, Model, Score, Scores};
+
+/// Fills `features` with those of `window`, and tells whether the sensor was healthy.
+#[inline(always)]
+pub fn extract(
+    model: &Model<'_>,
+    window: Window<'_>,
+    scratch: &mut [i32],
+    features: &mut [i8],
+) -> Option<bool> {
+    let mut extraction = Extraction {
+        window,
+        channels: model.channels(),
+        health: HealthCheck::new(model.input.health),
+        scratch,
+        output: features,
+    };
+    features::extract(model.features.records, model.operators, &mut extraction)?;
+    Some(extraction.health.is_healthy())
+}
+
+/// Holds the members' `set` against the model's policy. An empty set has no uncertainty, so that a
+/// model without members decides by its guard alone.
+#[inline(always)]
+pub fn decide(
+    model: &Model<'_>,
+    set: &CredalSlice<'_>,
+    novelty: Score,
+    healthy: bool,
+) -> Option<Decision> {
+    let mut scores = Scores {
+        class: 0,
+        healthy,
+        novelty,
+        epistemic: Score::ZERO,
+        aleatoric: Score::ZERO,
+    };
+    if !set.is_empty() {
+        scores = Scores {
+            healthy,
+            novelty,
+            ..(model.scorer)(&model.policy, set).ok()?
+        };
+    }
+    Some(model.policy.judge(scores))
+}

@@ -1,0 +1,97 @@
+//! Reads data as a finished model's input: its channels by name, at its rate, with its flags.
+
+use super::notes::Notes;
+use crate::dataset::{Dataset, ExpectedForm, Rate};
+use crate::formats::{self, Columns, PresetSplit};
+use crate::support::ui::Ui;
+use anyhow::{Context, Result, ensure};
+use credal_nostd::Model;
+use credal_nostd::tooling::OwnedModel;
+use std::path::Path;
+
+/// Reads `path` as input for `model`. The data must hold at least one window.
+pub fn load(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Dataset> {
+    let data = read(model, path, columns, ui)?;
+    data.check_lengths(model.window(), ui)
+        .with_context(|| path.display().to_string())?;
+    Ok(data)
+}
+
+/// Reads as [`load`] does, but keeps only the recordings that have labels.
+pub fn load_labelled(
+    model: &Model<'_>,
+    path: &Path,
+    columns: &Columns,
+    ui: &Ui,
+) -> Result<Dataset> {
+    if PresetSplit::detect(path).is_some() {
+        ui.warn(format_args!("{} has a part for training and one for testing, and both are read; name the one that the model has not seen", path.display()));
+    }
+    let columns = &Columns {
+        needs_labels: true,
+        ..columns.clone()
+    };
+    let data = read(model, path, columns, ui)?
+        .labelled(ui)
+        .and_then(|data| {
+            data.check_lengths(model.window(), ui)?;
+            data.check_labels(&Vec::from_iter(model.labels().map(String::from)), ui);
+            Ok(data)
+        });
+    data.with_context(|| path.display().to_string())
+}
+
+fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Dataset> {
+    let owned = OwnedModel::of(model)?;
+    ensure!(
+        owned.graph().is_some(),
+        "the model has no networks, since it is for a seam; name the twin that was exported with it"
+    );
+    let usual = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
+    let columns = Columns {
+        usual_label: usual(&owned.label_column),
+        usual_group: usual(&owned.group_column),
+        channels: Some(model.channel_names().map(String::from).collect()),
+        usual: Notes::of(&owned)?.reading,
+        ..columns.clone()
+    };
+    let layout = match (
+        model.image_size(),
+        model.window(),
+        model.hop(),
+        model.rate_hz(),
+    ) {
+        (Some(size), ..) => ExpectedForm::Images(size.into()),
+        (None, 1, 1, None) if !columns.usual.single_samples => ExpectedForm::Table,
+        (.., None) => ExpectedForm::Stream(columns.usual.time_step.map(Rate::of_step)),
+        (.., rate) => ExpectedForm::Stream(rate.map(|hertz| Rate {
+            hertz,
+            guessed: owned.rate_guessed,
+        })),
+    };
+    let data = formats::load(path, &columns, layout, ui)?;
+    let data = data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui);
+    check_counts(model, &data, ui);
+    Ok(data)
+}
+
+/// Warns of a fraction in a channel that `model` takes as raw counts.
+fn check_counts(model: &Model<'_>, data: &Dataset, ui: &Ui) {
+    let counts = model
+        .scalings()
+        .iter()
+        .enumerate()
+        .filter(|(_, s)| (s.step(), s.offset()) == (1.0, 0.0));
+    let mut values =
+        counts.flat_map(|(channel, _)| data.column(channel).map(move |value| (channel, value)));
+    if let Some((channel, (recording, sample, value))) =
+        values.find(|(_, (.., value))| value.fract() != 0.0)
+    {
+        ui.warn(format_args!(
+            "the model was trained on whole counts of {:?}, and rounds {value} at {}; check the \
+             units",
+            data.channels[channel],
+            recording.locate(sample),
+        ));
+    }
+}

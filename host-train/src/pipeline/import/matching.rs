@@ -1,0 +1,115 @@
+//! Holds the data against what the imported members take: their classes, shape and units.
+
+use super::Import;
+use crate::dataset::{Dataset, Form, Windowing};
+use crate::pipeline::Settings;
+use crate::support::ui::{Ui, count, list, percent};
+use crate::tflite::ImportedNetwork;
+use anyhow::{Result, bail, ensure};
+use credal_nostd::tooling::limits;
+
+/// Data in the members' units seldom has more than this share outside their input's range.
+const MOST_CLIPPED: f64 = 0.05;
+/// Data in the members' units spans more steps of their input than this.
+const FEWEST_STEPS: f32 = 8.0;
+
+impl Import {
+    /// The label of each output. Numbers stand for themselves, and names are in sorted order, as Keras takes folders.
+    pub(super) fn labels(&self, data: &Dataset, ui: &Ui) -> Result<Vec<String>> {
+        let classes = self.members[0].classes;
+        let found = data.labels();
+        let numbers = Vec::from_iter((0..classes).map(|class| class.to_string()));
+        Ok(match &self.classes {
+            Some(named) => {
+                let is_new = |(index, name): (usize, &String)| !named[..index].contains(name);
+                ensure!(
+                    named.len() == classes && named.iter().enumerate().all(is_new),
+                    "--classes must name each of the members' {classes} outputs once, in order"
+                );
+                ensure!(
+                    found
+                        .iter()
+                        .any(|label| named.contains(label) || numbers.contains(label)),
+                    "--classes names none of the data's labels, which are {}",
+                    list(&found)
+                );
+                named.clone()
+            }
+            None if found.iter().all(|label| numbers.contains(label)) => numbers,
+            None if found.len() == classes => {
+                ui.say(format_args!(
+                    "Taking the members' outputs as {}; --classes gives another order",
+                    list(&found)
+                ));
+                found
+            }
+            None => bail!(
+                "the members have {classes} outputs, but the data has {} ({}); name the outputs \
+                 in order with --classes",
+                count(found.len(), "label"),
+                list(&found)
+            ),
+        })
+    }
+
+    /// How the data is cut into the members' inputs. Fails if their shapes do not agree.
+    pub(super) fn windowing(&self, data: &Dataset, settings: &Settings) -> Result<Windowing> {
+        let values = self.members[0].shape.iter().product::<usize>();
+        let channels = data.channels.len();
+        let window = data.form.item_length().unwrap_or(values / channels);
+        let given = match data.form {
+            Form::Images { height, width } => vec![height, width, channels],
+            _ => vec![window, channels],
+        };
+        // A flat input takes any shape of its size, and the other way about.
+        let long = |sides: &[usize]| Vec::from_iter(sides.iter().copied().filter(|&side| side > 1));
+        let ours = long(&given);
+        for (index, ImportedNetwork { shape, .. }) in self.members.iter().enumerate() {
+            let theirs = long(shape);
+            ensure!(
+                window * channels == values
+                    && (theirs == ours || theirs.len() <= 1 || ours.len() <= 1),
+                "member {index} takes inputs of the shape {shape:?}, but the data gives {given:?}; put the \
+                 channels last, and --ignore any columns that the members do not take"
+            );
+        }
+        ensure!(
+            window <= limits::WINDOW && channels <= limits::CHANNELS,
+            "a model takes up to {} samples or pixels of up to {} channels, not {given:?}",
+            limits::WINDOW,
+            limits::CHANNELS
+        );
+        let hop = match data.form {
+            Form::Stream | Form::Windows(_) => settings.hop.unwrap_or(window.div_ceil(2)),
+            _ if settings.hop.is_some() => bail!("--hop needs a stream"),
+            _ => window,
+        };
+        Ok(Windowing { window, hop })
+    }
+
+    /// Warns if the data does not seem to be in the units that the members take.
+    pub(super) fn check_units(&self, data: &Dataset, ui: &Ui) {
+        let input = self.members[0].input;
+        let step = input.scale as f32 * self.divisor;
+        let [low, high] = [-128.5, 127.5].map(|end| (end - f32::from(input.zero_point)) * step);
+        let values = || {
+            data.recordings
+                .iter()
+                .flat_map(|recording| recording.values.iter().copied())
+        };
+        let clipped = values()
+            .filter(|value| !(low..=high).contains(value))
+            .count() as f64
+            / values().count() as f64;
+        let [least, most] = [f32::min, f32::max].map(|pick| values().reduce(pick).unwrap_or(0.0));
+        if clipped > MOST_CLIPPED || most - least < FEWEST_STEPS * step {
+            ui.warn(format_args!(
+                "with --divide {}, the members take values from {low:.4} to {high:.4}, but the data's run \
+                 from {least} to {most}, and {} are clipped; --divide must give the units that \
+                 they were trained on, such as pixels / 255",
+                self.divisor,
+                percent(clipped)
+            ));
+        }
+    }
+}
