@@ -56,7 +56,7 @@ fn trained_members_give_micros_logits_on_the_host_and_the_m4() {
 }
 
 /// Writes 300 inputs of any size with labels, and gives their values.
-fn random_inputs<const N: usize>(folder: &Path, shape: [usize; N]) -> Vec<u8> {
+pub fn random_inputs<const N: usize>(folder: &Path, shape: [usize; N]) -> Vec<u8> {
     let random = &mut logs::random(0);
     let sizes = Vec::from_iter((0..300).map(|_| random.random_range(-2.0..5.0_f32).exp2()));
     let random = std::cell::RefCell::new(random);
@@ -84,7 +84,9 @@ fn keras_networks_of_every_kind_give_micros_logits_on_every_core() {
     for (kind, names) in [
         (
             "image",
-            &["wide", "mobile", "pools", "no-dense", "residual"][..],
+            &[
+                "wide", "mobile", "pools", "no-dense", "residual", "permuted",
+            ][..],
         ),
         ("stream", &["mean", "steps", "folded"]),
         ("row", &["deep", "linear", "per-tensor"]),

@@ -309,6 +309,25 @@ fn imported_members_go_out_again() {
 }
 
 #[test]
+fn a_transposition_is_exported_and_a_skip_connection_is_refused_by_name() {
+    let folder = micro::beside("keras", "npu-graphs");
+    crate::import::random_inputs(&folder, [300, 11, 10, 3]);
+    let data = "--data inputs.npy --labels labels.npy --coverage 0.8";
+    let export = |name: &str| {
+        run(
+            &folder,
+            &format!("import image-{name}.tflite {data} --out {name}"),
+        )
+        .succeeds();
+        let line = format!("export {name}/model.credal --format tflite {data} --out {name}");
+        run(&folder, &line)
+    };
+    export("permuted").succeeds();
+    check_seam(&folder.join("permuted"), &folder.join("inputs.npy"));
+    export("residual").fails(&["skip connection"]);
+}
+
+#[test]
 fn rare_spikes_survive_the_export_and_the_imports_data_certifies_nothing() {
     let folder = micro::beside("keras", "spikes");
     let value = |[n, time, channel]: [usize; 3]| match time == n % 30 {

@@ -206,6 +206,9 @@ extern const struct credal_operator credal_lookup;
 // The sum of two tensors, as in a skip connection.
 extern const struct credal_operator credal_add;
 
+// A change in the order of a tensor's axes, in an imported member.
+extern const struct credal_operator credal_transpose;
+
 // Spectral features, which a model of a stream has by default.
 extern const struct credal_operator credal_spectrum;
 

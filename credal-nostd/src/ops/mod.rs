@@ -13,6 +13,7 @@ pub mod geometry;
 mod lookup;
 mod max_pool;
 mod mean;
+mod transpose;
 
 #[cfg(feature = "tooling")]
 pub use declare::OperatorInfo;
@@ -46,6 +47,9 @@ declare::operators! {
         /// The sum of two tensors, as in a skip connection.
         ADD, credal_add, add::{Add, Add},
         flash [1200, 1200, 1200, 1400], stack [0, 0, 0, 0];
+        /// A change in the order of a tensor's axes, in an imported member.
+        TRANSPOSE, credal_transpose, transpose::{Transpose, Transpose},
+        flash [1000, 1000, 1000, 1000], stack [0, 0, 0, 0];
     }
     features {
         /// Spectral features, which a model of a stream has by default.

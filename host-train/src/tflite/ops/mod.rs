@@ -5,6 +5,7 @@ pub mod convolution;
 pub mod dense;
 mod pool;
 mod reduce;
+mod transpose;
 
 use super::builder::Builder;
 use super::file::OpCode;
@@ -22,6 +23,7 @@ pub fn importer(code: OpCode) -> Option<(Importer, usize)> {
         OpCode::CONV_2D | OpCode::DEPTHWISE_CONV_2D => (convolution::import, 1),
         OpCode::MAX_POOL_2D | OpCode::AVERAGE_POOL_2D => (pool::import, 1),
         OpCode::MEAN | OpCode::REDUCE_MAX => (reduce::import, 1),
+        transpose::TRANSPOSE => (transpose::import, 1),
         OpCode::ADD => (add::import, 2),
         _ => return None,
     })
@@ -42,6 +44,7 @@ pub fn export(builder: &mut Builder, input: usize, layer: &mut OwnedLayer) -> Re
             *layer = reduce::as_depthwise(mean)?.into();
             export(builder, input, layer)
         }
+        OwnedLayer::Transpose(layer) => transpose::export(builder, input, layer),
         OwnedLayer::Add(_) => bail!("a network with a skip connection cannot be exported"),
         OwnedLayer::Lookup(_) => bail!("a lookup of the samples cannot be exported"),
     }
