@@ -33,7 +33,8 @@ impl Examples {
     }
 }
 
-/// Rows of features, which float members take as the values that they stand for on this grid.
+/// Rows of features, which float members take as the values that they stand for under these
+/// parameters.
 pub struct FeatureRows<'a>(pub &'a [Vec<i8>], pub QuantParams);
 
 impl Inputs for FeatureRows<'_> {
@@ -42,9 +43,10 @@ impl Inputs for FeatureRows<'_> {
     }
 
     fn batch(&self, indices: &[usize]) -> Result<Tensor> {
+        let real: [f32; 256] = std::array::from_fn(|byte| self.1.value(byte as i8) as f32);
         let mut values = Vec::with_capacity(indices.len() * self.values());
         for &index in indices {
-            values.extend(self.0[index].iter().map(|&x| self.1.value(x) as f32));
+            values.extend(self.0[index].iter().map(|&x| real[usize::from(x as u8)]));
         }
         Ok(Tensor::from_vec(values, (indices.len(), ()), &Device::Cpu)?)
     }

@@ -1,11 +1,10 @@
 //! The loop that trains one network.
 
 use super::{Mix, Schedule, resample};
-use crate::fit::nn::{Adam, Learner};
+use crate::fit::nn::{Adam, Learner, ops};
 use crate::support::seed::{self, Purpose};
 use anyhow::{Result, ensure};
-use candle_core::{D, Device, Tensor};
-use candle_nn::ops;
+use candle_core::{Device, Tensor};
 use indicatif::ProgressBar;
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -98,10 +97,11 @@ impl<'a> Trainer<'a> {
         for (index, batch) in order.chunks(order.len().div_ceil(batches)).enumerate() {
             let mut inputs = training_set.inputs.batch(batch)?;
             if schedule.noise > 0.0 {
-                let noise = (0..inputs.elem_count())
-                    .map(|_| schedule.noise * random.sample::<f32, _>(StandardNormal));
-                inputs =
-                    (Tensor::from_vec(noise.collect(), inputs.shape(), &Device::Cpu)? + inputs)?;
+                let mut values = inputs.flatten_all()?.to_vec1::<f32>()?;
+                for value in &mut values {
+                    *value += schedule.noise * random.sample::<f32, _>(StandardNormal);
+                }
+                inputs = Tensor::from_vec(values, inputs.shape(), &Device::Cpu)?;
             }
             let logits = self.learner.logits(&inputs.to_device(self.device)?, true)?;
             let classes = batch.iter().map(|&i| training_set.classes[i]);
@@ -143,8 +143,7 @@ fn cross_entropy(
     for (row, class) in targets.chunks_mut(width).zip(classes) {
         row[class] += 1.0 - smoothing;
     }
-    let targets = Tensor::from_vec(targets, (batch, width), logits.device())?;
-    (ops::log_softmax(logits, D::Minus1)? * targets)?.sum_all()? / -(batch as f64)
+    ops::cross_entropy(logits, targets)
 }
 
 #[cfg(test)]

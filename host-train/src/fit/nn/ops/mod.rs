@@ -61,3 +61,12 @@ pub fn average_pool(input: &Tensor, geometry: &ConvGeometry) -> Result<Tensor> {
     depthwise(input, &ones, &zeros, geometry, ActivationFunction::Identity)?
         .broadcast_mul(&Tensor::from_vec(shares.collect(), shape, device)?)
 }
+
+/// The mean over the batch of the cross-entropy between each row of `targets` and the softmax of the
+/// same row of `logits`.
+pub fn cross_entropy(logits: &Tensor, targets: Vec<f32>) -> Result<Tensor> {
+    match logits.device().is_cpu() {
+        true => cpu::cross_entropy(logits, targets),
+        false => ordinary::cross_entropy(logits, targets),
+    }
+}

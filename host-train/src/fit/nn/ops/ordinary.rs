@@ -114,3 +114,8 @@ fn patches(input: &Tensor, geometry: &ConvGeometry, pad_value: f32) -> Result<Te
         .index_select(&Tensor::new(pixels, input.device())?, 1)?
         .reshape((count, rows.outputs, columns.outputs, (), geometry.channels))
 }
+
+pub fn cross_entropy(logits: &Tensor, targets: Vec<f32>) -> Result<Tensor> {
+    let targets = Tensor::from_vec(targets, logits.shape(), logits.device())?;
+    (candle_nn::ops::log_softmax(logits, 1)? * targets)?.sum_all()? / -(logits.dim(0)? as f64)
+}

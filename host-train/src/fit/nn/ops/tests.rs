@@ -179,3 +179,27 @@ fn padding_takes_no_part_in_a_pool() -> Result<()> {
     assert_eq!(values(cpu::max_pool(&input, &geometry)?)?, greatest);
     Ok(())
 }
+
+#[test]
+fn both_routes_give_the_same_loss_and_gradient() -> Result<()> {
+    let random = &mut random();
+    let values = (noise((9, 7), random)? * 20.0)?;
+    let targets = Vec::from_iter((0..63).map(|_| random.random_range(0.0..0.3)));
+    let of = |route: fn(&Tensor, Vec<f32>) -> Result<Tensor>, device: &Device| {
+        let logits = Var::from_tensor(&values.to_device(device)?)?;
+        let loss = route(&logits, targets.clone())?;
+        let gradient = (&loss * 3.0)?.backward()?.remove(&logits).unwrap();
+        Tensor::cat(&[loss.flatten_all()?, gradient.flatten_all()?], 0)?.to_device(&Device::Cpu)
+    };
+    let ours = of(cpu::cross_entropy, &Device::Cpu)?.to_vec1::<f32>()?;
+    for device in devices()? {
+        let candles = of(ordinary::cross_entropy, &device)?.to_vec1::<f32>()?;
+        for (ours, candles) in ours.iter().zip(candles) {
+            assert!(
+                (ours - candles).abs() <= 1e-5 * (1.0 + candles.abs()),
+                "{ours} {candles}"
+            );
+        }
+    }
+    Ok(())
+}

@@ -2,6 +2,7 @@
 
 mod convolution;
 mod depthwise;
+mod loss;
 mod passes;
 mod pool;
 mod product;
@@ -10,5 +11,6 @@ mod storage;
 
 pub use convolution::convolve;
 pub use depthwise::depthwise;
+pub use loss::cross_entropy;
 pub use pool::max_pool;
 pub use storage::{floats, floats_mut};
