@@ -8,7 +8,14 @@ mod operands;
 #[cfg(feature = "tooling")]
 pub mod packing;
 mod pair;
-#[cfg_attr(any(arm_dsp, arm_thumb1), allow(dead_code, unused_imports))]
+#[cfg_attr(
+    any(
+        arm_dsp,
+        arm_thumb1,
+        all(target_arch = "x86_64", target_feature = "sse2")
+    ),
+    allow(dead_code, unused_imports)
+)]
 mod portable;
 
 #[cfg(arm_dsp)]
@@ -16,6 +23,8 @@ mod portable;
 mod dsp;
 #[cfg(arm_helium)]
 mod helium;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod sse2;
 #[cfg(arm_thumb1)]
 mod thumb1;
 
@@ -28,7 +37,13 @@ pub use pair::Pair;
 pub use dsp::*;
 #[cfg(arm_helium)]
 pub use helium::*;
-#[cfg(not(any(arm_dsp, arm_thumb1)))]
+#[cfg(not(any(
+    arm_dsp,
+    arm_thumb1,
+    all(target_arch = "x86_64", target_feature = "sse2")
+)))]
 pub use portable::*;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub use sse2::*;
 #[cfg(arm_thumb1)]
 pub use thumb1::*;
