@@ -72,9 +72,8 @@ pub fn load(
     );
 
     let read = |file: &&PathBuf| {
-        let picture = decode::open(file)?;
+        let (picture, loss) = decode::open(file, size)?;
         let source = source_name(root, file);
-        let loss = decode::loss(&picture);
         let pixels = decode::pixels(picture, size, channels == 1)
             .into_iter()
             .map(f32::from);

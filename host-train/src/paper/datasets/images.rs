@@ -87,8 +87,9 @@ impl Images {
 
     /// The pixels of the image at `index`, converted to `shape`.
     pub fn bytes(&self, index: usize) -> Result<Vec<u8>> {
+        let size = [self.shape.height, self.shape.width];
         let picture = match &self.pixels {
-            Pixels::Files(_, paths) => picture::open(&paths[index])?,
+            Pixels::Files(_, paths) => picture::open(&paths[index], size)?.0,
             Pixels::Bytes(stored, bytes) => {
                 let bytes = bytes[index * stored.values()..][..stored.values()].to_vec();
                 let width = stored.width as u32;
@@ -101,11 +102,7 @@ impl Images {
                 picture.context("an image has the wrong size")?
             }
         };
-        Ok(picture::pixels(
-            picture,
-            [self.shape.height, self.shape.width],
-            self.shape.channels == 1,
-        ))
+        Ok(picture::pixels(picture, size, self.shape.channels == 1))
     }
 
     /// The images at `indices`, as `train` would read them.
