@@ -6,7 +6,9 @@ pub use crate::fixed::Rescale;
 pub use crate::graph::Sizes;
 pub use crate::guard::{GuardInput, OwnedGuard, direction};
 pub use crate::kernel::{OutputRange, padded};
-pub use crate::model::inspect::{columns, feature_count, logit_scales, operators, scratch_plan};
+pub use crate::model::inspect::{
+    columns, feature_count, fingerprint, logit_scales, operators, scratch_plan,
+};
 pub use crate::model::owned::{
     GraphRunner, MemberOutput, Node, OwnedFeatures, OwnedGraph, OwnedMembers, OwnedModel, TensorId,
 };
@@ -17,17 +19,11 @@ pub use crate::ops::{OPERATORS, OperatorInfo};
 pub use crate::record::limits;
 pub use crate::signal::{
     FeatureSizes, FeatureSpec, HealthLimits, LONGEST_MEL_FRAME, SAMPLE_SHIFT, Window, WindowShape,
+    sample,
 };
 
 use crate::record::Writer;
-use crate::{Error, Scaling, signal};
 use alloc::vec::Vec;
-
-/// What [`Model::sample`](crate::Model::sample) gives with `scaling` and the members' `steps`.
-pub fn sample(scaling: &Scaling, steps: &[f32], value: f32) -> Result<i16, Error> {
-    let steps = Vec::from_iter(steps.iter().map(|&step| step.into()));
-    signal::sample(scaling, &steps, value)
-}
 
 /// The records of `layers`, as a member holds them.
 pub fn records(layers: &[OwnedLayer]) -> Vec<u8> {

@@ -145,6 +145,10 @@ fn what_cannot_be_imported_is_named_with_its_cure() {
         ("refused-tanh.tflite", &["TANH", "ReLU"]),
         ("refused-sigmoid.tflite", &["LOGISTIC", "softmax"]),
         ("refused-rescaling.tflite", &["MUL", "outside the model"]),
+        (
+            "refused-channels-first.tflite",
+            &["[3, 6, 6]", "channels last"],
+        ),
         ("refused-dilation.tflite", &["dilation"]),
         ("refused-int16.tflite", &["int16", "TFLITE_BUILTINS_INT8"]),
         ("cut.tflite", &["cut.tflite", "damaged"]),

@@ -96,6 +96,8 @@ def networks():
         head(),
     ]
     yield "image-permuted", IMAGE, permuted, tf.float32, 1.3
+    planar = [L.Permute((2, 3, 1)), conv(L.Conv2D, 2, 3), L.Flatten(), head()]
+    yield "refused-channels-first", (3, 6, 6), planar, tf.int8, 1.0
 
 
 def residual(x):

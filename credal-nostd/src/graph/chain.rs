@@ -26,12 +26,10 @@ pub fn check(mut layers: Reader<'_>, operators: &[Operator], interface: &Interfa
             (fits && layer.is_valid()).then(|| layer.sizes())
         };
         let fitting = sizes.filter(|sizes| {
-            let second_inputs = match sizes.second {
-                SecondInput::None => inputs,
-                SecondInput::Tensor => interface.second_inputs,
-                SecondInput::Window => interface.window_values,
-            };
-            sizes.inputs == inputs && second_inputs == inputs
+            let second_inputs = usize::from(sizes.second == SecondInput::Tensor) * inputs;
+            sizes.inputs == inputs
+                && interface.second_inputs == second_inputs
+                && (sizes.second != SecondInput::Window || interface.window_values == inputs)
         });
         let sizes = fitting.ok_or(ModelError::Invalid { record: tag })?;
 

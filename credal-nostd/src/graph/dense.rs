@@ -45,6 +45,7 @@ pub struct Dense<'a> {
 impl Dense<'_> {
     /// Runs a member's last layer, whose logits may be wider than `i8`. The layer's input stays the
     /// arena's latest tensor.
+    #[inline(always)]
     pub fn run_to_logits(&self, arena: &mut Arena<'_>, logits: &mut [i16]) -> Option<()> {
         let (input, scratch) = arena.latest_and_free()?;
         let (sums, _) = scratch.as_chunks_mut();
@@ -83,6 +84,7 @@ impl<'a> Layer<'a> for Dense<'a> {
         Sizes::new(self.weights.columns(), outputs, padded(outputs))
     }
 
+    #[inline(always)]
     fn run(&self, arena: &mut Arena<'_>) -> Option<()> {
         let buffers = arena.advance(self.weights.strips())?;
         let (sums, _) = buffers.scratch.as_chunks_mut();

@@ -67,7 +67,8 @@ impl NodeEntry {
 
 /// Checks the nodes of the member whose records are `layers`.
 ///
-/// The result describes the input of the member's last layer, of which [`run`] can leave a copy.
+/// The result has the words that the member's blocks span, and as its output the input of the member's
+/// last layer, of which [`run`] can leave a copy.
 pub fn check(
     cursor: &mut NodeCursor<'_>,
     mut layers: Reader<'_>,

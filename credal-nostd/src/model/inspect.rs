@@ -1,16 +1,32 @@
 //! What the host asks of a parsed model beyond its public methods, without copying it.
 
+use super::format::is_skippable;
 use super::parse::all_tags;
 use super::{Model, ScratchPlan};
-use crate::LogitScale;
-use crate::decide::POLICY_TAG;
+use crate::decide::{POLICY_TAG, STRICT_TAG};
+use crate::graph::nodes;
 use crate::ops::{OPERATORS, OperatorInfo};
+use crate::record::{Writer, checksum};
+use crate::{LogitScale, Policy, Score};
 use alloc::collections::BTreeSet;
 
 /// The names of the training data's label column and group column. Either may be empty.
 pub fn columns<'a>(model: &Model<'a>) -> [&'a str; 2] {
     let mut texts = model.names.texts().skip(model.classes() + model.channels());
     [(); 2].map(|()| texts.next().unwrap_or_default())
+}
+
+/// A checksum of the model that new limits, notes or tensor offsets do not change. It is that of a
+/// file without those, but with a zero-one policy whose limits on EU and AU are 0.
+pub fn fingerprint(model: &Model<'_>) -> u32 {
+    let mut file = Writer::default();
+    for (tag, record) in model.records.records() {
+        if ![nodes::TAG, POLICY_TAG, STRICT_TAG].contains(&tag) && !is_skippable(tag) {
+            file.record(tag, |out| out.put(record.0));
+        }
+    }
+    Policy::zero_one(Score::ZERO).write(&mut file);
+    checksum(&file.0)
 }
 
 /// The operators that firmware must link to run `model`, in the order of their names.

@@ -1,5 +1,6 @@
 //! A model's members: networks in the file, networks in an outside runtime, or none.
 
+use crate::graph::nodes::NodeEntry;
 use crate::graph::{Arena, Code, Interface, Needs, NodeCursor, Operator, chain, find, nodes};
 use crate::kernel::LANES;
 use crate::record::{Reader, Tag, file_layout, limits, size};
@@ -132,6 +133,10 @@ impl<'a> MemberRecords<'a> {
             }
             needs.words = needs.words.max(member_needs.words);
             members.count += 1;
+        }
+        if cursor.is_some_and(|cursor| cursor.table.0.len() != cursor.next * size_of::<NodeEntry>())
+        {
+            return Err(ModelError::Invalid { record: nodes::TAG });
         }
         Ok((members, needs))
     }

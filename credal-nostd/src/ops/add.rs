@@ -46,14 +46,11 @@ impl Layer<'_> for Add {
             output_scale: scales.next()?,
             range: fields.range,
         };
-        (fields.reserved == 0).then_some(layer)
+        (fields.reserved == 0 && fields.scales.is_valid()).then_some(layer)
     }
 
     fn is_valid(&self) -> bool {
-        self.input_scales.iter().all(Rescale::is_valid)
-            && self.output_scale.is_valid()
-            && self.range.is_valid()
-            && self.range.fits_i8()
+        self.range.is_valid() && self.range.fits_i8()
     }
 
     fn sizes(&self) -> Sizes {

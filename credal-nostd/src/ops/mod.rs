@@ -40,34 +40,34 @@ declare::operators! {
         flash [1350, 1350, 1100, 1500], stack [1924, 1844, 1744, 1644];
         /// The mean over a whole image or window, in an imported member.
         MEAN, credal_mean, mean::{Mean, Mean},
-        flash [900, 850, 700, 1150], stack [0, 0, 0, 0];
+        flash [1000, 950, 800, 1300], stack [0, 0, 0, 0];
         /// The input of an imported member.
         LOOKUP, credal_lookup, lookup::{Lookup, OwnedLookup},
-        flash [550, 450, 450, 650], stack [0, 0, 0, 0];
+        flash [600, 500, 500, 700], stack [0, 0, 0, 0];
         /// The sum of two tensors, as in a skip connection.
         ADD, credal_add, add::{Add, Add},
-        flash [1200, 1200, 1200, 1400], stack [0, 0, 0, 0];
+        flash [1300, 1000, 1000, 1650], stack [0, 0, 0, 0];
         /// A change in the order of a tensor's axes, in an imported member.
         TRANSPOSE, credal_transpose, transpose::{Transpose, Transpose},
-        flash [1000, 1000, 1000, 1000], stack [0, 0, 0, 0];
+        flash [1000, 900, 900, 1100], stack [0, 0, 0, 0];
     }
     features {
         /// Spectral features, which a model of a stream has by default.
         SPECTRUM, credal_spectrum, Spectral,
-        flash [3400, 3200, 3000, 4500], stack [0, 0, 0, 0];
+        flash [3600, 3350, 3250, 4850], stack [0, 0, 0, 0];
         /// A log-mel spectrogram, which a model of sound has by default.
         MEL, credal_mel, Mel,
-        flash [3250, 3050, 2950, 4100], stack [1924, 1844, 1744, 1644];
+        flash [3300, 3050, 2950, 4200], stack [1924, 1844, 1744, 1644];
         /// Features that are the samples themselves or their levels, as for tables and images.
         SAMPLES, credal_samples, Plain,
-        flash [1500, 1650, 1400, 2000], stack [0, 0, 0, 0];
+        flash [1650, 1750, 1550, 2050], stack [0, 0, 0, 0];
     }
     others {
         /// Members that share tensors or have skip connections.
         GRAPH, credal_graph, nodes::TAG => Code::Graph { check: nodes::check, run: nodes::run },
-        flash [2000, 2000, 2000, 2200], stack [2100, 2000, 1900, 1800];
+        flash [2900, 2250, 2250, 3850], stack [2100, 2000, 1900, 1800];
         /// A policy in any loss but the zero-one.
         LOSSES, credal_losses, crate::decide::POLICY_TAG => Code::Scores(|policy, set| policy.scores(set)),
-        flash [4650, 4100, 4100, 4850], stack [1424, 1284, 1284, 1254];
+        flash [4700, 4200, 4200, 4950], stack [1424, 1284, 1284, 1254];
     }
 }

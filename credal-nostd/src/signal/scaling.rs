@@ -44,22 +44,27 @@ impl Scaling {
     }
 }
 
-/// (`value` − offset) / step, rounded half away from zero; or the sum of that over `steps`.
+/// The sample for `value`: (`value` − offset) / step, rounded half away from zero; or the sum of that over `steps`.
 ///
 /// Rounding to a common step and then to each member's would not give what the member was built
 /// for. The sum rises whenever any member's input does, so it keeps them all exactly.
-pub fn sample(scaling: &Scaling, steps: &[F32], value: f32) -> Result<i16, Error> {
+#[inline]
+pub fn sample(
+    scaling: &Scaling,
+    steps: &[impl Copy + Into<f32>],
+    value: f32,
+) -> Result<i16, Error> {
     if !value.is_finite() {
         return Err(Error::NotFinite);
     }
-    let rounded = |step: &F32| libm::roundf((value - scaling.offset()) / step.get()) as i16;
+    let rounded = |step: f32| libm::roundf((value - scaling.offset()) / step) as i16;
     if steps.is_empty() {
-        return Ok(rounded(&scaling.step));
+        return Ok(rounded(scaling.step()));
     }
     // Each step takes a share of the range, so that a fine step cannot crowd a coarse one out.
     let most = (i16::MAX as usize / steps.len()) as i16;
     Ok(steps
         .iter()
-        .map(|step| rounded(step).min(most).max(-most))
+        .map(|&step| rounded(step.into()).min(most).max(-most))
         .sum())
 }

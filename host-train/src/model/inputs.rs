@@ -47,6 +47,10 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
         owned.graph().is_some(),
         "the model has no networks, since it is for a seam; name the twin that was exported with it"
     );
+    ensure!(
+        model.members() > 0,
+        "the model has only a guard, and this command needs members"
+    );
     let usual = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
     let columns = Columns {
         usual_label: usual(&owned.label_column),

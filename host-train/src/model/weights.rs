@@ -8,8 +8,8 @@ use crate::support::tensor_file::{self, Versioned};
 use crate::support::ui::Ui;
 use anyhow::{Context, Result, ensure};
 use candle_core::{Device, Tensor, Var};
-use credal_nostd::tooling::OwnedModel;
-use credal_nostd::{Model, Policy, Score};
+use credal_nostd::Model;
+use credal_nostd::tooling::fingerprint;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::Path;
@@ -68,7 +68,7 @@ impl WeightsFile {
     /// The file's bytes, tied to the model file `model`.
     pub fn to_bytes(&self, model: &[u8]) -> Result<Vec<u8>> {
         let metadata = Metadata {
-            model: fingerprint(model)?,
+            model: fingerprint(&Model::parse(model)?),
             architecture: self
                 .members
                 .first()
@@ -114,7 +114,7 @@ impl WeightsFile {
     fn read(path: &Path, model: &[u8]) -> Result<Self> {
         let (tensors, metadata) = tensor_file::read::<Metadata>(path)?;
         ensure!(
-            metadata.model == fingerprint(model)?,
+            metadata.model == fingerprint(&Model::parse(model)?),
             "it belongs to another model"
         );
         let network = |architecture, member| {
@@ -153,12 +153,4 @@ pub fn named(members: impl Iterator<Item = Vec<(String, Var)>>) -> Vec<(String, 
 
 fn name(member: usize, part: &str) -> String {
     format!("member{member}.{part}")
-}
-
-/// The model's checksum with a blank policy and no notes, which new limits therefore do not change.
-fn fingerprint(model: &[u8]) -> Result<u32> {
-    let mut blank = OwnedModel::from_bytes(model)?;
-    blank.policy = Policy::zero_one(Score::ZERO);
-    blank.skippable.clear();
-    Ok(Model::parse(&blank.to_bytes()?)?.checksum())
 }

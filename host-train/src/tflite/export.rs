@@ -5,7 +5,7 @@ use super::file;
 use super::ops::{self, convolution, dense};
 use crate::fit::quant_params::QuantParams;
 use crate::fit::quantize::LOGIT_HEADROOM;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use credal_nostd::tooling::{
     AveragePool, GuardInput, MaxPool, MemberOutput, OutputRange, Outside, OwnedDense,
     OwnedDepthwise, OwnedGraph, OwnedLayer, OwnedLookup, OwnedMembers, OwnedModel, Rescale,
@@ -138,6 +138,10 @@ fn from_features(lookup: &OwnedLookup, model: &OwnedModel) -> Result<OwnedDepthw
     let [samples] = &model.features[..] else {
         bail!(UNFIT);
     };
+    ensure!(
+        samples.spec.name(model.window_shape()) == Some("samples"),
+        UNFIT
+    );
     let table = &lookup.table;
     let last = table.len() - 1;
     let slope = (f64::from(table[last]) - f64::from(table[0])) / last.max(1) as f64;

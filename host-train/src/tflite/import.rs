@@ -16,6 +16,9 @@ const FULL_INTEGER: &str = "convert it with a representative_dataset and \
 const DISCONNECTED: &str = "its output does not come from its input; convert it again";
 const UNPADDED: &str = "only a convolution may follow PAD; use padding=\"same\"";
 
+/// The most operations in one network, which is far more than a microcontroller runs.
+const MOST_OPERATIONS: usize = 1024;
+
 /// The operators that leave the values as they lie.
 const RESHAPES: [OpCode; 3] = [OpCode::RESHAPE, OpCode::EXPAND_DIMS, OpCode::SQUEEZE];
 /// The operators that may stand at an end of a network, and are left out.
@@ -69,6 +72,11 @@ impl ImportedNetwork {
             .first()
             .zip(links.last())
             .context("it has no layers")?;
+        ensure!(
+            links.len() <= MOST_OPERATIONS,
+            "it has {} operations, and a member may have up to {MOST_OPERATIONS}",
+            links.len()
+        );
         let layers = lower(subgraph, links)?;
 
         let logits = &subgraph.tensors[last.output];
@@ -90,8 +98,21 @@ impl ImportedNetwork {
             "its input has the shape {shape:?}, but a model takes up to {} values",
             limits::WINDOW_VALUES
         );
+        ensure!(
+            subgraph.tensors[input].len() == subgraph.tensors[first.inputs[0]].len(),
+            SHAPES
+        );
+        ensure!(
+            !takes_channels_first(&layers, shape),
+            "its input has the shape {shape:?}, with the channels first, but a device takes one \
+             sample or pixel after another; convert it for an input with the channels last"
+        );
         Ok(Self {
-            shape: shape.into(),
+            shape: match *shape {
+                // A grey image lies in the same order whether its one channel comes first or last.
+                [1, height, width] if height == width => vec![height, width, 1],
+                _ => shape.into(),
+            },
             input: subgraph.tensors[first.inputs[0]].quant_params()?,
             classes,
             layers,
@@ -101,9 +122,10 @@ impl ImportedNetwork {
         })
     }
 
-    /// Whether some layer is not dense.
+    /// Whether some layer is a convolution, a pool or the like.
     pub fn is_convolutional(&self) -> bool {
-        (self.layers.nodes.iter()).any(|node| !matches!(node.layer, OwnedLayer::Dense(_)))
+        let mut layers = self.layers.nodes.iter().map(|node| &node.layer);
+        layers.any(|layer| !matches!(layer, OwnedLayer::Dense(_) | OwnedLayer::Add(_)))
     }
 
     /// The network as a graph of one member, whose logits are TensorFlow Lite's less their zero point.
@@ -137,6 +159,15 @@ impl ImportedNetwork {
     }
 }
 
+/// Whether `layers` start by moving the short first axis of their input, which has `shape`, to the end.
+fn takes_channels_first(layers: &OwnedGraph, shape: &[usize]) -> bool {
+    let Some(OwnedLayer::Transpose(first)) = layers.nodes.first().map(|node| &node.layer) else {
+        return false;
+    };
+    let moved = first.shape[usize::from(first.axes[3])];
+    matches!(*shape, [channels @ 2.., .., last] if moved == channels && channels < last)
+}
+
 /// The operations that the values pass through, in order. Those that only compute a shape are left
 /// out.
 fn links(subgraph: &Subgraph, input: usize, output: usize) -> Result<Vec<Link<'_>>> {
@@ -162,7 +193,8 @@ fn links(subgraph: &Subgraph, input: usize, output: usize) -> Result<Vec<Link<'_
             .copied()
             .filter(is_variable);
         let inputs = Vec::from_iter(variables.take(arity.unwrap_or(1)));
-        if arity != Some(inputs.len()) {
+        let leading = operation.inputs.iter().take(inputs.len()).copied();
+        if arity != Some(inputs.len()) || !leading.eq(inputs.iter().copied().map(Some)) {
             unsupported = Some(operation);
         }
         needed.extend(&inputs);

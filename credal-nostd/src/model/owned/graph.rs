@@ -42,7 +42,7 @@ pub struct MemberOutput {
 pub struct OwnedGraph {
     /// The nodes, in the order that they run.
     pub nodes: Vec<Node>,
-    /// Each member's output, in that order. The last member's is the last node's.
+    /// Each member's output, in the order of the nodes. The last node gives the last member's logits.
     pub members: Vec<MemberOutput>,
 }
 

@@ -68,7 +68,7 @@ pub struct OwnedFeatures {
 /// Where a model's networks are.
 #[derive(Clone, Debug)]
 pub enum OwnedMembers {
-    /// The networks are in the file. A graph without outputs leaves only the guard to decide.
+    /// The networks are in the file. A graph without members leaves only the guard to decide.
     Graph(OwnedGraph),
     /// An outside runtime has the networks, and a [`Seam`](crate::Seam) decides from their outputs.
     Outside(Outside),

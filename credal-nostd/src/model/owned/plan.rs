@@ -3,7 +3,7 @@
 use super::{OwnedGraph, TensorId};
 use crate::graph::nodes::NodeEntry;
 use crate::graph::{Interface, Needs, Operator, chain};
-use crate::record::{Reader, Writer, to_u16, to_u32};
+use crate::record::{Reader, Writer, limits, to_u16, to_u32};
 use alloc::{vec, vec::Vec};
 use core::ops::Range;
 
@@ -24,7 +24,8 @@ struct Placement {
     output: Range<usize>,
 }
 
-/// The file's table of nodes for `graph`; `None` if the layers do not fit together.
+/// The file's table of nodes for `graph`; `None` if the layers do not fit together, or exceed the
+/// limits of a model.
 ///
 /// The guard works in the block of the first member's last node, and needs `guard_words` there.
 pub fn node_table(
@@ -32,6 +33,9 @@ pub fn node_table(
     interface: &Interface,
     guard_words: usize,
 ) -> Option<Vec<NodeEntry>> {
+    if graph.nodes.len() > limits::NODES {
+        return None;
+    }
     let mut steps = steps(graph, interface)?;
     let first_logits = &mut steps.iter_mut().find(|step| step.needs.outputs == 0)?.needs;
     first_logits.words = first_logits.words.max(guard_words);
@@ -41,6 +45,7 @@ pub fn node_table(
     let placements = loop {
         match place(&steps, capacity) {
             Ok(placements) => break placements,
+            Err(_) if capacity > limits::ARENA_WORDS => return None,
             Err(lacking) => capacity += lacking.max(capacity / 256),
         }
     };

@@ -141,13 +141,14 @@ impl FrontEnd {
 
     /// The samples of `values` as the device holds them: scaled, channel after channel.
     fn samples(&self, values: &[f32]) -> Vec<i16> {
-        let channels = self.scalings.iter().enumerate();
-        let samples = channels.flat_map(|(channel, scaling)| {
+        let mut samples = Vec::with_capacity(values.len());
+        for (channel, scaling) in self.scalings.iter().enumerate() {
             let values = values.iter().skip(channel).step_by(self.scalings.len());
             // Augmentation can carry a value past the largest float.
-            values.map(|&value| tooling::sample(scaling, &self.steps, value).unwrap_or(i16::MAX))
-        });
-        samples.collect()
+            let sample = |&value| tooling::sample(scaling, &self.steps, value).unwrap_or(i16::MAX);
+            samples.extend(values.map(sample));
+        }
+        samples
     }
 
     fn view<'a>(&self, samples: &'a [i16]) -> Window<'a> {

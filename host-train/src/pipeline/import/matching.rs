@@ -69,8 +69,8 @@ impl Import {
             ensure!(
                 window * channels == values
                     && (theirs == ours || theirs.len() <= 1 || ours.len() <= 1),
-                "member {index} takes inputs of the shape {shape:?}, but the data gives {given:?}; put the \
-                 channels last, and --ignore any columns that the members do not take"
+                "member {index} takes inputs of the shape {shape:?}, but the data gives {given:?}; both need \
+                 the channels last. Also --ignore any columns that the members do not take"
             );
         }
         ensure!(

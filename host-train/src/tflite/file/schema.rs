@@ -96,7 +96,7 @@ impl OpCode {
     pub const QUANTIZE: Self = Self(114);
 
     pub fn option_fields(self) -> OptionFields {
-        let sweeping = |kind, activation| OptionFields {
+        let windowed = |kind, activation| OptionFields {
             kind,
             padding: Some(0),
             strides: Some([2, 1]),
@@ -110,16 +110,16 @@ impl OpCode {
         match self {
             Self::CONV_2D => OptionFields {
                 dilation: Some([5, 4]),
-                ..sweeping(1, 3)
+                ..windowed(1, 3)
             },
             Self::DEPTHWISE_CONV_2D => OptionFields {
                 dilation: Some([6, 5]),
                 one: Some(3),
-                ..sweeping(2, 4)
+                ..windowed(2, 4)
             },
             Self::AVERAGE_POOL_2D | Self::MAX_POOL_2D => OptionFields {
                 size: Some([4, 3]),
-                ..sweeping(5, 5)
+                ..windowed(5, 5)
             },
             Self::FULLY_CONNECTED => OptionFields {
                 activation: Some(0),

@@ -45,7 +45,9 @@ pub fn export(builder: &mut Builder, input: usize, layer: &mut OwnedLayer) -> Re
             export(builder, input, layer)
         }
         OwnedLayer::Transpose(layer) => transpose::export(builder, input, layer),
-        OwnedLayer::Add(_) => bail!("a network with a skip connection cannot be exported"),
+        OwnedLayer::Add(_) => {
+            bail!("a network with a skip connection cannot be exported as tflite; use rust or c")
+        }
         OwnedLayer::Lookup(_) => bail!("a lookup of the samples cannot be exported"),
     }
 }
