@@ -4,7 +4,7 @@ use host_train::device::Board;
 
 const COUNTS: &str = include_str!("../../data/cmsis-instructions.csv");
 
-/// Its instructions for `subject`, which is an operator and a shape. It has none for RV32.
+/// CMSIS-NN's instructions for `subject`, which is an operator and a shape. There are none for RV32.
 pub fn cmsis(board: Board, subject: &str) -> Option<u64> {
     COUNTS.lines().find_map(|line| {
         let [operator, shape, _, core, count, ..] = Vec::from_iter(line.split(','))[..] else {

@@ -16,7 +16,7 @@ use rand_chacha::ChaCha8Rng;
 
 /// The demo's model: six axes and seven classes.
 pub const DEMO: &str = "demo";
-/// The same watch's accelerometer alone, and four of the exercises.
+/// A model of the demo's accelerometer alone, and four of the exercises.
 pub const THREE_AXES: &str = "three axes";
 /// Five members of 8 and 16 filters of 5 × 5 and 48 hidden units, on 28 × 28 pixels.
 pub const IMAGES: &str = "images";
@@ -24,11 +24,11 @@ pub const IMAGES: &str = "images";
 /// A model file, and inputs to count it on.
 #[derive(Debug)]
 pub struct Subject {
-    /// Its name in the table.
+    /// The model's name in the table.
     pub name: &'static str,
     /// The model file.
     pub file: Vec<u8>,
-    /// Inputs that it has not learnt from.
+    /// Inputs that the model has not learnt from.
     pub test: Dataset,
 }
 
@@ -66,7 +66,7 @@ fn accelerometer(watch: &Dataset) -> Dataset {
     data
 }
 
-/// The counts hardly depend on the weights, so one pass over noise serves. There are enough images
+/// The model of images. The counts hardly depend on the weights, so one pass over noise serves. There are enough images
 /// for a guard of full size.
 fn images() -> Result<Subject> {
     let side = 28;
@@ -105,7 +105,7 @@ fn images() -> Result<Subject> {
 }
 
 impl Subject {
-    /// Runs it on `board`, which must give the host's bits, and adds its figures to `table`.
+    /// Runs the model on `board`, which must give the host's bits, and adds its figures to `table`.
     pub fn measure(&self, board: Board, table: &mut Table) -> Result<()> {
         let model = Model::parse(&self.file)?;
         let firmware = Firmware::new(board);

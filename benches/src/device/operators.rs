@@ -14,9 +14,9 @@ use rand_chacha::ChaCha8Rng;
 
 /// The baseline's last row. Ours also gives the log-softmax and the member's vote.
 pub const SOFTMAX: &str = "softmax 10";
-/// Five members and ten classes.
+/// The row for a verdict from the logits of five members and ten classes.
 pub const VERDICT: &str = "int8 logits to verdict";
-/// The same, built with `opt-level = 3`.
+/// The row for that verdict in a build with `opt-level = 3`.
 pub const FAST_VERDICT: &str = "int8 logits to verdict (opt-level 3)";
 
 /// An input's length, the kernel's, its stride and its padding.
@@ -24,7 +24,7 @@ type AxisSizes = [usize; 4];
 
 enum LayerShape {
     Dense(usize, usize),
-    /// With its channels and filters.
+    /// A convolution with its channels and filters.
     Convolution([AxisSizes; 2], usize, usize),
     Depthwise([AxisSizes; 2], usize),
     MaxPool([AxisSizes; 2], usize),
@@ -195,7 +195,7 @@ fn values(count: usize, random: &mut ChaCha8Rng) -> Vec<i8> {
         .collect()
 }
 
-/// Each output has its own, which spreads sums of so many `terms` over `i8`.
+/// A scale for each output, which spreads sums of so many `terms` over `i8`.
 fn scales(terms: usize, outputs: usize, random: &mut ChaCha8Rng) -> Vec<Rescale> {
     let scale = |_| {
         let factor = random.random_range(0.005..0.015) / (terms as f64).sqrt();

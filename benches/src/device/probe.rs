@@ -9,9 +9,9 @@ use indicatif::ProgressBar;
 /// Layers, and an input for them.
 #[derive(Clone, Debug)]
 pub struct LayerCase {
-    /// Each feeds the next.
+    /// The layers, of which each feeds the next.
     pub layers: Vec<OwnedLayer>,
-    /// The first one's input.
+    /// The first layer's input.
     pub input: Vec<i8>,
     /// The records' distance from a multiple of four.
     pub misalignment: usize,
@@ -29,9 +29,9 @@ impl LayerCase {
 /// What a device made of a [`LayerCase`].
 #[derive(Debug)]
 pub struct Answer {
-    /// Of the whole call, from reading the records to the last output.
+    /// The instructions of the whole call, from reading the records to the last output.
     pub instructions: u64,
-    /// The last layer's.
+    /// The last layer's outputs.
     pub outputs: Vec<i8>,
 }
 

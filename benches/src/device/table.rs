@@ -11,7 +11,7 @@ const TOLERANCE: f64 = 0.03;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Figure {
-    /// Emulated, and not cycles.
+    /// Emulated instructions, which are not cycles.
     Instructions,
     /// Bytes of code and model.
     Flash,
