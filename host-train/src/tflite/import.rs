@@ -165,7 +165,7 @@ fn takes_channels_first(layers: &OwnedGraph, shape: &[usize]) -> bool {
         return false;
     };
     let moved = first.shape[usize::from(first.axes[3])];
-    matches!(*shape, [channels @ 2.., .., last] if moved == channels && channels < last)
+    matches!(*shape, [channels, .., last] if moved == channels && (2..last).contains(&channels))
 }
 
 /// The operations that the values pass through, in order. Those that only compute a shape are left
