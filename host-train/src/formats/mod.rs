@@ -1,4 +1,4 @@
-//! Reads the user's files. [`load`] turns any of them into a [`Dataset`](crate::dataset::Dataset).
+//! Reads the user's files. `load` turns any of them into a [`Dataset`](crate::dataset::Dataset).
 //!
 //! Each group of modules below depends only on itself and on later groups.
 
