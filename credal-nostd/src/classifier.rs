@@ -1,9 +1,11 @@
 //! The whole pipeline: samples in, decisions out.
 
+use crate::decide::DriftMonitor;
 use crate::graph::Arena;
+use crate::measure::argmax;
 use crate::rows::rows_mut;
 use crate::signal::{Stream, Window};
-use crate::{CredalSlice, Decision, Error, Model, Verdict, pipeline};
+use crate::{CredalSlice, Decision, Error, Model, pipeline};
 use core::fmt;
 
 /// Runs a [`Model`] on a stream of samples. See the [crate's front page](crate) for an example.
@@ -17,6 +19,7 @@ struct Decider<'a> {
     model: &'a Model<'a>,
     stops_early: bool,
     has_decided: bool,
+    drift: DriftMonitor,
     features: &'a mut [i8],
     arena: &'a mut [i32],
     logits: &'a mut [i16],
@@ -36,6 +39,7 @@ impl<'a> Classifier<'a> {
                 model,
                 stops_early: false,
                 has_decided: false,
+                drift: DriftMonitor::default(),
                 features: buffers.features,
                 arena: buffers.arena,
                 logits: buffers.logits,
@@ -66,9 +70,15 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// Forgets the samples so far. Call it after a gap, so that no window spans it.
+    /// Forgets the samples so far. Call it after a gap, so that no window spans it. The drift
+    /// monitor keeps its count.
     pub fn reset(&mut self) {
         self.stream.reset();
+    }
+
+    /// Clears the [drift flag](Decision::drift) and its count, as for a new wearer or machine.
+    pub fn reset_drift(&mut self) {
+        self.decider.drift = DriftMonitor::default();
     }
 
     /// How many more samples bring the next decision. At 1, the next push does the heavy work.
@@ -90,6 +100,15 @@ impl<'a> Classifier<'a> {
         features
             .filter(|_| self.decider.has_decided)
             .unwrap_or_default()
+    }
+
+    /// The index of the latest decision's feature that lies furthest from its mean in training.
+    /// `None` before the first decision.
+    ///
+    /// For a model of normal running, `host-train export` names each feature's channel and band.
+    pub fn most_unusual_feature(&self) -> Option<usize> {
+        let sizes = self.features().iter().map(|feature| feature.unsigned_abs());
+        argmax(sizes).map(|(index, _)| index)
     }
 
     /// The latest decision's logits, member after member. Empty before the first.
@@ -131,9 +150,9 @@ impl Decider<'_> {
             };
             let is_last = self.set.len() == model.members();
             if is_last || self.stops_early {
-                let decision = pipeline::decide(model, &self.set, novelty, healthy)?;
-                if is_last || !matches!(decision.verdict, Verdict::Accept { .. }) {
-                    return Some(decision);
+                let scores = pipeline::scores(model, &self.set, novelty, healthy)?;
+                if is_last || model.policy.rules_out(scores).is_some() {
+                    return Some(pipeline::decide(model, scores, &mut self.drift));
                 }
             }
         }

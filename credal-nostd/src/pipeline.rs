@@ -1,6 +1,7 @@
 //! The two halves of a decision that a classifier and a seam share: from a window to features, and
 //! from a credal set to a verdict. The networks run between them.
 
+use crate::decide::DriftMonitor;
 use crate::model::features;
 use crate::signal::{Extraction, HealthCheck, Window};
 use crate::{CredalSlice, Decision, Model, Score, Scores};
@@ -24,28 +25,31 @@ pub fn extract(
     Some(extraction.health.is_healthy())
 }
 
-/// Holds the members' `set` against the model's policy. An empty set has no uncertainty, so that a
-/// model without members decides by its guard alone.
+/// The scores of the members' `set`. An empty set has no uncertainty, so that a model without
+/// members decides by its guard alone.
 #[inline(always)]
-pub fn decide(
+pub fn scores(
     model: &Model<'_>,
     set: &CredalSlice<'_>,
     novelty: Score,
     healthy: bool,
-) -> Option<Decision> {
-    let mut scores = Scores {
-        class: 0,
+) -> Option<Scores> {
+    let of_set = match set.is_empty() {
+        true => Scores::NONE,
+        false => (model.scorer)(&model.policy, set).ok()?,
+    };
+    Some(Scores {
         healthy,
         novelty,
-        epistemic: Score::ZERO,
-        aleatoric: Score::ZERO,
-    };
-    if !set.is_empty() {
-        scores = Scores {
-            healthy,
-            novelty,
-            ..(model.scorer)(&model.policy, set).ok()?
-        };
+        ..of_set
+    })
+}
+
+/// Holds an input's `scores` against the model's policy, and shows them to the drift `monitor`.
+#[inline(always)]
+pub fn decide(model: &Model<'_>, scores: Scores, monitor: &mut DriftMonitor) -> Decision {
+    Decision {
+        drift: monitor.update(model.drift, &scores),
+        ..model.policy.judge(scores)
     }
-    Some(model.policy.judge(scores))
 }

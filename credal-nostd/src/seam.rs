@@ -1,5 +1,6 @@
 //! The pipeline around an outside runtime, such as an NPU's.
 
+use crate::decide::DriftMonitor;
 use crate::graph::Arena;
 use crate::rows::rows;
 use crate::signal::Stream;
@@ -31,6 +32,7 @@ pub struct Seam<'a> {
     set: CredalSlice<'a>,
     /// Whether the sensor was healthy in the window that waits for its outputs, if one does.
     waiting: Option<bool>,
+    drift: DriftMonitor,
 }
 
 impl<'a> Seam<'a> {
@@ -47,6 +49,7 @@ impl<'a> Seam<'a> {
             arena: buffers.arena,
             set: CredalSlice::new(model.classes(), buffers.set),
             waiting: None,
+            drift: DriftMonitor::default(),
         })
     }
 
@@ -83,7 +86,8 @@ impl<'a> Seam<'a> {
             self.set.push_i8_logits(member, outside.logit_scale)?;
         }
         let novelty = self.novelty(hidden).ok_or(Error::Internal)?;
-        pipeline::decide(model, &self.set, novelty, healthy).ok_or(Error::Internal)
+        let scores = pipeline::scores(model, &self.set, novelty, healthy).ok_or(Error::Internal)?;
+        Ok(pipeline::decide(model, scores, &mut self.drift))
     }
 
     /// Forgets the samples so far, and any input that waits. Call it after a gap, so that no window
@@ -91,6 +95,11 @@ impl<'a> Seam<'a> {
     pub fn reset(&mut self) {
         self.stream.reset();
         self.waiting = None;
+    }
+
+    /// Clears the [drift flag](Decision::drift) and its count, which [`reset`](Self::reset) keeps.
+    pub fn reset_drift(&mut self) {
+        self.drift = DriftMonitor::default();
     }
 
     /// How many more samples bring the next input.

@@ -2,12 +2,13 @@
 //!
 //! This module changes with `host-train` and is outside the compatibility promise.
 
+pub use crate::decide::{DriftLimit, DriftMonitor};
 pub use crate::fixed::Rescale;
 pub use crate::graph::Sizes;
 pub use crate::guard::{GuardInput, OwnedGuard, direction};
 pub use crate::kernel::{OutputRange, padded};
 pub use crate::model::inspect::{
-    columns, feature_count, fingerprint, logit_scales, operators, scratch_plan,
+    columns, drift_limit, feature_count, fingerprint, logit_scales, operators, scratch_plan,
 };
 pub use crate::model::owned::{
     GraphRunner, MemberOutput, Node, OwnedFeatures, OwnedGraph, OwnedMembers, OwnedModel, TensorId,
@@ -18,8 +19,8 @@ pub use crate::ops::owned::*;
 pub use crate::ops::{OPERATORS, OperatorInfo};
 pub use crate::record::limits;
 pub use crate::signal::{
-    FeatureSizes, FeatureSpec, HealthLimits, LONGEST_MEL_FRAME, SAMPLE_SHIFT, Window, WindowShape,
-    sample,
+    FeatureSizes, FeatureSpec, HealthLimits, LONGEST_MEL_FRAME, Meaning, Quantity, SAMPLE_SHIFT,
+    Window, WindowShape, sample,
 };
 
 use crate::record::Writer;

@@ -220,6 +220,7 @@ fn a_file_gets_the_lowest_version_that_holds_it_and_keeps_its_strict_limits_and_
         novelty: Score::ZERO,
         epistemic: Score::ZERO,
         aleatoric: Score::from_bits(1),
+        aleatoric_of_mean: Score::from_bits(2),
     });
     let notes = [
         (*b"late", b"a later release's".to_vec()),

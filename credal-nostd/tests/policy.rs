@@ -39,6 +39,7 @@ fn reasons_are_tested_in_order_and_a_score_at_its_limit_passes() {
 fn a_less_familiar_input_must_be_surer_and_strict_limits_never_loosen() {
     let verdict = |strict: [f32; 2], novelty: f32, uncertainties: [f32; 2]| {
         let policy = POLICY.with_strict(StrictLimits {
+            aleatoric_of_mean: Score::INFINITY,
             novelty: Score::from_f32(1.0),
             epistemic: Score::from_f32(strict[0]),
             aleatoric: Score::from_f32(strict[1]),

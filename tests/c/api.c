@@ -72,12 +72,32 @@ static void classifiers(void) {
     EXPECT(CREDAL_ERROR_ARGUMENT, credal_classifier_scale(classifier, 2, 0, sample));
     EXPECT(CREDAL_ERROR_NULL, credal_classifier_scale(classifier, 0, 0, NULL));
 
+    size_t feature = 99;
+    EXPECT(CREDAL_ERROR_NO_INPUT, credal_classifier_most_unusual_feature(classifier, &feature));
+
     credal_decision decision;
     for (int early = 0; early < 2; early++) {
         EXPECT(CREDAL_OK, credal_classifier_abstain_early(classifier, early));
         EXPECT(CREDAL_OK, credal_classifier_push(classifier, sample, 2, &decision));
         CHECK(decision.verdict != CREDAL_PENDING);
     }
+    // A steady run of rows that are far out in their second channel raises drift.
+    EXPECT(CREDAL_OK, credal_classifier_scale(classifier, 0, 0.5f, &sample[0]));
+    EXPECT(CREDAL_OK, credal_classifier_scale(classifier, 1, 3.0f, &sample[1]));
+    for (int row = 0; row < 20; row++) {
+        EXPECT(CREDAL_OK, credal_classifier_reset(classifier));
+        EXPECT(CREDAL_OK, credal_classifier_push(classifier, sample, 2, &decision));
+    }
+    CHECK(decision.drift == 1 && decision.au_mean > 0);
+    EXPECT(CREDAL_OK, credal_classifier_most_unusual_feature(classifier, &feature));
+    CHECK(feature == 1);
+    EXPECT(CREDAL_OK, credal_classifier_reset_drift(classifier));
+    EXPECT(CREDAL_OK, credal_classifier_push(classifier, sample, 2, &decision));
+    CHECK(decision.drift == 0);
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_reset_drift(NULL));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_most_unusual_feature(classifier, NULL));
+    EXPECT(CREDAL_ERROR_NULL, credal_classifier_most_unusual_feature(NULL, &feature));
+
     // A failed call leaves no earlier verdict behind.
     EXPECT(CREDAL_ERROR_SHORT, credal_classifier_push(classifier, sample, 1, &decision));
     CHECK(decision.verdict == CREDAL_PENDING);
@@ -134,6 +154,8 @@ static void seams(void) {
     EXPECT(CREDAL_ERROR_NO_INPUT, credal_seam_decide(seam, logits, sizeof logits, NULL, 0, &decision));
     CHECK(decision.verdict == CREDAL_PENDING);
     EXPECT(CREDAL_ERROR_NULL, credal_seam_reset(NULL));
+    EXPECT(CREDAL_OK, credal_seam_reset_drift(seam));
+    EXPECT(CREDAL_ERROR_NULL, credal_seam_reset_drift(NULL));
 }
 
 static void print(const credal_decision *decision) {

@@ -15,11 +15,9 @@ fn predict_evaluate_and_the_saved_logits_agree() {
         &WAVES,
         "predict out/model.credal test --logits-out logits.npy",
     );
-    assert!(
-        predict.out.starts_with(
-            "source,index,label,class,verdict,eu,au_upper,novelty\nfast-0.csv,0,fast,"
-        )
-    );
+    assert!(predict.out.starts_with(
+        "source,index,label,class,verdict,eu,au_upper,novelty,drift,au_mean\nfast-0.csv,0,fast,"
+    ));
     let rows = predict.rows();
     assert_eq!((rows.len(), &*rows[1]["index"]), (6 * 9, "32"));
 

@@ -14,10 +14,10 @@ fn no_figure_has_regressed_or_left_its_budget() {
     let [m0, m4, m55, _] = Board::ALL;
     let get = |board, subject, figure| table.get(board, subject, figure).unwrap();
     for (board, subject, most) in [
-        (m0, models::DEMO, 400_000),
-        (m4, models::DEMO, 100_000),
-        (m55, models::DEMO, 40_000),
-        (m4, models::THREE_AXES, 50_000),
+        (m0, models::DEMO, 500_000),
+        (m4, models::DEMO, 130_000),
+        (m55, models::DEMO, 60_000),
+        (m4, models::THREE_AXES, 65_000),
         // These budgets are 0.7, 0.5 and 0.5 of CMSIS-NN's counts for five bare networks.
         (m0, models::IMAGES, 12_964_000),
         (m4, models::IMAGES, 4_030_000),
@@ -30,8 +30,8 @@ fn no_figure_has_regressed_or_left_its_budget() {
         );
     }
     for (subject, flash, ram) in [
-        (models::DEMO, 40 * 1024, 4_000),
-        (models::THREE_AXES, 28_000, 3_000),
+        (models::DEMO, 48_000, 4_300),
+        (models::THREE_AXES, 33_000, 3_000),
     ] {
         let used = get(m4, subject, Figure::StaticRam) + get(m4, subject, Figure::Stack);
         assert!(
@@ -91,11 +91,17 @@ fn a_budget_is_kept_on_every_core_with_little_to_spare() {
             ("losses", "--eu-loss spherical --au-loss log"),
             ("layers", every_operator),
             ("mel", "--arch mel"),
+            ("vibration", "--features vibration"),
+            ("word", "--features word"),
         ] {
             let out = format!("budget-{board}-{name}");
-            let window = if name == "mel" { 128 } else { 64 };
+            let window = if matches!(name, "mel" | "word") {
+                128
+            } else {
+                64
+            };
             let line = format!(
-                "train train --window {window} --epochs 1 --members 2 --coverage 0.8 {flags} --flash 1M --board {board} --out {out}"
+                "train train --window {window} --epochs 1 --no-search --members 2 --coverage 0.8 {flags} --flash 1M --board {board} --out {out}"
             );
             let promised = announced(&run(&WAVES, &line).succeeds().err);
             let line = format!("verify {out}/model.credal test --first 5 --board {board} --json");
@@ -116,7 +122,7 @@ fn a_tight_budget_narrows_the_members_before_it_drops_one() {
     let train = |flags: &str| {
         run(
             &WAVES,
-            &format!("train train --window 64 --epochs 1 --out tight {flags}"),
+            &format!("train train --window 64 --epochs 1 --no-search --out tight {flags}"),
         )
     };
     let fitted = |flags: &str, words| announced(&train(flags).succeeds().says(&[words]).err);

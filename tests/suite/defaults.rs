@@ -135,8 +135,9 @@ fn a_less_familiar_input_must_be_surer_on_the_host_and_on_the_device() {
 
     let mut verdicts = [Vec::new(), Vec::new()];
     for row in run(&folder, "predict out/model.credal drifted.csv").rows() {
-        let [au, novelty] = ["au_upper", "novelty"].map(|key| row[key].parse::<f64>().unwrap());
-        let is_between = au > number(&strict["au_limit"]) && au < number(&policy["au_limit"]);
+        let [au, novelty] = ["au_mean", "novelty"].map(|key| row[key].parse::<f64>().unwrap());
+        let is_between =
+            au > number(&strict["au_mean_limit"]) && au < number(&policy["au_mean_limit"]);
         if is_between && novelty < number(&policy["novelty_limit"]) {
             verdicts[usize::from(novelty > number(&strict["novelty"]))]
                 .push(row["verdict"].clone());

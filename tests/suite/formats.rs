@@ -140,9 +140,12 @@ fn sound_trains_on_mel_bands_that_every_core_computes_alike() {
                 channels as u16,
             );
         }
-        run(&folder, "train data --epochs 6 --members 2 --out out")
-            .succeeds()
-            .says(&["at 8000 Hz", "window 4000"]);
+        run(
+            &folder,
+            "train data --arch mel --window 4000 --epochs 6 --members 2 --out out",
+        )
+        .succeeds()
+        .says(&["at 8000 Hz"]);
         assert!(test_accuracy(&folder) > 0.9, "{channels}");
         let facts = run(&folder, "inspect out/model.credal --json").json();
         assert!(facts["feature_kind"] == "mel" && facts["channels"][0]["step"] == 1.0);

@@ -173,8 +173,20 @@ fn features_and_health_give_the_hosts_bits_on_every_core() {
                 FeatureSpec::levels(),
                 FeatureSpec::spectral(window, 1, true),
             ],
-            700 => vec![FeatureSpec::mel(window, [128, 190, 12], 8000.0)],
-            _ => vec![FeatureSpec::spectral(window, 2, true)],
+            700 => {
+                let mel = FeatureSpec::mel(window, [128, 190, 12], 8000.0);
+                let frames = FeatureSpec::mel(window, [128, 30, 12], 8000.0);
+                vec![mel, FeatureSpec::word(&frames, [5, 3])]
+            }
+            ..64 => vec![
+                FeatureSpec::spectral(window, 2, true),
+                FeatureSpec::motion(window, true),
+            ],
+            _ => vec![
+                FeatureSpec::vibration(window, 2),
+                FeatureSpec::spectral(window, 2, true),
+                FeatureSpec::motion(window, window < 512),
+            ],
         };
         let file = models::stream(features, [window, hop, channels], random)
             .to_bytes()

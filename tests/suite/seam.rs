@@ -94,7 +94,9 @@ fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
         .unwrap();
     });
 
-    let expected = infer::run(&twin, &dataset).unwrap();
+    let mut expected = infer::run(&twin, &dataset).unwrap();
+    // The seam's drift monitor runs on from one file to the next.
+    infer::monitor_drift(&twin, expected.iter_mut().map(|outcome| &mut outcome.trace));
     let outputs = micro_outputs(&model, &inputs, folder);
     let outputs = Vec::from_iter(outputs.iter().map(|&byte| byte as i8));
     let mut zero_point = None;

@@ -22,10 +22,15 @@ fn version_1_models_give_their_verdicts() {
         let found = run(&stored(name), &format!("predict model.credal {data}"))
             .succeeds()
             .out;
-        assert_eq!(
-            found,
-            fs::read_to_string(stored(name).join("expected.csv")).unwrap()
-        );
+        let expected = fs::read_to_string(stored(name).join("expected.csv")).unwrap();
+        assert_eq!(found.lines().count(), expected.lines().count());
+        for (found, expected) in found.lines().zip(expected.lines()) {
+            // Later columns have been added.
+            assert!(
+                found.starts_with(&format!("{expected},")),
+                "{found} for {expected}"
+            );
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Accuracy and novelty detection on unseen wearers, with the default settings.
 //!
-//! Run it with `cargo run -p benches --bin smartwatch`. It takes about a quarter of an hour.
+//! Run it with `cargo run -p benches --bin smartwatch`. It takes about twenty-five minutes.
 
 use anyhow::{Context, Result};
 use credal_nostd::Model;
@@ -19,9 +19,9 @@ fn main() -> Result<()> {
     let all = watch::load()?;
     println!(
         "| Test wearers | Accuracy | Float accuracy | AURC | Coverage | Error among accepted | \
-         False alarms | Bad input |"
+         False alarms | Bad input | Drift |"
     );
-    println!("|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|");
     let mut folds = Vec::new();
     for wearers in FOLDS {
         let settings = (0..SEEDS).map(|seed| Settings {
@@ -39,12 +39,13 @@ fn main() -> Result<()> {
     let quick = Settings {
         members: 1,
         epochs: Some(1),
+        search: false,
         target: Target::Coverage(1.0),
         ..Settings::default()
     };
     let pairs = (1..=10).flat_map(|a| (1..a).map(move |b| [b, a]));
     let runs = pairs.map(|pair| unseen_wearers(&all, &pair, &quick));
-    let [.., false_alarms, _] = mean(&runs.collect::<Result<Vec<_>>>()?);
+    let [.., false_alarms, _, _] = mean(&runs.collect::<Result<Vec<_>>>()?);
     println!(
         "\nFalse alarms over all 45 pairs of wearers: {}",
         percent(false_alarms)
@@ -65,7 +66,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn unseen_wearers(all: &Dataset, wearers: &[u8], settings: &Settings) -> Result<[f64; 7]> {
+fn unseen_wearers(all: &Dataset, wearers: &[u8], settings: &Settings) -> Result<[f64; 8]> {
     let seen = all.filter(|recording| !watch::worn_by(recording, wearers));
     let trained = pipeline::train::fit(&seen, settings, &Ui::default())?;
     trained.unmet.clone().map_or(Ok(()), Err)?;
@@ -85,6 +86,7 @@ fn unseen_wearers(all: &Dataset, wearers: &[u8], settings: &Settings) -> Result<
         summary.error_accepted.unwrap_or(f64::NAN),
         share("unfamiliar"),
         share("bad-input"),
+        summary.drift.unwrap_or(f64::NAN),
     ])
 }
 
@@ -116,7 +118,7 @@ fn mean<const N: usize>(rows: &[[f64; N]]) -> [f64; N] {
     })
 }
 
-fn print_fold(name: &str, [accuracy, float, aurc, shares @ ..]: [f64; 7]) {
+fn print_fold(name: &str, [accuracy, float, aurc, shares @ ..]: [f64; 8]) {
     let [accuracy, float] = [accuracy, float].map(|share| format!("{:.2}%", 100.0 * share));
     let shares = shares.map(percent).join(" | ");
     println!("| {name} | {accuracy} | {float} | {aurc:.4} | {shares} |");

@@ -79,6 +79,11 @@ typedef struct credal_decision {
   uint32_t au_upper;
   // The distance from the training data; 0 for a set of logits.
   uint32_t novelty;
+  // The aleatoric uncertainty of the members' mean: 1 less its top probability.
+  uint32_t au_mean;
+  // 1 while recent inputs are steadily less familiar than the groups that set the limits, and
+  // otherwise 0. The report's figures then no longer apply. Drift changes no verdict.
+  uint32_t drift;
 } credal_decision;
 
 // A model's sizes and checksum.
@@ -138,7 +143,7 @@ typedef struct credal_ensemble {
 // The members disagree. Label more data.
 #define CREDAL_DISAGREEMENT 4
 
-// Some member finds the classes hard to tell apart. Wait for the next window.
+// The members find the classes hard to tell apart. Wait for the next window.
 #define CREDAL_AMBIGUOUS 5
 
 // The call succeeded.
@@ -171,7 +176,7 @@ typedef struct credal_ensemble {
 // A classifier was given a model without networks, or a seam one with them.
 #define CREDAL_ERROR_MODEL_KIND -9
 
-// A seam has no input that waits for its outputs.
+// A seam has no input that waits for its outputs, or a classifier has not decided on any yet.
 #define CREDAL_ERROR_NO_INPUT -10
 
 // A seam's next window would be full while its last input still waits. The sample was not taken.
@@ -212,7 +217,16 @@ extern const struct credal_operator credal_transpose;
 // Spectral features, which a model of a stream has by default.
 extern const struct credal_operator credal_spectrum;
 
-// A log-mel spectrogram, which a model of sound has by default.
+// Features of order and direction, which a model of motion has by default.
+extern const struct credal_operator credal_motion;
+
+// Kurtosis, crest factor and an envelope spectrum, which a model of vibration has by default.
+extern const struct credal_operator credal_vibration;
+
+// The cepstra of a window's loud part, which a model of sound has by default.
+extern const struct credal_operator credal_word;
+
+// A log-mel spectrogram.
 extern const struct credal_operator credal_mel;
 
 // Features that are the samples themselves or their levels, as for tables and images.
@@ -243,6 +257,15 @@ credal_status credal_classifier_push(struct credal_classifier *classifier,
 
 // Forgets the samples so far. Call it after a gap, so that no window spans it.
 credal_status credal_classifier_reset(struct credal_classifier *classifier);
+
+// Clears the drift flag and its count, which credal_classifier_reset keeps.
+credal_status credal_classifier_reset_drift(struct credal_classifier *classifier);
+
+// Finds the latest decision's feature that lies furthest from its mean in training. A model of
+// normal running is exported with each feature's name. Before the first decision, the status is
+// CREDAL_ERROR_NO_INPUT.
+credal_status credal_classifier_most_unusual_feature(const struct credal_classifier *classifier,
+                                                     size_t *feature);
 
 // Lets a window end at the first member after which it must be abstained on. The same windows are
 // accepted. Early abstention is off by default.
@@ -289,6 +312,9 @@ credal_status credal_seam_decide(struct credal_seam *seam,
 
 // Forgets the samples so far, and any input that waits. Call it after a gap, or if the graph fails.
 credal_status credal_seam_reset(struct credal_seam *seam);
+
+// Clears the drift flag and its count, which credal_seam_reset keeps.
+credal_status credal_seam_reset_drift(struct credal_seam *seam);
 
 // Converts one channel's value from the units of the training logs, as credal_classifier_scale
 // does.

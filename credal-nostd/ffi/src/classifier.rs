@@ -5,7 +5,7 @@ use crate::model::credal_model;
 use crate::status::{self, credal_status};
 use crate::{pointer, state};
 use core::ffi::c_void;
-use credal_nostd::{Classifier, Model};
+use credal_nostd::{Classifier, Error, Model};
 
 /// A model and the state that runs it. It lies in the caller's memory, which must not move.
 pub struct credal_classifier {
@@ -66,6 +66,36 @@ pub unsafe extern "C" fn credal_classifier_reset(
 ) -> credal_status {
     // SAFETY: the caller passes a valid `classifier`.
     status::of(|| unsafe { pointer::one_mut(classifier) }.map(|handle| handle.classifier.reset()))
+}
+
+/// Clears the drift flag and its count, which credal_classifier_reset keeps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn credal_classifier_reset_drift(
+    classifier: *mut credal_classifier,
+) -> credal_status {
+    status::of(|| {
+        // SAFETY: the caller passes a valid `classifier`.
+        unsafe { pointer::one_mut(classifier) }.map(|handle| handle.classifier.reset_drift())
+    })
+}
+
+/// Finds the latest decision's feature that lies furthest from its mean in training. A model of
+/// normal running is exported with each feature's name. Before the first decision, the status is
+/// CREDAL_ERROR_NO_INPUT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn credal_classifier_most_unusual_feature(
+    classifier: *const credal_classifier,
+    feature: *mut usize,
+) -> credal_status {
+    status::of(|| {
+        // SAFETY: the caller passes a valid `classifier`.
+        let handle = unsafe { pointer::one(classifier)? };
+        // SAFETY: the caller passes a valid `feature`.
+        let result = unsafe { pointer::out(feature)? };
+        let found = handle.classifier.most_unusual_feature();
+        result.write(found.ok_or(status::code(Error::NoInput))?);
+        Ok(())
+    })
 }
 
 /// Lets a window end at the first member after which it must be abstained on. The same windows are

@@ -16,7 +16,7 @@ pub const CREDAL_BAD_INPUT: credal_verdict = 2;
 pub const CREDAL_UNFAMILIAR: credal_verdict = 3;
 /// The members disagree. Label more data.
 pub const CREDAL_DISAGREEMENT: credal_verdict = 4;
-/// Some member finds the classes hard to tell apart. Wait for the next window.
+/// The members find the classes hard to tell apart. Wait for the next window.
 pub const CREDAL_AMBIGUOUS: credal_verdict = 5;
 
 /// A verdict with its scores, which count steps of 2^-20. UINT32_MAX is infinity.
@@ -33,6 +33,11 @@ pub struct credal_decision {
     pub au_upper: u32,
     /// The distance from the training data; 0 for a set of logits.
     pub novelty: u32,
+    /// The aleatoric uncertainty of the members' mean: 1 less its top probability.
+    pub au_mean: u32,
+    /// 1 while recent inputs are steadily less familiar than the groups that set the limits, and
+    /// otherwise 0. The report's figures then no longer apply. Drift changes no verdict.
+    pub drift: u32,
 }
 
 /// The C verdict for a reason to abstain, if it has one.
@@ -70,6 +75,8 @@ impl From<Decision> for credal_decision {
             eu: scores.epistemic.to_bits(),
             au_upper: scores.aleatoric.to_bits(),
             novelty: scores.novelty.to_bits(),
+            au_mean: scores.aleatoric_of_mean.to_bits(),
+            drift: decision.drift.into(),
         }
     }
 }

@@ -101,6 +101,13 @@ pub unsafe extern "C" fn credal_seam_reset(seam: *mut credal_seam) -> credal_sta
     status::of(|| unsafe { pointer::one_mut(seam) }.map(|handle| handle.seam.reset()))
 }
 
+/// Clears the drift flag and its count, which credal_seam_reset keeps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn credal_seam_reset_drift(seam: *mut credal_seam) -> credal_status {
+    // SAFETY: the caller passes a valid `seam`.
+    status::of(|| unsafe { pointer::one_mut(seam) }.map(|handle| handle.seam.reset_drift()))
+}
+
 /// Converts one channel's value from the units of the training logs, as credal_classifier_scale
 /// does.
 #[unsafe(no_mangle)]

@@ -26,7 +26,7 @@ pub const CREDAL_ERROR_MODEL_NEWER: credal_status = -7;
 pub const CREDAL_ERROR_OPERATOR: credal_status = -8;
 /// A classifier was given a model without networks, or a seam one with them.
 pub const CREDAL_ERROR_MODEL_KIND: credal_status = -9;
-/// A seam has no input that waits for its outputs.
+/// A seam has no input that waits for its outputs, or a classifier has not decided on any yet.
 pub const CREDAL_ERROR_NO_INPUT: credal_status = -10;
 /// A seam's next window would be full while its last input still waits. The sample was not taken.
 pub const CREDAL_ERROR_OVERRUN: credal_status = -11;

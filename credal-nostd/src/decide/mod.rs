@@ -1,9 +1,11 @@
 //! From scores to a verdict.
 
+mod drift;
 mod policy;
 mod record;
 mod verdict;
 
+pub use drift::{DRIFT_TAG, DriftLimit, DriftMonitor};
 pub use policy::{Limit, Policy, StrictLimits};
-pub use record::{POLICY_TAG, STRICT_TAG};
+pub use record::{LIMITS_TAG, POLICY_TAG};
 pub use verdict::{Decision, Reason, Scores, Verdict};

@@ -17,16 +17,18 @@ pub struct Limit {
 /// Lower limits on uncertainty for inputs that are less familiar than most.
 ///
 /// Members stay confident as their inputs drift, so such an input is accepted only with less
-/// uncertainty. The limits are in the losses of their [`Policy`], and never loosen it.
+/// uncertainty. The limits mean what those of their [`Policy`] do, and never loosen it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct StrictLimits {
-    /// The novelty above which the stricter `epistemic` and `aleatoric` limits apply.
+    /// The novelty above which the other three limits apply.
     pub novelty: Score,
     /// The most epistemic uncertainty that a less familiar input may have.
     pub epistemic: Score,
     /// The most upper aleatoric uncertainty that a less familiar input may have.
     pub aleatoric: Score,
+    /// The most [aleatoric uncertainty of the mean](Scores::aleatoric_of_mean) that it may have.
+    pub aleatoric_of_mean: Score,
 }
 
 impl StrictLimits {
@@ -35,6 +37,7 @@ impl StrictLimits {
         novelty: Score::INFINITY,
         epistemic: Score::INFINITY,
         aleatoric: Score::INFINITY,
+        aleatoric_of_mean: Score::INFINITY,
     };
 }
 
@@ -49,7 +52,11 @@ pub struct Policy {
     pub epistemic: Limit,
     /// The limit on upper aleatoric uncertainty. A higher score gives [`Reason::Ambiguous`].
     pub aleatoric: Limit,
-    /// The lower limits on both uncertainties for less familiar inputs.
+    /// The limit on the [aleatoric uncertainty of the mean](Scores::aleatoric_of_mean). A higher
+    /// score gives [`Reason::Disagreement`] if there is any epistemic uncertainty, and otherwise
+    /// [`Reason::Ambiguous`].
+    pub aleatoric_of_mean: Score,
+    /// The lower limits on uncertainty for less familiar inputs.
     pub strict: StrictLimits,
 }
 
@@ -60,6 +67,7 @@ impl Policy {
             novelty: Score::INFINITY,
             epistemic,
             aleatoric,
+            aleatoric_of_mean: Score::INFINITY,
             strict: StrictLimits::NONE,
         }
     }
@@ -98,10 +106,17 @@ impl Policy {
     /// There is no early accept: the last member can still disagree.
     #[inline]
     pub fn abstains_early<S: Storage>(&self, set: &Credal<S>) -> Option<Reason> {
-        match self.decide(set) {
-            Ok(Verdict::Abstain { reason, .. }) => Some(reason),
-            Ok(Verdict::Accept { .. }) | Err(_) => None,
-        }
+        self.rules_out(self.scores(set).ok()?)
+    }
+
+    /// The reason to abstain that no further member can remove, given the `scores` of those so far.
+    /// A new member can make the mean surer, so its limit does not count.
+    #[inline]
+    pub(crate) fn rules_out(&self, scores: Scores) -> Option<Reason> {
+        self.reason(Scores {
+            aleatoric_of_mean: Score::ZERO,
+            ..scores
+        })
     }
 
     /// A credal set's scores, with a healthy sensor and no novelty. If you measure those two
@@ -125,29 +140,42 @@ impl Policy {
     /// Compares `scores` with the limits, in the order of [`Reason::ALL`].
     #[inline]
     pub fn judge(&self, scores: Scores) -> Decision {
-        let abstain = |reason| Verdict::Abstain {
-            reason,
-            best_guess: scores.class,
+        let verdict = match self.reason(scores) {
+            Some(reason) => Verdict::Abstain {
+                reason,
+                best_guess: scores.class,
+            },
+            None => Verdict::Accept {
+                class: scores.class,
+            },
         };
+        Decision {
+            verdict,
+            scores,
+            drift: false,
+        }
+    }
+
+    #[inline]
+    fn reason(&self, scores: Scores) -> Option<Reason> {
         let mut epistemic = self.epistemic.max;
         let mut aleatoric = self.aleatoric.max;
+        let mut of_mean = self.aleatoric_of_mean;
         if scores.novelty > self.strict.novelty {
             epistemic = epistemic.min(self.strict.epistemic);
             aleatoric = aleatoric.min(self.strict.aleatoric);
+            of_mean = of_mean.min(self.strict.aleatoric_of_mean);
         }
-        let verdict = if !scores.healthy {
-            abstain(Reason::BadInput)
+        let mean_is_unsure = scores.aleatoric_of_mean > of_mean;
+        if !scores.healthy {
+            Some(Reason::BadInput)
         } else if scores.novelty > self.novelty {
-            abstain(Reason::Unfamiliar)
-        } else if scores.epistemic > epistemic {
-            abstain(Reason::Disagreement)
-        } else if scores.aleatoric > aleatoric {
-            abstain(Reason::Ambiguous)
+            Some(Reason::Unfamiliar)
+        } else if scores.epistemic > epistemic || (mean_is_unsure && scores.epistemic > Score::ZERO)
+        {
+            Some(Reason::Disagreement)
         } else {
-            Verdict::Accept {
-                class: scores.class,
-            }
-        };
-        Decision { verdict, scores }
+            (mean_is_unsure || scores.aleatoric > aleatoric).then_some(Reason::Ambiguous)
+        }
     }
 }

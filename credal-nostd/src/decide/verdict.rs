@@ -35,7 +35,7 @@ pub enum Reason {
     Unfamiliar,
     /// The members disagree. Label more data.
     Disagreement,
-    /// Some member finds the classes hard to tell apart. Wait for the next window.
+    /// The members find the classes hard to tell apart. Wait for the next window.
     Ambiguous,
 }
 
@@ -90,9 +90,22 @@ pub struct Scores {
     pub epistemic: Score,
     /// Upper aleatoric uncertainty, in the policy's loss.
     pub aleatoric: Score,
+    /// The zero-one aleatoric uncertainty of the members' mean: 1 less its top probability. It
+    /// ranks likely errors better than the credal set's extremes do.
+    pub aleatoric_of_mean: Score,
 }
 
 impl Scores {
+    /// The scores of a healthy input without novelty or uncertainty.
+    pub(crate) const NONE: Self = Self {
+        class: 0,
+        healthy: true,
+        novelty: Score::ZERO,
+        epistemic: Score::ZERO,
+        aleatoric: Score::ZERO,
+        aleatoric_of_mean: Score::ZERO,
+    };
+
     /// How much a label for this input would teach, as a key to sort by: EU, then upper AU, then
     /// novelty. `None` for bad input, which no label helps.
     pub fn doubt(&self) -> Option<impl Ord + Copy + use<>> {
@@ -104,12 +117,13 @@ impl Scores {
     #[inline]
     pub(crate) fn zero_one<S: Storage>(set: &Credal<S>) -> Result<Self, Error> {
         let (epistemic, aleatoric) = set.zero_one()?;
+        let class = set.best_class()?;
         Ok(Self {
-            class: set.best_class()?,
-            healthy: true,
-            novelty: Score::ZERO,
+            class,
             epistemic,
             aleatoric,
+            aleatoric_of_mean: set.mean_chance_against(class),
+            ..Self::NONE
         })
     }
 
@@ -133,4 +147,7 @@ pub struct Decision {
     pub verdict: Verdict,
     /// The scores that the verdict was based on.
     pub scores: Scores,
+    /// Whether recent inputs have been steadily less familiar than the groups that set the limits.
+    /// The report's figures then no longer apply. Drift changes no verdict.
+    pub drift: bool,
 }

@@ -32,7 +32,7 @@ pub struct Packet<T> {
 pub enum Request {
     /// Asks for a [`Response::Hello`].
     Hello,
-    /// Starts a new recording.
+    /// Starts a new recording, and clears the drift monitor.
     Reset,
     /// Samples to classify, with their channels interleaved. A sample may continue in the next
     /// message.
@@ -61,7 +61,8 @@ pub enum Request {
     Unknown,
 }
 
-/// A message from the device. Each window gives its features, then its logits, then its report.
+/// A message from the device. Each window gives its features, its logits, perhaps its details, and
+/// then its report.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Response {
@@ -114,6 +115,19 @@ pub enum Response {
     },
     /// Part of a kept window: the sensor's values, with the channels in the model's order.
     Window(Chunk<i16>),
+    /// What a window's report has no fields for. It is sent for models of format version 2 or later.
+    Details(Details),
+}
+
+/// The parts of a window's result that the wire form of a [`Decision`] lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Details {
+    /// The [aleatoric uncertainty of the members' mean](crate::Scores::aleatoric_of_mean).
+    pub aleatoric_of_mean: Score,
+    /// The [drift flag](Decision::drift).
+    pub drift: bool,
+    /// The [most unusual feature](crate::Classifier::most_unusual_feature).
+    pub most_unusual_feature: usize,
 }
 
 /// Counts of a device's verdicts and sensor faults. Each count saturates.
@@ -200,6 +214,15 @@ pub struct Measures {
 impl Measures {
     /// The losses of a [`Report`], in order.
     pub const LOSSES: [Loss; 4] = [Loss::Log, Loss::Brier, Loss::Spherical, Loss::ZeroOne];
+
+    /// What a [`Report`] has for a model without members.
+    pub const ZERO: Self = Self {
+        epistemic: Score::ZERO,
+        aleatoric: Bounds {
+            lower: Score::ZERO,
+            upper: Score::ZERO,
+        },
+    };
 
     /// Measures `set` under each of [`LOSSES`](Self::LOSSES).
     pub fn all<S: Storage>(set: &Credal<S>) -> Result<[Self; 4], Error> {

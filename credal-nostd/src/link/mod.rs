@@ -8,5 +8,5 @@ mod wire;
 
 pub use frame::{BadFrame, Decoder, MAX_FRAME, encode};
 pub use message::{
-    CHUNK, Chunk, Cost, Fault, Measures, Packet, Report, Request, Response, Tally, VERSION,
+    CHUNK, Chunk, Cost, Details, Fault, Measures, Packet, Report, Request, Response, Tally, VERSION,
 };

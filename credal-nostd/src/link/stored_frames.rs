@@ -1,11 +1,11 @@
-//! The frame of every message of link version 1, as release 0.1.0 writes it. Firmware in the field
+//! The frame of every message of link version 1. Firmware in the field
 //! sends and expects these bytes, so never change one.
 //!
 //! These are unit tests because only this crate can match its enums exhaustively.
 
 use super::{
-    Chunk, Cost, Decoder, Fault, MAX_FRAME, Measures, Packet, Report, Request, Response, Tally,
-    encode,
+    Chunk, Cost, Decoder, Details, Fault, MAX_FRAME, Measures, Packet, Report, Request, Response,
+    Tally, encode,
 };
 use crate::{Bounds, Decision, Reason, Score, Scores, Verdict};
 use alloc::vec::Vec;
@@ -54,8 +54,13 @@ fn decision(verdict: Verdict) -> Decision {
         novelty: Score::INFINITY,
         epistemic: Score::from_bits(70_000),
         aleatoric: Score::from_bits(5),
+        ..Scores::NONE
     };
-    Decision { verdict, scores }
+    Decision {
+        verdict,
+        scores,
+        drift: false,
+    }
 }
 
 fn kept(verdict: Verdict) -> Response {
@@ -140,6 +145,11 @@ fn every_response_has_its_stored_frame() {
             "08ac02020a90bf050111820101ffffffff0ff0a20405df7154b300";
         Response::Window(_) => Response::Window(Chunk::from_array([-300, 0, 1])),
             "08ac02020b03d7040602c1b1c04e00";
+        Response::Details(_) => Response::Details(Details {
+            aleatoric_of_mean: Score::from_bits(70_000),
+            drift: true,
+            most_unusual_feature: 300,
+        }), "0fac02020cf0a20401ac02e07df48600";
     };
     for (response, frame) in responses {
         check(response, frame);

@@ -169,6 +169,7 @@ impl From<WireScores> for Scores {
             novelty: wire.novelty.into(),
             epistemic: wire.epistemic.into(),
             aleatoric: wire.aleatoric.into(),
+            ..Self::NONE
         }
     }
 }
@@ -193,6 +194,7 @@ impl From<WireDecision> for Decision {
         Self {
             verdict: wire.verdict.into(),
             scores: wire.scores.into(),
+            drift: false,
         }
     }
 }

@@ -111,7 +111,7 @@ fn largest_of_pairs<T: Copy>(
 }
 
 #[inline]
-fn complement(value: u32) -> Score {
+pub(super) fn complement(value: u32) -> Score {
     Score::from_unit(ONE.saturating_sub(value))
 }
 

@@ -25,6 +25,7 @@ pub use hull::{Hull, hull_words};
 pub use interval::{Interval, TwoClass};
 pub use likelihood::{Likelihoods, Pooling};
 pub use loss::Loss;
+pub(crate) use member::argmax;
 pub use score::{Bounds, Decomposition, Score};
 pub use set::{Credal, CredalSet, CredalSlice, MAX_EXPONENTIAL_CLASSES};
 #[doc(hidden)]

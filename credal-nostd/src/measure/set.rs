@@ -143,6 +143,18 @@ impl<S: Storage> Credal<S> {
         Ok(loss::zero_one(self.members()?))
     }
 
+    /// The probability that the members' mean gives to all classes but `class`; 0 for an empty set.
+    #[inline]
+    pub(crate) fn mean_chance_against(&self, class: usize) -> Score {
+        let mut members = 0;
+        let mut sum = 0_u32;
+        for member in self.0.members() {
+            members += 1;
+            sum = sum.saturating_add(loss::complement(member.probability(class)).to_bits());
+        }
+        Score::from_bits(sum.checked_div(members).unwrap_or(0))
+    }
+
     /// Total uncertainty (TU): each bound on AU, plus EU.
     pub fn total(&self, loss: Loss) -> Result<Bounds, Error> {
         let aleatoric = self.aleatoric(loss)?;

@@ -5,6 +5,7 @@ use super::format::FileHeader;
 use super::input::{Input, Names};
 use super::members::MemberRecords;
 use super::scratch::ScratchPlan;
+use crate::decide::DriftLimit;
 use crate::graph::{Operator, Scorer};
 use crate::guard::Guard;
 use crate::signal;
@@ -24,6 +25,7 @@ pub struct Model<'a> {
     pub(crate) scorer: Scorer,
     pub(crate) operators: &'a [Operator],
     pub(crate) policy: Policy,
+    pub(crate) drift: DriftLimit,
     pub(super) image: Option<(usize, usize)>,
     pub(super) names: Names<'a>,
     pub(crate) input: Input<'a>,

@@ -3,7 +3,7 @@
 use super::format::is_skippable;
 use super::parse::all_tags;
 use super::{Model, ScratchPlan};
-use crate::decide::{POLICY_TAG, STRICT_TAG};
+use crate::decide::{DRIFT_TAG, DriftLimit, LIMITS_TAG, POLICY_TAG};
 use crate::graph::nodes;
 use crate::ops::{OPERATORS, OperatorInfo};
 use crate::record::{Writer, checksum};
@@ -21,7 +21,7 @@ pub fn columns<'a>(model: &Model<'a>) -> [&'a str; 2] {
 pub fn fingerprint(model: &Model<'_>) -> u32 {
     let mut file = Writer::default();
     for (tag, record) in model.records.records() {
-        if ![nodes::TAG, POLICY_TAG, STRICT_TAG].contains(&tag) && !is_skippable(tag) {
+        if ![nodes::TAG, POLICY_TAG, LIMITS_TAG, DRIFT_TAG].contains(&tag) && !is_skippable(tag) {
             file.record(tag, |out| out.put(record.0));
         }
     }
@@ -51,6 +51,11 @@ pub fn logit_scales<'a>(model: &Model<'a>) -> impl Iterator<Item = LogitScale> +
 /// The number of `model`'s features.
 pub fn feature_count(model: &Model<'_>) -> usize {
     model.features.count
+}
+
+/// The settings of `model`'s drift monitor.
+pub fn drift_limit(model: &Model<'_>) -> DriftLimit {
+    model.drift
 }
 
 /// The parts of `model`'s scratch memory.

@@ -5,15 +5,15 @@ use super::features::FeatureRecords;
 use super::format::{self, is_skippable};
 use super::input::{IMAGE_TAG, INPUT_TAG, Input, NAMES_TAG, Names};
 use super::members::{MEMBER_TAG, MemberHeader, MemberRecords, OUTSIDE_TAG};
-use crate::decide::{POLICY_TAG, STRICT_TAG};
+use crate::decide::{DRIFT_TAG, DriftLimit, LIMITS_TAG, POLICY_TAG};
 use crate::graph::{Code, Dense, Interface, Layer, Operator, Scorer, find, nodes};
 use crate::guard::Guard;
 use crate::record::{Reader, RecordHeader, Tag};
-use crate::{ModelError, Policy, Scores, StrictLimits, ops};
+use crate::{ModelError, Policy, Scores, ops};
 use core::iter;
 
 /// The records whose code every program links.
-const BUILT_IN: [Tag; 9] = [
+const BUILT_IN: [Tag; 10] = [
     INPUT_TAG,
     IMAGE_TAG,
     NAMES_TAG,
@@ -22,7 +22,8 @@ const BUILT_IN: [Tag; 9] = [
     Dense::TAG,
     Guard::TAG,
     POLICY_TAG,
-    STRICT_TAG,
+    LIMITS_TAG,
+    DRIFT_TAG,
 ];
 
 impl<'a> Model<'a> {
@@ -68,8 +69,12 @@ impl<'a> Model<'a> {
         }
 
         let mut policy = file.parse(POLICY_TAG, Policy::read)?;
-        if is_version_2 && file.peek_tag() == Some(STRICT_TAG) {
-            policy.strict = file.parse(STRICT_TAG, StrictLimits::read)?;
+        if is_version_2 && file.peek_tag() == Some(LIMITS_TAG) {
+            file.parse(LIMITS_TAG, |record| policy.read_limits(record))?;
+        }
+        let mut drift = DriftLimit::NONE;
+        if is_version_2 && file.peek_tag() == Some(DRIFT_TAG) {
+            drift = file.parse(DRIFT_TAG, DriftLimit::read)?;
         }
         let mut scorer: Scorer = |_, set| Scores::zero_one(set);
         if !policy.is_zero_one()
@@ -93,6 +98,7 @@ impl<'a> Model<'a> {
             scorer,
             operators,
             policy,
+            drift,
             image,
             names,
             input,

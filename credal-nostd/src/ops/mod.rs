@@ -19,7 +19,7 @@ mod transpose;
 pub use declare::OperatorInfo;
 
 use crate::graph::{Code, Operator, nodes};
-use crate::signal::{Mel, Plain, Spectral};
+use crate::signal::{Mel, Motion, Plain, Spectral, Vibration, Word};
 
 // Each entry gives the Rust constant, the C symbol, and the code. `flash` is what the operator adds
 // to the `minimal` firmware, and `stack` is the deepest call with it, or 0 if it adds none. Both are
@@ -55,9 +55,18 @@ declare::operators! {
         /// Spectral features, which a model of a stream has by default.
         SPECTRUM, credal_spectrum, Spectral,
         flash [3600, 3350, 3250, 4850], stack [0, 0, 0, 0];
-        /// A log-mel spectrogram, which a model of sound has by default.
+        /// Features of order and direction, which a model of motion has by default.
+        MOTION, credal_motion, Motion,
+        flash [1700, 1700, 1650, 2200], stack [0, 0, 0, 0];
+        /// Kurtosis, crest factor and an envelope spectrum, which a model of vibration has by default.
+        VIBRATION, credal_vibration, Vibration,
+        flash [1550, 1500, 1450, 2250], stack [0, 0, 0, 0];
+        /// The cepstra of a window's loud part, which a model of sound has by default.
+        WORD, credal_word, Word,
+        flash [4500, 4300, 4150, 5750], stack [1624, 1544, 1544, 1444];
+        /// A log-mel spectrogram.
         MEL, credal_mel, Mel,
-        flash [3300, 3050, 2950, 4200], stack [1924, 1844, 1744, 1644];
+        flash [3400, 3050, 3050, 4300], stack [1924, 1844, 1744, 1644];
         /// Features that are the samples themselves or their levels, as for tables and images.
         SAMPLES, credal_samples, Plain,
         flash [1650, 1750, 1550, 2050], stack [0, 0, 0, 0];
@@ -68,6 +77,6 @@ declare::operators! {
         flash [2900, 2250, 2250, 3850], stack [2100, 2000, 1900, 1800];
         /// A policy in any loss but the zero-one.
         LOSSES, credal_losses, crate::decide::POLICY_TAG => Code::Scores(|policy, set| policy.scores(set)),
-        flash [4700, 4200, 4200, 4950], stack [1424, 1284, 1284, 1254];
+        flash [4900, 4200, 4250, 5000], stack [1424, 1284, 1284, 1254];
     }
 }

@@ -2,6 +2,8 @@
 
 /// The most channels in a sample.
 pub const CHANNELS: usize = 4096;
+/// The most channels of which each pair can have a feature.
+pub const PAIRED_CHANNELS: usize = 16;
 /// The most samples in a window.
 pub const WINDOW: usize = 16_384;
 /// The most samples from one window to the next.

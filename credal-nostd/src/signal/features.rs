@@ -32,6 +32,13 @@ pub trait FeatureKind<'a>: Sized {
     #[cfg(feature = "tooling")]
     fn name(&self) -> &'static str;
 
+    /// What each scale's feature measures. It is empty for kinds that a model of normal running
+    /// never has.
+    #[cfg(feature = "tooling")]
+    fn meanings(&self) -> alloc::vec::Vec<super::Meaning> {
+        alloc::vec::Vec::new()
+    }
+
     /// Computes a window's features before their scales, and shows `health` each channel.
     ///
     /// `scratch` has exactly the words that [`sizes`](Self::sizes) asks for. Each call of `emit`

@@ -1,5 +1,6 @@
 //! Sensor health: is a channel stuck or saturated as it never was in training?
 
+use super::Window;
 use crate::kernel::{self, Levels};
 use zerocopy::little_endian::{I16, U16};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
@@ -70,6 +71,14 @@ impl<'a> HealthCheck<'a> {
             self.some_rest |= rests;
         }
         levels
+    }
+
+    /// Checks the channels of `window`, unless an earlier kind of features has.
+    #[inline]
+    pub fn measure_once(&mut self, window: Window<'_>) {
+        for samples in window.channels().take(self.limits.len()) {
+            self.measure(samples);
+        }
     }
 
     /// Whether all the channels so far are within their limits.

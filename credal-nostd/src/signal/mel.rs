@@ -24,12 +24,12 @@ file_layout! {
 
 /// Each channel's log₂ band powers in Q20, for each short frame in turn.
 pub struct Mel<'a> {
-    channels: usize,
+    pub(super) channels: usize,
     /// The spectrum of one frame. Its band ends are the triangles' corners after the first, which is
     /// bin 1: each triangle has its feet at its neighbours' peaks.
-    spectrum: Spectrum<'a>,
+    pub(super) spectrum: Spectrum<'a>,
     /// The frames in a window.
-    frames: usize,
+    pub(super) frames: usize,
     /// The samples from one frame's start to the next's.
     stride: usize,
 }
@@ -80,18 +80,11 @@ impl<'a> FeatureKind<'a> for Mel<'a> {
         scratch: &mut [i32],
         mut emit: impl FnMut(&[i32]) -> Option<()>,
     ) -> Option<()> {
-        for samples in window.channels() {
-            health.measure(samples);
-        }
-        let (tapered, rest) = scratch.split_at_mut_checked(self.frame() / 2)?;
-        let (bins, powers) = rest.split_at_mut_checked(self.frame() / 2)?;
-        let tapered: &mut [i16] = transmute_mut!(tapered);
-        let bins: &mut [Pair] = transmute_mut!(bins);
+        health.measure_once(window);
+        let (fft, powers) = scratch.split_at_mut_checked(self.frame())?;
         for frame in 0..self.frames {
             for (samples, powers) in window.channels().zip(rows_mut(powers, self.bands())) {
-                self.taper(samples.get(frame * self.stride..)?, tapered);
-                let log_gain = self.spectrum.bins(tapered, kernel::levels(tapered), bins)?;
-                self.filter(bins, log_gain, powers)?;
+                self.log_powers(samples, frame, fft, powers)?;
             }
             emit(powers)?;
         }
@@ -100,13 +93,30 @@ impl<'a> FeatureKind<'a> for Mel<'a> {
 }
 
 impl Mel<'_> {
+    /// Gives each band's log₂ power in one `frame` of a channel's `samples`, in Q20. `fft` has a word
+    /// for each sample of the frame.
+    pub(super) fn log_powers(
+        &self,
+        samples: &[i16],
+        frame: usize,
+        fft: &mut [i32],
+        powers: &mut [i32],
+    ) -> Option<()> {
+        let (tapered, bins) = fft.split_at_mut_checked(self.frame() / 2)?;
+        let tapered: &mut [i16] = transmute_mut!(tapered);
+        let bins: &mut [Pair] = transmute_mut!(bins);
+        self.taper(samples.get(frame * self.stride..)?, tapered);
+        let log_gain = self.spectrum.bins(tapered, kernel::levels(tapered), bins)?;
+        self.filter(bins, log_gain, powers)
+    }
+
     /// The samples in a frame.
-    fn frame(&self) -> usize {
+    pub(super) fn frame(&self) -> usize {
         2 * self.spectrum.twiddles.len()
     }
 
     /// The bands of a channel.
-    fn bands(&self) -> usize {
+    pub(super) fn bands(&self) -> usize {
         self.spectrum.band_ends.len().wrapping_sub(1)
     }
 

@@ -25,13 +25,12 @@ impl<'a> Moments<'a> {
         moments
     }
 
-    /// Pearson's correlation in Q29. Taking logarithms saves a root and a division.
+    /// Pearson's correlation in Q29.
     #[inline]
     pub fn correlation(&self, other: &Self) -> i32 {
         let covariance = self.covariance(other);
         let log_deviations = (self.log_variance + other.log_variance) / 2;
-        let size = exp2_neg(log_deviations.saturating_sub(log2(covariance.unsigned_abs())));
-        (size / 2) as i32 * covariance.signum() as i32
+        quotient(covariance, log_deviations)
     }
 
     /// length² × covariance.
@@ -39,4 +38,12 @@ impl<'a> Moments<'a> {
         let products = kernel::dot(self.samples, other.samples);
         self.samples.len() as i64 * products - i64::from(self.sum) * i64::from(other.sum)
     }
+}
+
+/// `numerator` / 2^`log_denominator` in Q29, clamped to ±1. The logarithm is in Q20, and saves its
+/// callers a root and a division.
+#[inline(never)]
+pub fn quotient(numerator: i64, log_denominator: u32) -> i32 {
+    let size = exp2_neg(log_denominator.saturating_sub(log2(numerator.unsigned_abs())));
+    (size / 2) as i32 * numerator.signum() as i32
 }

@@ -72,6 +72,16 @@ impl FeatureKind<'_> for Plain {
         }
     }
 
+    #[cfg(feature = "tooling")]
+    fn meanings(&self) -> alloc::vec::Vec<super::Meaning> {
+        use super::{Meaning, Quantity};
+        let quantities: &[_] = match self.takes_levels {
+            true => &[Quantity::Mean, Quantity::Minimum, Quantity::Maximum],
+            false => &[Quantity::Value],
+        };
+        Meaning::of_each_channel(self.shape.channels, quantities)
+    }
+
     #[inline(always)]
     fn extract(
         &self,

@@ -27,11 +27,13 @@ impl Scaling {
     }
 
     /// The value of one count.
+    #[inline]
     pub fn step(&self) -> f32 {
         self.step.get()
     }
 
     /// The value of a sample of 0.
+    #[inline]
     pub fn offset(&self) -> f32 {
         self.offset.get()
     }

@@ -1,6 +1,6 @@
 //! A kind of features as the host holds it, which can be computed before there is a model.
 
-use super::{FeatureKind, FeatureSizes, HealthCheck, Window, WindowShape};
+use super::{FeatureKind, FeatureSizes, HealthCheck, Meaning, Window, WindowShape};
 use crate::record::{Reader, Tag};
 use alloc::{vec, vec::Vec};
 
@@ -14,6 +14,7 @@ pub struct FeatureSpec {
     /// The contents of the record, up to its scales.
     pub(crate) parameters: Vec<u8>,
     pub(crate) describe: Describe,
+    pub(crate) meanings: fn(&[u8], WindowShape) -> Option<Vec<Meaning>>,
     pub(crate) extract: fn(&[u8], Window<'_>) -> Option<Vec<i32>>,
 }
 
@@ -26,6 +27,9 @@ macro_rules! feature_spec {
             describe: |bytes, shape| {
                 let kind = $kind::read(&mut $crate::record::Reader(bytes), shape)?;
                 Some((kind.name(), kind.sizes()))
+            },
+            meanings: |bytes, shape| {
+                Some($kind::read(&mut $crate::record::Reader(bytes), shape)?.meanings())
             },
             extract: |bytes, window| $crate::signal::FeatureSpec::extract::<$kind>(bytes, window),
         }
@@ -42,6 +46,11 @@ impl FeatureSpec {
     /// The number of features and scales; `None` if the features do not suit `shape`.
     pub fn sizes(&self, shape: WindowShape) -> Option<FeatureSizes> {
         Some((self.describe)(&self.parameters, shape)?.1)
+    }
+
+    /// What each scale's feature measures, as far as this kind of features tells.
+    pub fn meanings(&self, shape: WindowShape) -> Vec<Meaning> {
+        (self.meanings)(&self.parameters, shape).unwrap_or_default()
     }
 
     /// The features of `window` before their scales; `None` if they do not suit its shape.

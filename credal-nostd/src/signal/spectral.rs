@@ -6,13 +6,11 @@ use super::spectrum::Spectrum;
 use super::{FeatureKind, FeatureSizes, HealthCheck, Window, WindowShape};
 use crate::fixed::log2;
 use crate::kernel::padded;
-use crate::record::{Reader, Tag, file_layout};
+use crate::record::{Reader, Tag, file_layout, limits};
 use crate::rows::{rows, rows_mut};
 use zerocopy::little_endian::U16;
 use zerocopy::transmute_mut;
 
-/// The most channels whose correlations can be features.
-const MAX_CORRELATED: usize = 16;
 /// The features of a channel that come before its band powers.
 const STATISTICS: usize = 5;
 
@@ -43,7 +41,7 @@ impl<'a> FeatureKind<'a> for Spectral<'a> {
             spectrum: Spectrum::read(record, shape.length, header.bands.into())?,
             has_correlations: match (header.correlations.get(), shape.channels) {
                 (0, _) => false,
-                (1, ..=MAX_CORRELATED) => true,
+                (1, ..=limits::PAIRED_CHANNELS) => true,
                 _ => return None,
             },
         })
@@ -67,6 +65,20 @@ impl<'a> FeatureKind<'a> for Spectral<'a> {
     #[cfg(feature = "tooling")]
     fn name(&self) -> &'static str {
         "spectral"
+    }
+
+    #[cfg(feature = "tooling")]
+    fn meanings(&self) -> alloc::vec::Vec<super::Meaning> {
+        use super::Meaning;
+        use super::Quantity::{Band, Correlation, Maximum, Mean, Minimum, Step, Variance};
+        let mut quantities = alloc::vec![Mean, Minimum, Maximum, Variance, Step];
+        quantities.extend(self.spectrum.band_edges().map(Band));
+        let mut meanings = Meaning::of_each_channel(self.channels, &quantities);
+        for channel in (0..self.channels).filter(|_| self.has_correlations) {
+            let pairs = (channel + 1..self.channels).map(Correlation);
+            meanings.extend(pairs.map(|quantity| Meaning { channel, quantity }));
+        }
+        meanings
     }
 
     #[inline(always)]
@@ -132,11 +144,7 @@ impl super::FeatureSpec {
     /// bands, as far as it has the bins.
     pub fn spectral(window: usize, per_octave: usize, has_correlations: bool) -> Self {
         let points = window.next_power_of_two();
-        let steps = 1..=per_octave * (points.ilog2() as usize).saturating_sub(1);
-        let ends =
-            steps.map(|step| libm::round(libm::exp2(step as f64 / per_octave as f64)) as u16);
-        let mut band_ends = alloc::vec::Vec::from_iter(ends.filter(|&end| end > 1));
-        band_ends.dedup();
+        let band_ends = Spectrum::octave_bands(points, per_octave);
         let parameters = crate::record::Writer::collect(|out| {
             out.put(&SpectralHeader {
                 correlations: u16::from(has_correlations).into(),

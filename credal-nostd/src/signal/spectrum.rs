@@ -48,6 +48,26 @@ impl<'a> Spectrum<'a> {
         }
     }
 
+    /// The ends of bands that cut each octave into `per_octave`, as far as it has the bins.
+    #[cfg(feature = "tooling")]
+    pub fn octave_bands(points: usize, per_octave: usize) -> alloc::vec::Vec<u16> {
+        let steps = 1..=per_octave * (points.ilog2() as usize).saturating_sub(1);
+        let ends =
+            steps.map(|step| libm::round(libm::exp2(step as f64 / per_octave as f64)) as u16);
+        let mut ends = alloc::vec::Vec::from_iter(ends.filter(|&end| end > 1));
+        ends.dedup();
+        ends
+    }
+
+    /// Each band's edges in cycles per sample. They lie midway between two bins.
+    #[cfg(feature = "tooling")]
+    pub fn band_edges(&self) -> impl Iterator<Item = [f64; 2]> {
+        let points = 2.0 * self.twiddles.len() as f64;
+        let ends = self.band_ends.iter().map(|end| end.get());
+        let bands = core::iter::once(1).chain(ends.clone()).zip(ends);
+        bands.map(move |(start, end)| [start, end].map(|bin| (f64::from(bin) - 0.5) / points))
+    }
+
     /// Whether the bands rise within the bins, and no twiddle is longer than rounding makes it. A
     /// longer one could overflow, and the cores differ in how.
     pub(crate) fn is_valid(&self) -> bool {
@@ -84,12 +104,7 @@ impl<'a> Spectrum<'a> {
     /// Fills `data` with the bins from 1 on, and gives what log₂ of their power lacks, in Q20.
     #[inline(always)]
     pub(super) fn bins(&self, samples: &[i16], levels: Levels, data: &mut [Pair]) -> Option<i32> {
-        let size = levels
-            .sum
-            .unsigned_abs()
-            .checked_div(samples.len() as u32)? as i32;
-        let mean = size * levels.sum.signum();
-        let peak = levels.max.abs_diff(mean).max(levels.min.abs_diff(mean));
+        let (mean, peak) = mean_and_peak(levels, samples.len())?;
         let peak_bits = u32::BITS - peak.leading_zeros();
         load(samples, mean, peak_bits, data);
         self.transform(data);
@@ -128,6 +143,17 @@ impl<'a> Spectrum<'a> {
         }
         Some(())
     }
+}
+
+/// The mean of so many `samples`, rounded towards 0, and their greatest distance from it.
+#[inline(always)]
+pub(super) fn mean_and_peak(levels: Levels, samples: usize) -> Option<(i32, u32)> {
+    let size = levels.sum.unsigned_abs().checked_div(samples as u32)? as i32;
+    let mean = size * levels.sum.signum();
+    Some((
+        mean,
+        levels.max.abs_diff(mean).max(levels.min.abs_diff(mean)),
+    ))
 }
 
 /// Centres and scales the samples, pairs them as complex numbers and pads them with zeros, all in

@@ -32,7 +32,8 @@ pub struct LimitArgs {
     /// The confidence in --max-error [default: 0.95]
     #[arg(long, value_name = "P", value_parser = confidence, requires = "max_error")]
     confidence: Option<f64>,
-    /// The share of familiar inputs that may be called unfamiliar [default: 0.01, or the model's]
+    /// The share of familiar inputs that may be called unfamiliar [default: 0.01, or the model's;
+    /// for normal running, as good as none]
     #[arg(long, value_name = "R", value_parser = rate)]
     pub false_alarms: Option<f64>,
     /// The loss for epistemic uncertainty [default: zero-one, or the model's]
@@ -46,13 +47,12 @@ pub struct LimitArgs {
 impl LimitArgs {
     /// The default settings of a new model, with the limits that these flags ask for.
     pub fn settings(&self) -> Settings {
-        let usual = Settings::default();
         Settings {
             target: self.target().unwrap_or_default(),
             eu_loss: self.eu_loss.unwrap_or_default(),
             au_loss: self.au_loss.unwrap_or_default(),
-            false_alarms: self.false_alarms.unwrap_or(usual.false_alarms),
-            ..usual
+            false_alarms: self.false_alarms,
+            ..Settings::default()
         }
     }
 

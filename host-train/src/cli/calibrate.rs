@@ -5,12 +5,12 @@ use super::columns::ColumnArgs;
 use super::{figures, output};
 use crate::export;
 use crate::formats::outputs::{OutputReader, Values};
-use crate::pipeline::{outputs, recalibrate};
+use crate::pipeline::{normal, outputs, recalibrate};
 use crate::support::files;
 use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
-use credal_nostd::LogitScale;
+use credal_nostd::{LogitScale, Model};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -84,6 +84,13 @@ fn of_model(args: &CalibrateArgs, path: &Path, data: &Path, out: &Path, ui: &Ui)
     files::check_not_input(out, &[args.columns.files(), vec![data]].concat())?;
     OutputKind::Model.check(out, args.replace.force)?;
     let limits = args.limits.new_limits(data, args.columns.columns());
+    if Model::parse(&files::read_model(path)?)?.members() == 0 {
+        let report = normal::recalibrate(path, &limits, out, ui)?;
+        return match args.json {
+            true => output::print_json(&report.calibration),
+            false => figures::print_normal(&report),
+        };
+    }
     let report = recalibrate::run(path, &limits, out, ui)?;
     match args.json {
         true => output::print_json(&report),

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 pub struct EvaluateArgs {
     /// A .credal file
     model: PathBuf,
-    /// Labelled data in any form that `train` reads
+    /// Labelled data in any form that `train` reads; a model of normal running needs no labels
     data: PathBuf,
     /// Data of a kind that the model has not seen, to measure how well it is detected
     #[arg(long, value_name = "DATA")]
@@ -33,7 +33,10 @@ pub fn run(args: &EvaluateArgs, ui: &Ui) -> Result<()> {
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
     let columns = args.columns.columns();
-    let data = Grouped::new(inputs::load_labelled(&model, &args.data, &columns, ui)?);
+    let data = Grouped::new(match model.members() {
+        0 => inputs::load(&model, &args.data, &columns, ui)?,
+        _ => inputs::load_labelled(&model, &args.data, &columns, ui)?,
+    });
     let stored = WeightsFile::if_beside(&args.model, &bytes, ui);
     let seen = stored.as_ref().map(|stored| &stored.seen);
     let mut evaluation = Evaluation::new(&model, &data, seen, ui)?;

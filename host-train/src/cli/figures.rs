@@ -2,8 +2,8 @@
 
 use super::output;
 use crate::pipeline::folder::OutputFolder;
-use crate::report::{ASSUMPTION, Calibration, TrainingReport};
-use crate::support::ui::Ui;
+use crate::report::{ASSUMPTION, Calibration, Facts, NormalReport, TrainingReport};
+use crate::support::ui::{Ui, percent};
 use anyhow::Result;
 
 /// Prints the figures of a new model, and says where it lies.
@@ -16,12 +16,47 @@ pub fn print_trained(report: &TrainingReport, out: &OutputFolder<'_>, ui: &Ui) -
     if let Some(test) = &report.test {
         output::print(format_args!("On the test data:\n{}", test.table()))?;
     }
-    output::print(format_args!(
-        "{ASSUMPTION}\nThe model takes {} bytes of flash and {} of scratch memory.\n",
-        report.model.model_bytes, report.model.scratch_bytes
-    ))?;
+    if let Some(training) = &report.training {
+        if !training.unseen_classes.is_empty() {
+            let table = training.unseen_table();
+            output::print(format_args!(
+                "If a class had been left out of training:\n{table}"
+            ))?;
+        }
+        print_drift(training.drift_false_alarms)?;
+    }
+    print_memory(&report.model)?;
     out.announce(ui);
     Ok(())
+}
+
+/// Prints the figures of a model of normal running.
+pub fn print_normal(report: &NormalReport) -> Result<()> {
+    output::print(format_args!(
+        "On normal running that the guard had not learnt from:\n{}",
+        report.calibration.table("false alarm")
+    ))?;
+    if let Some(test) = &report.test {
+        output::print(format_args!("On the test data:\n{}", test.table("alarm")))?;
+    }
+    print_drift(report.drift_false_alarms)?;
+    print_memory(&report.model)
+}
+
+fn print_drift(false_alarms: Option<f64>) -> Result<()> {
+    false_alarms.map_or(Ok(()), |share| {
+        output::print(format_args!(
+            "Drift is raised in error on an estimated {} of a new group's inputs.\n",
+            percent(share)
+        ))
+    })
+}
+
+fn print_memory(model: &Facts) -> Result<()> {
+    output::print(format_args!(
+        "{ASSUMPTION}\nThe model takes {} bytes of flash and {} of scratch memory.\n",
+        model.model_bytes, model.scratch_bytes
+    ))
 }
 
 /// Prints new limits, and their figures on the data that set them.

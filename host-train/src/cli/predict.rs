@@ -2,13 +2,13 @@
 
 use super::args::ForceArgs;
 use super::columns::ColumnArgs;
-use super::verdicts;
+use super::verdicts::{self, VerdictRow};
 use crate::evaluate::{infer, logits};
 use crate::model::inputs;
 use crate::support::files;
 use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use credal_nostd::Model;
 use std::path::PathBuf;
 
@@ -35,16 +35,18 @@ pub fn run(args: &PredictArgs, ui: &Ui) -> Result<()> {
     }
     let bytes = files::read_model(&args.model)?;
     let model = Model::parse(&bytes)?;
+    ensure!(
+        args.logits_out.is_none() || model.members() > 0,
+        "a model of normal running has no logits for --logits-out"
+    );
     let data = inputs::load(&model, &args.data, &args.columns.columns(), ui)?;
     let outcomes = infer::run(&model, &data)?;
     if let Some(path) = &args.logits_out {
         files::write_all(&[(path.clone(), logits::npy(&model, &outcomes)?)])?;
     }
 
-    verdicts::print(
-        &model,
-        outcomes
-            .iter()
-            .map(|outcome| verdicts::VerdictRow::of(outcome, &data)),
-    )
+    let rows = outcomes
+        .iter()
+        .map(|outcome| VerdictRow::of(outcome, &data));
+    verdicts::print(&model, rows)
 }

@@ -4,6 +4,7 @@ use super::port::LineArgs;
 use super::verdicts;
 use crate::device::field;
 use crate::device::pull::Pulled;
+use crate::evaluate::infer;
 use crate::report::TextTable;
 use crate::support::files;
 use crate::support::ui::Ui;
@@ -44,13 +45,21 @@ pub fn run(args: &PullArgs, ui: &Ui) -> Result<()> {
         ));
         let names = pulled.save(&model, &args.out)?;
         verdicts::announce_saved(names.len(), &args.out, ui);
-        let rows =
-            (names.into_iter().zip(&pulled.windows)).map(|(source, kept)| verdicts::VerdictRow {
+        let mut rows = Vec::new();
+        for (source, kept) in names.into_iter().zip(&pulled.windows) {
+            // The link carries neither the mean's AU nor the most unusual feature of a kept window.
+            let values = Vec::from_iter(kept.values.iter().map(|&value| f32::from(value)));
+            let on_host = infer::window(&model, &values)?;
+            let mut decision = kept.decision;
+            decision.scores.aleatoric_of_mean = on_host.decision.scores.aleatoric_of_mean;
+            rows.push(verdicts::VerdictRow {
                 source,
                 index: 0,
                 label: None,
-                decision: kept.decision,
+                decision,
+                most_unusual_feature: on_host.most_unusual_feature,
             });
+        }
         verdicts::print(&model, rows)?;
         match args.clear {
             true => field::forget(port, &pulled.windows),

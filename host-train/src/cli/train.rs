@@ -9,7 +9,7 @@ use crate::fit::nn::{Backend, LayerSpec};
 use crate::formats::Columns;
 use crate::pipeline::folder::OutputFolder;
 use crate::pipeline::train::{self, TrainingFiles};
-use crate::pipeline::{Arch, Settings};
+use crate::pipeline::{Arch, FeatureSet, Settings, normal};
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::measure::Pooling;
@@ -34,7 +34,7 @@ pub struct TrainArgs {
     /// Scale pictures to this side, or to HEIGHTxWIDTH [default: their own if small, otherwise 32]
     #[arg(long, value_name = "PIXELS", value_parser = args::size, conflicts_with = "window")]
     size: Option<[usize; 2]>,
-    /// Samples in a window; says that rows are a stream [default: about 2.5 s, if time shows one; 1 s of WAV]
+    /// Samples in a window; says that rows are a stream [default: by the rate, and a search]
     #[arg(long, value_name = "N", value_parser = up_to(limits::WINDOW))]
     window: Option<usize>,
     /// Each row is an independent input, even if the rows look like samples in time
@@ -43,9 +43,25 @@ pub struct TrainArgs {
     /// Samples from one window to the next [default: half a window]
     #[arg(long, value_name = "N", value_parser = up_to(limits::HOP))]
     hop: Option<usize>,
-    /// What the members see [default: features for a stream, mel for WAV, mlp for a table, cnn for images]
+    /// What the members see [default: features for a signal, mlp for a table, cnn for images]
     #[arg(long)]
     arch: Option<Arch>,
+    /// The features of --arch features [default: by the kind of signal, and a search]
+    #[arg(long, value_name = "SET")]
+    features: Option<FeatureSet>,
+    /// Keep the usual window, features and augmentation, without trying others
+    #[arg(long)]
+    no_search: bool,
+    /// Take all of DATA as normal running, and learn to flag what differs; it needs no labels
+    #[arg(long, conflicts_with_all = [
+        "target", "eu_loss", "au_loss", "arch", "layers", "hidden", "members", "epochs", "alpha", "size",
+        "unseen_classes",
+    ])]
+    normal: bool,
+    /// Report how much of each class would be accepted if it were unseen, however long that takes
+    /// [default: if it takes seconds]
+    #[arg(long)]
+    unseen_classes: bool,
     /// Frequency bands in each octave [default: 1, and up to 4 for long windows of few channels]
     #[arg(long, value_name = "N", value_parser = up_to(64))]
     bands_per_octave: Option<usize>,
@@ -53,7 +69,7 @@ pub struct TrainArgs {
     /// (k is the kernel's size, s its stride, p the padding) [default: by the input's size]
     #[arg(long, value_name = "LAYER", value_delimiter = ',')]
     layers: Option<Vec<LayerSpec>>,
-    /// The widths of the dense hidden layers [default: 64,32 for mlp, 48 for images, else 32]
+    /// The widths of the dense hidden layers [default: 64,32 for mlp, 48 for images, else 24 to 32]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = up_to(4096))]
     hidden: Option<Vec<usize>>,
     /// Networks in the ensemble; with --flash or --ram, the most
@@ -117,6 +133,10 @@ pub fn run(args: &TrainArgs, ui: &Ui) -> Result<()> {
         window: args.window,
         hop: args.hop,
         arch: args.arch,
+        features: args.features,
+        search: !args.no_search,
+        normal: args.normal,
+        unseen_classes: args.unseen_classes,
         bands_per_octave: args.bands_per_octave,
         layers: args.layers.clone(),
         hidden: args.hidden.clone(),
@@ -153,6 +173,11 @@ pub fn run(args: &TrainArgs, ui: &Ui) -> Result<()> {
             _ => ExpectedForm::Detect,
         },
     };
+    if settings.normal {
+        figures::print_normal(&normal::run(&files, &settings, &out, ui)?)?;
+        out.announce(ui);
+        return Ok(());
+    }
     let report = train::run(&files, &settings, &out, ui)?;
     figures::print_trained(&report, &out, ui)
 }

@@ -5,7 +5,7 @@ use crate::evaluate::score::MeasureGroup;
 use crate::fit::nn::Backend;
 use crate::paper::PaperNetwork;
 use crate::paper::datasets::ImageSet;
-use crate::pipeline::Arch;
+use crate::pipeline::{Arch, FeatureSet};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
@@ -22,7 +22,7 @@ impl ValueEnum for Arch {
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
         let (name, help) = match self {
-            Self::Features => ("features", "Statistics and band powers of each window"),
+            Self::Features => ("features", "Features of each window; see --features"),
             Self::Mlp => ("mlp", "The values themselves"),
             Self::Cnn => ("cnn", "The values, through convolutions"),
             Self::Separable => (
@@ -32,6 +32,21 @@ impl ValueEnum for Arch {
             Self::Mel => ("mel", "A log-mel spectrogram, through convolutions"),
         };
         Some(PossibleValue::new(name).help(help))
+    }
+}
+
+impl ValueEnum for FeatureSet {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Spectral, Self::Motion, Self::Vibration, Self::Word]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()).help(match self {
+            Self::Spectral => "Statistics, band powers and correlations",
+            Self::Motion => "Spectral, and features of order and direction",
+            Self::Vibration => "Spectral, and kurtosis, crest factor and an envelope spectrum",
+            Self::Word => "The cepstra of the loud part, for words and other short sounds",
+        }))
     }
 }
 

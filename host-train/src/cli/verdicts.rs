@@ -4,13 +4,16 @@ use super::output;
 use crate::dataset::Dataset;
 use crate::evaluate::infer::Outcome;
 use crate::formats::text::inert;
+use crate::model::feature_names;
 use crate::support::ui::{Ui, count};
 use anyhow::Result;
-use credal_nostd::{Decision, Model};
+use credal_nostd::{Decision, Model, Verdict};
 use std::path::Path;
 
-const HEADER: [&str; 8] = [
-    "source", "index", "label", "class", "verdict", "eu", "au_upper", "novelty",
+/// Only a model of normal running has the last column.
+const HEADER: [&str; 11] = [
+    "source", "index", "label", "class", "verdict", "eu", "au_upper", "novelty", "drift",
+    "au_mean", "unusual",
 ];
 
 pub struct VerdictRow<'a> {
@@ -18,6 +21,7 @@ pub struct VerdictRow<'a> {
     pub index: usize,
     pub label: Option<&'a str>,
     pub decision: Decision,
+    pub most_unusual_feature: usize,
 }
 
 impl<'a> VerdictRow<'a> {
@@ -28,19 +32,29 @@ impl<'a> VerdictRow<'a> {
             index: recording.row(place.start),
             label: recording.label.as_deref(),
             decision: trace.decision,
+            most_unusual_feature: trace.most_unusual_feature,
         }
     }
 }
 
 pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = VerdictRow<'a>>) -> Result<()> {
     let labels = Vec::from_iter(model.labels());
+    let features = feature_names::of(model)?;
+    let columns = HEADER.len() - usize::from(features.is_empty());
     output::print_csv(|out| {
-        out.write_record(HEADER)?;
+        out.write_record(&HEADER[..columns])?;
         for row in rows {
             let Decision {
-                verdict, scores, ..
+                verdict,
+                scores,
+                drift,
+                ..
             } = row.decision;
-            out.write_record([
+            let is_flagged = !matches!(verdict, Verdict::Accept { .. });
+            let unusual = features
+                .get(row.most_unusual_feature)
+                .filter(|_| is_flagged);
+            let cells = [
                 &*inert(&row.source),
                 &row.index.to_string(),
                 &inert(row.label.unwrap_or_default()),
@@ -49,7 +63,11 @@ pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = VerdictRow<'a
                 &scores.epistemic.to_string(),
                 &scores.aleatoric.to_string(),
                 &scores.novelty.to_string(),
-            ])?;
+                if drift { "1" } else { "0" },
+                &scores.aleatoric_of_mean.to_string(),
+                &inert(unusual.map_or("", String::as_str)),
+            ];
+            out.write_record(&cells[..columns])?;
         }
         Ok(())
     })

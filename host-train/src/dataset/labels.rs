@@ -4,6 +4,11 @@ use super::{Dataset, LabelSource};
 use crate::support::ui::{Ui, count, list};
 use anyhow::{Result, bail, ensure};
 use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// The advice for data that has one label or none.
+pub const ONLY_NORMAL: &str =
+    "If it is all normal running, `train --normal` learns to flag what differs from it";
 
 impl Dataset {
     /// Warns of labels that are not among the `known`.
@@ -62,11 +67,11 @@ impl Dataset {
             ensure!(
                 self.recordings.iter().any(|r| r.is_item),
                 "no column holds the labels; call one \"label\" or name it with --label, or take \
-                 them from the names of folders or files with --label-from"
+                 them from the names of folders or files with --label-from. {ONLY_NORMAL}"
             );
             bail!(
                 "there are no labels; give an array's in a file, with --labels or --test-labels, \
-                 and put pictures in a folder for each class"
+                 and put pictures in a folder for each class. {ONLY_NORMAL}"
             );
         }
         let blank = self.recordings.iter().filter(|r| r.label.is_none());
@@ -83,10 +88,17 @@ impl Dataset {
         self.recordings.retain(|r| r.label.is_some());
         ensure!(
             !self.recordings.is_empty(),
-            "every label is empty{}",
+            "every label is empty{}. {ONLY_NORMAL}",
             self.label_hint()
         );
         Ok(self)
+    }
+
+    /// Gives every recording the same `label`, in place of any that it has.
+    pub fn with_one_label(mut self, label: &str) -> Self {
+        let label = Some(Arc::from(label));
+        (self.recordings.iter_mut()).for_each(|recording| recording.label.clone_from(&label));
+        self
     }
 
     /// The part of the files' names that held the labels, if no column did.

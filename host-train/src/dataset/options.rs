@@ -29,6 +29,17 @@ pub struct ReadOptions {
     /// Whether the rows are samples in time although each input is a single row.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub single_samples: bool,
+    /// The rate that the training data was recorded at, if it was taken as sound. Later data is then
+    /// resampled and padded too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sound_hertz: Option<f32>,
+}
+
+impl ReadOptions {
+    /// Whether the training data was taken as words or other short sounds.
+    pub fn is_sound(&self) -> bool {
+        self.sound_hertz.is_some()
+    }
 }
 
 /// The unit of a time column.

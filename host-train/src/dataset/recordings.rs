@@ -66,7 +66,7 @@ pub struct Dataset {
     pub form: Form,
     /// The sample rate, if it is known.
     pub rate: Option<Rate>,
-    /// Whether the samples are a microphone's.
+    /// Whether the files say that the samples are a microphone's.
     pub is_sound: bool,
     /// The name of the label column, or what stands for the names that held the labels.
     pub label_column: Option<String>,

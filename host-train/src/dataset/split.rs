@@ -146,6 +146,16 @@ impl Folds<'_> {
             .collect()
     }
 
+    /// The fold that `group` lies in.
+    pub fn of_group(&self, group: usize) -> usize {
+        self.fold_of_group[group]
+    }
+
+    /// Whether `fold` can be scored on the class `label`, which other folds must have too.
+    pub fn can_score(&self, fold: usize, label: &str) -> bool {
+        self.scorable[fold].contains(label)
+    }
+
     /// Holds out `fold`. Returns the other folds, and the fold's recordings of the classes that
     /// those have.
     pub fn split(&self, fold: usize) -> (Grouped, Grouped) {

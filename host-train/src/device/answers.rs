@@ -2,7 +2,7 @@
 
 use crate::evaluate::infer::Trace;
 use anyhow::{Result, bail, ensure};
-use credal_nostd::link::{self, Cost, Response};
+use credal_nostd::link::{self, Cost, Details, Response};
 use std::mem;
 
 /// All that a device reported during a replay.
@@ -12,6 +12,8 @@ pub struct Answers {
     pub checksum: u32,
     /// Each window's trace.
     pub traces: Vec<Trace>,
+    /// The index of the first trace after each reset, in order.
+    pub resets: Vec<usize>,
     /// The most that a decision took.
     pub cost: Cost,
 }
@@ -21,11 +23,15 @@ impl Answers {
     pub(super) fn add(&mut self, responses: Vec<Response>) -> Result<()> {
         let mut features = Vec::new();
         let mut logits = Vec::new();
+        let mut details = Details::default();
         for response in responses {
             match response {
                 Response::Features(chunk) => features.extend(chunk),
                 Response::Logits(chunk) => logits.extend(chunk),
-                Response::Report(report) => {
+                Response::Details(sent) => details = sent,
+                Response::Report(mut report) => {
+                    report.decision.scores.aleatoric_of_mean = details.aleatoric_of_mean;
+                    report.decision.drift = details.drift;
                     let most = &mut self.cost;
                     let cost = report.cost;
                     most.instructions = most.instructions.max(cost.instructions);
@@ -36,6 +42,7 @@ impl Answers {
                         logits: mem::take(&mut logits),
                         measures: report.measures,
                         decision: report.decision,
+                        most_unusual_feature: details.most_unusual_feature,
                     });
                 }
                 Response::Fault(fault) => bail!("the device refuses: {fault}"),

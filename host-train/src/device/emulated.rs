@@ -2,7 +2,7 @@
 
 use super::answers::greeting;
 use super::qemu::Emulation;
-use super::{Answers, Board};
+use super::{Answers, Board, runs};
 use crate::dataset::Dataset;
 use crate::evaluate::infer;
 use crate::support::ui::Ui;
@@ -23,7 +23,8 @@ pub fn replay(
     data: &Dataset,
     ui: &Ui,
 ) -> Result<Answers> {
-    let (requests, count) = requests(model, data)?;
+    let (requests, are_resets) = requests(model, data)?;
+    let count = are_resets.len();
     let emulation = Emulation {
         board,
         elf,
@@ -31,32 +32,32 @@ pub fn replay(
         requests: Some(&requests),
     };
     let output = emulation.run(&ui.bar("Emulating", expected_bytes(model, data, count)))?;
-    let answers = answers(&output.responses, count);
+    let answers = answers(&output.responses, &are_resets);
     answers.map_err(|error| anyhow!("{error:#}\n{}", output.log.trim()))
 }
 
-/// The framed requests, and their number.
-fn requests(model: &Model<'_>, data: &Dataset) -> Result<(Vec<u8>, usize)> {
+/// The framed requests, and whether each is a reset.
+fn requests(model: &Model<'_>, data: &Dataset) -> Result<(Vec<u8>, Vec<bool>)> {
     let mut bytes = Vec::new();
-    let mut count = 0;
+    let mut are_resets = Vec::new();
     let mut send = |message: Request| -> Result<()> {
+        are_resets.push(message == Request::Reset);
         let packet = Packet {
-            exchange: (count % 100 + 1) as u16,
+            exchange: (are_resets.len() % 100 + 1) as u16,
             index: 0,
             message,
         };
         bytes.extend(link::encode(&packet, &mut [0; MAX_FRAME])?);
-        count += 1;
         Ok(())
     };
     send(Request::Hello)?;
-    for recording in &data.recordings {
+    for run in runs::of(model, data) {
         send(Request::Reset)?;
-        for values in infer::samples(model, &recording.values)?.chunks(CHUNK) {
+        for values in run?.chunks(CHUNK) {
             send(Request::Samples(Chunk::from_slice(values)?))?;
         }
     }
-    Ok((bytes, count))
+    Ok((bytes, are_resets))
 }
 
 /// Roughly the size of the responses, for the progress bar.
@@ -66,7 +67,8 @@ fn expected_bytes(model: &Model<'_>, data: &Dataset, requests: usize) -> usize {
     10 * requests + trace * data.windows(infer::windowing(model)).len()
 }
 
-fn answers(bytes: &[u8], requests: usize) -> Result<Answers> {
+fn answers(bytes: &[u8], are_resets: &[bool]) -> Result<Answers> {
+    let requests = are_resets.len();
     let mut answers = Answers::default();
     let mut responses = Vec::new();
     let mut served = 0;
@@ -83,6 +85,9 @@ fn answers(bytes: &[u8], requests: usize) -> Result<Answers> {
                 match (served, mem::take(&mut responses)) {
                     (0, hello) => answers.checksum = greeting(&hello)?.unwrap_or(0),
                     (_, responses) => answers.add(responses)?,
+                }
+                if are_resets.get(served) == Some(&true) {
+                    answers.resets.push(answers.traces.len());
                 }
                 served += 1;
             }

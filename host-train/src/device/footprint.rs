@@ -8,7 +8,7 @@ use credal_nostd::{Model, tooling};
 
 /// The flash that every model needs on the M0, the M4, the M55 and RV32. The list of operators in
 /// `credal-nostd` has what each adds.
-const CORE_FLASH: [usize; Board::ALL.len()] = [14_000, 13_250, 13_650, 16_350];
+const CORE_FLASH: [usize; Board::ALL.len()] = [14_800, 13_900, 14_400, 17_050];
 /// The stack that every model needs on those cores.
 const CORE_STACK: [usize; Board::ALL.len()] = [1284, 1244, 1244, 1154];
 
@@ -21,6 +21,20 @@ pub struct Budget {
     pub ram: Option<usize>,
     /// The board whose code and stack are counted.
     pub board: Board,
+}
+
+impl Budget {
+    /// Whether either kind of memory is limited.
+    pub fn is_limited(&self) -> bool {
+        self.flash.or(self.ram).is_some()
+    }
+
+    /// Whether `model` fits.
+    pub fn holds(&self, model: &Model<'_>) -> bool {
+        let footprint = Footprint::of(model, self.board);
+        self.flash.is_none_or(|most| footprint.flash() <= most)
+            && self.ram.is_none_or(|most| footprint.ram() <= most)
+    }
 }
 
 /// A model's memory on a board, in bytes, at most.

@@ -15,6 +15,7 @@ pub mod pull;
 pub mod qemu;
 pub mod record;
 mod remote;
+mod runs;
 mod sources;
 pub mod verify;
 

@@ -2,11 +2,11 @@
 
 use super::Answers;
 use crate::dataset::Dataset;
-use crate::evaluate::infer::{Outcome, RealLogits, Trace};
+use crate::evaluate::infer::{self, Outcome, RealLogits, Trace};
 use crate::evaluate::reference::ReferenceSet;
 use anyhow::{Result, bail};
-use credal_nostd::Model;
 use credal_nostd::link::Measures;
+use credal_nostd::{Model, Score};
 use serde::Serialize;
 use std::fmt::{self, Debug, Display};
 
@@ -27,6 +27,8 @@ pub enum Stage {
     Scores,
     /// The policy's answer.
     Verdict,
+    /// The drift monitor's flag.
+    Drift,
     /// The measures, against the reference.
     Reference,
     /// No input shows a difference, but the model files are not the same.
@@ -65,10 +67,11 @@ impl Parity {
         let real = RealLogits::new(model);
         let mut differences = Vec::new();
         let mut reference_error = 0.0;
-        for (index, outcome) in host.iter().enumerate() {
-            let trace = device.map_or(Some(&outcome.trace), |device| device.traces.get(index));
+        let expected = expected(model, host, device);
+        for (index, (outcome, expected)) in host.iter().zip(&expected).enumerate() {
+            let trace = device.map_or(Some(expected), |device| device.traces.get(index));
             let difference = match trace {
-                Some(trace) => compare(&outcome.trace, trace)
+                Some(trace) => compare(expected, trace)
                     .or_else(|| against_reference(&real, trace, &mut reference_error)),
                 None => Some((Stage::Windows, "the device gave no decision".into())),
             };
@@ -118,14 +121,34 @@ impl Parity {
     }
 }
 
+/// The `host`'s traces as `device` should report them, given when it was reset.
+fn expected(model: &Model<'_>, host: &[Outcome], device: Option<&Answers>) -> Vec<Trace> {
+    let mut traces = Vec::from_iter(host.iter().map(|outcome| outcome.trace.clone()));
+    let mut rest = &mut traces[..];
+    for &reset in device.iter().flat_map(|device| device.resets.iter().rev()) {
+        let after;
+        (rest, after) = rest.split_at_mut(reset.min(rest.len()));
+        infer::monitor_drift(model, after.iter_mut());
+    }
+    // The link carries no details for a model of format version 1.
+    for trace in traces.iter_mut().filter(|_| model.format_version() == 1) {
+        trace.decision.scores.aleatoric_of_mean = Score::ZERO;
+        trace.most_unusual_feature = 0;
+    }
+    traces
+}
+
 fn compare(host: &Trace, device: &Trace) -> Option<(Stage, String)> {
     let ours = host.decision;
     let theirs = device.decision;
+    let [our_unusual, their_unusual] = [host, device].map(|trace| [trace.most_unusual_feature]);
     first_difference(Stage::Features, &host.features, &device.features)
+        .or_else(|| first_difference(Stage::Features, &our_unusual, &their_unusual))
         .or_else(|| first_difference(Stage::Logits, &host.logits, &device.logits))
         .or_else(|| first_difference(Stage::Scores, &[ours.scores], &[theirs.scores]))
         .or_else(|| first_difference(Stage::Scores, &host.measures, &device.measures))
         .or_else(|| first_difference(Stage::Verdict, &[ours.verdict], &[theirs.verdict]))
+        .or_else(|| first_difference(Stage::Drift, &[ours.drift], &[theirs.drift]))
 }
 
 fn first_difference<T: PartialEq + Debug>(
@@ -154,6 +177,9 @@ fn against_reference(
     trace: &Trace,
     largest: &mut f64,
 ) -> Option<(Stage, String)> {
+    if trace.logits.is_empty() {
+        return None;
+    }
     let set = ReferenceSet::from_logits(&real.of(trace));
     for (loss, measures) in Measures::LOSSES.into_iter().zip(trace.measures) {
         let exact = set.uncertainty(loss);

@@ -1,7 +1,7 @@
 //! Streams recordings to a device on a serial port, and gathers its traces.
 
-use super::Answers;
 use super::port::{Failure, Port};
+use super::{Answers, runs};
 use crate::dataset::Dataset;
 use crate::evaluate::infer;
 use crate::support::ui::Ui;
@@ -22,8 +22,8 @@ pub fn replay(port: &mut Port, model: &Model<'_>, data: &Dataset, ui: &Ui) -> Re
         ui.warn("the device holds another model, so this will fail; --first shortens it");
     }
     let bar = ui.bar("Verifying", data.windows(infer::windowing(model)).len());
-    for recording in &data.recordings {
-        let values = infer::samples(model, &recording.values)?;
+    for values in runs::of(model, data) {
+        let values = values?;
         let before = answers.traces.len();
         let mut unsent = None;
         while unsent.is_none_or(|rest: &[i16]| !rest.is_empty()) {
@@ -34,7 +34,10 @@ pub fn replay(port: &mut Port, model: &Model<'_>, data: &Dataset, ui: &Ui) -> Re
             let responses = port.patiently(|port| {
                 let mut rest = match unsent.take() {
                     Some(rest) => rest,
-                    None => port.exchange(&Request::Reset).map(|_| resumed)?,
+                    None => {
+                        answers.resets.push(answers.traces.len());
+                        port.exchange(&Request::Reset).map(|_| resumed)?
+                    }
                 };
                 let responses = until_a_window(port, &mut rest)?;
                 unsent = Some(rest);

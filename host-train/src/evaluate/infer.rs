@@ -3,7 +3,7 @@
 use crate::dataset::{Dataset, WindowIndex, Windowing};
 use anyhow::{Context, Result};
 use credal_nostd::link::Measures;
-use credal_nostd::tooling;
+use credal_nostd::tooling::{self, DriftMonitor};
 use credal_nostd::{Classifier, Decision, Model};
 use rayon::prelude::*;
 
@@ -18,6 +18,8 @@ pub struct Trace {
     pub measures: [Measures; 4],
     /// The scores and the verdict.
     pub decision: Decision,
+    /// The index of the feature that lies furthest from its mean in training.
+    pub most_unusual_feature: usize,
 }
 
 /// A window and its trace.
@@ -45,7 +47,7 @@ pub fn samples(model: &Model<'_>, values: &[f32]) -> Result<Vec<i16>> {
         .collect::<Result<_, _>>()?)
 }
 
-/// The outcome of every window of `data`, in order. Each window starts from a reset.
+/// The outcome of every window of `data`, in order. The drift monitor starts afresh with each file.
 pub fn run(model: &Model<'_>, data: &Dataset) -> Result<Vec<Outcome>> {
     let scratch = || vec![0; model.scratch_bytes()];
     let outcome = |scratch: &mut Vec<u8>, place| {
@@ -53,10 +55,33 @@ pub fn run(model: &Model<'_>, data: &Dataset) -> Result<Vec<Outcome>> {
         let trace = trace(model, &samples, scratch)?;
         Ok(Outcome { place, trace })
     };
-    data.windows(windowing(model))
-        .into_par_iter()
+    let windows = data.windows(windowing(model)).into_par_iter();
+    let mut outcomes = windows
         .map_init(scratch, outcome)
-        .collect()
+        .collect::<Result<Vec<_>>>()?;
+    let source = |outcome: &Outcome| &data.recordings[outcome.place.recording].source;
+    for of_file in outcomes.chunk_by_mut(|a, b| source(a) == source(b)) {
+        monitor_drift(model, of_file.iter_mut().map(|outcome| &mut outcome.trace));
+    }
+    Ok(outcomes)
+}
+
+/// Sets the drift flags of `traces`, as a device does that takes them in turn after a reset.
+pub fn monitor_drift<'a>(model: &Model<'_>, traces: impl Iterator<Item = &'a mut Trace>) {
+    let limit = tooling::drift_limit(model);
+    let mut monitor = DriftMonitor::default();
+    for Trace { decision, .. } in traces {
+        decision.drift = monitor.update(limit, &decision.scores);
+    }
+}
+
+/// The trace of one window of `values`, after a reset.
+pub fn window(model: &Model<'_>, values: &[f32]) -> Result<Trace> {
+    trace(
+        model,
+        &samples(model, values)?,
+        &mut vec![0; model.scratch_bytes()],
+    )
 }
 
 fn trace(model: &Model<'_>, samples: &[i16], scratch: &mut [u8]) -> Result<Trace> {
@@ -69,7 +94,11 @@ fn trace(model: &Model<'_>, samples: &[i16], scratch: &mut [u8]) -> Result<Trace
         decision: decision.context("a full window gave no decision")?,
         features: classifier.features().to_vec(),
         logits: classifier.logits().to_vec(),
-        measures: Measures::all(classifier.set())?,
+        measures: match model.members() {
+            0 => [Measures::ZERO; _],
+            _ => Measures::all(classifier.set())?,
+        },
+        most_unusual_feature: classifier.most_unusual_feature().unwrap_or(0),
     })
 }
 

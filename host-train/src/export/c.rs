@@ -1,5 +1,6 @@
 //! A model as a C header and source, for the C API.
 
+use crate::model::feature_names;
 use anyhow::Result;
 use credal_nostd::Model;
 use credal_nostd::tooling::{self, OwnedMembers, OwnedModel};
@@ -30,6 +31,12 @@ pub fn header(model: &Model<'_>, name: &str) -> Result<String> {
             "\n// The samples are the pixels of an image, row by row.\n#define {upper}_HEIGHT {height}\n#define {upper}_WIDTH {width}\n"
         );
     }
+    let mut features = String::new();
+    if let count @ 1.. = feature_names::of(model)?.len() {
+        features = format!(
+            "// Each feature's channel and quantity, for credal_classifier_most_unusual_feature.\nextern const char *const {name}_feature_names[{count}];\n"
+        );
+    }
     Ok(format!(
         r#"{notice}
 #ifndef {upper}_CREDAL_H
@@ -54,7 +61,7 @@ extern const credal_model {name};
 extern const char *const {name}_labels[{upper}_CLASSES];
 // The channels, in the order that a sample must have.
 extern const char *const {name}_channel_names[{upper}_CHANNELS];
-
+{features}
 #ifdef __cplusplus
 }}
 #endif
@@ -72,20 +79,27 @@ extern const char *const {name}_channel_names[{upper}_CHANNELS];
 }
 
 /// The source `name.c`, for the model whose file is `bytes`.
-pub fn source(model: &Model<'_>, bytes: &[u8], name: &str) -> String {
+pub fn source(model: &Model<'_>, bytes: &[u8], name: &str) -> Result<String> {
     let operators = tooling::operators(model);
     let operators = operators
         .iter()
         .map(|operator| format!("&{}, ", operator.c_symbol));
     let lines = (bytes.chunks(BYTES_PER_LINE))
         .map(|line| Vec::from_iter(line.iter().map(|byte| format!("0x{byte:02x},"))).join(" "));
-    format!(
+    let features = match feature_names::of(model)? {
+        names if names.is_empty() => String::new(),
+        names => format!(
+            "const char *const {name}_feature_names[] = {{{}}};\n",
+            literals(names.iter().map(String::as_str))
+        ),
+    };
+    Ok(format!(
         r#"{notice}
 #include "{name}.h"
 
 const char *const {name}_labels[] = {{{labels}}};
 const char *const {name}_channel_names[] = {{{channels}}};
-
+{features}
 static const credal_operator *const {name}_operators[] = {{{operators}NULL}};
 
 // The word aligns the file for the fastest kernels.
@@ -104,7 +118,7 @@ const credal_model {name} = {{{name}_file.bytes, sizeof {name}_file.bytes, {name
         operators = String::from_iter(operators),
         length = bytes.len(),
         lines = Vec::from_iter(lines).join("\n    "),
-    )
+    ))
 }
 
 fn notice(model: &Model<'_>) -> String {

@@ -1,11 +1,13 @@
 //! A model as one Rust source file.
 
+use crate::model::feature_names;
+use anyhow::Result;
 use credal_nostd::{Model, tooling};
 
 const BYTES_PER_LINE: usize = 24;
 
 /// The source for `model`, whose file is `bytes`. It works as a module and with `include!`.
-pub fn source(model: &Model<'_>, bytes: &[u8]) -> String {
+pub fn source(model: &Model<'_>, bytes: &[u8]) -> Result<String> {
     // `Debug` writes a string as a Rust literal, so no label can become code.
     let labels = Vec::from_iter(model.labels());
     let names = Vec::from_iter(model.channel_names());
@@ -16,7 +18,15 @@ pub fn source(model: &Model<'_>, bytes: &[u8]) -> String {
     let lines = bytes
         .chunks(BYTES_PER_LINE)
         .map(|line| String::from_iter(line.iter().map(|byte| format!("\\x{byte:02x}"))));
-    format!(
+    let features = match feature_names::of(model)? {
+        names if names.is_empty() => String::new(),
+        names => format!(
+            "\n/// Each feature's channel and quantity, for `Classifier::most_unusual_feature`.\n\
+             #[allow(dead_code)]\n#[rustfmt::skip]\npub const FEATURE_NAMES: [&str; {}] = {names:?};\n",
+            names.len()
+        ),
+    };
+    Ok(format!(
         r#"// Written by `host-train export --format rust` from the model {checksum:08x}. Do not edit.
 
 /// Checks the model, and links only the operators that it needs. Do it once, at start-up.
@@ -51,7 +61,7 @@ pub const RATE_HZ: Option<f32> = {rate:?};
 #[allow(dead_code)]
 #[rustfmt::skip]
 pub const LABELS: [&str; {classes}] = {labels:?};
-
+{features}
 /// The model file, aligned for the fastest kernels.
 pub static BYTES: &[u8] = {{
     #[repr(C, align(4))]
@@ -70,5 +80,5 @@ pub static BYTES: &[u8] = {{
         rate = model.rate_hz(),
         classes = model.classes(),
         lines = Vec::from_iter(lines).join("\\\n        "),
-    )
+    ))
 }

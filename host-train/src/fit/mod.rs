@@ -1,6 +1,7 @@
 //! Fits each part of a model to data in memory. Nothing here opens a file.
 
 pub(crate) mod alpha;
+pub mod augment;
 pub mod calibrate;
 pub(crate) mod guard;
 pub mod nn;

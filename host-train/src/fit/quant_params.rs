@@ -14,6 +14,9 @@ pub struct QuantParams {
 impl QuantParams {
     /// The parameters of features in standard deviations, which are clipped at four.
     pub const STANDARDISED: Self = Self::symmetric(4.0, 127);
+    /// The same for a model of normal running. Its features have room to show which of them a fault
+    /// moves most.
+    pub const NORMAL_RUNNING: Self = Self::symmetric(48.0, 127);
 
     /// The parameters under which ±`max` stands for ±`reach`.
     pub const fn symmetric(reach: f64, max: i16) -> Self {

@@ -1,51 +1,113 @@
 //! Turns labelled recordings into examples, real or augmented.
 
+use super::augment::{Augmentation, Augmenter};
 use super::preprocess::FrontEnd;
-use super::train::{self, Augmentation, Examples};
-use crate::dataset::{Grouped, WindowIndex, Windowing};
+use super::train::{Examples, TrainingExamples};
+use crate::dataset::{Dataset, Grouped, Signal, WindowIndex, Windowing};
 use crate::support::seed::{self, Purpose};
 use rayon::prelude::*;
+use std::mem;
+
+/// There is one outlier for this many other examples.
+const EXAMPLES_PER_OUTLIER: usize = 9;
+/// A window of sound is silent if it has less than this share of the power of its recording's
+/// loudest window.
+const SILENT: f32 = 0.01;
+
+/// The changed copies that a model learns from. The default is none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Copies {
+    /// How the members' copies vary.
+    pub of_members: Option<Augmentation>,
+    /// How the guard's copies vary. It learns to weigh those directions less.
+    pub of_guard: Option<Augmentation>,
+    /// Whether the members learn to be unsure of outliers.
+    pub has_outliers: bool,
+    /// The kind of signal, which decides what an outlier is.
+    pub signal: Signal,
+}
 
 /// Makes examples through one front end.
 pub struct ExampleSource<'a> {
     pub front: &'a FrontEnd,
     pub labels: &'a [String],
     pub windowing: Windowing,
-    /// A time stretch is divided by this, so that it blurs the same share of a band.
-    pub bands_per_octave: usize,
-    /// Whether augmented copies are made at all.
-    pub augment: bool,
+    pub copies: Copies,
     pub seed: u64,
 }
 
 impl ExampleSource<'_> {
     /// The features of each window of `groups`.
     pub fn real(&self, groups: &Grouped) -> Examples {
-        self.examples(groups, &groups.data.windows(self.windowing), |_, window| {
+        self.real_at(groups, &groups.data.windows(self.windowing))
+    }
+
+    /// What the members learn from: these `windows` of `groups`, so many `copies` of each, and outliers.
+    pub fn for_members(
+        &self,
+        groups: &Grouped,
+        windows: &[WindowIndex],
+        copies: usize,
+    ) -> TrainingExamples {
+        let mut all = self.real_at(groups, windows);
+        all.extend(self.copied(groups, &windows.repeat(copies), self.copies.of_members));
+
+        let count =
+            usize::from(self.copies.has_outliers) * all.classes.len() / EXAMPLES_PER_OUTLIER;
+        let spread = Vec::from_iter((0..count).map(|at| windows[at * windows.len() / count]));
+        let augmenter = Augmenter::new(&groups.data, self.windowing.window);
+        let mut outliers = self.examples(groups, &spread, |index, window| {
+            let random = &mut seed::stream(self.seed, Purpose::Outlier, index);
+            (self.front).features(&augmenter.outlier(window, self.copies.signal, random))
+        });
+        let outlier_origins = mem::replace(&mut outliers.classes, vec![self.labels.len(); count]);
+        all.extend(outliers);
+        TrainingExamples {
+            all,
+            real: windows.len(),
+            outlier_origins,
+        }
+    }
+
+    /// The windows of `data` that show their class: all but a sound's silent ones.
+    pub fn instructive(&self, data: &Dataset) -> Vec<WindowIndex> {
+        let windows = data.windows(self.windowing);
+        if self.copies.signal != Signal::Sound {
+            return windows;
+        }
+        let length = self.windowing.window;
+        let power =
+            |&window: &WindowIndex| data.frame_powers(data.values(window, length), length)[0];
+        let mut audible = Vec::new();
+        for windows in windows.chunk_by(|a, b| a.recording == b.recording) {
+            let least = SILENT * windows.iter().map(power).fold(0.0, f32::max);
+            audible.extend(windows.iter().filter(|window| power(window) >= least));
+        }
+        audible
+    }
+
+    /// The features of these `windows` of `groups`.
+    pub fn real_at(&self, groups: &Grouped, windows: &[WindowIndex]) -> Examples {
+        self.examples(groups, windows, |_, window| {
             self.front.features(self.values(groups, window))
         })
     }
 
-    /// The `real` examples of `groups`, and so many augmented `copies` of each.
-    pub fn with_copies(
+    /// A changed copy of each of `windows`; none without an `augmentation`.
+    pub fn copied(
         &self,
         groups: &Grouped,
-        real: &Examples,
-        copies: usize,
-        mut augmentation: Augmentation,
+        windows: &[WindowIndex],
+        augmentation: Option<Augmentation>,
     ) -> Examples {
-        let mut examples = real.clone();
-        if self.augment {
-            augmentation.time_stretch /= self.bands_per_octave as f64;
-            let length = self.windowing.window;
-            let windows = groups.data.windows(self.windowing).repeat(copies);
-            examples.extend(self.examples(groups, &windows, |index, window| {
-                let random = &mut seed::stream(self.seed, Purpose::Augment, index);
-                let values = train::augmented(&groups.data, window, length, augmentation, random);
-                self.front.features(&values)
-            }));
-        }
-        examples
+        let Some(augmentation) = augmentation else {
+            return Examples::default();
+        };
+        let augmenter = Augmenter::new(&groups.data, self.windowing.window);
+        self.examples(groups, windows, |index, window| {
+            let random = &mut seed::stream(self.seed, Purpose::Augment, index);
+            (self.front).features(&augmenter.copy(window, augmentation, random))
+        })
     }
 
     /// An example for each of `windows`, whose `features` come from its index and its position.

@@ -47,10 +47,6 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
         owned.graph().is_some(),
         "the model has no networks, since it is for a seam; name the twin that was exported with it"
     );
-    ensure!(
-        model.members() > 0,
-        "the model has only a guard, and this command needs members"
-    );
     let usual = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
     let columns = Columns {
         usual_label: usual(&owned.label_column),
@@ -67,16 +63,21 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
     ) {
         (Some(size), ..) => ExpectedForm::Images(size.into()),
         (None, 1, 1, None) if !columns.usual.single_samples => ExpectedForm::Table,
+        _ if columns.usual.is_sound() => ExpectedForm::Stream(None),
         (.., None) => ExpectedForm::Stream(columns.usual.time_step.map(Rate::of_step)),
         (.., rate) => ExpectedForm::Stream(rate.map(|hertz| Rate {
             hertz,
             guessed: owned.rate_guessed,
         })),
     };
-    let data = formats::load(path, &columns, layout, ui)?;
-    let data = data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui);
+    let data = formats::load(path, &columns, layout, ui)?
+        .like_sound(&columns.usual, model.rate_hz(), model.window(), ui)
+        .with_context(|| path.display().to_string())?;
     check_counts(model, &data, ui);
-    Ok(data)
+    Ok(match model.members() {
+        0 => data,
+        _ => data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui),
+    })
 }
 
 /// Warns of a fraction in a channel that `model` takes as raw counts.

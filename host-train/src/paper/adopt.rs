@@ -49,6 +49,6 @@ pub fn adopt(
         front,
         settings,
     }
-    .with_guard_and_scores(&ensemble, split)?;
+    .with_guard_and_scores(&ensemble, &split)?;
     calibration::calibrate(model, ensemble, scoring, settings, ui)
 }

@@ -200,7 +200,7 @@ impl TwoClassTable {
         let preprocessor = FrontEnd::fit(
             &training,
             Windowing { window: 1, hop: 1 },
-            FeatureSpec::samples(),
+            &[FeatureSpec::samples()],
             &Ui::default(),
         );
         rows.iter()

@@ -1,11 +1,11 @@
 //! `export`: a stored model as source code, or as a graph for an NPU with limits of its own.
 
-use super::Settings;
 use super::recalibrate::NewLimits;
 use super::stored::StoredModel;
 use crate::dataset::{Dataset, Grouped};
 use crate::evaluate::infer;
 use crate::export;
+use crate::fit::calibrate::USUAL_FALSE_ALARMS;
 use crate::model::inputs;
 use crate::model::notes::Notes;
 use crate::report::{Calibration, ReportNames};
@@ -38,7 +38,7 @@ impl Export<'_> {
     pub fn rust(&self, ui: &Ui) -> Result<()> {
         let bytes = self.read_calibrated()?;
         let [path] = self.paths([(".rs", OutputKind::Source)])?;
-        let source = export::rust::source(&Model::parse(&bytes)?, &bytes);
+        let source = export::rust::source(&Model::parse(&bytes)?, &bytes)?;
         write(&[(path, source.into())], ui)
     }
 
@@ -51,7 +51,7 @@ impl Export<'_> {
         export::name::check_for_c(self.name, model.image_size().is_some())?;
         let outputs = [
             (header, export::c::header(&model, self.name)?.into()),
-            (source, export::c::source(&model, &bytes, self.name).into()),
+            (source, export::c::source(&model, &bytes, self.name)?.into()),
         ];
         write(&outputs, ui)
     }
@@ -61,6 +61,10 @@ impl Export<'_> {
     pub fn npu(&self, limits: &NewLimits<'_>, ui: &Ui) -> Result<Calibration> {
         let stored = StoredModel::read(self.model)?;
         let model = Model::parse(&stored.bytes)?;
+        ensure!(
+            model.members() > 0,
+            "a model of normal running has no network for an NPU; export it as Rust or C"
+        );
         let [graph, twin, seam] = self.paths([
             (".tflite", OutputKind::Graph),
             ("-twin.credal", OutputKind::Model),
@@ -79,9 +83,7 @@ impl Export<'_> {
         let mut change = limits.change(&stored, ui)?;
         // A guard on the features sees nothing of the graph, so its limit holds.
         if OwnedModel::of(&model)?.guard.input != GuardInput::Features {
-            let rate = change
-                .false_alarms
-                .get_or_insert(Settings::default().false_alarms);
+            let rate = change.false_alarms.get_or_insert(USUAL_FALSE_ALARMS);
             ui.say(format_args!(
                 "The guard looks into the graph, so its limit is set anew, for --false-alarms {rate}"
             ));

@@ -3,8 +3,8 @@
 use super::{Settings, Trained};
 use crate::dataset::Grouped;
 use crate::fit::calibrate::HeldOut;
-use crate::model::weights;
-use crate::report::{Page, TrainingReport};
+use crate::model::weights::{self, WeightsFile};
+use crate::report::{NormalPage, NormalReport, Page, TrainingReport};
 use crate::support::files;
 use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
@@ -67,6 +67,18 @@ impl<'a> OutputFolder<'a> {
         );
     }
 
+    /// Writes the files of a model of normal running.
+    pub fn deliver_normal(
+        &self,
+        file: &[u8],
+        weights: &WeightsFile,
+        report: &NormalReport,
+    ) -> Result<()> {
+        let model = &Model::parse(file)?;
+        let reports = [report.to_json()?, NormalPage { model, report }.render()];
+        files::write_all(&named(self.0, file, weights, reports)?)
+    }
+
     /// Says where the model was written.
     pub fn announce(&self, ui: &Ui) {
         ui.say(format_args!(
@@ -76,7 +88,7 @@ impl<'a> OutputFolder<'a> {
     }
 }
 
-/// The files of a new model. The model file is last, so that it lands last.
+/// The files of a new classifier.
 fn contents(
     folder: &Path,
     trained: &Trained,
@@ -94,13 +106,21 @@ fn contents(
         shown: test.as_ref().unwrap_or(&trained.held_out),
         budget: settings.budget,
     };
+    let reports = [report.to_json()?, page.render()];
+    named(folder, &trained.model, &trained.float, reports)
+}
+
+/// Each file of a model with its path in `folder`. The model file is last, so that it lands last.
+fn named(
+    folder: &Path,
+    model: &[u8],
+    weights: &WeightsFile,
+    [json, html]: [String; 2],
+) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     Ok(vec![
-        (
-            folder.join(weights::FILE_NAME),
-            trained.float.to_bytes(&trained.model)?,
-        ),
-        (folder.join(JSON_FILE), report.to_json()?.into()),
-        (folder.join(HTML_FILE), page.render().into()),
-        (folder.join(MODEL_FILE), trained.model.clone()),
+        (folder.join(weights::FILE_NAME), weights.to_bytes(model)?),
+        (folder.join(JSON_FILE), json.into()),
+        (folder.join(HTML_FILE), html.into()),
+        (folder.join(MODEL_FILE), model.into()),
     ])
 }

@@ -1,11 +1,12 @@
 //! What each command that makes a model does, from its input files to its output files.
 //!
-//! `train`, `import`, `recalibrate` and `export` each read from top to bottom. `steps` holds the
+//! `train`, `normal`, `import`, `recalibrate` and `export` each read from top to bottom. `steps` holds the
 //! stages that they call, and `folder` the files that lie beside a model.
 
 pub mod export;
 pub mod folder;
 pub mod import;
+pub mod normal;
 pub mod outputs;
 pub mod recalibrate;
 mod settings;
@@ -13,5 +14,5 @@ pub(crate) mod steps;
 mod stored;
 pub mod train;
 
-pub use settings::{Arch, Settings};
+pub use settings::{Arch, FeatureSet, Settings};
 pub use steps::calibration::Trained;

@@ -23,6 +23,8 @@ pub fn run(
     let family = PolicyFamily {
         eu_loss,
         au_loss,
+        // The policy becomes source code, whose C form has no limit on the mean.
+        ranks_by_mean: false,
         classes: reader.classes(),
         novelty: Score::INFINITY,
         strict: StrictLimits::NONE,

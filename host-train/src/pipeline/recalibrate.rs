@@ -18,7 +18,7 @@ use crate::support::replace::OutputKind;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::{Loss, Model, tooling};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// The data that new limits are set on, and what is asked of them. `None` keeps what the model has.
 pub struct NewLimits<'a> {
@@ -64,12 +64,7 @@ pub fn run(path: &Path, limits: &NewLimits<'_>, out: &Path, ui: &Ui) -> Result<C
         shown: &new.held_out,
         budget: Budget::default(),
     };
-    let mut outputs = renewed_reports(out, &page)?;
-    outputs.push((out.into(), new.model.clone()));
-    files::write_all(&outputs)?;
-    for (path, _) in outputs {
-        ui.say(format_args!("Wrote {}", path.display()));
-    }
+    write(out, &new.model, [report.to_json()?, page.render()], ui)?;
     Ok(report.calibration)
 }
 
@@ -93,8 +88,11 @@ fn report(
     weights: Option<&WeightsFile>,
 ) -> Result<TrainingReport> {
     let model = Model::parse(&new.model)?;
-    if let Some((training, rate)) = training.as_mut().zip(new.false_alarms) {
-        training.false_alarms = rate;
+    if let Some(training) = &mut training {
+        training.false_alarms = new.false_alarms.unwrap_or(training.false_alarms);
+        training.drift_false_alarms = new.drift_false_alarms;
+        // These were measured under the old limits.
+        training.unseen_classes.clear();
     }
     let names = ReportNames::of(&model, &new.held_out.data);
     let data = &new.held_out.data.data;
@@ -113,18 +111,25 @@ fn report(
     })
 }
 
-/// New contents for each report that a new model at `path` would make outdated.
-fn renewed_reports(path: &Path, page: &Page<'_>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut renewed = Vec::new();
+/// Writes the model `file` to `path`. The `json` and the `html` replace each report that this would
+/// make outdated.
+pub(super) fn write(path: &Path, file: &[u8], [json, html]: [String; 2], ui: &Ui) -> Result<()> {
+    let mut outputs = Vec::new();
     let has_report = StoredModel::read(path).is_ok_and(|stored| stored.report.is_some());
-    if path.ends_with(MODEL_FILE) || has_report {
-        let [json, html] = [JSON_FILE, HTML_FILE].map(|name| path.with_file_name(name));
-        if OutputKind::Report.is_at(&json) {
-            renewed.push((json, page.report.to_json()?.into()));
-        }
-        if OutputKind::Page.is_at(&html) {
-            renewed.push((html, page.render().into()));
+    let reports = [
+        (JSON_FILE, OutputKind::Report, json),
+        (HTML_FILE, OutputKind::Page, html),
+    ];
+    for (name, kind, text) in reports {
+        let beside = path.with_file_name(name);
+        if (path.ends_with(MODEL_FILE) || has_report) && kind.is_at(&beside) {
+            outputs.push((beside, text.into()));
         }
     }
-    Ok(renewed)
+    outputs.push((path.into(), file.into()));
+    files::write_all(&outputs)?;
+    for (path, _) in outputs {
+        ui.say(format_args!("Wrote {}", path.display()));
+    }
+    Ok(())
 }

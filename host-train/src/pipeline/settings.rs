@@ -10,7 +10,7 @@ use credal_nostd::measure::Pooling;
 /// What the members see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arch {
-    /// Dense layers take statistics and band powers of each window.
+    /// Dense layers take a [set of features](FeatureSet) of each window.
     Features,
     /// Dense layers take the values themselves.
     Mlp,
@@ -22,6 +22,31 @@ pub enum Arch {
     Mel,
 }
 
+/// The features that dense members take of a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FeatureSet {
+    /// Statistics, band powers and correlations.
+    Spectral,
+    /// The spectral features, and those of order and direction.
+    Motion,
+    /// The spectral features, and kurtosis, crest factor and an envelope spectrum.
+    Vibration,
+    /// The cepstra of the window's loud part.
+    Word,
+}
+
+impl FeatureSet {
+    /// The set's name, as `--features` takes it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Spectral => "spectral",
+            Self::Motion => "motion",
+            Self::Vibration => "vibration",
+            Self::Word => "word",
+        }
+    }
+}
+
 /// How to train. `None` leaves a choice to the data.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -31,6 +56,14 @@ pub struct Settings {
     pub hop: Option<usize>,
     /// What the members see.
     pub arch: Option<Arch>,
+    /// The features of [`Arch::Features`].
+    pub features: Option<FeatureSet>,
+    /// Whether other windows, features and augmentations than the usual ones are tried.
+    pub search: bool,
+    /// Whether all the data is normal running, so that the model is a guard without members.
+    pub normal: bool,
+    /// Whether each class is left out in turn for the report, however long that takes.
+    pub unseen_classes: bool,
     /// The frequency bands in each octave.
     pub bands_per_octave: Option<usize>,
     /// The layers before the dense ones.
@@ -60,7 +93,7 @@ pub struct Settings {
     /// The loss for upper AU.
     pub au_loss: Loss,
     /// The share of familiar windows that the guard may flag.
-    pub false_alarms: f64,
+    pub false_alarms: Option<f64>,
 }
 
 impl Default for Settings {
@@ -69,6 +102,10 @@ impl Default for Settings {
             window: None,
             hop: None,
             arch: None,
+            features: None,
+            search: true,
+            normal: false,
+            unseen_classes: false,
             bands_per_octave: None,
             layers: None,
             hidden: None,
@@ -83,7 +120,7 @@ impl Default for Settings {
             target: Target::default(),
             eu_loss: Loss::default(),
             au_loss: Loss::default(),
-            false_alarms: 0.01,
+            false_alarms: None,
         }
     }
 }

@@ -24,6 +24,7 @@ pub struct Limits {
     au_loss: &'static str,
     au_limit: Real,
     au_limit_bits: u32,
+    au_mean_limit: Real,
     novelty_limit: Real,
     strict: Option<Strict>,
 }
@@ -34,6 +35,7 @@ struct Strict {
     novelty: Real,
     eu_limit: Real,
     au_limit: Real,
+    au_mean_limit: Real,
 }
 
 impl From<Policy> for Limits {
@@ -45,38 +47,61 @@ impl From<Policy> for Limits {
             au_loss: policy.aleatoric.loss.name(),
             au_limit: Real(policy.aleatoric.max.to_f64()),
             au_limit_bits: policy.aleatoric.max.to_bits(),
+            au_mean_limit: Real(policy.aleatoric_of_mean.to_f64()),
             novelty_limit: Real(policy.novelty.to_f64()),
             strict: (policy.strict.aleatoric != Score::INFINITY).then(|| Strict {
                 novelty: Real(policy.strict.novelty.to_f64()),
                 eu_limit: Real(policy.strict.epistemic.min(policy.epistemic.max).to_f64()),
                 au_limit: Real(policy.strict.aleatoric.min(policy.aleatoric.max).to_f64()),
+                au_mean_limit: Real(
+                    policy
+                        .strict
+                        .aleatoric_of_mean
+                        .min(policy.aleatoric_of_mean)
+                        .to_f64(),
+                ),
             }),
         }
     }
 }
 
 impl Limits {
+    /// Adds a row for the guard's limit to `table`.
+    pub fn extend_with_novelty(&self, table: &mut TextTable) {
+        let limit = self.novelty_limit.0;
+        table.row("unfamiliar", format_args!("novelty above {limit:.6}"));
+    }
+
     /// Adds a row for each limit to `table`.
     pub fn extend(&self, table: &mut TextTable) {
+        let of_mean = |Real(limit)| match limit {
+            f64::INFINITY => String::new(),
+            _ => format!(", or the mean's AU above {limit:.6}"),
+        };
+        self.extend_with_novelty(table);
         table
-            .row(
-                "unfamiliar",
-                format_args!("novelty above {:.6}", self.novelty_limit.0),
-            )
             .row(
                 "disagreement",
                 format_args!("{} EU above {:.6}", self.eu_loss, self.eu_limit.0),
             )
             .row(
                 "ambiguous",
-                format_args!("upper {} AU above {:.6}", self.au_loss, self.au_limit.0),
+                format_args!(
+                    "upper {} AU above {:.6}{}",
+                    self.au_loss,
+                    self.au_limit.0,
+                    of_mean(self.au_mean_limit)
+                ),
             );
         if let Some(strict) = &self.strict {
             table.row(
                 "strict limits",
                 format_args!(
-                    "EU {:.6} and upper AU {:.6}, for novelty above {:.6}",
-                    strict.eu_limit.0, strict.au_limit.0, strict.novelty.0
+                    "for novelty above {:.6}: EU above {:.6}, or upper AU above {:.6}{}",
+                    strict.novelty.0,
+                    strict.eu_limit.0,
+                    strict.au_limit.0,
+                    of_mean(strict.au_mean_limit)
                 ),
             );
         }

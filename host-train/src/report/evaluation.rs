@@ -1,8 +1,9 @@
 //! The results of `evaluate`: a finished model's figures on new data.
 
-use super::{Detection, Summary, TextTable};
+use super::{Alarms, Detection, Summary, TextTable, summary};
 use crate::dataset::{Dataset, Grouped, Resolution, Seen};
 use crate::evaluate::infer::{self, Outcome};
+use crate::fit::calibrate::HeldOut;
 use crate::model::notes::Notes;
 use crate::support::ui::{Ui, count};
 use anyhow::Result;
@@ -14,11 +15,18 @@ use serde::Serialize;
 #[derive(Serialize)]
 pub struct Evaluation {
     #[serde(flatten)]
-    summary: Summary,
+    figures: Figures,
     #[serde(flatten)]
     detection: Detection,
     #[serde(skip)]
     outcomes: Vec<Outcome>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Figures {
+    OfClassifier(Summary),
+    OfNormalRunning(Alarms),
 }
 
 impl Evaluation {
@@ -26,28 +34,32 @@ impl Evaluation {
     /// file; without it, the sketch in the model's notes is used.
     pub fn new(model: &Model<'_>, data: &Grouped, seen: Option<&Seen>, ui: &Ui) -> Result<Self> {
         let outcomes = infer::run(model, &data.data)?;
-        let mut summary = Summary::of(model, data, &outcomes);
-        if let Some(seen) = seen {
-            summary = summary.counting_seen(seen, model, data, &outcomes);
-        } else if Seen::is_sketched(
-            &Notes::of(&OwnedModel::of(model)?)?.seen,
-            &data.data,
-            Resolution::of(model),
-        ) {
+        let sketch = Notes::of(&OwnedModel::of(model)?)?.seen;
+        let seen_inputs = match seen {
+            Some(seen) => summary::seen_inputs(seen, model, data, &outcomes),
             // The sketch does not tell which inputs, so all count as seen.
-            summary = summary.with_seen(outcomes.len());
-        }
-        if summary.seen_inputs > 0 {
+            None if Seen::is_sketched(&sketch, &data.data, Resolution::of(model)) => outcomes.len(),
+            None => 0,
+        };
+        if seen_inputs > 0 {
             ui.warn(format_args!(
-                "the model has learnt from as many as {} of these {}, so the figures are optimistic \
+                "the model has learnt from as many as {seen_inputs} of these {}, so the figures are optimistic \
                  and bound nothing; evaluate on new data",
-                summary.seen_inputs,
-                count(summary.inputs, data.data.form.noun())
+                count(outcomes.len(), data.data.form.noun())
             ));
         }
-        summary.check_classes("data", ui);
+        let figures = if model.members() == 0 {
+            Figures::OfNormalRunning(Alarms::new(
+                model,
+                &HeldOut::of(model, data.clone(), &outcomes),
+            )?)
+        } else {
+            let summary = Summary::of(model, data, &outcomes).with_seen(seen_inputs);
+            summary.check_classes("data", ui);
+            Figures::OfClassifier(summary)
+        };
         Ok(Self {
-            summary,
+            figures,
             detection: Detection::default(),
             outcomes,
         })
@@ -62,8 +74,14 @@ impl Evaluation {
 
     /// All the figures, a row each.
     pub fn table(&self) -> TextTable {
-        let mut table = self.summary.table();
-        table.row("AURC", format_args!("{:.4}", self.summary.aurc));
+        let mut table = match &self.figures {
+            Figures::OfClassifier(summary) => {
+                let mut table = summary.table();
+                table.row("AURC", format_args!("{:.4}", summary.aurc));
+                table
+            }
+            Figures::OfNormalRunning(alarms) => alarms.table("alarm"),
+        };
         self.detection.extend(&mut table);
         table
     }

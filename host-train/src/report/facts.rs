@@ -7,7 +7,8 @@ use crate::model::notes::Notes;
 use anyhow::Result;
 use credal_nostd::Model;
 use credal_nostd::tooling::{
-    self, AveragePool, ConvGeometry, GuardInput, MaxPool, OwnedGraph, OwnedLayer, OwnedModel,
+    self, AveragePool, ConvGeometry, DriftLimit, GuardInput, MaxPool, OwnedGraph, OwnedLayer,
+    OwnedModel,
 };
 use serde::Serialize;
 
@@ -33,6 +34,8 @@ pub struct Facts {
     layers: Vec<Vec<LayerFacts>>,
     guard: GuardFacts,
     policy: Limits,
+    /// The drift monitor's settings, unless it is off.
+    drift: Option<DriftFacts>,
     /// What the policy was set for, unless that was not met.
     target: Option<Target>,
     pub model_bytes: usize,
@@ -120,6 +123,12 @@ struct GuardFacts {
     centres: usize,
 }
 
+#[derive(Debug, Serialize)]
+struct DriftFacts {
+    novelty: f64,
+    inputs: u32,
+}
+
 impl Facts {
     /// Describes `model`.
     pub fn new(model: &Model<'_>) -> Result<Self> {
@@ -157,6 +166,10 @@ impl Facts {
                 centres: owned.guard.centres(),
             },
             policy: model.policy().into(),
+            drift: (owned.drift != DriftLimit::NONE).then(|| DriftFacts {
+                novelty: owned.drift.novelty.to_f64(),
+                inputs: owned.drift.inputs,
+            }),
             target: Some(Notes::of(&owned)?)
                 .filter(|notes| !notes.unmet)
                 .map(|notes| notes.target),
@@ -236,7 +249,16 @@ impl Facts {
             "guard",
             format_args!("{} centres ({})", self.guard.centres, self.guard.input),
         );
-        self.policy.extend(&mut table);
+        match self.members {
+            0 => self.policy.extend_with_novelty(&mut table),
+            _ => self.policy.extend(&mut table),
+        }
+        if let Some(DriftFacts { novelty, inputs }) = self.drift {
+            table.row(
+                "drift",
+                format_args!("{inputs} more inputs with novelty above {novelty:.6} than below"),
+            );
+        }
         if let Some(target) = self.target.map_or(Some("not met".into()), Target::flags) {
             table.row("target", target);
         }

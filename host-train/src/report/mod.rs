@@ -1,23 +1,29 @@
 //! Figures about a model, for people and as JSON.
 
+mod alarms;
 mod breakdown;
 mod calibration;
 mod evaluation;
 mod facts;
 mod html;
+mod normal;
 mod quantisation;
+mod search;
 mod summary;
 mod table;
 mod training;
 mod verification;
 
+pub use alarms::Alarms;
 pub use breakdown::{ClassResult, ReportNames, WorstGroup};
 pub use calibration::{ASSUMPTION, Calibration, Limits};
 pub use evaluation::Evaluation;
 pub use facts::Facts;
-pub use html::Page;
+pub use html::{NormalPage, Page};
+pub use normal::NormalReport;
 pub use quantisation::Quantisation;
+pub use search::{SearchReport, Trial};
 pub use summary::{Detection, Summary};
 pub use table::{Real, TextTable};
-pub use training::{Training, TrainingReport};
+pub use training::{Training, TrainingReport, UnseenClass};
 pub use verification::{Site, Verification};

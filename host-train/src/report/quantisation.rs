@@ -68,6 +68,7 @@ impl Quantisation {
             float.epistemic =
                 Score::from_f32(set.uncertainty(policy.epistemic.loss).epistemic as f32);
             float.aleatoric = Score::from_f32(set.uncertainty(policy.aleatoric.loss).upper as f32);
+            float.aleatoric_of_mean = Score::from_f32(1.0 - set.probability(float.class) as f32);
 
             classes_changed += usize::from(float.class != int8.scores.class);
             let verdict = policy.judge(float).verdict;

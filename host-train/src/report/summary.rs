@@ -15,7 +15,7 @@ pub const CONFIDENCE: f64 = 0.95;
 /// The bound from fewer groups than this is too wide to be worth printing.
 pub const FEWEST_GROUPS: usize = 5;
 /// The table shows at most this many classes: those that are accepted least.
-const MOST_CLASSES_SHOWN: usize = 20;
+pub const MOST_CLASSES_SHOWN: usize = 20;
 /// A larger share of wrong answers than this gets a warning.
 pub const MUCH_ERROR: f64 = 0.1;
 /// A class gets a warning if this share of the answers that name it is wrong.
@@ -48,6 +48,8 @@ pub struct Summary {
     pub worst_group: Option<WorstGroup>,
     /// The inputs from recordings that the model is known to have learnt from.
     pub seen_inputs: usize,
+    /// The share of the inputs on which drift is raised, if they were run in order by one model.
+    pub drift: Option<f64>,
 }
 
 impl Summary {
@@ -55,16 +57,6 @@ impl Summary {
     pub fn new(cases: &[ScoredCase], policy: &Policy, names: &ReportNames) -> Self {
         let evidence = Evidence::of(cases, policy);
         let family = PolicyFamily::of(*policy, names.classes.len());
-        let reasons = Reason::ALL
-            .iter()
-            .map(|reason| reason.name())
-            .chain(["accept"]);
-        let mut verdicts: BTreeMap<_, _> = reasons.map(|name| (name, 0)).collect();
-        for case in cases {
-            *verdicts
-                .entry(policy.judge(case.scores).verdict.name())
-                .or_default() += 1;
-        }
         let ranked = cases
             .iter()
             .map(|case| (family.threshold(&case.scores), case.is_wrong()));
@@ -77,20 +69,22 @@ impl Summary {
             error_accepted: (evidence.accepted() > 0.0).then(|| evidence.error()),
             error_accepted_estimated_bound: estimate::upper_bound(&evidence, CONFIDENCE),
             aurc: metrics::aurc(ranked.collect()),
-            verdicts,
+            verdicts: verdicts(cases, policy),
             by_class: ClassResult::all(cases, policy, names),
             worst_group: WorstGroup::of(cases, policy, names),
             seen_inputs: 0,
+            drift: None,
         }
     }
 
     /// The figures of `model`'s `outcomes` on `data`.
     pub fn of(model: &Model<'_>, data: &Grouped, outcomes: &[Outcome]) -> Self {
-        Self::new(
-            &calibrate::cases(model, data, outcomes),
-            &model.policy(),
-            &ReportNames::of(model, data),
-        )
+        let cases = calibrate::cases(model, data, outcomes);
+        let drifting = outcomes.iter().filter(|o| o.trace.decision.drift).count();
+        Self {
+            drift: Some(drifting as f64 / outcomes.len() as f64),
+            ..Self::new(&cases, &model.policy(), &ReportNames::of(model, data))
+        }
     }
 
     /// Adds the count of the `outcomes` on `data` that come from recordings among the `seen`.
@@ -101,8 +95,7 @@ impl Summary {
         data: &Grouped,
         outcomes: &[Outcome],
     ) -> Self {
-        let seen = seen.recordings(&data.data, Resolution::of(model));
-        self.with_seen(outcomes.iter().filter(|o| seen[o.place.recording]).count())
+        self.with_seen(seen_inputs(seen, model, data, outcomes))
     }
 
     /// Records that the model has learnt from so many of the `inputs`. A single such input voids
@@ -195,6 +188,9 @@ impl Summary {
                 self.verdicts[reason.name()],
             );
         }
+        if let Some(share) = self.drift {
+            table.row("drift raised", percent(share));
+        }
         if let Some(worst) = &self.worst_group {
             let share = |count: usize| percent(count as f64 / worst.inputs as f64);
             table.row(
@@ -242,6 +238,27 @@ impl Summary {
     }
 }
 
+/// The number of the `outcomes` on `data` that come from recordings among the `seen`.
+pub fn seen_inputs(seen: &Seen, model: &Model<'_>, data: &Grouped, outcomes: &[Outcome]) -> usize {
+    let seen = seen.recordings(&data.data, Resolution::of(model));
+    outcomes.iter().filter(|o| seen[o.place.recording]).count()
+}
+
+/// The number of `cases` with each verdict under `policy`.
+pub fn verdicts(cases: &[ScoredCase], policy: &Policy) -> BTreeMap<&'static str, usize> {
+    let names = Reason::ALL
+        .iter()
+        .map(|reason| reason.name())
+        .chain(["accept"]);
+    let mut verdicts: BTreeMap<_, _> = names.map(|name| (name, 0)).collect();
+    for case in cases {
+        *verdicts
+            .entry(policy.judge(case.scores).verdict.name())
+            .or_default() += 1;
+    }
+    verdicts
+}
+
 /// Figures on how well the scores tell unfamiliar inputs from familiar ones.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Detection {
@@ -268,9 +285,10 @@ impl Detection {
             let hits = unfamiliar.iter().filter(|outcome| test(&outcome.trace));
             Some(hits.count() as f64 / unfamiliar.len() as f64)
         };
+        let has_members = !familiar[0].trace.logits.is_empty();
         Self {
-            auroc_eu: auroc(|trace| trace.decision.scores.epistemic),
-            auroc_eu_log: auroc(|trace| trace.measures[0].epistemic),
+            auroc_eu: auroc(|trace| trace.decision.scores.epistemic).filter(|_| has_members),
+            auroc_eu_log: auroc(|trace| trace.measures[0].epistemic).filter(|_| has_members),
             auroc_novelty: auroc(|trace| trace.decision.scores.novelty),
             unfamiliar_flagged: share(&|trace| trace.decision.scores.novelty > policy.novelty),
             unfamiliar_accepted: share(&|trace| trace.decision.verdict.name() == "accept"),

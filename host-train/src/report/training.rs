@@ -1,7 +1,7 @@
 //! The report beside a model: how it was trained, and how its limits were set.
 
-use super::summary::MUCH_ERROR;
-use super::{Calibration, Facts, Quantisation, Summary};
+use super::summary::{MOST_CLASSES_SHOWN, MUCH_ERROR};
+use super::{Calibration, Facts, Quantisation, SearchReport, Summary, TextTable};
 use crate::support::ui::{Ui, exact_percent, percent};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,42 @@ pub struct Training {
     pub dropped_members: Vec<usize>,
     /// The share of familiar inputs that the guard is expected to flag.
     pub false_alarms: f64,
+    /// The estimated share of a new group's inputs on which drift is raised.
+    #[serde(default)]
+    pub drift_false_alarms: Option<f64>,
+    /// What the search for better defaults tried, if there was one.
+    #[serde(default)]
+    pub search: Option<SearchReport>,
+    /// Each class as an unseen one; none if that was not measured.
+    #[serde(default)]
+    pub unseen_classes: Vec<UnseenClass>,
+}
+
+/// What becomes of a class that is left out of training.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UnseenClass {
+    pub label: String,
+    /// The share of its inputs that is accepted, as some other class.
+    pub accepted: f64,
+}
+
+impl Training {
+    /// A row for each of the classes that would be accepted most if they were unseen.
+    pub fn unseen_table(&self) -> TextTable {
+        let mut classes = Vec::from_iter(&self.unseen_classes);
+        classes.sort_by(|a, b| b.accepted.total_cmp(&a.accepted));
+        let mut table = TextTable::default();
+        for class in classes.iter().take(MOST_CLASSES_SHOWN) {
+            table.row(
+                format_args!("without {:?}", class.label),
+                format_args!(
+                    "{} of it accepted as another class",
+                    percent(class.accepted)
+                ),
+            );
+        }
+        table
+    }
 }
 
 impl TrainingReport {

@@ -16,6 +16,7 @@ pub enum Purpose {
     Run,
     Round,
     Draw,
+    Outlier,
 }
 
 /// The generator for the `index`th item of `purpose`.

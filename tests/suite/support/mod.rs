@@ -6,6 +6,7 @@ pub mod elf;
 pub mod gestures;
 pub mod images;
 pub mod logs;
+pub mod machine;
 pub mod micro;
 pub mod models;
 pub mod npy;
@@ -106,6 +107,11 @@ pub fn read_json(path: PathBuf) -> Value {
 #[track_caller]
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
+}
+
+/// The share of `rows` that have `value` in `column`.
+pub fn share(rows: &[HashMap<String, String>], column: &str, value: &str) -> f64 {
+    rows.iter().filter(|row| row[column] == value).count() as f64 / rows.len() as f64
 }
 
 /// Makes the cargo that `command` starts share the firmware's intermediate files, so that the

@@ -2,8 +2,8 @@
 
 use super::plain::{self, Image, LayerKind, RandomScales};
 use credal_nostd::tooling::{
-    FeatureSpec, GuardInput, HealthLimits, OwnedDense, OwnedFeatures, OwnedGraph, OwnedGuard,
-    OwnedMembers, OwnedModel, Rescale, TensorId, WindowShape,
+    DriftLimit, FeatureSpec, GuardInput, HealthLimits, OwnedDense, OwnedFeatures, OwnedGraph,
+    OwnedGuard, OwnedMembers, OwnedModel, Rescale, TensorId, WindowShape,
 };
 use credal_nostd::{LogitScale, Policy, Scaling, Score};
 use host_train::fit::nn::TensorShape;
@@ -81,6 +81,10 @@ fn model(input: TensorShape, shape: WindowShape, random: &mut ChaCha8Rng) -> Own
         members: OwnedMembers::Graph(graph),
         guard: guard(GuardInput::Features, input.values(), random),
         policy: Policy::zero_one(Score::from_f32(0.5)),
+        drift: DriftLimit {
+            novelty: Score::from_f32(1.0),
+            inputs: 2,
+        },
         skippable: Default::default(),
     }
 }

@@ -10,10 +10,11 @@ pub use graph::{MemberOutput, Node, OwnedGraph, TensorId};
 pub use run::GraphRunner;
 
 use super::Outside;
+use crate::decide::DriftLimit;
 use crate::fixed::Rescale;
 use crate::guard::OwnedGuard;
 use crate::record::Tag;
-use crate::signal::{FeatureSpec, HealthLimits, WindowShape};
+use crate::signal::{FeatureSpec, HealthLimits, Meaning, WindowShape};
 use crate::{Policy, Scaling};
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
@@ -52,6 +53,8 @@ pub struct OwnedModel {
     pub guard: OwnedGuard,
     /// The limits.
     pub policy: Policy,
+    /// The settings of the drift monitor.
+    pub drift: DriftLimit,
     /// The records that a device skips, by their tags, which start with a lower-case letter.
     pub skippable: BTreeMap<Tag, Vec<u8>>,
 }
@@ -87,6 +90,14 @@ impl OwnedModel {
     pub fn feature_count(&self) -> usize {
         let sizes = (self.features.iter()).filter_map(|kind| kind.spec.sizes(self.window_shape()));
         sizes.map(|sizes| sizes.features).sum()
+    }
+
+    /// What each feature measures, for the kinds that a model of normal running has.
+    pub fn meanings(&self) -> Vec<Meaning> {
+        let kinds = self.features.iter();
+        kinds
+            .flat_map(|kind| kind.spec.meanings(self.window_shape()))
+            .collect()
     }
 
     /// The networks; `None` if an outside runtime has them.

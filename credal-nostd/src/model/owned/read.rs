@@ -52,6 +52,7 @@ impl OwnedModel {
             members,
             guard: model.guard.into(),
             policy: model.policy,
+            drift: model.drift,
             skippable: skippable
                 .map(|(tag, record)| (tag, record.0.into()))
                 .collect(),

@@ -1,12 +1,13 @@
 //! From an owned model to a model file.
 
 use super::{OwnedFeatures, OwnedGraph, OwnedMembers, OwnedModel, plan};
+use crate::decide::DriftLimit;
 use crate::graph::{Interface, nodes};
 use crate::model::format::{FileHeader, MAGIC, reseal};
 use crate::model::input::{IMAGE_TAG, INPUT_TAG, ImageRecord, InputHeader, NAMES_TAG, NamesHeader};
 use crate::model::members::{MEMBER_TAG, MemberHeader, OUTSIDE_TAG, OutsideRecord};
 use crate::record::{Writer, to_u32};
-use crate::{Model, ModelError, StrictLimits};
+use crate::{Model, ModelError};
 use alloc::vec::Vec;
 use zerocopy::little_endian::{F32, U16, U32};
 
@@ -44,6 +45,7 @@ impl OwnedModel {
         }
         self.guard.write(&mut file);
         self.policy.write(&mut file);
+        self.drift.write(&mut file);
         for (&tag, contents) in &self.skippable {
             file.record(tag, |out| out.put(contents.as_slice()));
         }
@@ -56,7 +58,8 @@ impl OwnedModel {
     fn fits_version_1(&self) -> bool {
         self.features.len() == 1
             && (self.graph()).is_none_or(|graph| !graph.members.is_empty() && graph.is_chains())
-            && self.policy.strict == StrictLimits::NONE
+            && self.policy.fits_version_1()
+            && self.drift == DriftLimit::NONE
             && self.skippable.is_empty()
     }
 

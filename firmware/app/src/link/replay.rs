@@ -2,7 +2,7 @@
 
 use super::{Meter, chunks};
 use core::mem;
-use credal_nostd::link::{Cost, Fault, Measures, Report, Response};
+use credal_nostd::link::{Cost, Details, Measures, Report, Response};
 use credal_nostd::{Classifier, Decision, Model};
 use zerocopy::IntoBytes;
 
@@ -39,6 +39,7 @@ impl<'a, M: Meter> Replay<'a, M> {
 
     pub fn reset(&mut self) {
         self.classifier.reset();
+        self.classifier.reset_drift();
         self.filled = 0;
         self.count = 0;
     }
@@ -84,9 +85,7 @@ impl<'a, M: Meter> Replay<'a, M> {
     }
 
     fn report(&mut self, decision: Decision, send: &mut dyn FnMut(Response)) {
-        let Ok(measures) = Measures::all(self.classifier.set()) else {
-            return send(Response::Fault(Fault::BadModel));
-        };
+        let measures = Measures::all(self.classifier.set()).unwrap_or([Measures::ZERO; _]);
         // An application keeps the model and the classifier on its stack, above the calls.
         let held = (size_of::<Model<'_>>() + size_of::<Classifier<'_>>()) as u32;
         let count = mem::take(&mut self.count);
@@ -101,6 +100,14 @@ impl<'a, M: Meter> Replay<'a, M> {
         };
         chunks(self.classifier.features()).for_each(|chunk| send(Response::Features(chunk)));
         chunks(self.classifier.logits()).for_each(|chunk| send(Response::Logits(chunk)));
+        // A host of the first release reads only version 1, and does not know this response.
+        if self.model.format_version() > 1 {
+            send(Response::Details(Details {
+                aleatoric_of_mean: decision.scores.aleatoric_of_mean,
+                drift: decision.drift,
+                most_unusual_feature: self.classifier.most_unusual_feature().unwrap_or(0),
+            }));
+        }
         send(Response::Report(Report {
             decision,
             measures,

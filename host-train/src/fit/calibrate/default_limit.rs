@@ -5,11 +5,11 @@ use super::case::class_counts;
 use super::thresholds::Thresholds;
 
 /// An answer is worth giving while those at its score are wrong less often than this.
-const MOST_LOCAL_ERROR: f64 = 0.175;
+const MOST_LOCAL_ERROR: f64 = 0.15;
 /// The weight of the prior, in inputs spread evenly over the scores from 0 to 1. The prior lets the
 /// members' own doubt stand in at scores that few inputs have.
 const PRIOR_INPUTS: f64 = 20.0;
-/// The prior's error rate, as a share of upper AU, which is the most doubtful member's AU.
+/// The prior's error rate, as a share of the score. Label smoothing makes members doubt more than they err.
 const PRIOR_ERROR: f64 = 0.5;
 /// The largest share of all accepted answers that may be wrong.
 pub const MOST_ERROR: f64 = 0.08;

@@ -15,12 +15,17 @@ const THIRD: f64 = 0.333;
 /// Under the zero-one loss both limits are t. Under another, each is that loss's measure of a set
 /// whose zero-one measure is t: for EU, two members at (1 ± t) / 2 on two classes; for AU, one
 /// member that spreads t evenly over all classes but the first.
+///
+/// A family that ranks by the mean instead limits the AU of the members' mean to t. The extremes of
+/// a credal set tell why an input is doubtful, but its mean tells better which answers are wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PolicyFamily {
     /// The loss for EU.
     pub eu_loss: Loss,
     /// The loss for upper AU.
     pub au_loss: Loss,
+    /// Whether the threshold limits the AU of the members' mean. Both losses are then zero-one.
+    pub ranks_by_mean: bool,
     /// The number of classes.
     pub classes: usize,
     /// The guard's limit, which the threshold does not move.
@@ -30,20 +35,37 @@ pub struct PolicyFamily {
 }
 
 impl PolicyFamily {
-    /// The family with `policy`'s losses, its limit on novelty and its strict limits.
+    /// The family that `policy` belongs to.
     pub fn of(policy: Policy, classes: usize) -> Self {
         Self {
             eu_loss: policy.epistemic.loss,
             au_loss: policy.aleatoric.loss,
+            ranks_by_mean: policy.aleatoric_of_mean != Score::INFINITY,
             classes,
             novelty: policy.novelty,
             strict: policy.strict,
         }
     }
 
+    /// This family in other losses, for a model. It ranks by the mean if both are zero-one.
+    pub fn with_losses(self, eu_loss: Loss, au_loss: Loss) -> Self {
+        Self {
+            eu_loss,
+            au_loss,
+            ranks_by_mean: [eu_loss, au_loss] == [Loss::ZeroOne; 2],
+            ..self
+        }
+    }
+
     /// The policy that fills a coverage quota at `threshold`, however loose. The strict limits are
     /// left out.
     pub fn policy(&self, threshold: Score) -> Policy {
+        if self.ranks_by_mean {
+            let mut policy = Policy::zero_one(Score::INFINITY).with_novelty(self.novelty);
+            // The limit stays finite, so that the policy tells its family.
+            policy.aleatoric_of_mean = threshold.min(Score::from_bits(LOOSEST));
+            return policy;
+        }
         let limit = |loss, max: f64| Limit {
             loss,
             max: if threshold.to_bits() < LOOSEST {
@@ -78,8 +100,11 @@ impl PolicyFamily {
         policy.with_strict(self.strict)
     }
 
-    /// The least threshold at which the EU and the AU of `scores` pass.
+    /// The least threshold at which the uncertainty in `scores` passes.
     pub fn threshold(&self, scores: &Scores) -> Score {
+        if self.ranks_by_mean {
+            return scores.aleatoric_of_mean;
+        }
         let mut low = 0;
         let mut high = LOOSEST;
         while low < high {

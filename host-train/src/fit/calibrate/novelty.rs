@@ -5,6 +5,13 @@ use anyhow::{Context, Result};
 use credal_nostd::Score;
 use std::collections::HashMap;
 
+/// The share of familiar inputs that the guard of a model with members may flag, by default.
+pub const USUAL_FALSE_ALARMS: f64 = 0.01;
+/// By default, a model of normal running starts from the limit for this share, and raises it by at
+/// most this factor.
+const NORMAL_FALSE_ALARMS: f64 = 0.001;
+const MOST_MARGIN: f64 = 2.0;
+
 /// The novelty guard's limit, and the rate of false alarms to expect from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NoveltyLimit {
@@ -49,4 +56,17 @@ pub fn novelty_limit(mut scores: Vec<(Score, usize)>, rate: f64, ui: &Ui) -> Res
         .take_while(|limit| limit.false_alarms <= rate)
         .last()
         .unwrap_or(largest))
+}
+
+/// The default limit of a model of normal running, from held-out `scores` with their groups.
+///
+/// A machine gives thousands of windows an hour, so even a high quantile would be a constant alarm,
+/// and most recordings are too short to show a rarer one. The limit therefore lies as far above
+/// that quantile as the quantile lies above the median.
+pub fn normal_limit(mut scores: Vec<(Score, usize)>) -> Result<Score> {
+    let quantile = novelty_limit(scores.clone(), NORMAL_FALSE_ALARMS, &Ui::default())?.score;
+    let middle = scores.len() / 2;
+    let (median, _) = *scores.select_nth_unstable(middle).1;
+    let margin = (quantile.to_f64() / median.to_f64()).min(MOST_MARGIN);
+    Ok(Score::from_f32((quantile.to_f64() * margin) as f32))
 }

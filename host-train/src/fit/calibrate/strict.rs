@@ -1,14 +1,19 @@
 //! The stricter limits for inputs that are less familiar than most.
 
 use super::{PolicyFamily, ScoredCase};
-use credal_nostd::{Score, StrictLimits};
+use credal_nostd::{Policy, Score, StrictLimits};
 
 /// An input is less familiar than most if its novelty is above that of this share of the inputs
 /// that the guard has learnt from. Held-out groups would make a poorer reference: a few odd ones
 /// raise it past the inputs that it should catch.
 const FAMILIAR: f64 = 0.95;
-/// A less familiar input must be as sure as the median held-out one, or within this margin of the
-/// surest tenth. Where members are sure of nearly everything, smaller differences mean nothing.
+/// A less familiar input must be as sure as this share of the held-out ones is.
+const SURE_SHARE: f64 = 0.65;
+/// The same for sound. A microphone hears many more unknown words than known ones, and they differ
+/// little from those of a new speaker.
+const SURE_SHARE_OF_SOUND: f64 = 0.3;
+/// An input within this margin of the surest tenth is sure enough in any case. Where members are sure
+/// of nearly everything, smaller differences mean nothing.
 const MARGIN: f32 = 0.04;
 
 /// Strict limits that begin above most of `novelties`, and as yet limit nothing.
@@ -19,18 +24,32 @@ pub fn strict_level(novelties: impl Iterator<Item = Score>) -> StrictLimits {
     }
 }
 
+/// What a `novelty` under the guard of one policy would be under that of another. Each guard has a
+/// scale of its own, which the level of its strict limits shows.
+pub fn rescaled(novelty: Score, from: &Policy, to: &Policy) -> Score {
+    match to.strict.novelty.to_f32() / from.strict.novelty.to_f32() {
+        ratio if ratio.is_normal() => Score::from_f32(ratio * novelty.to_f32()),
+        _ => novelty,
+    }
+}
+
 /// The strict limits in `family`'s losses, from the scores of the `cases` whose class the model
 /// has, whether right or wrong. The limits begin at `family`'s level of novelty, if it has one.
-pub fn strict_limits(cases: &[ScoredCase], family: &PolicyFamily) -> StrictLimits {
+pub fn strict_limits(cases: &[ScoredCase], family: &PolicyFamily, is_sound: bool) -> StrictLimits {
+    let share = if is_sound {
+        SURE_SHARE_OF_SOUND
+    } else {
+        SURE_SHARE
+    };
     let known = cases.iter().filter(|case| case.truth.is_some());
     let scores = known.map(|case| case.scores);
     let thresholds = Vec::from_iter(scores.clone().map(|scores| family.threshold(&scores)));
-    let [Some(surest), Some(median)] =
-        [0.1, 0.5].map(|share| quantile(thresholds.iter().copied(), share))
+    let [Some(surest), Some(usual)] =
+        [0.1, share].map(|share| quantile(thresholds.iter().copied(), share))
     else {
         return family.strict;
     };
-    let policy = family.safe_policy(median.max(Score::from_f32(surest.to_f32() + MARGIN)));
+    let policy = family.safe_policy(usual.max(Score::from_f32(surest.to_f32() + MARGIN)));
     StrictLimits {
         novelty: match family.strict.novelty {
             Score::INFINITY => strict_level(scores.map(|scores| scores.novelty)).novelty,
@@ -38,6 +57,7 @@ pub fn strict_limits(cases: &[ScoredCase], family: &PolicyFamily) -> StrictLimit
         },
         epistemic: policy.epistemic.max,
         aleatoric: policy.aleatoric.max,
+        aleatoric_of_mean: policy.aleatoric_of_mean,
     }
 }
 

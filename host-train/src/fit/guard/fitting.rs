@@ -1,6 +1,7 @@
 //! Fits a guard to examples: a whitening within classes, and centres in the whitened space.
 
-use super::{centres, whiten};
+use super::centres;
+use super::whiten::{self, Spread};
 use crate::fit::quantize;
 use crate::fit::train::{Examples, Mix, resample};
 use crate::support::seed::{self, Purpose};
@@ -14,7 +15,7 @@ const CENTRES: usize = 16;
 const IMAGE_CENTRES: usize = 64;
 const EXAMPLES_PER_CENTRE: usize = 16;
 /// More examples than this would not move the centres.
-const MAX_EXAMPLES: usize = 8192;
+pub const MAX_EXAMPLES: usize = 8192;
 const FOLDS: usize = 10;
 
 /// What a guard is fitted to.
@@ -27,9 +28,8 @@ pub struct Familiar<'a> {
 }
 
 /// A guard around `familiar`, whose features are whatever `input` names.
-pub fn fit(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> OwnedGuard {
-    let is_direction = matches!(input, GuardInput::Direction(_));
-    let (whitening, scale) = whiten::fit(&thinned(familiar.varied), is_direction);
+pub fn fit(familiar: Familiar<'_>, input: GuardInput, spread: Spread, seed: u64) -> OwnedGuard {
+    let (whitening, scale) = whiten::fit(&thinned(familiar.varied), spread);
     let real = thinned(familiar.real);
     // A rare class needs as many centres as a common one, or it would look unfamiliar.
     let even = resample(
@@ -71,7 +71,12 @@ fn centre_count(input: GuardInput, examples: usize, classes: usize) -> usize {
 ///
 /// With more than ten groups, a tenth of them is left out at a time. A window whose whole class
 /// is left out is truly novel, so it gets no score.
-pub fn held_out_scores(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> Vec<Option<Score>> {
+pub fn held_out_scores(
+    familiar: Familiar<'_>,
+    input: GuardInput,
+    spread: Spread,
+    seed: u64,
+) -> Vec<Option<Score>> {
     let all = familiar.real;
     let folds = folds(all);
     let guards: Vec<_> = (0..FOLDS)
@@ -84,7 +89,7 @@ pub fn held_out_scores(familiar: Familiar<'_>, input: GuardInput, seed: u64) -> 
             let varied = &rest(familiar.varied);
             let is_used = (1..all.classes.len()).contains(&real.classes.len());
             let known = || BTreeSet::from_iter(real.classes.clone());
-            is_used.then(|| (fit(Familiar { real, varied }, input, seed), known()))
+            is_used.then(|| (fit(Familiar { real, varied }, input, spread, seed), known()))
         })
         .collect();
     let score = |index: usize| {
@@ -108,14 +113,14 @@ fn folds(examples: &Examples) -> HashMap<usize, usize> {
 
 /// About [`MAX_EXAMPLES`] of `examples` at most.
 pub fn thinned(examples: &Examples) -> Examples {
-    examples.select(thinned_indices(&examples.classes).into_iter())
+    examples.select(thinned_indices(&examples.classes, MAX_EXAMPLES).into_iter())
 }
 
-/// The indices of every so many of each class's examples, so that a rare class stays.
-pub fn thinned_indices(classes: &[usize]) -> Vec<usize> {
+/// The indices of every so many of each class's examples, to leave about `most`. A rare class stays.
+pub fn thinned_indices(classes: &[usize], most: usize) -> Vec<usize> {
     let mut order = Vec::from_iter(0..classes.len());
     order.sort_by_key(|&index| classes[index]);
-    let stride = order.len().div_ceil(MAX_EXAMPLES);
+    let stride = order.len().div_ceil(most);
     let by_class = order.chunk_by(|&a, &b| classes[a] == classes[b]);
     by_class
         .flat_map(|class| class.iter().copied().step_by(stride))

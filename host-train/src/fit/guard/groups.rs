@@ -1,22 +1,19 @@
 //! Which groups the novelty guard learns from, and which measure it.
 
-use super::fitting::{self, Familiar};
-use crate::dataset::{Grouped, WindowIndex};
+use super::fitting::{self, Familiar, MAX_EXAMPLES};
+use super::whiten::Spread;
+use crate::dataset::{Grouped, WindowIndex, Windowing};
 use crate::fit::calibrate;
 use crate::fit::source::ExampleSource;
-use crate::fit::train::{Augmentation, Examples};
+use crate::fit::train::Examples;
 use anyhow::{Context, Result};
 use credal_nostd::tooling::{GraphRunner, GuardInput, OwnedGraph, OwnedGuard, TensorId, direction};
 use credal_nostd::{Score, StrictLimits};
 
-/// New wearers differ most in pace and vigour, so the guard learns to weigh those less. Rotated
-/// copies would blind it to new classes.
-const AUGMENTATION: Augmentation = Augmentation {
-    rotation: 0.0,
-    gain: 0.3,
-    time_stretch: 0.3,
-};
+/// The guard's whitening learns from this many augmented copies of each window.
 const COPIES: usize = 2;
+/// A guard of normal running moves its windows closer together, up to about this many.
+const MOST_OVERLAPPING: usize = 1000;
 
 /// A guard, and the level of novelty above which inputs face the strict limits.
 pub struct FittedGuard {
@@ -25,6 +22,30 @@ pub struct FittedGuard {
 }
 
 impl FittedGuard {
+    /// Fits the guard of a model without members to the `training` groups, which are all normal.
+    pub fn of_normal_running(source: &ExampleSource<'_>, training: &Grouped) -> Self {
+        let real = &source.real(training);
+        // Windows that overlap more still steady the covariance of a short recording.
+        let closer = Windowing {
+            hop: source
+                .windowing
+                .hop
+                .div_ceil(1 + MOST_OVERLAPPING / real.classes.len()),
+            ..source.windowing
+        };
+        let varied = &source.real_at(training, &training.data.windows(closer));
+        let familiar = Familiar { real, varied };
+        Self {
+            guard: fitting::fit(
+                familiar,
+                GuardInput::Features,
+                Spread::OfNormalRunning,
+                source.seed,
+            ),
+            strict: StrictLimits::NONE,
+        }
+    }
+
     /// A guard of zeros that is as large as one fitted to so many `examples` can be.
     pub fn blank(input: GuardInput, width: usize, examples: usize, classes: usize) -> Self {
         Self {
@@ -40,6 +61,23 @@ pub struct Novelties {
     pub scores: Vec<(Score, usize)>,
     /// The score of each spare window, where the fitted guard has itself learnt from those.
     pub of_spare: Vec<Option<Score>>,
+}
+
+/// Windows' features, for a guard that takes those.
+pub struct FeatureExamples {
+    real: Examples,
+    /// The real windows and their augmented copies.
+    varied: Examples,
+}
+
+impl FeatureExamples {
+    /// The examples of all classes but `class`.
+    pub fn without(&self, class: usize) -> Self {
+        Self {
+            real: self.real.without(class),
+            varied: self.varied.without(class),
+        }
+    }
 }
 
 /// Fits the guard of one ensemble.
@@ -68,19 +106,41 @@ impl<'a> GuardTraining<'a> {
     /// Fits a guard to the `training` groups.
     pub fn fit(&self, training: &Grouped) -> FittedGuard {
         if self.input == GuardInput::Features {
-            let real = &self.source.real(training);
-            let varied = &self
-                .source
-                .with_copies(training, real, COPIES, AUGMENTATION);
-            return self.fitted(Familiar { real, varied });
+            return self.fit_to_features(&self.features(training));
         }
         let windows = training.data.windows(self.source.windowing);
-        let kept = fitting::thinned_indices(&self.source.classes(training, &windows));
+        let kept = fitting::thinned_indices(&self.source.classes(training, &windows), MAX_EXAMPLES);
         let real = &self.hidden(
             training,
             &Vec::from_iter(kept.iter().map(|&at| windows[at])),
         );
         self.fitted(Familiar { real, varied: real })
+    }
+
+    /// The examples that a guard on the features learns from the `training` groups.
+    pub fn features(&self, training: &Grouped) -> FeatureExamples {
+        let windows = self.source.instructive(&training.data);
+        let kept = fitting::thinned_indices(&self.source.classes(training, &windows), MAX_EXAMPLES);
+        self.features_at(
+            training,
+            &Vec::from_iter(kept.iter().map(|&at| windows[at])),
+        )
+    }
+
+    /// Fits a guard on the features.
+    pub fn fit_to_features(
+        &self,
+        FeatureExamples { real, varied }: &FeatureExamples,
+    ) -> FittedGuard {
+        self.fitted(Familiar { real, varied })
+    }
+
+    fn features_at(&self, groups: &Grouped, windows: &[WindowIndex]) -> FeatureExamples {
+        let source = self.source;
+        let real = source.real_at(groups, windows);
+        let mut varied = real.clone();
+        varied.extend(source.copied(groups, &windows.repeat(COPIES), source.copies.of_guard));
+        FeatureExamples { real, varied }
     }
 
     /// Fits a guard, and measures how new groups would look to it. The members have not learnt from
@@ -106,16 +166,19 @@ impl<'a> GuardTraining<'a> {
         }
         let all = &spare.into_iter().fold(training.clone(), Grouped::joined);
         if takes_features {
-            let real = &self.source.real(all);
-            let varied = &self.source.with_copies(all, real, COPIES, AUGMENTATION);
+            let FeatureExamples { real, varied } = &self.features_at(all, &windows(all));
             return self.leaving_groups_out(Familiar { real, varied }, first_spare);
         }
         let real = &self.hidden(all, &windows(all));
         self.leaving_groups_out(Familiar { real, varied: real }, first_spare)
     }
 
+    fn spread(&self) -> Spread {
+        Spread::of(self.input, self.source.copies.signal)
+    }
+
     fn fitted(&self, familiar: Familiar<'_>) -> FittedGuard {
-        let guard = fitting::fit(familiar, self.input, self.source.seed);
+        let guard = fitting::fit(familiar, self.input, self.spread(), self.source.seed);
         let learnt_from = fitting::thinned(familiar.real).features;
         let strict = calibrate::strict_level(learnt_from.iter().map(|x| guard.novelty(x)));
         FittedGuard { guard, strict }
@@ -140,7 +203,8 @@ impl<'a> GuardTraining<'a> {
         familiar: Familiar<'_>,
         first_spare: usize,
     ) -> (FittedGuard, Novelties) {
-        let scores = fitting::held_out_scores(familiar, self.input, self.source.seed);
+        let scores =
+            fitting::held_out_scores(familiar, self.input, self.spread(), self.source.seed);
         let scored = scores.iter().zip(&familiar.real.groups);
         let novelties = Novelties {
             scores: scored

@@ -5,8 +5,8 @@ use crate::fit::nn::{Architecture, SizedLayer};
 use anyhow::{Result, ensure};
 use credal_nostd::tooling::{GuardInput, OwnedGraph};
 
-/// The most features that a guard takes.
-const WIDEST_FEATURES: usize = 192;
+/// The most features that the guard of a model with members takes.
+pub const WIDEST_FEATURES: usize = 192;
 /// The widest hidden layer that a guard takes of a member that is trained here.
 const WIDEST_HIDDEN: usize = 1024;
 /// The widest hidden layer that a guard takes of an imported member, which nobody can narrow.

@@ -7,4 +7,5 @@ mod groups;
 pub mod input;
 mod whiten;
 
+pub use fitting::thinned_indices;
 pub use groups::{FittedGuard, GuardTraining};

@@ -87,3 +87,20 @@ pub fn fit(windows: &[Vec<i16>], length: usize) -> Vec<HealthLimits> {
     });
     limits.collect()
 }
+
+/// Lets any size pass short of saturation, for inputs whose size is no sign of a broken sensor.
+pub fn allow_any_size(limits: &mut [HealthLimits]) {
+    for limits in limits {
+        limits.min = limits.min.get().min(i16::MIN + 1).into();
+        limits.max = limits.max.get().max(i16::MAX - 1).into();
+    }
+}
+
+/// Lets sound be of any loudness and have digital silence around it, in windows of `length` samples.
+pub fn allow_sound(limits: &mut [HealthLimits], length: usize) {
+    for limits in limits {
+        limits.min = i16::MIN.into();
+        limits.max = i16::MAX.into();
+        limits.max_held = (length as u16).into();
+    }
+}

@@ -41,7 +41,7 @@ impl FrontEnd {
             [all[0].min(span[0]), all[1].max(span[1])]
         });
         let unit = f64::from(1 << SAMPLE_SHIFT);
-        for (channel, scale) in self.features.scales.iter_mut().enumerate() {
+        for (channel, scale) in self.features[0].scales.iter_mut().enumerate() {
             let mut span = [low, high];
             if let Some(data) = guarded {
                 let standardised = [-127.0, 127.0]

@@ -4,6 +4,7 @@
 
 mod health;
 mod lookup;
+mod normal;
 mod outliers;
 mod scaling;
 
@@ -12,7 +13,7 @@ use crate::dataset::{Dataset, Windowing};
 use crate::support::ui::Ui;
 use credal_nostd::Scaling;
 use credal_nostd::tooling::{
-    self, FeatureSizes, FeatureSpec, GraphRunner, HealthLimits, OwnedFeatures, Rescale, TensorId,
+    self, FeatureSpec, GraphRunner, HealthLimits, Meaning, OwnedFeatures, Rescale, TensorId,
     Window, WindowShape,
 };
 use rayon::prelude::*;
@@ -27,14 +28,31 @@ pub struct FrontEnd {
     /// The steps of imported members' inputs, if they differ.
     pub steps: Vec<f32>,
     pub health: Vec<HealthLimits>,
-    pub features: OwnedFeatures,
+    /// The kinds of features, at least one.
+    pub features: Vec<OwnedFeatures>,
 }
 
 impl FrontEnd {
     /// Fits the front end to `data`, which has at least one window.
-    pub fn fit(data: &Dataset, windowing: Windowing, features: FeatureSpec, ui: &Ui) -> Self {
-        let (scalings, has_events) = scaling::fit(data, ui);
-        Self::scaled(data, windowing, features, scalings, Vec::new(), has_events)
+    pub fn fit(data: &Dataset, windowing: Windowing, features: &[FeatureSpec], ui: &Ui) -> Self {
+        let (scalings, has_events) = scaling::fit(data, scaling::HEADROOM, ui);
+        let mut front = Self::unfitted(windowing.window, scalings, features);
+        let windows = front.windows(data, windowing);
+        front.health = health::fit(&windows, front.window);
+        if data.reading.is_sound() {
+            health::allow_sound(&mut front.health, front.window);
+        }
+        front.fit_scales(&windows, |_, values| standardise(values, has_events));
+        front
+    }
+
+    /// A front end that gives a model of the same size as a fitted one would.
+    pub fn blank(channels: usize, window: usize, features: &[FeatureSpec]) -> Self {
+        let mut front = Self::unfitted(window, vec![Scaling::new(1.0, 0.0); channels], features);
+        let silence = [vec![0; channels * window]];
+        front.health = health::fit(&silence, window);
+        front.fit_scales(&silence, |_, _| Rescale::new(0, 1.0));
+        front
     }
 
     /// Fits the front end for imported members, whose inputs have these `steps`.
@@ -46,96 +64,104 @@ impl FrontEnd {
             _ => steps.iter().map(|step| step.recip()).sum::<f32>().recip(),
         };
         let scalings = vec![Scaling::new(step, 0.0); data.channels.len()];
-        Self::scaled(
-            data,
-            windowing,
-            FeatureSpec::samples(),
-            scalings,
+        let mut front = Self {
             steps,
-            false,
-        )
+            ..Self::unfitted(windowing.window, scalings, &[FeatureSpec::samples()])
+        };
+        let windows = front.windows(data, windowing);
+        front.health = health::fit(&windows, front.window);
+        front.fit_scales(&windows, |_, values| standardise(values, false));
+        front
     }
 
-    fn scaled(
-        data: &Dataset,
-        windowing: Windowing,
-        features: FeatureSpec,
-        scalings: Vec<Scaling>,
-        steps: Vec<f32>,
-        has_events: bool,
-    ) -> Self {
-        let window = windowing.window;
-        let mut front = Self {
+    /// A front end that as yet lacks its health limits and its features' scales.
+    fn unfitted(window: usize, scalings: Vec<Scaling>, features: &[FeatureSpec]) -> Self {
+        let unscaled = |spec: &FeatureSpec| OwnedFeatures {
+            spec: spec.clone(),
+            scales: Vec::new(),
+        };
+        Self {
             window,
             scalings,
-            steps,
+            steps: Vec::new(),
             health: Vec::new(),
-            features: OwnedFeatures {
-                spec: features,
-                scales: Vec::new(),
-            },
-        };
-        let windows: Vec<Vec<i16>> = (data.windows(windowing).into_par_iter())
-            .map(|index| front.samples(data.values(index, window)))
-            .collect();
-        front.health = health::fit(&windows, window);
+            features: features.iter().map(unscaled).collect(),
+        }
+    }
 
-        let unscaled: Vec<i32> = windows
-            .par_iter()
-            .flat_map_iter(|samples| {
-                front
-                    .features
-                    .spec
-                    .unscaled(front.view(samples))
-                    .expect(UNSUITED)
-            })
-            .collect();
-        let scales = front.sizes().scales;
-        front.features.scales = (0..scales)
-            .map(|index| standardise(unscaled.iter().skip(index).step_by(scales), has_events))
-            .collect();
-        front
+    /// The samples of each window of `data`, as the device holds them.
+    fn windows(&self, data: &Dataset, windowing: Windowing) -> Vec<Vec<i16>> {
+        (data.windows(windowing).into_par_iter())
+            .map(|index| self.samples(data.values(index, self.window)))
+            .collect()
+    }
+
+    /// Sets each scale by `fit`, which is given the scale's meaning and its unscaled values in `windows`.
+    fn fit_scales(
+        &mut self,
+        windows: &[Vec<i16>],
+        fit: impl Fn(Option<Meaning>, &[f64]) -> Rescale,
+    ) {
+        let shape = self.shape();
+        let length = self.window;
+        for kind in &mut self.features {
+            let unscaled = |samples: &Vec<i16>| kind.spec.unscaled(Window { samples, length });
+            let values: Vec<i32> = (windows.par_iter())
+                .flat_map_iter(|samples| unscaled(samples).expect(UNSUITED))
+                .collect();
+            let count = kind.spec.sizes(shape).expect(UNSUITED).scales;
+            let meanings = kind.spec.meanings(shape);
+            let scale = |index: usize| {
+                let column = values.iter().skip(index).step_by(count);
+                let column = Vec::from_iter(column.map(|&value| f64::from(value)));
+                fit(meanings.get(index).copied(), &column)
+            };
+            kind.scales = (0..count).map(scale).collect();
+        }
     }
 
     /// Fits the front end for images of bytes, with features that span 0 to 255. Also returns the
     /// parameters under which those features stand for 0 to 1.
     pub fn of_bytes(data: &Dataset, windowing: Windowing, ui: &Ui) -> (Self, QuantParams) {
-        let mut front = Self::fit(data, windowing, FeatureSpec::samples(), ui);
+        let mut front = Self::fit(data, windowing, &[FeatureSpec::samples()], ui);
         let params = QuantParams {
             zero_point: -127,
             ..QuantParams::symmetric(0.5, 127)
         };
         let white = 255 << tooling::SAMPLE_SHIFT;
         let scale = Rescale::new(-white / 2, (params.scale * f64::from(white)).recip());
-        front.features.scales.fill(scale);
+        front.features[0].scales.fill(scale);
         (front, params)
     }
 
     /// The number of features.
     pub fn width(&self) -> usize {
-        self.sizes().features
+        let sizes = (self.features.iter()).filter_map(|kind| kind.spec.sizes(self.shape()));
+        sizes.map(|sizes| sizes.features).sum()
     }
 
-    fn sizes(&self) -> FeatureSizes {
-        let shape = WindowShape {
+    fn shape(&self) -> WindowShape {
+        WindowShape {
             channels: self.scalings.len(),
             length: self.window,
-        };
-        self.features.spec.sizes(shape).expect(UNSUITED)
+        }
     }
 
     /// The device's features of one window of `values`.
     pub fn features(&self, values: &[f32]) -> Vec<i8> {
-        self.features
-            .compute(self.view(&self.samples(values)))
-            .expect(UNSUITED)
+        self.features_of(self.view(&self.samples(values)))
+    }
+
+    fn features_of(&self, window: Window<'_>) -> Vec<i8> {
+        let kinds = self.features.iter();
+        (kinds.flat_map(|kind| kind.compute(window).expect(UNSUITED))).collect()
     }
 
     /// The device's values of a network's `tensor` for one window of `values`.
     pub fn tensor(&self, network: &GraphRunner, tensor: TensorId, values: &[f32]) -> Vec<i8> {
         let samples = self.samples(values);
         let window = self.view(&samples);
-        let features = self.features.compute(window).expect(UNSUITED);
+        let features = self.features_of(window);
         (network.tensor(tensor, &features, Some(window))).expect("the network takes these features")
     }
 
@@ -161,16 +187,21 @@ impl FrontEnd {
 
 /// Centres `values` and scales their deviation, leaving outliers out unless the data
 /// `has_events`. If the values never vary, any change saturates.
-fn standardise<'a>(values: impl Iterator<Item = &'a i32> + Clone, has_events: bool) -> Rescale {
-    let values = values.map(|&value| f64::from(value));
-    let mut fence = outliers::fence(values.clone().collect());
+fn standardise(values: &[f64], has_events: bool) -> Rescale {
+    let [mean, deviation] = mean_and_deviation(values, has_events);
+    let factor = (QuantParams::STANDARDISED.scale * deviation).recip();
+    Rescale::new(-mean.round() as i32, factor)
+}
+
+/// The mean of `values` and their deviation, which is at least a quarter.
+fn mean_and_deviation(values: &[f64], has_events: bool) -> [f64; 2] {
+    let mut fence = outliers::fence(values.to_vec());
     if has_events {
-        fence = outliers::fence_around_events(&fence, values.clone()).unwrap_or(fence);
+        fence = outliers::fence_around_events(&fence, values.iter().copied()).unwrap_or(fence);
     }
-    let values = values.filter(|value| fence.contains(value));
+    let values = values.iter().filter(|value| fence.contains(value));
     let count = values.clone().count() as f64;
     let mean = values.clone().sum::<f64>() / count;
-    let deviation = (values.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
-    let factor = (QuantParams::STANDARDISED.scale * deviation.max(0.25)).recip();
-    Rescale::new(-mean.round() as i32, factor)
+    let variance = values.map(|value| (value - mean).powi(2)).sum::<f64>() / count;
+    [mean, variance.sqrt().max(0.25)]
 }

@@ -25,11 +25,50 @@ impl Examples {
         selected
     }
 
+    /// The examples of all classes but `class`. The later classes move down by one.
+    pub fn without(&self, class: usize) -> Self {
+        let mut rest = self.select((0..self.classes.len()).filter(|&at| self.classes[at] != class));
+        (rest.classes.iter_mut()).for_each(|other| *other -= usize::from(*other > class));
+        rest
+    }
+
     /// Appends the examples of `other`.
     pub fn extend(&mut self, other: Self) {
         self.features.extend(other.features);
         self.classes.extend(other.classes);
         self.groups.extend(other.groups);
+    }
+}
+
+/// All that the members learn from.
+pub struct TrainingExamples {
+    /// The real windows, then their augmented copies, and then outliers, which have the class after
+    /// the last.
+    pub all: Examples,
+    /// The number of real windows.
+    pub real: usize,
+    /// The class of the window that each outlier was made from.
+    pub outlier_origins: Vec<usize>,
+}
+
+impl TrainingExamples {
+    /// The examples that owe nothing to `class`. The later classes move down by one.
+    pub fn without(&self, class: usize) -> Self {
+        let classes = &self.all.classes;
+        let known = &classes[..classes.len() - self.outlier_origins.len()];
+        let origins = known.iter().chain(&self.outlier_origins).enumerate();
+        let kept = origins.filter_map(|(at, &origin)| (origin != class).then_some(at));
+        let others = self.outlier_origins.iter().filter(|&&other| other != class);
+        Self {
+            all: self.all.select(kept).without(class),
+            real: known[..self.real]
+                .iter()
+                .filter(|&&other| other != class)
+                .count(),
+            outlier_origins: others
+                .map(|&other| other - usize::from(other > class))
+                .collect(),
+        }
     }
 }
 

@@ -27,6 +27,7 @@ const WORK_PER_INPUT: usize = 60;
 pub enum Task {
     Table,
     Stream,
+    Words,
     Images,
 }
 
@@ -35,6 +36,8 @@ pub struct Recipe<'a> {
     pub members: usize,
     pub architecture: &'a Architecture,
     pub epochs: Option<usize>,
+    /// The most steps, for a quick training whose members do not ship.
+    pub most_steps: Option<usize>,
     pub task: Task,
     pub seed: u64,
     pub device: &'a Device,
@@ -47,7 +50,9 @@ impl Recipe<'_> {
         // Smoothing keeps members from certainty, so that their scores still rank the easy inputs.
         let (epochs, noise, label_smoothing) = match self.task {
             Task::Table => (usual.min(MOST_TABLE_EPOCHS), 0.1, 0.1),
-            Task::Stream => (usual, 0.3, 0.1),
+            Task::Stream => (usual, 0.25, 0.1),
+            // Speakers differ more than wearers do.
+            Task::Words => (usual, 0.55, 0.1),
             Task::Images => (usual, 0.0, 0.0),
         };
         let warm_up = if self.architecture.is_convolutional() {
@@ -55,8 +60,9 @@ impl Recipe<'_> {
         } else {
             0.0
         };
+        let most_epochs = (self.most_steps).map(|steps| steps.div_ceil(examples.div_ceil(BATCH)));
         Schedule {
-            epochs: self.epochs.unwrap_or(epochs),
+            epochs: (self.epochs.unwrap_or(epochs)).min(most_epochs.unwrap_or(usize::MAX)),
             batch: BATCH,
             learning_rate: 0.01,
             curve: RateCurve::WarmCosine(warm_up),

@@ -12,6 +12,9 @@ use rand_distr::StandardNormal;
 
 /// About this many input values go through a network at once when it is not training.
 const BATCH_VALUES: usize = 1 << 17;
+/// Each input's noise is a run from one list, which is drawn anew in each epoch and has this many
+/// starts. Drawing every value would take as long as the training itself.
+const NOISE_STARTS: usize = 8192;
 
 /// A network's inputs, addressed by index.
 pub trait Inputs: Sync {
@@ -31,7 +34,8 @@ pub trait Inputs: Sync {
 #[derive(Clone, Copy)]
 pub struct TrainingSet<'a> {
     pub inputs: &'a dyn Inputs,
-    /// The class of each of `inputs`.
+    /// The class of each of `inputs`. One beyond the last is an outlier, of which the network
+    /// learns to be wholly unsure.
     pub classes: &'a [usize],
     /// The indices of the inputs to learn from; at least one.
     pub chosen: &'a [usize],
@@ -92,14 +96,19 @@ impl<'a> Trainer<'a> {
             order = resample(&order, training_set.classes, Mix::SquareRoot);
             order.shuffle(random);
         }
+        let width = training_set.inputs.values();
+        let draws = usize::from(schedule.noise > 0.0) * (NOISE_STARTS + width);
+        let draw = |_| schedule.noise * random.sample::<f32, _>(StandardNormal);
+        let noise = Vec::from_iter((0..draws).map(draw));
         let batches = schedule.batches(order.len());
         // The batches have even sizes, so that no small remainder gets a full step.
         for (index, batch) in order.chunks(order.len().div_ceil(batches)).enumerate() {
             let mut inputs = training_set.inputs.batch(batch)?;
             if schedule.noise > 0.0 {
                 let mut values = inputs.flatten_all()?.to_vec1::<f32>()?;
-                for value in &mut values {
-                    *value += schedule.noise * random.sample::<f32, _>(StandardNormal);
+                for row in values.chunks_mut(width) {
+                    let noise = &noise[random.random_range(0..NOISE_STARTS)..];
+                    (row.iter_mut().zip(noise)).for_each(|(value, noise)| *value += noise);
                 }
                 inputs = Tensor::from_vec(values, inputs.shape(), &Device::Cpu)?;
             }
@@ -141,7 +150,10 @@ fn cross_entropy(
     let (batch, width) = logits.dims2()?;
     let mut targets = vec![smoothing / width as f32; batch * width];
     for (row, class) in targets.chunks_mut(width).zip(classes) {
-        row[class] += 1.0 - smoothing;
+        match row.get_mut(class) {
+            Some(target) => *target += 1.0 - smoothing,
+            None => row.fill((width as f32).recip()),
+        }
     }
     ops::cross_entropy(logits, targets)
 }

@@ -91,7 +91,7 @@ impl Import {
             front,
             settings,
         };
-        let (model, scoring) = assembly.with_guard_and_scores(&ensemble, split)?;
+        let (model, scoring) = assembly.with_guard_and_scores(&ensemble, &split)?;
         calibration::calibrate(model, ensemble, scoring, settings, ui)
     }
 

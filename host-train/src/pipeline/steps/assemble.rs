@@ -1,6 +1,7 @@
 //! From a front end and int8 members to a model with its guard, as yet without limits.
 
 use super::calibration::Scoring;
+use super::design::Design;
 use super::ensemble::Ensemble;
 use super::plan::Plan;
 use super::split::Split;
@@ -8,10 +9,12 @@ use crate::dataset::{Dataset, Grouped, Resolution, Seen};
 use crate::fit::calibrate::HeldOut;
 use crate::fit::guard::{FittedGuard, GuardTraining};
 use crate::fit::preprocess::FrontEnd;
+use crate::fit::train::TrainingExamples;
 use crate::model::notes::Notes;
 use crate::pipeline::Settings;
+use crate::support::ui::Ui;
 use anyhow::Result;
-use credal_nostd::tooling::{OwnedGraph, OwnedMembers, OwnedModel};
+use credal_nostd::tooling::{DriftLimit, OwnedGraph, OwnedMembers, OwnedModel};
 use credal_nostd::{Limit, Model, Policy, Score};
 
 /// What a model is made of, apart from its members and its guard.
@@ -22,6 +25,21 @@ pub struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
+    /// Trains the members of `design` on the `training` groups. Also returns what they learnt from.
+    pub fn train(
+        &self,
+        design: &Design,
+        training: &Grouped,
+        ui: &Ui,
+    ) -> Result<(Ensemble, TrainingExamples)> {
+        let data = &training.data;
+        let source = self.plan.source(self.front, self.settings.seed);
+        let examples = source.for_members(training, &source.instructive(data), design.copies(data));
+        let recipe = design.recipe(self.settings);
+        let ensemble = Ensemble::train(&examples, &recipe, data.form, self.settings, ui)?;
+        Ok((ensemble, examples))
+    }
+
     /// The model of `ensemble`, whose guard learns from the `training` groups.
     pub fn with_guard(&self, ensemble: &Ensemble, training: &Grouped) -> Result<OwnedModel> {
         let source = self.plan.source(self.front, self.settings.seed);
@@ -37,16 +55,16 @@ impl Assembly<'_> {
         Split {
             training,
             calibration,
-        }: Split,
+        }: &Split,
     ) -> Result<(OwnedModel, Scoring)> {
         let source = self.plan.source(self.front, self.settings.seed);
         let certifies = self.settings.target.certifies();
         // The guard may learn from the calibration groups too, since it can still be measured by
         // leaving groups out. But all but the threshold must be fixed without the groups that
         // certify it.
-        let spare = (!certifies).then_some(&calibration);
+        let spare = (!certifies).then_some(calibration);
         let guard = GuardTraining::new(ensemble.guard_input, &source, &ensemble.graph)?;
-        let (guard, novelties) = guard.fit_and_measure(&training, spare);
+        let (guard, novelties) = guard.fit_and_measure(training, spare);
         let owned = self.model(ensemble.graph.clone(), guard, &training.data);
 
         let file = owned.to_bytes()?;
@@ -55,7 +73,7 @@ impl Assembly<'_> {
             Some(spare) => Seen::of(&training.clone().joined(spare).data, Resolution::of(&model)),
             None => Seen::of(&training.data, Resolution::of(&model)),
         };
-        let mut held_out = HeldOut::score(&model, calibration)?;
+        let mut held_out = HeldOut::score(&model, calibration.clone())?;
         for (case, novelty) in held_out.cases.iter_mut().zip(novelties.of_spare) {
             case.scores.novelty = novelty.unwrap_or(case.scores.novelty);
         }
@@ -67,7 +85,7 @@ impl Assembly<'_> {
             cross_validated: false,
             novelties: novelties.scores,
             training_cases: match certifies {
-                true => Some(HeldOut::score(&model, training)?.cases),
+                true => Some(HeldOut::score(&model, training.clone())?.cases),
                 false => None,
             },
         };
@@ -98,10 +116,11 @@ impl Assembly<'_> {
             labels: self.plan.labels.clone(),
             label_column: data.label_column.clone().unwrap_or_default(),
             group_column: data.group_column.clone().unwrap_or_default(),
-            features: vec![front.features],
+            features: front.features,
             members: OwnedMembers::Graph(members),
             guard: guard.guard,
             policy: policy.with_strict(guard.strict),
+            drift: DriftLimit::NONE,
             skippable: Default::default(),
         };
         let notes = Notes {

@@ -1,18 +1,20 @@
 //! Shrinks the ensemble, before any training, until it fits the memory that the user has.
 
 use super::assemble::Assembly;
+use super::design::Design;
 use super::split::Split;
 use crate::dataset::{Grouped, Seen};
 use crate::device::Footprint;
 use crate::fit::guard::{self, FittedGuard};
 use crate::fit::nn::{Architecture, LayerSpec};
+use crate::fit::preprocess::FrontEnd;
 use crate::fit::quantize;
 use crate::model::notes::Notes;
 use crate::pipeline::Settings;
 use crate::support::ui::{Ui, count};
 use anyhow::{Result, bail};
-use credal_nostd::Model;
 use credal_nostd::tooling::{self, OwnedGraph, OwnedModel};
+use credal_nostd::{Model, Score};
 
 /// The widths that are tried, in quarters of the usual ones. Any narrower costs more accuracy than
 /// a member less does.
@@ -20,41 +22,45 @@ const QUARTERS: [usize; 3] = [4, 3, 2];
 /// One member has no epistemic uncertainty.
 const FEWEST_MEMBERS: usize = 2;
 
-/// The most members that fit, each as wide as it then can be.
-pub fn fit(
-    usual: &Architecture,
-    split: &Split,
-    assembly: &Assembly<'_>,
-    ui: &Ui,
-) -> Result<(usize, Architecture)> {
-    let settings = assembly.settings;
+/// `design` with the most members that fit, each as wide as it then can be.
+pub fn fit(design: Design, split: &Split, settings: &Settings) -> Result<Design> {
     let budget = settings.budget;
-    if budget.flash.is_none() && budget.ram.is_none() {
-        return Ok((settings.members, usual.clone()));
+    if !budget.is_limited() {
+        return Ok(design);
     }
-    let shapes = QUARTERS.map(|quarters| narrowed(usual, quarters, settings));
+    let shapes = QUARTERS.map(|quarters| narrowed(&design.architecture, quarters, settings));
+    let mut shrunk = design;
     let mut last = Vec::new();
     for members in (FEWEST_MEMBERS.min(settings.members)..=settings.members).rev() {
         for shape in &shapes {
-            last = blank(shape, members, split, assembly)?;
-            let footprint = Footprint::of(&Model::parse(&last)?, budget.board);
-            let flash = footprint.flash();
-            let ram = footprint.ram();
-            if budget.flash.is_none_or(|most| flash <= most)
-                && budget.ram.is_none_or(|most| ram <= most)
-            {
-                let layers =
-                    Vec::from_iter(shape.hidden.iter().map(LayerSpec::to_string)).join(",");
-                ui.say(format_args!(
-                    "Fitting {} of {layers}: at most {flash} bytes of flash and {ram} of RAM on a {}",
-                    count(members, "member"),
-                    budget.board.core()
-                ));
-                return Ok((members, shape.clone()));
+            shrunk.members = members;
+            shrunk.architecture.clone_from(shape);
+            last = blank(&shrunk, split, settings)?;
+            if budget.holds(&Model::parse(&last)?) {
+                return Ok(shrunk);
             }
         }
     }
     bail!(shortfall(&Model::parse(&last)?, settings)?)
+}
+
+/// Says how the ensemble of `design` fits the budget, if there is one.
+pub fn announce(design: &Design, split: &Split, settings: &Settings, ui: &Ui) -> Result<()> {
+    let budget = settings.budget;
+    if budget.is_limited() {
+        let file = blank(design, split, settings)?;
+        let footprint = Footprint::of(&Model::parse(&file)?, budget.board);
+        let layers = design.architecture.hidden.iter().map(LayerSpec::to_string);
+        ui.say(format_args!(
+            "Fitting {} of {}: at most {} bytes of flash and {} of RAM on a {}",
+            count(design.members, "member"),
+            Vec::from_iter(layers).join(","),
+            footprint.flash(),
+            footprint.ram(),
+            budget.board.core()
+        ));
+    }
+    Ok(())
 }
 
 /// `usual` with so many `quarters` of its widths, but for the layers that the user has named.
@@ -84,24 +90,32 @@ fn is_named(layer: LayerSpec, settings: &Settings) -> bool {
 }
 
 /// A model file that is as large as the trained one can be.
-fn blank(
-    shape: &Architecture,
-    members: usize,
-    split: &Split,
-    assembly: &Assembly<'_>,
-) -> Result<Vec<u8>> {
+fn blank(design: &Design, split: &Split, settings: &Settings) -> Result<Vec<u8>> {
     let data = &split.training.data;
-    let graph = quantize::side_by_side(vec![quantize::blank(shape)?; members]);
-    let windows = |groups: &Grouped| groups.data.windows(assembly.plan.windowing).len();
+    let shape = &design.architecture;
+    let plan = &design.plan;
+    let front = &FrontEnd::blank(data.channels.len(), plan.windowing.window, &plan.features);
+    let assembly = Assembly {
+        plan,
+        front,
+        settings,
+    };
+    let graph = quantize::side_by_side(vec![quantize::blank(shape)?; design.members]);
+    let windows = |groups: &Grouped| groups.data.windows(plan.windowing).len();
     let guard = FittedGuard::blank(
         guard::input::of_trained(shape, data.form, &graph),
         guard::input::width(shape)?,
         windows(&split.training) + windows(&split.calibration),
         shape.classes,
     );
-    let mut model = assembly.model(graph, guard, data);
+    at_full_size(assembly.model(graph, guard, data), settings)
+}
+
+/// The file of `model` with all that calibration will add to it.
+pub fn at_full_size(mut model: OwnedModel, settings: &Settings) -> Result<Vec<u8>> {
+    model.drift.novelty = Score::ZERO;
     let notes = Notes {
-        target: assembly.settings.target,
+        target: settings.target,
         seen: " ".repeat(Seen::SKETCH_BYTES),
         ..Notes::of(&model)?
     };

@@ -3,7 +3,7 @@
 use super::ensemble::Ensemble;
 use crate::dataset::{Grouped, Seen};
 use crate::evaluate::infer;
-use crate::fit::calibrate::{self, HeldOut, PolicyFamily, ScoredCase, Unmet};
+use crate::fit::calibrate::{self, HeldOut, PolicyFamily, ScoredCase, USUAL_FALSE_ALARMS, Unmet};
 use crate::model::notes::Notes;
 use crate::model::weights::WeightsFile;
 use crate::pipeline::Settings;
@@ -46,7 +46,7 @@ pub struct Trained {
     pub unmet: Option<Unmet>,
 }
 
-/// Gives `model` the guard's limit, the strict limits, and the limits that meet the target.
+/// Gives `model` the guard's limit, the drift monitor's, the strict limits, and the limits that meet the target.
 pub fn calibrate(
     mut model: OwnedModel,
     ensemble: Ensemble,
@@ -55,11 +55,16 @@ pub fn calibrate(
     ui: &Ui,
 ) -> Result<Trained> {
     let cases = &scoring.held_out.cases;
-    let novelty = calibrate::novelty_limit(scoring.novelties, settings.false_alarms, ui)?;
+    let rate = settings.false_alarms.unwrap_or(USUAL_FALSE_ALARMS);
+    let novelty = calibrate::novelty_limit(scoring.novelties, rate, ui)?;
+    let drift = calibrate::drift_limit(&scoring.held_out);
+    model.drift = drift.limit;
     model.policy.novelty = novelty.score;
-    let mut family = PolicyFamily::of(model.policy, model.labels.len());
+    let mut family = PolicyFamily::of(model.policy, model.labels.len())
+        .with_losses(settings.eu_loss, settings.au_loss);
     let usual = scoring.training_cases.as_ref().unwrap_or(cases);
-    family.strict = calibrate::strict_limits(usual, &family);
+    let notes = Notes::of(&model)?;
+    family.strict = calibrate::strict_limits(usual, &family, notes.reading.is_sound());
     let limits = settings.target.model_policy(cases, &family);
     if let Ok(policy) = limits {
         model.policy = policy;
@@ -72,7 +77,7 @@ pub fn calibrate(
             true => String::new(),
             false => scoring.seen.sketch(),
         },
-        ..Notes::of(&model)?
+        ..notes
     };
     notes.store(&mut model);
     Ok(Trained {
@@ -88,6 +93,9 @@ pub fn calibrate(
             training_groups: scoring.training_groups,
             dropped_members: ensemble.dropped,
             false_alarms: novelty.false_alarms,
+            drift_false_alarms: drift.false_alarms,
+            search: None,
+            unseen_classes: Vec::new(),
         },
         held_out: scoring.held_out,
         cross_validated: scoring.cross_validated,

@@ -2,26 +2,27 @@
 
 use super::assemble::Assembly;
 use super::calibration::Scoring;
-use super::ensemble::Ensemble;
-use super::plan::Plan;
+use super::design::Design;
+use super::search::Search;
 use super::split::FOLDS;
 use crate::dataset::{Grouped, Resolution, Seen};
-use crate::fit::calibrate::HeldOut;
-use crate::fit::nn::{self, Architecture};
+use crate::fit::calibrate::{self, HeldOut};
+use crate::fit::nn;
 use crate::pipeline::Settings;
 use crate::support::ui::Ui;
 use anyhow::{Context, Result};
 use credal_nostd::Model;
 use credal_nostd::tooling::OwnedModel;
 
-/// The out-of-fold scores of `groups`, in the device's integers.
-pub fn scores(
+/// The out-of-fold scores of `groups`, for a `model` of `design` that has learnt from them all.
+pub fn scoring(
+    model: &OwnedModel,
+    design: &Design,
     groups: &Grouped,
-    plan: &Plan,
-    architecture: &Architecture,
+    search: &Search<'_>,
     settings: &Settings,
     ui: &Ui,
-) -> Result<HeldOut> {
+) -> Result<Scoring> {
     let folds = groups.folds(FOLDS, settings.seed)?;
     let scored = folds.scored();
     let bar = ui.bar("Cross-validating", scored.len());
@@ -31,35 +32,32 @@ pub fn scores(
     let score = |index: usize| {
         let (training, held_out) = folds.split(scored[index]);
         if index == 0 {
-            let window = plan.windowing.window;
+            let window = design.choice.window;
             (held_out.data).check_apart_from(&training.data, window, "calibration", ui);
         }
-        // A fold's plan has the classes of the whole model, even if the fold lacks one.
-        let front = &plan.front_end(&training, quiet);
-        let source = plan.source(front, settings.seed);
-        let ensemble = Ensemble::train(&source, &training, architecture, settings, quiet)?;
-        let model = Assembly {
-            plan,
-            front,
+        // A fold's design has the classes of the whole model, even if the fold lacks one.
+        let own = search.design(Some(index));
+        let assembly = Assembly {
+            plan: &own.plan,
+            front: &own.plan.front_end(&training, quiet),
             settings,
-        }
-        .with_guard(&ensemble, &training)?;
+        };
+        let (ensemble, _) = assembly.train(&own, &training, quiet)?;
+        let of_fold = assembly.with_guard(&ensemble, &training)?;
         bar.inc(1);
-        HeldOut::score(&Model::parse(&model.to_bytes()?)?, held_out)
+        let mut held_out = HeldOut::score(&Model::parse(&of_fold.to_bytes()?)?, held_out)?;
+        if own.choice != design.choice {
+            for case in &mut held_out.cases {
+                case.scores.novelty =
+                    calibrate::rescaled(case.scores.novelty, &of_fold.policy, &model.policy);
+            }
+        }
+        Ok(held_out)
     };
     let held_out = nn::each_member(scored.len(), &settings.device, score)?;
     let held_out = (held_out.into_iter().reduce(HeldOut::joined)).context("no fold was scored")?;
+    let plan = &design.plan;
     held_out.data.data.check_covers(&plan.labels, ui);
-    Ok(held_out)
-}
-
-/// Pairs the out-of-fold scores `held_out` with a `model` that has learnt from all the `groups`.
-pub fn scoring(
-    model: &OwnedModel,
-    groups: &Grouped,
-    plan: &Plan,
-    held_out: HeldOut,
-) -> Result<Scoring> {
     let file = model.to_bytes()?;
     let novelties = held_out
         .cases

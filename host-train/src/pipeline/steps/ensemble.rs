@@ -1,25 +1,15 @@
 //! From the training groups to members, float and int8.
 
-use super::plan::Plan;
-use crate::dataset::{Dataset, Form, Grouped};
-use crate::fit::nn::{Architecture, Network};
+use crate::dataset::Form;
+use crate::fit::nn::Network;
 use crate::fit::quant_params::QuantParams;
-use crate::fit::source::ExampleSource;
-use crate::fit::train::{self, Augmentation, Examples, FeatureRows, Recipe, Task};
+use crate::fit::train::{self, Examples, FeatureRows, Recipe, TrainingExamples};
 use crate::fit::{alpha, guard, quantize};
 use crate::pipeline::Settings;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::tooling::{GuardInput, OwnedGraph};
 use rayon::prelude::*;
-
-/// Small sets get more augmented copies, to reach about this many examples.
-const AUGMENTED_EXAMPLES: usize = 30_000;
-const AUGMENTATION: Augmentation = Augmentation {
-    rotation: 15.0,
-    gain: 0.1,
-    time_stretch: 0.1,
-};
 
 /// A model's members.
 pub struct Ensemble {
@@ -36,28 +26,28 @@ pub struct Ensemble {
 }
 
 impl Ensemble {
-    /// Trains members on the `training` groups, quantises them and drops the implausible ones.
+    /// Trains members on `examples` of data that has `form`, quantises them and drops the
+    /// implausible ones.
     pub fn train(
-        source: &ExampleSource<'_>,
-        training: &Grouped,
-        architecture: &Architecture,
+        examples: &TrainingExamples,
+        recipe: &Recipe<'_>,
+        form: Form,
         settings: &Settings,
         ui: &Ui,
     ) -> Result<Self> {
-        let form = training.data.form;
-        let real = source.real(training);
-        let examples =
-            source.with_copies(training, &real, copies(real.classes.len()), AUGMENTATION);
-        let float = train::fit(&examples, &recipe(form, architecture, settings), ui)?;
-        let all = Self::quantise(float, QuantParams::STANDARDISED, &examples, form)?;
+        let real = || examples.all.select(0..examples.real);
+        let examples = &examples.all;
+        let float = train::fit(examples, recipe, ui)?;
+        let all = Self::quantise(float, QuantParams::STANDARDISED, examples, form)?;
         if settings.alpha == 0.0 {
             return Ok(all);
         }
-        let dropped = alpha::implausible(&all.graph, &real, settings.alpha, settings.pooling, ui)?;
+        let dropped =
+            alpha::implausible(&all.graph, &real(), settings.alpha, settings.pooling, ui)?;
         let numbered = all.float.into_iter().enumerate();
         let kept =
             numbered.filter_map(|(index, member)| (!dropped.contains(&index)).then_some(member));
-        let kept = Self::quantise(kept.collect(), all.input, &examples, form)?;
+        let kept = Self::quantise(kept.collect(), all.input, examples, form)?;
         Ok(Self { dropped, ..kept })
     }
 
@@ -91,37 +81,5 @@ impl Ensemble {
             input: QuantParams::STANDARDISED,
             dropped: Vec::new(),
         }
-    }
-}
-
-/// Roughly the multiplications that it takes to train on `data`.
-pub fn multiplications(
-    data: &Dataset,
-    plan: &Plan,
-    architecture: &Architecture,
-    settings: &Settings,
-) -> Result<f64> {
-    let inputs = data.windows(plan.windowing).len();
-    let examples = inputs * (1 + usize::from(plan.augment) * copies(inputs));
-    recipe(data.form, architecture, settings).work(examples)
-}
-
-/// The augmented copies of each of so many `inputs`.
-fn copies(inputs: usize) -> usize {
-    (AUGMENTED_EXAMPLES / inputs).clamp(2, 24)
-}
-
-fn recipe<'a>(form: Form, architecture: &'a Architecture, settings: &'a Settings) -> Recipe<'a> {
-    Recipe {
-        members: settings.members,
-        architecture,
-        epochs: settings.epochs,
-        task: match form {
-            Form::Table => Task::Table,
-            Form::Stream | Form::Windows(_) => Task::Stream,
-            Form::Images { .. } => Task::Images,
-        },
-        seed: settings.seed,
-        device: &settings.device,
     }
 }

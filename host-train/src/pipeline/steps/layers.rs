@@ -7,6 +7,10 @@ use crate::pipeline::Arch;
 /// Images shrink until their shorter side is at most this.
 const LAST_SIDE: usize = 5;
 const MOST_FILTERS: usize = 64;
+/// A member on many features is narrowed to about this many weights in its first layer, but not
+/// below this width. Wider ones were no more accurate on motion.
+const FIRST_WEIGHTS: usize = 3072;
+const NARROWEST: usize = 24;
 const HALVE: LayerSpec = MaxPool(Some(Kernel::new(2, 2)));
 const POINTWISE: Kernel = Kernel::new(1, 1);
 
@@ -78,6 +82,10 @@ pub fn widths(arch: Arch, input: TensorShape, classes: usize) -> Vec<usize> {
     let width = (2 * classes).clamp(32, 256);
     match arch {
         Arch::Mlp => vec![width.max(64), width],
+        Arch::Features => {
+            let affordable = (FIRST_WEIGHTS / input.values() / 4 * 4).max(NARROWEST);
+            vec![affordable.max(2 * classes).min(width)]
+        }
         _ if input.height > 1 => vec![width.max(48)],
         _ => vec![width],
     }

@@ -1,6 +1,6 @@
 //! Says what was understood of the data, before any training.
 
-use crate::dataset::{Dataset, Form, Grouped, Windowing};
+use crate::dataset::{Dataset, Form, Grouped, Signal, Windowing};
 use crate::support::ui::{Ui, count, list};
 use std::collections::{BTreeSet, HashMap};
 
@@ -46,6 +46,21 @@ pub fn data(data: &Dataset, Windowing { window, hop }: Windowing, ui: &Ui) {
     ui.say(format_args!(
         "A stream of {channels}{rate} and {classes}; window {window}, hop {hop}"
     ));
+}
+
+/// Says what kind of fast signal `data` was taken as, since that is a guess.
+pub fn signal(data: &Dataset, window: usize, ui: &Ui) {
+    match data.signal(Some(window)) {
+        Signal::Motion => {}
+        Signal::Vibration => ui.say(
+            "Taking the signal as a steady vibration or noise; for words or other short sounds, \
+             pass --features word",
+        ),
+        Signal::Sound => ui.say(
+            "Taking the signal as words or other short sounds; for a steady one, pass --features \
+             vibration",
+        ),
+    }
 }
 
 /// Every channel's name. A long run of names that differ only in their numbers shows its ends.

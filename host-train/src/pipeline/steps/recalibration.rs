@@ -39,6 +39,8 @@ pub struct Recalibrated {
     pub held_out: HeldOut,
     /// The share of familiar inputs that the guard is expected to flag, if its limit is new.
     pub false_alarms: Option<f64>,
+    /// The share of a new group's inputs on which drift is expected to be raised.
+    pub drift_false_alarms: Option<f64>,
 }
 
 impl Recalibration {
@@ -53,9 +55,10 @@ impl Recalibration {
         let mut owned = OwnedModel::from_bytes(file)?;
         let mut notes = Notes::of(&owned)?;
         let old = PolicyFamily::of(owned.policy, owned.labels.len());
-        let mut family = old;
-        family.eu_loss = self.eu_loss.unwrap_or(family.eu_loss);
-        family.au_loss = self.au_loss.unwrap_or(family.au_loss);
+        let mut family = old.with_losses(
+            self.eu_loss.unwrap_or(old.eu_loss),
+            self.au_loss.unwrap_or(old.au_loss),
+        );
         if family != old {
             family.strict = StrictLimits {
                 novelty: family.strict.novelty,
@@ -93,9 +96,11 @@ impl Recalibration {
         let has_none = family.strict.aleatoric == Score::INFINITY;
         let is_estimate = self.target.bound().is_some() && !self.target.certifies();
         if spare.is_some() || !self.target.is_bound() || (is_estimate && has_none) {
-            family.strict = calibrate::strict_limits(usual, &family);
+            family.strict = calibrate::strict_limits(usual, &family, notes.reading.is_sound());
         }
         owned.policy = self.target.model_policy(&held_out.cases, &family)?;
+        let drift = calibrate::drift_limit(&held_out);
+        owned.drift = drift.limit;
         notes.target = self.target;
         notes.unmet = false;
         notes.store(&mut owned);
@@ -103,11 +108,12 @@ impl Recalibration {
             model: owned.to_bytes()?,
             held_out,
             false_alarms,
+            drift_false_alarms: drift.false_alarms,
         })
     }
 
     /// `data` without the groups that the model has learnt from, which would flatter it.
-    fn unseen(
+    pub fn unseen(
         &self,
         data: Grouped,
         model: &Model<'_>,

@@ -1,11 +1,11 @@
 //! Which groups train and which calibrate: all of them in folds, or one split.
 
-use super::plan::Plan;
-use super::{ensemble, overview};
-use crate::dataset::{Dataset, Grouped, Recording, Windowing};
+use super::choice::Choice;
+use super::design::Design;
+use super::overview;
+use crate::dataset::{Dataset, Grouped, ONLY_NORMAL, Recording, Windowing};
 use crate::fit::calibrate::target::Target;
-use crate::fit::nn::Architecture;
-use crate::pipeline::Settings;
+use crate::pipeline::{Arch, Settings};
 use crate::support::ui::{Ui, list};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
@@ -41,9 +41,9 @@ impl Split {
     }
 }
 
-/// Splits `data`, and chooses the plan and the architecture that suit its training groups.
-pub fn choose(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Split, Plan, Architecture)> {
-    let (split, plan, architecture) = match settings.target.certifies() {
+/// Splits `data`, and gives the usual design for its training groups.
+pub fn choose(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Split, Design)> {
+    let (split, design) = match settings.target.certifies() {
         true => for_certificate(data, settings, ui)?,
         false => for_estimates(data, settings, ui)?,
     };
@@ -51,6 +51,7 @@ pub fn choose(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Split, Pl
         training,
         calibration,
     } = &split;
+    let plan = &design.plan;
     let windowing = plan.windowing;
     if split.cross_validates() {
         let folds = training.folds(FOLDS, settings.seed)?.scored().len();
@@ -61,40 +62,33 @@ pub fn choose(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Split, Pl
         calibration.data.check_covers(&plan.labels, ui);
         calibration.data.check_labels(&plan.labels, ui);
     }
-    Ok((split, plan, architecture))
+    Ok((split, design))
 }
 
 /// Splits for a certificate, which needs whole groups, drawn blind, that have no say even in the classes or the window.
-fn for_certificate(
-    data: &Dataset,
-    settings: &Settings,
-    ui: &Ui,
-) -> Result<(Split, Plan, Architecture)> {
+fn for_certificate(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Split, Design)> {
     let all = Grouped::new(data.clone()).with_copies_joined(ui);
     let (training, calibration) = all.split_blind(CERTIFYING_SHARE, settings.seed)?;
-    let (plan, architecture) =
-        planned(&training.data, settings, ui).context("in the groups drawn for training")?;
-    let window = plan.windowing.window;
+    let design =
+        designed(&training.data, settings, ui).context("in the groups drawn for training")?;
+    let window = design.choice.window;
     calibration.data.check_lengths(window, ui)?;
     let usable = |side: Grouped| side.filter(|recording, _| data.length(recording) >= window);
     let split = Split {
         training: usable(training),
         calibration: usable(calibration),
     };
-    Ok((split, plan, architecture))
+    Ok((split, design))
 }
 
 /// Splits for estimates: every group trains and is cross-validated, unless that would take too long.
-fn for_estimates(
-    data: &Dataset,
-    settings: &Settings,
-    ui: &Ui,
-) -> Result<(Split, Plan, Architecture)> {
-    let (plan, architecture) = planned(data, settings, ui)?;
+fn for_estimates(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Split, Design)> {
+    let design = designed(data, settings, ui)?;
+    let plan = &design.plan;
     let usable = data.filter(|recording| data.length(recording) >= plan.windowing.window);
     let all = grouped(usable, plan.windowing, settings.target, ui);
     check_classes_can_be_held_out(&all, settings.target)?;
-    let cost = ensemble::multiplications(&all.data, &plan, &architecture, settings)?;
+    let cost = design.multiplications(&all.data, settings)?;
     let (training, calibration) = if cost > MOST_COST_TO_REPEAT {
         let share = SHARE.min(MOST_GROUPS as f64 / all.count() as f64);
         all.split_by_class(share, settings.seed)?
@@ -107,8 +101,7 @@ fn for_estimates(
             training,
             calibration,
         },
-        plan,
-        architecture,
+        design,
     ))
 }
 
@@ -156,16 +149,17 @@ fn check_classes_can_be_held_out(all: &Grouped, target: Target) -> Result<()> {
     Ok(())
 }
 
-/// The plan for `data`, in which every class has a window.
-fn planned(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Plan, Architecture)> {
+/// The usual design for `data`, in which every class has a window.
+fn designed(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Design> {
     let labels = data.labels();
     ensure!(
         labels.len() >= 2,
-        "every row has the label {}, and a classifier needs at least two",
+        "every row has the label {}, and a classifier needs at least two. {ONLY_NORMAL}",
         list(&labels)
     );
-    let (plan, architecture) = Plan::new(data, settings, ui)?;
-    let window = plan.windowing.window;
+    settings.check_window(data, ui);
+    let design = Design::new(data, Choice::usual(data, settings), settings)?;
+    let window = design.choice.window;
     data.check_lengths(window, ui)?;
     let usable = data
         .recordings
@@ -183,6 +177,9 @@ fn planned(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<(Plan, Archit
             recording.locate(0)
         );
     }
-    overview::data(data, plan.windowing, ui);
-    Ok((plan, architecture))
+    overview::data(data, design.plan.windowing, ui);
+    if settings.features.is_none() && design.arch == Arch::Features {
+        overview::signal(data, window, ui);
+    }
+    Ok(design)
 }

@@ -1,11 +1,14 @@
 //! Reads the data that `train` learns from, and the data that it tests on.
 
-use crate::dataset::{Dataset, ExpectedForm, Form, Grouped};
+use crate::dataset::{Dataset, ExpectedForm, Form, Grouped, Rate};
 use crate::formats::{self, Columns, PresetSplit};
-use crate::pipeline::Settings;
+use crate::pipeline::{FeatureSet, Settings};
 use crate::support::ui::{Ui, list};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
+
+/// Faster sound is resampled to this rate, which holds all of speech.
+const SOUND_HERTZ: f32 = 16_000.0;
 
 /// Where the data lies, and how it is read.
 pub struct TrainingFiles {
@@ -19,20 +22,23 @@ pub struct TrainingFiles {
 }
 
 impl TrainingFiles {
-    /// Reads the labelled training data, and any test data.
+    /// Reads the training data and any test data. All is labelled, unless it is normal running.
     pub fn load(&self, settings: &Settings, ui: &Ui) -> Result<(Dataset, Option<Grouped>)> {
         let (path, test) = self.paths(ui);
         let columns = Columns {
-            needs_labels: true,
+            needs_labels: !settings.normal,
             for_training: true,
             for_bound: settings.target.is_bound(),
             ..self.columns.clone()
         };
         let mut data = formats::load(&path, &columns, self.layout, ui)?;
         data.reading.single_samples = settings.window == Some(1) && data.rate.is_none();
-        let data = data
-            .labelled(ui)
-            .with_context(|| path.display().to_string())?;
+        if !settings.normal {
+            let labelled = data
+                .labelled(ui)
+                .and_then(|data| with_sound_prepared(data, settings, ui));
+            data = labelled.with_context(|| path.display().to_string())?;
+        }
         let test = test.map(|path| load_test(&path, &data, settings, self, ui));
         let test = test.transpose()?;
         Ok((data, test))
@@ -59,7 +65,26 @@ impl TrainingFiles {
     }
 }
 
-/// The labelled data at `path`, read as `training` was.
+/// `data`, resampled and padded if it holds words or other short sounds.
+fn with_sound_prepared(mut data: Dataset, settings: &Settings, ui: &Ui) -> Result<Dataset> {
+    let is_sound = match settings.features {
+        Some(FeatureSet::Word) => true,
+        Some(FeatureSet::Motion | FeatureSet::Vibration) => false,
+        Some(FeatureSet::Spectral) | None => data.holds_short_sounds(),
+    };
+    let Some(Rate { hertz, .. }) = data.rate.filter(|_| is_sound) else {
+        return Ok(data);
+    };
+    data.reading.sound_hertz = Some(hertz);
+    // A window that the user gives counts the user's own samples.
+    if settings.window.is_none() {
+        data = data.resampled(hertz, hertz.min(SOUND_HERTZ), ui)?;
+    }
+    let window = settings.window_for(&data);
+    Ok(data.padded(window, ui))
+}
+
+/// The test data at `path`, read as `training` was.
 fn load_test(
     path: &Path,
     training: &Dataset,
@@ -76,25 +101,33 @@ fn load_test(
         label: None,
         group: None,
         group_file: None,
-        needs_labels: true,
+        needs_labels: !settings.normal,
         ..files.columns.clone()
     };
     let layout = match training.form {
         Form::Table => ExpectedForm::Table,
         Form::Images { height, width } => ExpectedForm::Images([height, width]),
+        _ if training.reading.is_sound() => ExpectedForm::Stream(None),
         Form::Stream | Form::Windows(_) => ExpectedForm::Stream(training.likely_rate()),
     };
+    let window = settings.window_for(training);
     let test = formats::load(path, &columns, layout, ui)?
-        .labelled(ui)
-        .and_then(|test| {
-            let test = if files.test.is_none() {
-                known_only(&test, training, ui)
-            } else {
-                test
-            };
-            test.check_lengths(settings.window_for(training), ui)?;
-            test.check_labels(&training.labels(), ui);
-            test.check_apart_from(training, settings.window_for(training), "test", ui);
+        .like_sound(
+            &training.reading,
+            training.rate.map(|rate| rate.hertz),
+            window,
+            ui,
+        )
+        .and_then(|mut test| {
+            if !settings.normal {
+                test = test.labelled(ui)?;
+                if files.test.is_none() {
+                    test = known_only(&test, training, ui);
+                }
+                test.check_labels(&training.labels(), ui);
+            }
+            test.check_lengths(window, ui)?;
+            test.check_apart_from(training, window, "test", ui);
             Ok(Grouped::new(test))
         });
     test.with_context(|| format!("the test data {}", path.display()))

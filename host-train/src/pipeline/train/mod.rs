@@ -6,14 +6,16 @@ pub use data::TrainingFiles;
 
 use super::folder::OutputFolder;
 use super::steps::assemble::Assembly;
-use super::steps::ensemble::Ensemble;
+use super::steps::search::Search;
+use super::steps::unseen::Finished;
 use super::steps::{budget, calibration, cross_validation, split};
 use super::{Settings, Trained};
 use crate::dataset::Dataset;
-use crate::fit::guard;
 use crate::report::TrainingReport;
 use crate::support::ui::Ui;
 use anyhow::{Context, Result};
+use credal_nostd::Model;
+use credal_nostd::tooling::OwnedModel;
 
 /// Reads `files`, trains a model, and writes it with its report into `out`.
 pub fn run(
@@ -24,6 +26,14 @@ pub fn run(
 ) -> Result<TrainingReport> {
     let (data, test) = files.load(settings, ui)?;
     let trained = fit(&data, settings, ui).with_context(|| files.data.display().to_string())?;
+    let window = Model::parse(&trained.model)?.window();
+    if let Some(test) = test
+        .as_ref()
+        .filter(|_| window > settings.window_for(&data))
+    {
+        // Without any window in the test data, `deliver` says what to do.
+        _ = test.data.check_lengths(window, ui);
+    }
     out.deliver(&trained, settings, test.as_ref(), ui)
 }
 
@@ -31,33 +41,46 @@ pub fn run(
 pub fn fit(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
     // All that can be refused is refused before any training.
     data.check_for_training(ui);
-    let (split, plan, usual) = split::choose(data, settings, ui)?;
-    guard::input::width(&usual)?;
-    let plan = &plan;
-    let front = &plan.front_end(&split.training, ui);
-    let assembly = Assembly {
-        plan,
-        front,
+    let (split, usual) = split::choose(data, settings, ui)?;
+    let search = Search::run(usual, &split, settings, ui)?;
+    let searched = search.report();
+    if let Some(report) = &searched {
+        ui.say(format_args!(
+            "Trials on held-out groups, starting from {}:\n{}{}",
+            report.usual,
+            report.table(),
+            report.conclusion()
+        ));
+    }
+    let design = &search.design(None);
+    budget::announce(design, &split, settings, ui)?;
+
+    let training = &split.training;
+    let assembly = &Assembly {
+        plan: &design.plan,
+        front: &design.plan.front_end(training, ui),
         settings,
     };
-    let (members, architecture) = budget::fit(&usual, &split, &assembly, ui)?;
-    let settings = &Settings {
-        members,
-        ..settings.clone()
+    let (ensemble, examples) = assembly.train(design, training, ui)?;
+    let (model, scoring) = if split.cross_validates() {
+        let model = assembly.with_guard(&ensemble, training)?;
+        let scoring = cross_validation::scoring(&model, design, training, &search, settings, ui)?;
+        (model, scoring)
+    } else {
+        assembly.with_guard_and_scores(&ensemble, &split)?
     };
+    let mut trained = calibration::calibrate(model, ensemble, scoring, settings, ui)?;
 
-    let out_of_fold = (split.cross_validates())
-        .then(|| cross_validation::scores(&split.training, plan, &architecture, settings, ui))
-        .transpose()?;
-    let source = plan.source(front, settings.seed);
-    let ensemble = Ensemble::train(&source, &split.training, &architecture, settings, ui)?;
-    let (model, scoring) = match out_of_fold {
-        Some(scores) => {
-            let model = assembly.with_guard(&ensemble, &split.training)?;
-            let scoring = cross_validation::scoring(&model, &split.training, plan, scores)?;
-            (model, scoring)
-        }
-        None => assembly.with_guard_and_scores(&ensemble, split)?,
-    };
-    calibration::calibrate(model, ensemble, scoring, settings, ui)
+    trained.training.search = searched;
+    if trained.unmet.is_none() {
+        let finished = Finished {
+            model: &OwnedModel::from_bytes(&trained.model)?,
+            design,
+            assembly,
+            training,
+            examples: &examples,
+        };
+        trained.training.unseen_classes = finished.unseen_classes(ui)?;
+    }
+    Ok(trained)
 }

@@ -8,6 +8,8 @@ use credal_nostd::Reason;
 
 /// The least share of a class or a group that is worth advice.
 const NOTABLE: f64 = 0.05;
+/// Drift on this share of the test data is no false alarm.
+const MUCH_DRIFT: f64 = 0.2;
 const MOST_NAMED: usize = 3;
 /// Certifying 5% at 95% confidence takes at least this many groups.
 const CERTIFYING_GROUPS: usize = 59;
@@ -81,6 +83,12 @@ impl Page<'_> {
             lines.extend(by(&classes, Reason::Ambiguous).map(|names| {
                 format!("{names} often seem ambiguous. More of the same helps little there; try a longer window, another sensor, or merging classes.")
             }));
+        }
+        if let Some(share) = self.summary().drift.filter(|&share| share >= MUCH_DRIFT) {
+            lines.push(format!(
+                "Drift is raised on {} of the test data, which is steadily unlike the training data. Train on groups like it.",
+                percent(share)
+            ));
         }
         let calibration = &self.report.calibration;
         if self.report.is_contradicted() {

@@ -1,15 +1,11 @@
 //! The summary sentences at the top of the page.
 
 use super::Page;
+use super::frame::kilobytes;
 use crate::device::Footprint;
 use crate::fit::calibrate::target::Promise;
 use crate::report::summary::FEWEST_GROUPS;
 use crate::support::ui::{count, percent};
-
-/// Formats a size in KB, rounded up because the sizes are upper bounds.
-pub fn kilobytes(bytes: usize) -> String {
-    format!("{:.1} KB", (bytes as f64 / 102.4).ceil() / 10.0)
-}
 
 impl Page<'_> {
     /// The headline: how much is accepted, how often wrongly, what supports that, and whether the

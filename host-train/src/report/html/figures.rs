@@ -65,7 +65,7 @@ impl Page<'_> {
                     points: mean,
                 },
                 ChartSeries {
-                    name: "credal measures and guard",
+                    name: "this model's scores and guard",
                     mark: Mark::BoldLine,
                     colour: palette::BLUE,
                     points: ours,
@@ -109,7 +109,17 @@ impl Page<'_> {
     pub(super) fn uncertainties(&self) -> Markup {
         let policy = self.model.policy();
         let cases = &self.shown.cases;
-        let au = |case: &ScoredCase| case.scores.aleatoric.to_f64();
+        let (au_name, au_limit, au): (_, _, fn(&ScoredCase) -> f64) = match policy.aleatoric_of_mean
+        {
+            Score::INFINITY => (
+                format!("upper AU ({})", policy.aleatoric.loss.name()),
+                policy.aleatoric.max.to_f64(),
+                |case| case.scores.aleatoric.to_f64(),
+            ),
+            limit => ("AU of the mean".into(), limit.to_f64(), |case| {
+                case.scores.aleatoric_of_mean.to_f64()
+            }),
+        };
         let eu = |case: &ScoredCase| case.scores.epistemic.to_f64();
         let axis = |title: String, score: fn(&ScoredCase) -> f64| {
             let finite = cases.iter().map(score).filter(|score| score.is_finite());
@@ -127,16 +137,9 @@ impl Page<'_> {
                 .filter(|case| case.is_wrong() == is_wrong);
             shown.map(|case| (au(case), eu(case))).collect()
         };
-        let au_limit = policy.aleatoric.max.to_f64();
         let eu_limit = policy.epistemic.max.to_f64();
         let chart = Chart {
-            x: axis(
-                format!(
-                    "upper AU ({}): the classes overlap",
-                    policy.aleatoric.loss.name()
-                ),
-                au,
-            ),
+            x: axis(format!("{au_name}: the classes overlap"), au),
             y: axis(
                 format!("EU ({}): members disagree", policy.epistemic.loss.name()),
                 eu,

@@ -1,18 +1,22 @@
-//! The file `report.html`: one page without scripts or links. maud escapes all text that goes into
-//! it.
+//! The file `report.html`. This file has the page of a classifier.
 
 mod advice;
 mod answer;
 mod chart;
 mod figures;
+mod frame;
+mod normal;
 mod tables;
 mod tally;
 
-use super::{ASSUMPTION, Summary, TextTable, TrainingReport};
+pub use normal::NormalPage;
+
+use super::{ASSUMPTION, Summary, TrainingReport};
 use crate::device::Budget;
 use crate::fit::calibrate::HeldOut;
 use credal_nostd::Model;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use frame::{pairs, section};
+use maud::html;
 
 /// A model, and its results on the test data or else on the calibration groups.
 pub struct Page<'a> {
@@ -30,38 +34,33 @@ impl Page<'_> {
         let report = self.report;
         let mut limits = self.report.calibration.table();
         report.calibration.limits.extend(&mut limits);
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { "Model " (format!("{:08x}", self.model.checksum())) }
-                    style { (PreEscaped(include_str!("style.css"))) }
-                }
-                body {
-                    h1 { (self.answer()) }
-                    p.note { (self.basis()) " " (ASSUMPTION) }
-                    @if !report.warnings.is_empty() {
-                        ul.warnings { @for warning in &report.warnings { li { "Warning: " (warning) } } }
-                    }
-                    div.pair {
-                        (section("Accuracy as inputs are rejected", self.rejection_curves()))
-                        (section("Why it abstains", self.uncertainties()))
-                    }
-                    (section("Answers and abstentions", self.confusion()))
-                    (section("By class", self.by_class()))
-                    (section("By group", self.by_group()))
-                    (section("False alarms", self.alarms()))
-                    (section("What quantisation changed", self.quantisation()))
-                    (section("Memory", self.memory()))
-                    (section("What to collect next", html! { ul { @for line in self.advice() { li { (line) } } } }))
-                    (section("The limits, on the calibration groups", pairs(&limits)))
-                    details { summary { "The model" } (pairs(&report.model.table())) }
-                }
+        let body = html! {
+            h1 { (self.answer()) }
+            p.note { (self.basis()) " " (ASSUMPTION) }
+            (frame::warnings(&report.warnings))
+            div.pair {
+                (section("Accuracy as inputs are rejected", self.rejection_curves()))
+                (section("Why it abstains", self.uncertainties()))
             }
+            (section("Answers and abstentions", self.confusion()))
+            (section("By class", self.by_class()))
+            (section("By group", self.by_group()))
+            (section("Classes that it has not learnt", self.unseen_classes()))
+            (section("False alarms", self.alarms()))
+            @if let Some(search) = report.training.as_ref().and_then(|training| training.search.as_ref()) {
+                (section("What was tried", html! {
+                    p { "Each trial changes one part of the usual choice: " (search.usual) "." }
+                    (pairs(&search.table()))
+                    p.note { (search.conclusion()) "." }
+                }))
+            }
+            (section("What quantisation changed", self.quantisation()))
+            (section("Memory", frame::memory(self.model)))
+            (section("What to collect next", html! { ul { @for line in self.advice() { li { (line) } } } }))
+            (section("The limits, on the calibration groups", pairs(&limits)))
+            details { summary { "The model" } (pairs(&report.model.table())) }
         };
-        page.into_string()
+        frame::document(self.model, body)
     }
 
     fn summary(&self) -> &Summary {
@@ -75,12 +74,4 @@ impl Page<'_> {
     fn noun(&self) -> &'static str {
         self.shown.data.data.form.noun()
     }
-}
-
-fn section(title: &str, contents: Markup) -> Markup {
-    html! { section { h2 { (title) } (contents) } }
-}
-
-fn pairs(table: &TextTable) -> Markup {
-    html! { table.pairs { @for (name, value) in table.rows() { tr { th { (name) } td { (value) } } } } }
 }

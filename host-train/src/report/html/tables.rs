@@ -1,27 +1,13 @@
-//! The page's tables of classes, groups, false alarms, quantisation and memory.
+//! The page's tables of classes, groups, unseen classes, false alarms and quantisation.
 
-use super::answer::kilobytes;
+use super::Page;
+use super::frame::{MOST_ROWS, grid, pairs};
 use super::tally::VerdictCounts;
-use super::{Page, pairs};
-use crate::device::{Board, Footprint};
 use crate::fit::calibrate::ScoredCase;
 use crate::report::{TextTable, Training};
 use crate::support::ui::percent;
 use credal_nostd::Reason;
 use maud::{Markup, html};
-
-/// A table has up to this many classes or groups.
-const MOST_ROWS: usize = 40;
-
-/// A row of `names`, and then the `rows`, whose first cells are their names.
-fn grid(names: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Markup {
-    html! {
-        div.wide { table {
-            tr { @for name in names { th { (name) } } }
-            @for row in rows { tr { th { (row[0]) } @for cell in &row[1..] { td { (cell) } } } }
-        } }
-    }
-}
 
 impl Page<'_> {
     pub(super) fn confusion(&self) -> Markup {
@@ -94,6 +80,27 @@ impl Page<'_> {
         }
     }
 
+    pub(super) fn unseen_classes(&self) -> Markup {
+        match self
+            .report
+            .training
+            .as_ref()
+            .filter(|training| !training.unseen_classes.is_empty())
+        {
+            Some(training) => html! {
+                (pairs(&training.unseen_table()))
+                p.note {
+                    "Each class was left out of a brief training in turn. Every answer to it is wrong, so a new kind of input "
+                    "that is as close to the known classes will often be accepted. Record what must not pass as a class of its own."
+                }
+            },
+            None => html! {
+                p { "This was not measured. " code { "train --unseen-classes" } " leaves each class out in turn, and "
+                    code { "evaluate --unfamiliar" } " measures any data of another kind." }
+            },
+        }
+    }
+
     pub(super) fn alarms(&self) -> Markup {
         let noun = self.noun();
         let policy = self.model.policy();
@@ -148,6 +155,9 @@ impl Page<'_> {
                     " of familiar " (noun) "s unfamiliar, which is " (format!("{:.1}", false_alarms * inputs)) " " (period) "; "
                     code { "--false-alarms" } " changes that. "
                 }
+                @if let Some(Training { drift_false_alarms: Some(share), .. }) = self.report.training {
+                    "Drift is raised on an estimated " (percent(share)) " of a new group's " (noun) "s. "
+                }
                 "The rates hold for this data's mix of classes."
             }
         }
@@ -164,28 +174,6 @@ impl Page<'_> {
             @if self.report.cross_validated && self.report.test.is_none() {
                 p.note { "Both accuracies are on the training data, so only their difference means anything." }
             }
-        }
-    }
-
-    pub(super) fn memory(&self) -> Markup {
-        let row = |board: Board| {
-            let footprint = Footprint::of(self.model, board);
-            let sizes = [
-                footprint.flash(),
-                footprint.model,
-                footprint.code,
-                footprint.ram(),
-                footprint.scratch,
-                footprint.stack,
-            ];
-            [board.core().to_owned()]
-                .into_iter()
-                .chain(sizes.map(kilobytes))
-                .collect()
-        };
-        html! {
-            (grid(&["core", "flash", "model", "code", "RAM", "scratch", "stack"], Board::ALL.map(row)))
-            p.note { "Code and stack are upper bounds for a build for size, without your own application. " code { "host-train verify" } " measures them." }
         }
     }
 }

@@ -1,6 +1,10 @@
 //! The features and the dense layer against plain definitions.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod motion;
+mod vibration;
+mod word;
 
 use credal_nostd::tooling::{
     self, FeatureSpec, OutputRange, OwnedDense, Rescale, Window, WindowShape,
@@ -124,8 +128,8 @@ proptest! {
     #[test]
     fn mel_bands_match_their_definition(samples in two_channels()) {
         const FRAME: usize = 128;
-let length = samples.len() / 2;
-let stride = 50;
+        let length = samples.len() / 2;
+        let stride = 50;
         prop_assume!(length >= FRAME);
         let part = FeatureSpec::mel(length, [FRAME, stride, 12], 8000.0);
         // Evenly spaced in mels from bin 1 to 4 kHz.
@@ -189,6 +193,12 @@ fn the_longest_window_of_extremes_overflows_nothing() {
     // All the square wave's power is at a quarter of the rate: (length × 2¹⁵)² / 2.
     assert!((found[17] / Q20 - 57.0).abs() < 0.01, "{}", found[17] / Q20);
     assert_eq!(found[18], -f64::from(1 << 29));
+
+    // Overflow panics in this profile.
+    let mel = FeatureSpec::mel(length, [128, 64, 24], 8000.0);
+    features(&FeatureSpec::word(&mel, [10, 9]), &samples, length);
+    features(&FeatureSpec::motion(length, true), &samples, length);
+    features(&FeatureSpec::vibration(length, 4), &samples, length);
 }
 
 #[test]
