@@ -178,7 +178,7 @@ fn features_and_health_give_the_hosts_bits_on_every_core() {
                 let frames = FeatureSpec::mel(window, [128, 30, 12], 8000.0);
                 vec![mel, FeatureSpec::word(&frames, [5, 3])]
             }
-            ..64 => vec![
+            8 | 30 => vec![
                 FeatureSpec::spectral(window, 2, true),
                 FeatureSpec::motion(window, true),
             ],

@@ -127,6 +127,14 @@ fn its_limit_can_be_set_again_and_what_needs_members_is_refused() {
             "--false-alarms",
         ),
         (
+            "calibrate model.credal faults --out none",
+            "would pass faults too",
+        ),
+        (
+            "calibrate model.credal train --out none",
+            "has learnt from 4 of these 4",
+        ),
+        (
             "predict model.credal held --logits-out none.npy",
             "no logits",
         ),
@@ -157,4 +165,57 @@ fn data_with_one_label_or_none_is_refused_with_the_offer_of_the_flag() {
     let rows = run(&folder, "predict out/model.credal new.csv").rows();
     let found = Vec::from_iter(rows.iter().map(|row| [&row["verdict"], &row["unusual"]]));
     assert_eq!(found, [["accept", ""], ["unfamiliar", "v: value"]]);
+}
+
+#[test]
+fn neither_a_state_in_one_file_nor_a_knock_nor_a_dead_sensor_hides_the_faults() {
+    let folder = folder("normal-odd");
+    let flagged = |model: &str| {
+        fs::copy(
+            MACHINE.join("faults/doubled.csv"),
+            folder.join("doubled.csv"),
+        )
+        .unwrap();
+        run(&folder, &format!("evaluate {model} doubled.csv --json")).json()["flagged"].clone()
+    };
+    for take in 0..4 {
+        HEALTHY.write(&folder.join(format!("train/{take}.csv")), take);
+    }
+    Running {
+        size: 6.0,
+        ..HEALTHY
+    }
+    .write(&folder.join("train/loaded.csv"), 4);
+    let knocked = fs::read_to_string(folder.join("train/0.csv")).unwrap();
+    fs::write(
+        folder.join("train/0.csv"),
+        knocked
+            + &String::from_iter((0..1024).map(|at| {
+                format!(
+                    "{},{}\n",
+                    3000.0 + f64::from(at) / 4.0,
+                    (at * 37 % 101 - 50) * 90
+                )
+            })),
+    )
+    .unwrap();
+    run(&folder, "train train --normal --out out")
+        .succeeds()
+        .says(&["no other group is like \"loaded.csv\"."]);
+    assert_eq!(flagged("out/model.credal"), 1.0);
+
+    HEALTHY.write(&folder.join("new/good.csv"), 5);
+    Running {
+        size: 0.0,
+        ..HEALTHY
+    }
+    .write(&folder.join("new/dead.csv"), 6);
+    HEALTHY.write(&folder.join("new/more.csv"), 7);
+    run(&folder, "calibrate out/model.credal new --out new.credal").succeeds();
+    assert_eq!(flagged("new.credal"), 1.0);
+    run(
+        &folder,
+        "calibrate out/model.credal new/dead.csv --out new.credal",
+    )
+    .fails(&["working sensor"]);
 }

@@ -100,10 +100,10 @@ fn copies_that_blur_the_classes_are_dropped_and_flags_fix_their_part() {
         changes(&report),
         ["none", "no copies", "copies with gain 8%, pace 8%"]
     );
-    assert!(
-        number(&report["calibration"]["accuracy"]) > 0.95,
-        "{report}"
-    );
     let page = fs::read_to_string(folder.join("out/report.html")).unwrap();
     assert!(page.contains("What was tried") && page.contains("no copies"));
+
+    run(&folder, &format!("{line} --no-search")).succeeds();
+    let accuracy = |report: &Value| number(&report["calibration"]["accuracy"]);
+    assert!(accuracy(&report) > accuracy(&read_json(folder.join("out/report.json"))) + 0.1);
 }

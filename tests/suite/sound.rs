@@ -112,6 +112,20 @@ fn noise_and_silence_are_never_a_word() {
 }
 
 #[test]
+fn the_silence_between_words_is_no_drift_and_no_wrong_answer() {
+    let pause = vec![0; 56_000];
+    let samples = [&pause[..], &word(WORDS[1].1, 8000, 4000.0, 77), &pause].concat();
+    write_wav(&SPOKEN.join("long/up/0.wav"), 8000, &samples);
+    let rows = run(&SPOKEN, "predict model.credal long").rows();
+    assert!(
+        rows.len() > 20 && share(&rows, "drift", "0") == 1.0,
+        "{rows:?}"
+    );
+    let found = run(&SPOKEN, "evaluate model.credal long --json").json();
+    assert!(found["inputs"] == 2 && found["accuracy"] == 1.0, "{found}");
+}
+
+#[test]
 fn words_in_csv_files_at_48_khz_are_sound_at_16() {
     let folder = folder("words-in-csv");
     each_take(3, 48_000, |name, samples| {

@@ -28,7 +28,7 @@ fn faults_are_told_apart_by_their_rate_and_twice_the_amplitude_is_not_healthy() 
     let report = read_json(folder.join("out/report.json"));
     assert_eq!(report["model"]["feature_kind"], "spectral+vibration");
     assert!(
-        report["test"]["accuracy"] == 1.0 && number(&report["test"]["coverage"]) > 0.7,
+        report["test"]["accuracy"] == 1.0 && number(&report["test"]["coverage"]) > 0.85,
         "{report}"
     );
     let rows = run(&folder, "predict out/model.credal doubled.csv").rows();

@@ -166,11 +166,21 @@ impl super::FeatureSpec {
     /// So many `bands`, evenly spaced in mels up to half of `hertz`, of frames that start `stride`
     /// apart. `frame` is a power of two, within the window and at least four times the bands.
     pub fn mel(window: usize, [frame, stride, bands]: [usize; 3], hertz: f64) -> Self {
+        Self::mel_below(window, [frame, stride, bands], hertz, hertz / 2.0)
+    }
+
+    /// The same up to `top` hertz, which is at most half of the rate.
+    pub fn mel_below(
+        window: usize,
+        [frame, stride, bands]: [usize; 3],
+        hertz: f64,
+        top: f64,
+    ) -> Self {
         use crate::record::{Writer, to_u16};
         // The mel scale is the logarithm of 700 Hz more than the frequency.
         let knee = 700.0 * frame as f64 / hertz;
         let lowest = 1.0 + knee;
-        let highest = (frame / 2) as f64 + knee;
+        let highest = frame as f64 * (top / hertz) + knee;
         let mut last = 1;
         let corners = (1..=bands + 1).map(|corner| {
             let share = corner as f64 / (bands + 1) as f64;

@@ -23,7 +23,12 @@ pub fn print_trained(report: &TrainingReport, out: &OutputFolder<'_>, ui: &Ui) -
                 "If a class had been left out of training:\n{table}"
             ))?;
         }
-        print_drift(training.drift_false_alarms)?;
+        if let Some(share) = training.drift_false_alarms {
+            output::print(format_args!(
+                "Drift is raised in error on an estimated {} of a new group's inputs.\n",
+                percent(share)
+            ))?;
+        }
     }
     print_memory(&report.model)?;
     out.announce(ui);
@@ -39,17 +44,7 @@ pub fn print_normal(report: &NormalReport) -> Result<()> {
     if let Some(test) = &report.test {
         output::print(format_args!("On the test data:\n{}", test.table("alarm")))?;
     }
-    print_drift(report.drift_false_alarms)?;
     print_memory(&report.model)
-}
-
-fn print_drift(false_alarms: Option<f64>) -> Result<()> {
-    false_alarms.map_or(Ok(()), |share| {
-        output::print(format_args!(
-            "Drift is raised in error on an estimated {} of a new group's inputs.\n",
-            percent(share)
-        ))
-    })
 }
 
 fn print_memory(model: &Facts) -> Result<()> {

@@ -87,17 +87,34 @@ impl Grouped {
 
         let single_group = grouped.single_group_classes();
         let data = grouped.data;
-        let pieces = data.recordings.iter().flat_map(|recording| {
-            let length = data.length(recording);
-            let pieces = match is_in(&single_group, recording) {
-                true => (length / windowing.window).clamp(1, PIECES),
-                false => 1,
-            };
-            let edge = move |piece| piece * length / pieces;
-            (0..pieces).map(move |piece| (recording, edge(piece)..edge(piece + 1)))
-        });
-        let pieces = pieces.map(|(recording, samples)| data.excerpt(recording, samples));
+        let pieces =
+            data.recordings
+                .iter()
+                .flat_map(|recording| match is_in(&single_group, recording) {
+                    true => data.pieces(recording, windowing.window),
+                    false => vec![recording.clone()],
+                });
         regroup(data.with_recordings(pieces.collect()))
+    }
+
+    /// Cuts each of the groups `cut` into a few, whose recordings each still hold a `window`.
+    pub fn with_groups_cut(&self, cut: &BTreeSet<usize>, window: usize) -> Self {
+        let mut pieces = Vec::new();
+        for (recording, &group) in self.data.recordings.iter().zip(&self.groups) {
+            let parts = match cut.contains(&group) {
+                true => self.data.pieces(recording, window),
+                false => vec![recording.clone()],
+            };
+            for part in parts {
+                let key = (group, cut.contains(&group).then_some(pieces.len() % PIECES));
+                pieces.push((key, part));
+            }
+        }
+        let (keys, recordings): (Vec<_>, _) = pieces.into_iter().unzip();
+        Self {
+            data: self.data.with_recordings(recordings),
+            groups: number_distinct(keys.into_iter()),
+        }
     }
 
     /// Counts the groups.
@@ -164,6 +181,17 @@ impl Grouped {
             .filter(|(_, groups)| groups.len() == 1)
             .map(|(label, _)| label.into())
             .collect()
+    }
+}
+
+impl Dataset {
+    /// Cuts `recording` into up to [`PIECES`], each of which holds a `window`.
+    fn pieces(&self, recording: &Recording, window: usize) -> Vec<Recording> {
+        let length = self.length(recording);
+        let pieces = (length / window).clamp(1, PIECES);
+        let edge = |piece| piece * length / pieces;
+        let piece = |piece| self.excerpt(recording, edge(piece)..edge(piece + 1));
+        (0..pieces).map(piece).collect()
     }
 }
 

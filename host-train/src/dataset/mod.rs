@@ -1,5 +1,6 @@
 //! Data in memory: recordings, windows, labels, groups and splits. Nothing here opens a file.
 
+mod bandwidth;
 mod duplicates;
 mod form;
 mod groups;

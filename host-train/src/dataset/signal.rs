@@ -39,7 +39,9 @@ impl Dataset {
     pub fn signal(&self, window: Option<usize>) -> Signal {
         let is_fast = match self.likely_rate() {
             Some(rate) => rate.hertz >= VIBRATION_HERTZ,
-            None => window.is_some_and(|window| window >= VIBRATION_WINDOW),
+            None => {
+                !self.form.is_image() && window.is_some_and(|window| window >= VIBRATION_WINDOW)
+            }
         };
         match (self.reading.sound_hertz, is_fast) {
             (Some(_), _) => Signal::Sound,

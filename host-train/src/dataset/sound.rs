@@ -1,6 +1,6 @@
-//! Brings recordings of sound to a model's rate, and pads short clips to its window.
+//! Brings recordings of sound to a model's rate, pads short clips, and finds the silent windows.
 
-use super::{Dataset, Form, Rate, ReadOptions, Recording, is_same_hertz};
+use super::{Dataset, Form, Rate, ReadOptions, Recording, WindowIndex, Windowing, is_same_hertz};
 use crate::support::ui::{Ui, count};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -11,6 +11,8 @@ use rubato::{Async, FixedAsync, Resampler, SincInterpolationParameters, WindowFu
 const HIGHEST_HERTZ: f32 = 48_000.0;
 /// A clip that is shorter than a window by this factor is a fragment, and is not padded.
 const MOST_PADDING: usize = 20;
+/// A window is silent if it has less than this share of the power of its recording's loudest window.
+const SILENT: f32 = 0.01;
 const FILTER_TAPS: usize = 128;
 const CHUNK_SAMPLES: usize = 1024;
 
@@ -18,7 +20,7 @@ impl Dataset {
     /// Prepares data for a model that has a rate of `hertz` and a `window`, if its training data was
     /// taken as sound, as `reading` tells. Data without a rate has that of the training data.
     pub fn like_sound(
-        self,
+        mut self,
         reading: &ReadOptions,
         hertz: Option<f32>,
         window: usize,
@@ -27,6 +29,7 @@ impl Dataset {
         let Some((recorded, hertz)) = reading.sound_hertz.zip(hertz) else {
             return Ok(self);
         };
+        self.reading.sound_hertz = Some(recorded);
         let from = self.likely_rate().map_or(recorded, |own| {
             let agrees = |&hertz: &f32| own.agrees_with(Rate { hertz, ..own });
             [hertz, recorded]
@@ -74,6 +77,27 @@ impl Dataset {
             guessed: false,
         });
         Ok(self)
+    }
+
+    /// The windows that a label says something about: all but the silent ones between words.
+    pub fn audible_windows(&self, windowing: Windowing) -> Vec<WindowIndex> {
+        let windows = self.windows(windowing);
+        if !self.reading.is_sound() {
+            return windows;
+        }
+        let length = windowing.window;
+        let power =
+            |&window: &WindowIndex| self.frame_powers(self.values(window, length), length)[0];
+        let mut audible = Vec::new();
+        for windows in windows.chunk_by(|a, b| a.recording == b.recording) {
+            if let [only] = windows {
+                audible.push(*only);
+                continue;
+            }
+            let least = SILENT * windows.iter().map(power).fold(0.0, f32::max);
+            audible.extend(windows.iter().filter(|window| power(window) >= least));
+        }
+        audible
     }
 
     /// Lengthens each clip that is shorter than `window` with silence at its end.

@@ -49,13 +49,22 @@ pub fn samples(model: &Model<'_>, values: &[f32]) -> Result<Vec<i16>> {
 
 /// The outcome of every window of `data`, in order. The drift monitor starts afresh with each file.
 pub fn run(model: &Model<'_>, data: &Dataset) -> Result<Vec<Outcome>> {
+    run_on(model, data, data.windows(windowing(model)))
+}
+
+/// The outcomes that can be held against the labels of `data`: those of its audible windows.
+pub fn run_labelled(model: &Model<'_>, data: &Dataset) -> Result<Vec<Outcome>> {
+    run_on(model, data, data.audible_windows(windowing(model)))
+}
+
+fn run_on(model: &Model<'_>, data: &Dataset, windows: Vec<WindowIndex>) -> Result<Vec<Outcome>> {
     let scratch = || vec![0; model.scratch_bytes()];
     let outcome = |scratch: &mut Vec<u8>, place| {
         let samples = samples(model, data.values(place, model.window()))?;
         let trace = trace(model, &samples, scratch)?;
         Ok(Outcome { place, trace })
     };
-    let windows = data.windows(windowing(model)).into_par_iter();
+    let windows = windows.into_par_iter();
     let mut outcomes = windows
         .map_init(scratch, outcome)
         .collect::<Result<Vec<_>>>()?;

@@ -3,16 +3,13 @@
 use super::augment::{Augmentation, Augmenter};
 use super::preprocess::FrontEnd;
 use super::train::{Examples, TrainingExamples};
-use crate::dataset::{Dataset, Grouped, Signal, WindowIndex, Windowing};
+use crate::dataset::{Grouped, Signal, WindowIndex, Windowing};
 use crate::support::seed::{self, Purpose};
 use rayon::prelude::*;
 use std::mem;
 
 /// There is one outlier for this many other examples.
 const EXAMPLES_PER_OUTLIER: usize = 9;
-/// A window of sound is silent if it has less than this share of the power of its recording's
-/// loudest window.
-const SILENT: f32 = 0.01;
 
 /// The changed copies that a model learns from. The default is none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,23 +64,6 @@ impl ExampleSource<'_> {
             real: windows.len(),
             outlier_origins,
         }
-    }
-
-    /// The windows of `data` that show their class: all but a sound's silent ones.
-    pub fn instructive(&self, data: &Dataset) -> Vec<WindowIndex> {
-        let windows = data.windows(self.windowing);
-        if self.copies.signal != Signal::Sound {
-            return windows;
-        }
-        let length = self.windowing.window;
-        let power =
-            |&window: &WindowIndex| data.frame_powers(data.values(window, length), length)[0];
-        let mut audible = Vec::new();
-        for windows in windows.chunk_by(|a, b| a.recording == b.recording) {
-            let least = SILENT * windows.iter().map(power).fold(0.0, f32::max);
-            audible.extend(windows.iter().filter(|window| power(window) >= least));
-        }
-        audible
     }
 
     /// The features of these `windows` of `groups`.

@@ -13,6 +13,7 @@ mod settings;
 pub(crate) mod steps;
 mod stored;
 pub mod train;
+mod window;
 
 pub use settings::{Arch, FeatureSet, Settings};
 pub use steps::calibration::Trained;

@@ -1,5 +1,6 @@
 //! What the user asks for.
 
+use crate::dataset::{Dataset, Signal};
 use crate::device::Budget;
 use crate::fit::calibrate::target::Target;
 use crate::fit::nn::LayerSpec;
@@ -94,6 +95,19 @@ pub struct Settings {
     pub au_loss: Loss,
     /// The share of familiar windows that the guard may flag.
     pub false_alarms: Option<f64>,
+}
+
+impl Settings {
+    /// The architecture that was asked for, or else the usual one for signals or images.
+    pub(crate) fn arch_for(&self, data: &Dataset) -> Arch {
+        let is_sound = data.is_sound || data.signal(None) == Signal::Sound;
+        self.arch.unwrap_or(match self.layers {
+            Some(_) if is_sound => Arch::Mel,
+            Some(_) => Arch::Cnn,
+            None if data.form.is_image() => Arch::Cnn,
+            None => Arch::Features,
+        })
+    }
 }
 
 impl Default for Settings {

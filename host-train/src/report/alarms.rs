@@ -33,7 +33,7 @@ pub struct Alarms {
     pub alarms_per_hour: Option<f64>,
     /// The unbroken runs of flagged inputs in an hour.
     pub bursts_per_hour: Option<f64>,
-    /// The inputs of each label; none if the data has no labels.
+    /// The inputs of each label, or without labels of each folder at the top of the data.
     pub by_label: Vec<Flagged>,
     pub by_file: Vec<Flagged>,
     /// The features that are most often the most unusual one of a flagged input.
@@ -83,7 +83,8 @@ impl Alarms {
         let files = Vec::from_iter(order.chunk_by(|&a, &b| source(a) == source(b)));
         let mut labels = BTreeMap::<&str, Vec<usize>>::new();
         for &at in &order {
-            if let Some(label) = scored.recording(at).label.as_deref() {
+            let folder = source(at).split_once('/').map(|(folder, _)| folder);
+            if let Some(label) = scored.recording(at).label.as_deref().or(folder) {
                 labels.entry(label).or_default().push(at);
             }
         }

@@ -33,7 +33,7 @@ impl Evaluation {
     /// Measures `model` on `data`, and warns if it has learnt from that. `seen` is from the weights
     /// file; without it, the sketch in the model's notes is used.
     pub fn new(model: &Model<'_>, data: &Grouped, seen: Option<&Seen>, ui: &Ui) -> Result<Self> {
-        let outcomes = infer::run(model, &data.data)?;
+        let outcomes = infer::run_labelled(model, &data.data)?;
         let sketch = Notes::of(&OwnedModel::of(model)?)?.seen;
         let seen_inputs = match seen {
             Some(seen) => summary::seen_inputs(seen, model, data, &outcomes),

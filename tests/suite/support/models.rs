@@ -83,6 +83,7 @@ fn model(input: TensorShape, shape: WindowShape, random: &mut ChaCha8Rng) -> Own
         policy: Policy::zero_one(Score::from_f32(0.5)),
         drift: DriftLimit {
             novelty: Score::from_f32(1.0),
+            aleatoric_of_mean: Score::from_f32(0.6),
             inputs: 2,
         },
         skippable: Default::default(),

@@ -5,7 +5,7 @@ use super::case::class_counts;
 use super::thresholds::Thresholds;
 
 /// An answer is worth giving while those at its score are wrong less often than this.
-const MOST_LOCAL_ERROR: f64 = 0.15;
+const MOST_LOCAL_ERROR: f64 = 0.14;
 /// The weight of the prior, in inputs spread evenly over the scores from 0 to 1. The prior lets the
 /// members' own doubt stand in at scores that few inputs have.
 const PRIOR_INPUTS: f64 = 20.0;

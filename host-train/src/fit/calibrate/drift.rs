@@ -19,8 +19,12 @@ const FALSE_ALARMS_OF_HIGH: f64 = 0.04;
 /// up. A lower one would let a run of a class that is always a little unusual raise the flag.
 const LEVELS: usize = 64;
 const LOWEST_SHARE: f64 = 0.9;
-/// Groups that are too small to raise the flag, such as rows, are joined into this many runs.
-const RUNS: usize = 10;
+/// For the estimate of false alarms, the groups are dealt into this many folds. Groups that are too
+/// small to raise the flag, such as rows, are joined into as many runs.
+const FOLDS: usize = 10;
+/// Sound counts only while the members' doubt is below this share of the greatest possible. Above
+/// it, they take the sound for noise or silence.
+const MOST_DOUBT_OF_SOUND: f32 = 0.9;
 
 /// The drift monitor's settings, and the false alarms to expect from them.
 #[derive(Clone, Copy, Debug)]
@@ -31,53 +35,55 @@ pub struct DriftCalibration {
     pub false_alarms: Option<f64>,
 }
 
-/// The lowest level at which the held-out groups seldom raise the flag.
-pub fn drift_limit(held_out: &HeldOut) -> DriftCalibration {
+/// The settings under which the held-out groups seldom raise the flag of a model of so many `classes`.
+pub fn drift_limit(held_out: &HeldOut, classes: usize) -> DriftCalibration {
+    let mut unset = DriftLimit {
+        inputs: INPUTS,
+        ..DriftLimit::NONE
+    };
+    if held_out.data.data.reading.is_sound() {
+        let greatest = 1.0 - (classes as f32).recip();
+        unset.aleatoric_of_mean = Score::from_f32(MOST_DOUBT_OF_SOUND * greatest);
+    }
     let runs = runs(held_out);
-    let mut novelties = Vec::from_iter(runs.iter().flatten().map(|case| case.scores.novelty));
-    novelties.sort_unstable();
-    let Some(last) = novelties.len().checked_sub(1) else {
-        return DriftCalibration {
-            limit: DriftLimit::NONE,
-            false_alarms: None,
-        };
-    };
-    let quantile = |share: f64| novelties[((share * last as f64).ceil() as usize).min(last)];
-    let high = HIGH_LEVEL * quantile(0.5).to_f64();
-    let limits = Vec::from_iter((0..=LEVELS).map(|step| {
-        let share = LOWEST_SHARE + (1.0 - LOWEST_SHARE) * step as f64 / LEVELS as f64;
-        limit(quantile(share))
-    }));
-    // At each limit, the share of each run on which the flag is raised.
-    let raised = |&limit| Vec::from_iter(runs.iter().map(|run| share_raised(run, limit)));
-    let shares = Vec::from_iter(limits.iter().map(raised));
-    let totals = Vec::from_iter(shares.iter().map(|shares| shares.iter().sum::<f64>()));
-    let lowest = |without: Option<usize>| {
-        let others = runs.len() - usize::from(without.is_some());
-        let passes = |&step: &usize| {
-            let own = without.map_or(0.0, |run| shares[step][run]);
-            let is_high = limits[step].novelty.to_f64() >= high;
-            let allowed = if is_high {
-                FALSE_ALARMS_OF_HIGH
-            } else {
-                FALSE_ALARMS
-            };
-            totals[step] - own <= allowed * others as f64
-        };
-        (0..LEVELS).find(passes).unwrap_or(LEVELS)
-    };
-    let left_out = (0..runs.len()).map(|run| shares[lowest(Some(run))][run]);
+    let left_out = (0..FOLDS.min(runs.len())).map(|fold| {
+        let others = (0..runs.len()).filter(|run| run % FOLDS != fold);
+        let limit = lowest(&Vec::from_iter(others.map(|run| &runs[run][..])), unset)?;
+        let own = runs.iter().skip(fold).step_by(FOLDS);
+        Some(own.map(|run| raised(run, limit)).sum::<usize>())
+    });
+    let inputs = runs.iter().map(Vec::len).sum::<usize>();
+    let left_out = left_out.sum::<Option<usize>>().filter(|_| inputs > 0);
     DriftCalibration {
-        limit: limits[lowest(None)],
-        false_alarms: (runs.len() > 1).then(|| left_out.sum::<f64>() / runs.len() as f64),
+        limit: lowest(&Vec::from_iter(runs.iter().map(Vec::as_slice)), unset)
+            .unwrap_or(DriftLimit::NONE),
+        false_alarms: left_out.map(|raised| raised as f64 / inputs as f64),
     }
 }
 
-fn limit(novelty: Score) -> DriftLimit {
-    DriftLimit {
-        novelty,
-        inputs: INPUTS,
-    }
+/// `unset` with the lowest level at which `runs` seldom raise the flag; `None` if there are none.
+fn lowest(runs: &[&[ScoredCase]], unset: DriftLimit) -> Option<DriftLimit> {
+    let cases = runs.iter().copied().flatten();
+    let mut novelties = Vec::from_iter(cases.map(|case| case.scores.novelty));
+    novelties.sort_unstable();
+    let last = novelties.len().checked_sub(1)?;
+    let quantile = |share: f64| novelties[((share * last as f64).ceil() as usize).min(last)];
+    let high = HIGH_LEVEL * quantile(0.5).to_f64();
+    let mut limits = (0..=LEVELS).map(|step| DriftLimit {
+        novelty: quantile(LOWEST_SHARE + (1.0 - LOWEST_SHARE) * step as f64 / LEVELS as f64),
+        ..unset
+    });
+    // No input is above the last level, so that one passes.
+    limits.find(|&limit| {
+        let is_high = limit.novelty.to_f64() >= high;
+        let allowed = if is_high {
+            FALSE_ALARMS_OF_HIGH
+        } else {
+            FALSE_ALARMS
+        };
+        let raised: usize = runs.iter().map(|run| raised(run, limit)).sum();
+        raised as f64 <= allowed * novelties.len() as f64
+    })
 }
 
 /// The healthy cases of known classes, in runs that each follow the order of time.
@@ -85,24 +91,20 @@ fn runs(held_out: &HeldOut) -> Vec<Vec<ScoredCase>> {
     let mut cases = Vec::from_iter(held_out.in_order().iter().map(|&at| held_out.cases[at]));
     cases.retain(|case| case.truth.is_some() && case.scores.healthy);
     let shortest = 2 * INPUTS as usize;
-    let are_long = cases.len() >= shortest * held_out.data.count();
-    cases.sort_by_key(|case| are_long.then_some(case.group));
-    match are_long {
-        true => cases
-            .chunk_by(|a, b| a.group == b.group)
-            .map(Vec::from)
-            .collect(),
-        false => (cases
-            .chunks(cases.len().div_ceil(RUNS).max(shortest))
-            .map(Vec::from))
-        .collect(),
-    }
+    let mut sizes = vec![0; held_out.data.count()];
+    cases.iter().for_each(|case| sizes[case.group] += 1);
+    let (mut long, short): (Vec<_>, Vec<_>) =
+        cases.iter().partition(|case| sizes[case.group] >= shortest);
+    long.sort_by_key(|case: &ScoredCase| case.group);
+    let joined = short.chunks(short.len().div_ceil(FOLDS).max(shortest));
+    let runs = long.chunk_by(|a, b| a.group == b.group).chain(joined);
+    runs.map(Vec::from).collect()
 }
 
-fn share_raised(run: &[ScoredCase], limit: DriftLimit) -> f64 {
+/// The number of the inputs of `run` on which the flag is raised.
+fn raised(run: &[ScoredCase], limit: DriftLimit) -> usize {
     let mut monitor = DriftMonitor::default();
-    let raised = run
-        .iter()
-        .filter(|case| monitor.update(limit, &case.scores));
-    raised.count() as f64 / run.len() as f64
+    run.iter()
+        .filter(|case| monitor.update(limit, &case.scores))
+        .count()
 }

@@ -24,7 +24,7 @@ pub struct HeldOut {
 impl HeldOut {
     /// Runs `model` on every input of `data`.
     pub fn score(model: &Model<'_>, data: Grouped) -> Result<Self> {
-        let outcomes = infer::run(model, &data.data)?;
+        let outcomes = infer::run_labelled(model, &data.data)?;
         Ok(Self::of(model, data, &outcomes))
     }
 

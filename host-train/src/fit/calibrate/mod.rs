@@ -25,5 +25,5 @@ pub use evidence::{Evidence, GroupTally};
 pub use family::PolicyFamily;
 pub use held_out::HeldOut;
 pub use novelty::{NoveltyLimit, USUAL_FALSE_ALARMS, normal_limit, novelty_limit};
-pub use strict::{rescaled, strict_level, strict_limits};
+pub use strict::{level_for_vibration, rescaled, strict_level, strict_limits};
 pub use unmet::{MoreGroups, Offer, Unmet};

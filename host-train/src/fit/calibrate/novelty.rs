@@ -11,6 +11,10 @@ pub const USUAL_FALSE_ALARMS: f64 = 0.01;
 /// most this factor.
 const NORMAL_FALSE_ALARMS: f64 = 0.001;
 const MOST_MARGIN: f64 = 2.0;
+/// That limit is at most this many times the novelty that this share of the inputs stays below, so
+/// that a knock in the training data does not hide every lesser fault.
+const MOST_OF_USUAL: f64 = 4.0;
+const USUAL_SHARE: f64 = 0.95;
 
 /// The novelty guard's limit, and the rate of false alarms to expect from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,8 +69,10 @@ pub fn novelty_limit(mut scores: Vec<(Score, usize)>, rate: f64, ui: &Ui) -> Res
 /// that quantile as the quantile lies above the median.
 pub fn normal_limit(mut scores: Vec<(Score, usize)>) -> Result<Score> {
     let quantile = novelty_limit(scores.clone(), NORMAL_FALSE_ALARMS, &Ui::default())?.score;
-    let middle = scores.len() / 2;
-    let (median, _) = *scores.select_nth_unstable(middle).1;
-    let margin = (quantile.to_f64() / median.to_f64()).min(MOST_MARGIN);
-    Ok(Score::from_f32((quantile.to_f64() * margin) as f32))
+    scores.sort_unstable();
+    let [median, usual] =
+        [0.5, USUAL_SHARE].map(|share| scores[(share * scores.len() as f64) as usize].0.to_f64());
+    let margin = (quantile.to_f64() / median).min(MOST_MARGIN);
+    let limit = (quantile.to_f64() * margin).min(MOST_OF_USUAL * usual);
+    Ok(Score::from_f32(limit as f32))
 }

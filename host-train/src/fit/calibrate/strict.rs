@@ -1,12 +1,15 @@
 //! The stricter limits for inputs that are less familiar than most.
 
 use super::{PolicyFamily, ScoredCase};
-use credal_nostd::{Policy, Score, StrictLimits};
+use credal_nostd::{Score, StrictLimits};
 
 /// An input is less familiar than most if its novelty is above that of this share of the inputs
 /// that the guard has learnt from. Held-out groups would make a poorer reference: a few odd ones
 /// raise it past the inputs that it should catch.
 const FAMILIAR: f64 = 0.95;
+/// The guard of a machine fits the recordings that it has learnt from so closely that most new ones lie
+/// above that level. Its level is therefore also above this share of the held-out inputs.
+const FAMILIAR_VIBRATION: f64 = 0.85;
 /// A less familiar input must be as sure as this share of the held-out ones is.
 const SURE_SHARE: f64 = 0.65;
 /// The same for sound. A microphone hears many more unknown words than known ones, and they differ
@@ -24,10 +27,16 @@ pub fn strict_level(novelties: impl Iterator<Item = Score>) -> StrictLimits {
     }
 }
 
-/// What a `novelty` under the guard of one policy would be under that of another. Each guard has a
-/// scale of its own, which the level of its strict limits shows.
-pub fn rescaled(novelty: Score, from: &Policy, to: &Policy) -> Score {
-    match to.strict.novelty.to_f32() / from.strict.novelty.to_f32() {
+/// The `level` of the strict limits, raised as far as the held-out `cases` of vibration ask.
+pub fn level_for_vibration(level: Score, cases: &[ScoredCase]) -> Score {
+    let novelties = cases.iter().map(|case| case.scores.novelty);
+    quantile(novelties, FAMILIAR_VIBRATION).map_or(level, |held_out| held_out.max(level))
+}
+
+/// What a `novelty` under one guard would be under another. Each guard has a scale of its own, which
+/// its [`strict_level`] shows.
+pub fn rescaled(novelty: Score, from: &StrictLimits, to: &StrictLimits) -> Score {
+    match to.novelty.to_f32() / from.novelty.to_f32() {
         ratio if ratio.is_normal() => Score::from_f32(ratio * novelty.to_f32()),
         _ => novelty,
     }

@@ -24,8 +24,7 @@ pub fn k_means(points: &[Vec<i16>], count: usize, random: &mut Random) -> Vec<Ve
     for _ in 0..MAX_ROUNDS {
         let mut clusters = vec![Vec::new(); centres.len()];
         for point in points {
-            let nearest = (0..centres.len()).min_by_key(|&c| distance(point, &centres[c]));
-            clusters[nearest.unwrap_or(0)].push(point);
+            clusters[nearest(point, &centres)].push(point);
         }
         let moved: Vec<_> = clusters
             .iter()
@@ -41,6 +40,22 @@ pub fn k_means(points: &[Vec<i16>], count: usize, random: &mut Random) -> Vec<Ve
         .iter()
         .map(|centre| centre.iter().map(|&x| x as i8).collect())
         .collect()
+}
+
+/// The index of the cluster of each of `points`, among up to `count`.
+pub fn clusters(points: &[Vec<i8>], count: usize, random: &mut Random) -> Vec<usize> {
+    let widened = |point: &Vec<i8>| Vec::from_iter(point.iter().copied().map(i16::from));
+    let points = Vec::from_iter(points.iter().map(widened));
+    let centres = Vec::from_iter(k_means(&points, count, random).iter().map(widened));
+    points
+        .iter()
+        .map(|point| nearest(point, &centres))
+        .collect()
+}
+
+fn nearest(point: &[i16], centres: &[Vec<i16>]) -> usize {
+    let nearest = (0..centres.len()).min_by_key(|&centre| distance(point, &centres[centre]));
+    nearest.unwrap_or(0)
 }
 
 /// The squared distance. Wrapping arithmetic, which cannot wrap here, lets the loop vectorise in any profile.

@@ -1,11 +1,13 @@
 //! Which groups the novelty guard learns from, and which measure it.
 
+use super::centres;
 use super::fitting::{self, Familiar, MAX_EXAMPLES};
 use super::whiten::Spread;
 use crate::dataset::{Grouped, WindowIndex, Windowing};
 use crate::fit::calibrate;
 use crate::fit::source::ExampleSource;
 use crate::fit::train::Examples;
+use crate::support::seed::{self, Purpose};
 use anyhow::{Context, Result};
 use credal_nostd::tooling::{GraphRunner, GuardInput, OwnedGraph, OwnedGuard, TensorId, direction};
 use credal_nostd::{Score, StrictLimits};
@@ -14,6 +16,9 @@ use credal_nostd::{Score, StrictLimits};
 const COPIES: usize = 2;
 /// A guard of normal running moves its windows closer together, up to about this many.
 const MOST_OVERLAPPING: usize = 1000;
+/// Normal running is taken to have a state for every so many windows, up to this many.
+const EXAMPLES_PER_STATE: usize = 16;
+const MOST_STATES: usize = 8;
 
 /// A guard, and the level of novelty above which inputs face the strict limits.
 pub struct FittedGuard {
@@ -33,7 +38,13 @@ impl FittedGuard {
                 .div_ceil(1 + MOST_OVERLAPPING / real.classes.len()),
             ..source.windowing
         };
-        let varied = &source.real_at(training, &training.data.windows(closer));
+        let mut varied =
+            fitting::thinned(&source.real_at(training, &training.data.windows(closer)));
+        // The whitening is within states. Across them, it would hide all that lies between two.
+        let states = (real.classes.len() / EXAMPLES_PER_STATE).clamp(1, MOST_STATES);
+        let random = &mut seed::stream(source.seed, Purpose::Centres, 1);
+        varied.classes = centres::clusters(&varied.features, states, random);
+        let varied = &varied;
         let familiar = Familiar { real, varied };
         Self {
             guard: fitting::fit(
@@ -108,7 +119,7 @@ impl<'a> GuardTraining<'a> {
         if self.input == GuardInput::Features {
             return self.fit_to_features(&self.features(training));
         }
-        let windows = training.data.windows(self.source.windowing);
+        let windows = training.data.audible_windows(self.source.windowing);
         let kept = fitting::thinned_indices(&self.source.classes(training, &windows), MAX_EXAMPLES);
         let real = &self.hidden(
             training,
@@ -119,7 +130,7 @@ impl<'a> GuardTraining<'a> {
 
     /// The examples that a guard on the features learns from the `training` groups.
     pub fn features(&self, training: &Grouped) -> FeatureExamples {
-        let windows = self.source.instructive(&training.data);
+        let windows = training.data.audible_windows(self.source.windowing);
         let kept = fitting::thinned_indices(&self.source.classes(training, &windows), MAX_EXAMPLES);
         self.features_at(
             training,
@@ -150,7 +161,7 @@ impl<'a> GuardTraining<'a> {
         training: &Grouped,
         spare: Option<&Grouped>,
     ) -> (FittedGuard, Novelties) {
-        let windows = |groups: &Grouped| groups.data.windows(self.source.windowing);
+        let windows = |groups: &Grouped| groups.data.audible_windows(self.source.windowing);
         let first_spare = windows(training).len();
         let takes_features = self.input == GuardInput::Features;
         // In a hidden layer, only groups that the member has not seen score as new ones will.

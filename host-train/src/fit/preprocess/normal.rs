@@ -20,6 +20,10 @@ const LEAST_OF_CORRELATION: f64 = 0.1 * (1 << 29) as f64;
 const LEAST_OF_MEAN: f64 = 0.04;
 const LEAST_OF_EXTREME: f64 = 0.1;
 
+/// A feature's deviation within a state counts as at least this share of that over all states, so that
+/// every state lies well within the feature's range.
+const LEAST_SHARE: f64 = 0.2;
+
 impl FrontEnd {
     /// Fits the front end to `data`, which is all normal and has at least one window.
     pub fn of_normal_running(
@@ -59,10 +63,22 @@ impl FrontEnd {
         };
         front.fit_scales(&windows, |meaning, values| {
             let [mean, deviation] = mean_and_deviation(values, has_events);
-            let deviation = deviation.max(meaning.map_or(0.0, least));
+            let deviation =
+                deviation_within_states(values, deviation).max(meaning.map_or(0.0, least));
             let factor = (QuantParams::NORMAL_RUNNING.scale * deviation).recip();
             Rescale::new(-mean.round() as i32, factor)
         });
         front
     }
+}
+
+/// How far `values` vary from one window to the next but one, which it does not overlap. A machine's
+/// states may lie far apart, so that their `overall` deviation would hide a fault.
+fn deviation_within_states(values: &[f64], overall: f64) -> f64 {
+    let steps = values.windows(3).map(|near| (near[2] - near[0]).abs());
+    let mut steps = Vec::from_iter(steps);
+    steps.sort_unstable_by(f64::total_cmp);
+    // The median distance of two normal values is about their deviation.
+    let median = steps.get(steps.len() / 2).copied().unwrap_or(overall);
+    median.clamp(LEAST_SHARE * overall, overall)
 }

@@ -17,6 +17,8 @@ const MOST_LEVELS: usize = 20;
 const FEWEST_ROWS: usize = 10;
 /// The most channels that raw samples usually have.
 const MOST_SENSOR_CHANNELS: usize = 16;
+/// An array with a rate and this many columns holds a clip in each row.
+const SHORTEST_CLIP: usize = 512;
 
 /// Fails if `data`, which was read with `columns` and `expected_form`, may mean something else.
 /// Only the channels of data that `has_columns` can be chosen by name.
@@ -34,6 +36,15 @@ pub fn check(
     match (expected_form, data.form) {
         (ExpectedForm::Detect, Form::Table) => rows::check(data, columns.for_bound, ui),
         (ExpectedForm::Detect, _) => check_axes(data),
+        (_, Form::Stream)
+            if !has_columns && columns.rate.is_some() && data.channels.len() >= SHORTEST_CLIP =>
+        {
+            bail!(
+                "the array would be one stream of {} channels. If each row is a clip or a window, give \
+             it a last axis for the channel, as with x[..., None]",
+                data.channels.len()
+            )
+        }
         _ => Ok(()),
     }
 }

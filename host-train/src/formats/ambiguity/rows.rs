@@ -38,13 +38,16 @@ pub fn check(data: &Dataset, for_bound: bool, ui: &Ui) -> Result<()> {
     // A table of features may have dependent rows, if its groups keep them on one side.
     let is_grouped_table = is_grouped && !is_named && channels > MOST_AXES;
     let files: HashSet<_> = runs.iter().map(|run| &run[0].source).collect();
-    let has_several_files = files.len() == runs.len() && files.len() > data.labels().len();
+    let has_several_files = files.len() == runs.len() && files.len() > data.labels().len().max(1);
     let is_dependent = match is_narrow || is_named {
         true => correlation >= DEPENDENT,
         false => correlation >= SMOOTH,
     };
     let sign = if is_narrow && has_several_files && !is_grouped_table {
-        "each class has several files"
+        match data.label_column {
+            Some(_) => "each class has several files",
+            None => "they lie in several files",
+        }
     } else if is_dependent && channels <= MOST_LOGGED_CHANNELS && !is_grouped_table {
         "each row follows from those before it"
     } else {

@@ -87,7 +87,7 @@ fn form(shape: &[usize], is_npy: bool, expected_form: ExpectedForm) -> Result<(F
         (&[_, height, width, channels], _) => (images(height, width), channels),
         _ => bail!(
             "its shape is {shape:?}, but must be (rows, features), (windows, samples, channels) or \
-             (images, height, width, channels)"
+             (images, height, width, channels); one signal needs a last axis, as with x[:, None]"
         ),
     };
     match expected_form {

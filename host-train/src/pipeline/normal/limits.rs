@@ -4,20 +4,41 @@ use crate::fit::calibrate::{self, HeldOut, ScoredCase};
 use crate::pipeline::steps::split::FOLDS;
 use crate::report::{Alarms, Facts, NormalReport};
 use crate::support::ui::Ui;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use credal_nostd::tooling::OwnedModel;
 use credal_nostd::{Model, Score};
 
+/// Fewer inputs than this do not show how far normal running varies.
+const FEWEST_INPUTS: usize = 12;
+
 /// Sets the guard's limit and the drift monitor's from `scored`, which is normal running that the
-/// guard had not learnt from. Without a rate of `false_alarms`, there are as good as none.
+/// guard had not learnt from. Without a rate of `false_alarms`, the limit is the
+/// [default one](calibrate::normal_limit).
 pub fn set(
     model: &mut OwnedModel,
     mut scored: HeldOut,
     false_alarms: Option<f64>,
     ui: &Ui,
 ) -> Result<NormalReport> {
+    // Bad input is flagged anyway, and its novelty would raise the limit past any fault.
+    let healthy = Vec::from_iter(
+        scored
+            .cases
+            .iter()
+            .copied()
+            .filter(|case| case.scores.healthy),
+    );
+    ensure!(
+        healthy.len() >= FEWEST_INPUTS && healthy.iter().any(|case| case.group != healthy[0].group),
+        "the limit takes at least {FEWEST_INPUTS} inputs from a working sensor, in two groups or in a \
+         recording that can be cut up, but there {}; record more",
+        match healthy.len() {
+            count @ ..FEWEST_INPUTS => format!("are {count} among {}", scored.cases.len()),
+            _ => "is one group".into(),
+        }
+    );
     let limit = |is_counted: &dyn Fn(&ScoredCase) -> bool, ui| {
-        let counted = scored.cases.iter().filter(|case| is_counted(case));
+        let counted = healthy.iter().filter(|case| is_counted(case));
         let scores = counted
             .map(|case| (case.scores.novelty, case.group))
             .collect();
@@ -27,7 +48,7 @@ pub fn set(
         }
     };
     let shipped = limit(&|_| true, ui)?;
-    let drift = calibrate::drift_limit(&scored);
+    let drift = calibrate::drift_limit(&scored, 1);
     model.policy.novelty = shipped;
     model.drift = drift.limit;
 
@@ -45,9 +66,13 @@ pub fn set(
 
     let file = model.to_bytes()?;
     let model = &Model::parse(&file)?;
+    let alarms = Alarms::new(model, &scored)?;
     Ok(NormalReport {
         model: Facts::new(model)?,
-        calibration: Alarms::new(model, &scored)?,
+        calibration: Alarms {
+            drift: drift.false_alarms.unwrap_or(alarms.drift),
+            ..alarms
+        },
         drift_false_alarms: drift.false_alarms,
         test: None,
         warnings: ui.warnings(),

@@ -1,6 +1,7 @@
 //! `train --normal`: from normal running alone to a guard without members.
 
 mod limits;
+mod lone_states;
 mod recalibrate;
 
 pub use recalibrate::recalibrate;
@@ -13,7 +14,7 @@ use super::steps::split::{self, FOLDS};
 use super::steps::{budget, overview};
 use super::train::TrainingFiles;
 use super::{Arch, FeatureSet, Settings};
-use crate::dataset::{Dataset, Grouped, Resolution, Seen};
+use crate::dataset::{Dataset, Grouped, Resolution, Seen, Signal};
 use crate::device::Footprint;
 use crate::fit::calibrate::HeldOut;
 use crate::fit::guard::FittedGuard;
@@ -97,32 +98,45 @@ fn fit(data: Dataset, settings: &Settings, ui: &Ui) -> Result<(OwnedModel, HeldO
     overview::folds(all, folds.scored().len(), windowing, ui);
 
     let plan = affordable(&plans, all, settings)?;
+    let model = guard(plan, all, settings, ui);
+    let mut scored = cross_validated(plan, all, settings)?;
+    if let Some(finer) = lone_states::cut(&model, &scored, ui)? {
+        scored = cross_validated(plan, &finer, settings)?;
+    }
+    Ok((model, scored))
+}
+
+/// The scores of each of the `groups` under a guard that has not learnt from it.
+fn cross_validated(plan: &Plan, groups: &Grouped, settings: &Settings) -> Result<HeldOut> {
+    let folds = groups.folds(FOLDS, settings.seed)?;
     let score = |fold| {
-        let (training, held_out) = folds.split(fold);
+        let [training, held_out] = <[_; 2]>::from(folds.split(fold)).map(|side| Grouped {
+            data: side.data.with_one_label(LABEL),
+            ..side
+        });
         let file = guard(plan, &training, settings, &Ui::default()).to_bytes()?;
         HeldOut::score(&Model::parse(&file)?, held_out)
     };
-    let scored = folds
+    let scored: Vec<_> = folds
         .scored()
         .into_par_iter()
         .map(score)
-        .collect::<Result<Vec<_>>>()?;
-    let scored = scored
+        .collect::<Result<_>>()?;
+    scored
         .into_iter()
         .reduce(HeldOut::joined)
-        .context("no fold was scored")?;
-    Ok((guard(plan, all, settings, ui), scored))
+        .context("no fold was scored")
 }
 
 /// The usual plan for `data`, and then any plainer one that a budget may ask for.
 fn plans(data: &Dataset, settings: &Settings) -> Result<Vec<Plan>> {
     let usual = Choice::usual(data, settings);
-    let sets: &[_] = match (settings.features, usual.features) {
+    let sets: &[_] = match (settings.features, data.signal(Some(usual.window))) {
         (Some(FeatureSet::Motion | FeatureSet::Word), _) => {
             bail!("--normal takes --features spectral or vibration")
         }
         (Some(FeatureSet::Vibration), _) => &[FeatureSet::Vibration],
-        (None, FeatureSet::Vibration) => &[FeatureSet::Vibration, FeatureSet::Spectral],
+        (None, Signal::Vibration) => &[FeatureSet::Vibration, FeatureSet::Spectral],
         _ => &[FeatureSet::Spectral],
     };
     let plan = |&features| {
@@ -136,7 +150,12 @@ fn plans(data: &Dataset, settings: &Settings) -> Result<Vec<Plan>> {
         check_limit(plan.feature_count(data), MOST_FEATURES, what)?;
         Ok(plan)
     };
-    sets.iter().map(plan).collect()
+    let mut plans = Vec::from_iter(sets.iter().map(plan));
+    // If none suits the data, the plainest says why.
+    if plans.len() > 1 && plans[0].is_err() {
+        plans.drain(..1);
+    }
+    plans.into_iter().collect()
 }
 
 /// The first of `plans` whose model fits the budget.

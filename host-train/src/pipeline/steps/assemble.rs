@@ -34,7 +34,11 @@ impl Assembly<'_> {
     ) -> Result<(Ensemble, TrainingExamples)> {
         let data = &training.data;
         let source = self.plan.source(self.front, self.settings.seed);
-        let examples = source.for_members(training, &source.instructive(data), design.copies(data));
+        let examples = source.for_members(
+            training,
+            &data.audible_windows(self.plan.windowing),
+            design.copies(data),
+        );
         let recipe = design.recipe(self.settings);
         let ensemble = Ensemble::train(&examples, &recipe, data.form, self.settings, ui)?;
         Ok((ensemble, examples))
@@ -79,7 +83,7 @@ impl Assembly<'_> {
         }
         let scoring = Scoring {
             seen,
-            training_inputs: training.data.windows(self.plan.windowing).len(),
+            training_inputs: training.data.audible_windows(self.plan.windowing).len(),
             training_groups: training.count(),
             held_out,
             cross_validated: false,

@@ -153,8 +153,8 @@ fn shortfall(smallest: &Model<'_>, settings: &Settings) -> Result<String> {
         ));
     }
     Ok(format!(
-        "no ensemble fits on a {}. The smallest, of {}, takes {}. Allow more, --ignore channels, or \
-         lower --window, --size, --hidden or the filters of --layers",
+        "no ensemble fits on a {}. The smallest, of {}, takes {}. Allow more, --ignore channels, \
+         take --features spectral, or lower --window, --size, --hidden or the filters of --layers",
         budget.board.core(),
         count(smallest.members(), "member"),
         causes.join("; and ")

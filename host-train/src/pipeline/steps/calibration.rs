@@ -1,7 +1,7 @@
 //! The last step of training and importing: sets the limits from held-out scores.
 
 use super::ensemble::Ensemble;
-use crate::dataset::{Grouped, Seen};
+use crate::dataset::{Grouped, Seen, Signal};
 use crate::evaluate::infer;
 use crate::fit::calibrate::{self, HeldOut, PolicyFamily, ScoredCase, USUAL_FALSE_ALARMS, Unmet};
 use crate::model::notes::Notes;
@@ -57,12 +57,17 @@ pub fn calibrate(
     let cases = &scoring.held_out.cases;
     let rate = settings.false_alarms.unwrap_or(USUAL_FALSE_ALARMS);
     let novelty = calibrate::novelty_limit(scoring.novelties, rate, ui)?;
-    let drift = calibrate::drift_limit(&scoring.held_out);
+    let drift = calibrate::drift_limit(&scoring.held_out, model.labels.len());
     model.drift = drift.limit;
     model.policy.novelty = novelty.score;
     let mut family = PolicyFamily::of(model.policy, model.labels.len())
         .with_losses(settings.eu_loss, settings.au_loss);
     let usual = scoring.training_cases.as_ref().unwrap_or(cases);
+    if scoring.held_out.data.data.signal(Some(model.window)) == Signal::Vibration
+        && !ensemble.float.is_empty()
+    {
+        family.strict.novelty = calibrate::level_for_vibration(family.strict.novelty, usual);
+    }
     let notes = Notes::of(&model)?;
     family.strict = calibrate::strict_limits(usual, &family, notes.reading.is_sound());
     let limits = settings.target.model_policy(cases, &family);
@@ -108,7 +113,7 @@ impl Trained {
     pub fn report(&self, settings: &Settings, test: Option<&Grouped>) -> Result<TrainingReport> {
         let model = Model::parse(&self.model)?;
         let measured = test.unwrap_or(&self.held_out.data);
-        let outcomes = infer::run(&model, &measured.data)?;
+        let outcomes = infer::run_labelled(&model, &measured.data)?;
         ensure!(
             !outcomes.is_empty(),
             "no test recording holds a window; pass a shorter --window"

@@ -43,13 +43,18 @@ pub fn scoring(
             settings,
         };
         let (ensemble, _) = assembly.train(&own, &training, quiet)?;
-        let of_fold = assembly.with_guard(&ensemble, &training)?;
+        let mut of_fold = assembly.with_guard(&ensemble, &training)?;
+        // A fold with another window must not weigh more or less for that.
+        of_fold.hop = model.hop;
         bar.inc(1);
         let mut held_out = HeldOut::score(&Model::parse(&of_fold.to_bytes()?)?, held_out)?;
         if own.choice != design.choice {
             for case in &mut held_out.cases {
-                case.scores.novelty =
-                    calibrate::rescaled(case.scores.novelty, &of_fold.policy, &model.policy);
+                case.scores.novelty = calibrate::rescaled(
+                    case.scores.novelty,
+                    &of_fold.policy.strict,
+                    &model.policy.strict,
+                );
             }
         }
         Ok(held_out)
@@ -65,7 +70,7 @@ pub fn scoring(
         .map(|case| (case.scores.novelty, case.group));
     Ok(Scoring {
         seen: Seen::of(&groups.data, Resolution::of(&Model::parse(&file)?)),
-        training_inputs: groups.data.windows(plan.windowing).len(),
+        training_inputs: groups.data.audible_windows(plan.windowing).len(),
         training_groups: groups.count(),
         cross_validated: true,
         novelties: novelties.collect(),

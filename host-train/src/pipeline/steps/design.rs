@@ -98,7 +98,7 @@ impl Design {
 
     /// The augmented copies of each window of `data` that the members learn from.
     pub fn copies(&self, data: &Dataset) -> usize {
-        let windows = data.windows(self.plan.windowing).len();
+        let windows = data.audible_windows(self.plan.windowing).len();
         let is_augmented = self.choice.augmentation.is_some();
         let values = data.channels.len() * self.choice.window;
         let examples = AUGMENTED_EXAMPLES.min(AUGMENTED_VALUES / values);
@@ -107,7 +107,7 @@ impl Design {
 
     /// Roughly the multiplications that it takes to train on `data`.
     pub fn multiplications(&self, data: &Dataset, settings: &Settings) -> Result<f64> {
-        let examples = data.windows(self.plan.windowing).len() * (1 + self.copies(data));
+        let examples = data.audible_windows(self.plan.windowing).len() * (1 + self.copies(data));
         let values = examples * data.channels.len() * self.choice.window;
         Ok(self.recipe(settings).work(examples)? + (WORK_PER_VALUE * values) as f64)
     }

@@ -69,7 +69,9 @@ pub fn of_set(
         }
         FeatureSet::Word => {
             let (frame, hertz) = frame(data, window, "--features word")?;
-            let mel = FeatureSpec::mel(window, [frame, frame / 2, WORD_BANDS], hertz);
+            // Bands that hold nothing would crowd out those that tell the words apart.
+            let top = data.highest_frequency(hertz);
+            let mel = FeatureSpec::mel_below(window, [frame, frame / 2, WORD_BANDS], hertz, top);
             vec![FeatureSpec::word(&mel, [WORD_SEGMENTS, WORD_COEFFICIENTS])]
         }
     })

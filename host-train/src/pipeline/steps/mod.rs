@@ -1,6 +1,6 @@
 //! The stages of training and importing, in the order that they run:
 //!
-//! 1. `window` and `choice` give the usual window, features and augmentation for the data.
+//! 1. `choice` gives the usual window, features and augmentation for the data.
 //! 2. `features`, `plan`, `layers` and `design` work a choice out, and `budget` shrinks the ensemble
 //!    to fit the memory.
 //! 3. `split` divides the groups, and `overview` says what was understood.
@@ -26,4 +26,3 @@ pub mod search;
 pub mod split;
 mod trial;
 pub mod unseen;
-pub mod window;

@@ -63,6 +63,16 @@ pub fn signal(data: &Dataset, window: usize, ui: &Ui) {
     }
 }
 
+/// Says how many windows of `data` are silent, if any are.
+pub fn silence(data: &Dataset, windowing: Windowing, ui: &Ui) {
+    let silent = data.windows(windowing).len() - data.audible_windows(windowing).len();
+    if silent > 0 {
+        ui.say(format_args!(
+            "Of the windows below, {silent} are silent, and count neither in training nor in the figures"
+        ));
+    }
+}
+
 /// Every channel's name. A long run of names that differ only in their numbers shows its ends.
 fn channel_list(names: &[String]) -> String {
     let stem = |name: &String| name.replace(|c: char| c.is_ascii_digit(), "");

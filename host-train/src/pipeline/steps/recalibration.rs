@@ -99,7 +99,7 @@ impl Recalibration {
             family.strict = calibrate::strict_limits(usual, &family, notes.reading.is_sound());
         }
         owned.policy = self.target.model_policy(&held_out.cases, &family)?;
-        let drift = calibrate::drift_limit(&held_out);
+        let drift = calibrate::drift_limit(&held_out, owned.labels.len());
         owned.drift = drift.limit;
         notes.target = self.target;
         notes.unmet = false;
@@ -161,7 +161,7 @@ impl Recalibration {
         );
         // In an imported model, only the guard has learnt from the data.
         ensure!(
-            self.target.is_quota() || stored.is_imported(),
+            self.target.is_quota() || (stored.is_imported() && model.members() > 0),
             "{learnt}, so they cannot show how often it is wrong; record new data, or train again \
              with the target that you want"
         );

@@ -42,7 +42,7 @@ impl<'a> Search<'a> {
             usual_scores: Vec::new(),
             tried: Vec::new(),
         };
-        search.usual = search.affordable()?;
+        search.usual = search.affordable(ui)?;
         let candidates = search.candidates();
         let groups = &split.training;
         let folds = groups.folds(FOLDS, settings.seed).ok();
@@ -106,7 +106,7 @@ impl<'a> Search<'a> {
     }
 
     /// The usual design within the budget, with plainer features if it takes that.
-    fn affordable(&self) -> Result<Design> {
+    fn affordable(&self, ui: &Ui) -> Result<Design> {
         let fitted = budget::fit(self.usual.clone(), self.split, self.settings);
         let may_change =
             self.settings.features.is_none() && self.usual.choice.features != FeatureSet::Word;
@@ -114,7 +114,12 @@ impl<'a> Search<'a> {
             Err(_) if may_change => {
                 let plain = self.usual.choice.with(Part::Features(FeatureSet::Spectral));
                 let design = Design::new(&self.split.training.data, plain, self.settings)?;
-                budget::fit(design, self.split, self.settings)
+                let design = budget::fit(design, self.split, self.settings)?;
+                let usual = self.usual.choice.features.name();
+                ui.say(format_args!(
+                    "Nothing fits with {usual} features, so they are spectral"
+                ));
+                Ok(design)
             }
             fitted => fitted,
         }

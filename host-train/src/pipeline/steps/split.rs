@@ -181,5 +181,6 @@ fn designed(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Design> {
     if settings.features.is_none() && design.arch == Arch::Features {
         overview::signal(data, window, ui);
     }
+    overview::silence(data, design.plan.windowing, ui);
     Ok(design)
 }

@@ -85,7 +85,7 @@ pub fn run(
     let plan = &design.plan;
     let front = &plan.front_end(groups, quiet);
     let source = plan.source(front, settings.seed);
-    let windows = source.instructive(&groups.data);
+    let windows = groups.data.audible_windows(plan.windowing);
     let kept = thinned_indices(&source.classes(groups, &windows), MOST_WINDOWS);
     let windows = Vec::from_iter(kept.into_iter().map(|at| windows[at]));
     let copies = (EXAMPLES / windows.len())

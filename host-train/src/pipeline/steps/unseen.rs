@@ -16,7 +16,7 @@ use crate::report::UnseenClass;
 use crate::support::ui::Ui;
 use anyhow::Result;
 use credal_nostd::tooling::{GuardInput, OwnedGraph, OwnedModel};
-use credal_nostd::{Model, Verdict};
+use credal_nostd::{Model, StrictLimits, Verdict};
 
 /// Dense members are trained in brief: so many, for so many steps.
 const MEMBERS: usize = 3;
@@ -27,6 +27,8 @@ const MOST_WORK: f64 = 5e10;
 /// A finished model, and what it was made from.
 pub struct Finished<'a> {
     pub model: &'a OwnedModel,
+    /// The level of the strict limits as the guard gave it, before any calibration.
+    pub strict_level: StrictLimits,
     pub design: &'a Design,
     pub assembly: &'a Assembly<'a>,
     pub training: &'a Grouped,
@@ -80,14 +82,15 @@ impl Finished<'_> {
                     assembly.with_guard(&ensemble, &self.training.filter(|r, _| !is_unseen(r)))?
                 }
             };
-            let outcomes = infer::run(
+            let outcomes = infer::run_labelled(
                 &Model::parse(&without.to_bytes()?)?,
                 &data.filter(is_unseen),
             )?;
             let policy = &self.model.policy;
             let accepted = outcomes.iter().filter(|outcome| {
                 let mut scores = outcome.trace.decision.scores;
-                scores.novelty = calibrate::rescaled(scores.novelty, &without.policy, policy);
+                scores.novelty =
+                    calibrate::rescaled(scores.novelty, &without.policy.strict, &self.strict_level);
                 matches!(policy.judge(scores).verdict, Verdict::Accept { .. })
             });
             bar.inc(1);

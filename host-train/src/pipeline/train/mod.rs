@@ -12,7 +12,7 @@ use super::steps::{budget, calibration, cross_validation, split};
 use super::{Settings, Trained};
 use crate::dataset::Dataset;
 use crate::report::TrainingReport;
-use crate::support::ui::Ui;
+use crate::support::ui::{Ui, count};
 use anyhow::{Context, Result};
 use credal_nostd::Model;
 use credal_nostd::tooling::OwnedModel;
@@ -27,13 +27,20 @@ pub fn run(
     let (data, test) = files.load(settings, ui)?;
     let trained = fit(&data, settings, ui).with_context(|| files.data.display().to_string())?;
     let window = Model::parse(&trained.model)?.window();
-    if let Some(test) = test
-        .as_ref()
-        .filter(|_| window > settings.window_for(&data))
-    {
-        // Without any window in the test data, `deliver` says what to do.
-        _ = test.data.check_lengths(window, ui);
-    }
+    // The search may have chosen a window that is too long for the test data, which must not cost
+    // the model.
+    let test = test.filter(|test| {
+        let is_longer = window > settings.window_for(&data);
+        let checked = is_longer
+            .then(|| test.data.check_lengths(window, ui))
+            .transpose();
+        let warn = |error: &_| {
+            ui.warn(format_args!(
+                "the test data is not used: {error}; pass --window"
+            ))
+        };
+        checked.inspect_err(warn).is_ok()
+    });
     out.deliver(&trained, settings, test.as_ref(), ui)
 }
 
@@ -53,9 +60,16 @@ pub fn fit(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
         ));
     }
     let design = &search.design(None);
+    let training = &split.training;
+    if design.choice.window != settings.window_for(&training.data) {
+        let windows = training.data.windows(design.plan.windowing).len();
+        ui.say(format_args!(
+            "That gives {} for training",
+            count(windows, "window")
+        ));
+    }
     budget::announce(design, &split, settings, ui)?;
 
-    let training = &split.training;
     let assembly = &Assembly {
         plan: &design.plan,
         front: &design.plan.front_end(training, ui),
@@ -69,12 +83,14 @@ pub fn fit(data: &Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
     } else {
         assembly.with_guard_and_scores(&ensemble, &split)?
     };
+    let strict_level = model.policy.strict;
     let mut trained = calibration::calibrate(model, ensemble, scoring, settings, ui)?;
 
     trained.training.search = searched;
     if trained.unmet.is_none() {
         let finished = Finished {
             model: &OwnedModel::from_bytes(&trained.model)?,
+            strict_level,
             design,
             assembly,
             training,

@@ -60,17 +60,6 @@ impl Settings {
         };
         samples.clamp(*range.start(), *range.end())
     }
-
-    /// The architecture that was asked for, or else the usual one for signals or images.
-    pub(crate) fn arch_for(&self, data: &Dataset) -> Arch {
-        let is_sound = data.is_sound || data.signal(None) == Signal::Sound;
-        self.arch.unwrap_or(match self.layers {
-            Some(_) if is_sound => Arch::Mel,
-            Some(_) => Arch::Cnn,
-            None if data.form.is_image() => Arch::Cnn,
-            None => Arch::Features,
-        })
-    }
 }
 
 /// Cuts `window` so that nine tenths of each class's samples lie in recordings that hold one. A
