@@ -70,6 +70,7 @@ fn check_seam(folder: &Path, data: &Path) -> Vec<u8> {
     );
     let mut seam = Seam::new(&model, &mut scratch).unwrap();
     let mut each_input = |take: &mut dyn FnMut(&mut Seam<'_>, Vec<i8>)| {
+        seam.reset_drift();
         for recording in &dataset.recordings {
             seam.reset();
             for sample in infer::samples(&model, &recording.values)
