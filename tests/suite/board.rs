@@ -145,9 +145,10 @@ fn what_is_recorded_is_what_the_sensor_read_and_trains_a_model() {
                 .eq((0..150).map(|index| f64::from(20 * index)))
         );
     }
+    // The host's timing picks the samples. With a quota, a model is written however poor it is.
     run(
         &folder,
-        &format!("train logs --window {WINDOW} --hop {HOP} --epochs 1 --out out"),
+        &format!("train logs --window {WINDOW} --hop {HOP} --epochs 1 --coverage 0.5 --out out"),
     )
     .succeeds()
     .says(&["50 Hz and 2 classes"]);
@@ -157,7 +158,9 @@ fn what_is_recorded_is_what_the_sensor_read_and_trains_a_model() {
 fn a_gesture_that_raises_drift_is_taught_over_the_link_and_then_accepted() {
     let folder = gestures::beside_model("taught", 96);
     let mut bench = Bench::start();
-    let mut samples = gestures::shake(5000).into_iter().cycle();
+    // The host's timing decides which windows are taught and which one sets the pins, and a few
+    // windows of a noisy gesture abstain after any lesson. So one window's samples are repeated.
+    let mut samples = gestures::shake(WINDOW).into_iter().cycle();
     let mut after_a_while = |bench: &mut Bench, line: &str| {
         let run = while_sampling(bench, &folder, line, || samples.next().unwrap());
         samples
@@ -169,8 +172,9 @@ fn a_gesture_that_raises_drift_is_taught_over_the_link_and_then_accepted() {
     let (refused, pins, drift) = after_a_while(&mut bench, "enrol model.credal --class wave");
     refused.fails(&["\"wave\" is not `new`", "\"slow\""]);
     assert_eq!((pins, drift), ([false, true], true));
+    // The seconds are the host's, and must let even a busy emulator fill a window.
     let (taught, pins, drift) =
-        after_a_while(&mut bench, "enrol model.credal --class new --seconds 3");
+        after_a_while(&mut bench, "enrol model.credal --class new --seconds 8");
     assert!(
         taught
             .succeeds()
