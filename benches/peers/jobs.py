@@ -1,7 +1,7 @@
 """Runs `host-train` with its defaults on each job, and prints it beside a scikit-learn baseline.
 
-Arguments: the `host-train` program, and the jobs' folder. docs/benchmarks.md has that folder's
-layout. A job that it lacks is passed over.
+Arguments: the `host-train` program, and the jobs' folder. docs/reference/benchmarks.md has
+that folder's layout. A job that it lacks is passed over.
 """
 
 import csv

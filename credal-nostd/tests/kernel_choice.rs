@@ -1,4 +1,4 @@
-//! The build script's choice of kernels, as `docs/firmware.md` lists it.
+//! The build script's choice of kernels, as `docs/deploying.md` lists it.
 
 #[expect(dead_code, reason = "only cargo calls the script's `main`")]
 #[path = "../build.rs"]

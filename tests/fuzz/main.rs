@@ -2,6 +2,8 @@
 
 #![no_main]
 
+#[path = "../suite/support/archives.rs"]
+mod archives;
 mod targets;
 
 use std::sync::LazyLock;

@@ -1,17 +1,18 @@
 //! Each of our parsers with what follows it. None may panic, hang or swell on any bytes.
 
+use super::archives::{workbook, zipped};
 use credal_app::{Server, Unmetered};
 use credal_nostd::link::{self, Decoder, MAX_FRAME, Packet, Request, Response};
 use credal_nostd::tooling::{GraphRunner, OwnedMembers, OwnedModel};
 use credal_nostd::{Classifier, Model, Seam, tooling};
 use host_train::dataset::{ExpectedForm, Grouped};
 use host_train::formats::outputs::{OutputReader, Values};
-use host_train::formats::{self, Columns};
+use host_train::formats::{self, Columns, PresetSplit};
 use host_train::report::Facts;
 use host_train::support::ui::Ui;
 use host_train::tflite::{ImportedNetwork, NpuExport};
 use std::fs;
-use std::path::Path;
+use std::path::{Component, Path};
 
 /// A valid model may ask for far more, which only slows the search.
 const MOST_SCRATCH: usize = 1 << 17;
@@ -29,15 +30,17 @@ macro_rules! targets {
 }
 
 /// All of them.
-pub static TARGETS: [FuzzTarget; 11] = targets! {
+pub static TARGETS: [FuzzTarget; 13] = targets! {
     "model" => model,
     "link" => link,
     "tflite" => tflite,
     "csv" => |bytes| load("a.csv", bytes),
-    "json" => |bytes| load("a.json", bytes),
+    "xlsx" => xlsx,
+    "folder" => folder,
+    "json" => |bytes| load("a.json", bytes).or_else(|| load("a.cbor", bytes)),
     "wav" => |bytes| load("a.wav", bytes),
     "ts" => |bytes| load("a.ts", bytes),
-    "npy" => |bytes| load("a.npy", bytes),
+    "npy" => npy,
     "idx" => |bytes| load("a.idx", bytes),
     "labels" => labels,
     "outputs" => outputs,
@@ -147,13 +150,71 @@ fn load(name: &str, bytes: &[u8]) -> Option<()> {
     with_file(name, bytes, check)
 }
 
+/// As a workbook, or else as the rows of a sheet behind valid checksums.
+fn xlsx(bytes: &[u8]) -> Option<()> {
+    match bytes.starts_with(b"PK") {
+        true => load("a.xlsx", bytes),
+        false => load("a.xlsx", &workbook(&[bytes])),
+    }
+}
+
+/// As an archive, or else as an array: alone, and as the labels in an archive.
+fn npy(bytes: &[u8]) -> Option<()> {
+    if bytes.starts_with(b"PK") {
+        return load("a.npz", bytes);
+    }
+    let arrays = [
+        ("x.npy", &include_bytes!("seeds/npy/a.npy")[..]),
+        ("y.npy", bytes),
+    ];
+    let archive = zipped(arrays.map(|(name, bytes)| (name.into(), bytes)));
+    load("a.npy", bytes).or(load("a.npz", &archive))
+}
+
+/// As files between form feeds, each with its path on its first line. They are read without flags, and
+/// with the pattern and the rate on the line before them.
+fn folder(bytes: &[u8]) -> Option<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut parts = str::from_utf8(bytes).ok()?.split('\x0C');
+    let (names, rate) = parts.next()?.trim().rsplit_once(' ')?;
+    for (name, text) in parts.take(16).filter_map(|part| part.split_once('\n')) {
+        let is_within = Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
+        let path = Some(folder.path().join(name)).filter(|_| is_within && !name.is_empty())?;
+        fs::create_dir_all(path.parent()?)
+            .and_then(|()| fs::write(&path, text))
+            .ok()?;
+    }
+    _ = PresetSplit::detect(folder.path());
+    let mut flagged = Columns {
+        rate: rate
+            .parse()
+            .ok()
+            .filter(|rate: &f32| rate.is_normal() && *rate > 0.0),
+        ..Columns::default()
+    };
+    flagged.reading.names = Some(names.into());
+    check(folder.path()).or(check_with(folder.path(), flagged))
+}
+
 fn check(path: &Path) -> Option<()> {
+    check_with(path, Columns::default())
+}
+
+fn check_with(path: &Path, flags: Columns) -> Option<()> {
     let ui = &Ui::default();
     let columns = Columns {
         needs_labels: true,
-        ..Columns::default()
+        ..flags
     };
-    let data = formats::load(path, &columns, ExpectedForm::Detect, ui).ok()?;
+    let training = Columns {
+        for_training: true,
+        ..columns.clone()
+    };
+    let [plain, for_training] =
+        [&columns, &training].map(|columns| formats::load(path, columns, ExpectedForm::Detect, ui));
+    let data = for_training.or(plain).ok()?;
     for recording in &data.recordings {
         assert!(
             data.length(recording) > 0
@@ -162,13 +223,9 @@ fn check(path: &Path) -> Option<()> {
         assert!(recording.values.iter().all(|value| value.is_finite()));
     }
     data.check_for_training(ui);
-    let training = Columns {
-        for_training: true,
-        ..columns.clone()
-    };
-    _ = formats::load(path, &training, ExpectedForm::Detect, ui);
     let again = Columns {
         channels: Some(data.channels.clone()),
+        usual: data.reading.clone(),
         ..columns
     };
     _ = formats::load(path, &again, ExpectedForm::Stream(data.likely_rate()), ui);

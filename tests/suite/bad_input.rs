@@ -8,7 +8,10 @@ use std::process::Command;
 fn a_table_that_cannot_be_learnt_from_is_refused_and_nothing_is_written() {
     let folder = folder("bad-tables");
     let cases: [(&[u8], &[&str]); _] = [
-        (b"a,b,label\n1,2,x\n3,oops,y\n", &["line 3", "\"oops\""]),
+        (
+            b"a,b,label\n1,oops,x\n3,?,y\n1,2,x\n3,4,y\n",
+            &["line 2", "\"oops\""],
+        ),
         (b"1,2,3\n4,5,6\n", &["no header", "--label"]),
         (b"a,b,kind\n1,2,3\n", &["--label"]),
         (b"a,b,label\n1,2,x\n3,4,x\n", &["at least two"]),
@@ -40,7 +43,7 @@ fn bad_flags_and_paths_are_refused_and_the_earlier_model_stays() {
         run(&WAVES, &format!("train train --out out {flags}")).fails(words);
     }
     run(&WAVES, "train train --out out/model.credal").fails(&["not a folder"]);
-    run(&WAVES, "train out --out out").fails(&["no .csv"]);
+    run(&WAVES, "train out --out out").fails(&["no other layout of JSON"]);
     run(
         &WAVES,
         "predict out/model.credal test --logits-out out/model.credal",
@@ -164,7 +167,11 @@ fn a_mistyped_label_is_located_and_does_not_shrink_the_window() {
     let folder = folder("mistyped");
     logs::waves(&folder, 3, 0);
     let text = fs::read_to_string(folder.join("slow-1.csv")).unwrap();
-    fs::write(folder.join("slow-1.csv"), &text[..text.len() - 2]).unwrap();
+    fs::write(
+        folder.join("slow-1.csv"),
+        format!("{}\n", &text[..text.len() - 2]),
+    )
+    .unwrap();
     run(&folder, "train . --out out").fails(&[
         "\"slo\"",
         "data row 320 of slow-1.csv",

@@ -34,7 +34,8 @@ fn a_change_on_the_device_alone_fails_and_names_the_stage() {
     logs::waves(&folder.join("data"), 1, 9);
     let good = fs::read(folder.join("model.credal")).unwrap();
     let at = |tag| contents(&good, tag, good.len());
-    // As docs/model-format.md lays them out: the last member's last layer has 32 inputs and 3 outputs.
+    // As docs/reference/model-format.md lays them out: the last member's last layer has 32
+    // inputs and 3 outputs.
     let bias = contents(&good, b"DENS", at(b"GARD")) + 16 + 4 * 32;
     let centre = at(b"SPEC") + 4 + 32 * 4 + 5 * 2;
     let au_limit = i32::from_le_bytes(*good[at(b"PLCY") + 8..].first_chunk().unwrap());

@@ -3,7 +3,7 @@
 #[path = "../fuzz/targets.rs"]
 mod targets;
 
-use crate::support::logs;
+use crate::support::{archives, logs};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use std::collections::BTreeSet;

@@ -60,7 +60,7 @@ fn every_fault_is_flagged_with_its_band_and_healthy_running_is_not() {
     // A window starts every 512 samples of 4 kHz.
     assert!((number(&report["test"]["alarms_per_hour"]) - 28_125.0).abs() < 1e-6);
     let page = fs::read_to_string(MACHINE.join("report.html")).unwrap();
-    assert!(page.contains("100.0% of the test data") && page.matches("<svg").count() == 2);
+    assert!(page.contains("100.0% of the test data") && page.matches("<svg").count() == 3);
 
     let held = run(&MACHINE, "predict model.credal held").rows();
     assert_eq!(

@@ -25,7 +25,8 @@ fn the_page_opens_with_the_answer_and_agrees_with_predict() {
         "<body><h1>The model accepts {coverage:.1}% of the windows, and {error:.1}% of those are wrong (estimated, not certified); it takes"
     );
     assert!(page.contains(&answer), "{answer}");
-    assert_eq!(page.matches("<svg").count(), 2);
+    // There are two charts, and an example of each of seven classes.
+    assert_eq!(page.matches("<svg").count(), 2 + 7);
     for outside in ["<script", "src=", "href=", "url(", "NaN"] {
         assert!(!page.contains(outside), "{outside}");
     }

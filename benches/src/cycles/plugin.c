@@ -2,7 +2,8 @@
 //
 // Load it with `-plugin FILE,core=m0` or `core=m4`. One SEV instruction starts a measurement and the next
 // ends it, which prints a line with the instructions and the cycles between the two. The timings are
-// those of Arm's technical reference manuals; docs/benchmarks.md lists the choices that they leave.
+// those of Arm's technical reference manuals; docs/reference/benchmarks.md lists the choices that
+// they leave.
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,5 @@
-//! Saves and restores what enrolment has learnt. `docs/model-format.md` specifies the bytes.
+//! Saves and restores what enrolment has learnt. `docs/reference/model-format.md` specifies the
+//! bytes.
 
 use super::adapter::{ADAPTER_CODE, Adapter};
 use super::prototypes::{self, BuiltIn, Counts, StateHeader};

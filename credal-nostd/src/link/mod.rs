@@ -1,4 +1,4 @@
-//! The messages between a host and firmware, as `docs/link.md` specifies them.
+//! The messages between a host and firmware, as `docs/reference/link.md` specifies them.
 
 mod enrol;
 mod frame;

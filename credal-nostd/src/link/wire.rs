@@ -2,8 +2,8 @@
 //!
 //! Those types may gain fields and variants, but the link's bytes must not change. Each is
 //! therefore serialised as its `Wire` type below, whose fields and order are fixed by
-//! `docs/link.md`. A new field is not sent, and a new variant does not compile until it has a
-//! wire form.
+//! `docs/reference/link.md`. A new field is not sent, and a new variant does not compile until it
+//! has a wire form.
 
 use crate::{Bounds, Decision, Reason, Score, Scores, Verdict};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,4 +1,5 @@
-//! The file's header, its version and its checksum, as `docs/model-format.md` specifies them.
+//! The file's header, its version and its checksum, as `docs/reference/model-format.md`
+//! specifies them.
 
 use crate::ModelError;
 use crate::record::{Reader, Tag, checksum, file_layout};

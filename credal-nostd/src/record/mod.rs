@@ -1,4 +1,5 @@
-//! The tagged records that a model file is made of. `docs/model-format.md` specifies them.
+//! The tagged records that a model file is made of. `docs/reference/model-format.md` specifies
+//! them.
 
 pub mod limits;
 mod reader;

@@ -1,8 +1,10 @@
 //! The flags that say how data is read.
 
-use crate::dataset::{Decimal, Encoding, LabelSource, ReadOptions, TimeUnit};
-use crate::formats::Columns;
+use super::args::{self, up_to};
+use crate::dataset::{Decimal, Encoding, ExpectedForm, LabelSource, ReadOptions, TimeUnit};
+use crate::formats::{Columns, NamePattern};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use credal_nostd::tooling::limits;
 use std::path::{Path, PathBuf};
 
 /// The values of a flag, each with its name and its help.
@@ -54,6 +56,14 @@ fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<V
 #[derive(clap::Args)]
 #[command(next_help_heading = "Labels and columns")]
 pub struct ColumnArgs {
+    /// The files to read in a folder, such as "*.log" or "!old"; several that cover the same time are
+    /// joined as sensors [default: the model's, or all of the commonest kind]
+    #[arg(long, value_name = "GLOB", value_delimiter = ',')]
+    files: Vec<String>,
+    /// Take labels and groups from each file's path, as with "{group}-{label}-*" or "{group}/{label}_*"
+    /// [default: the model's]
+    #[arg(long, value_name = "PATTERN", value_parser = |text: &str| NamePattern::new(text).map(|_| text.to_owned()))]
+    names: Option<String>,
     /// The column of labels [default: the model's, or one named label or class]
     #[arg(long, value_name = "COL")]
     label: Option<String>,
@@ -70,6 +80,9 @@ pub struct ColumnArgs {
     /// Columns that are not channels, separated by commas [default: the model's]
     #[arg(long, value_name = "COL", value_delimiter = ',')]
     ignore: Vec<String>,
+    /// The character between cells, or `tab` or `space` [default: the one that the file shows]
+    #[arg(long, value_name = "C", value_parser = delimiter)]
+    delimiter: Option<u8>,
     /// The decimal mark, for a file whose cells leave it open
     #[arg(long, value_name = "MARK", value_parser = one_of(DECIMALS))]
     decimal: Option<Decimal>,
@@ -82,9 +95,16 @@ pub struct ColumnArgs {
     /// The unit of a time column whose name states none [default: the model's, or the only one that fits]
     #[arg(long, value_name = "UNIT", value_parser = one_of(TIME_UNITS))]
     time_unit: Option<TimeUnit>,
-    /// The sample rate of logs without a time column; says that rows are a stream
+    /// Resample logs that have a clock to this rate, and take it as the rate of those that have none
     #[arg(long, value_name = "HZ", value_parser = positive)]
     rate: Option<f32>,
+    /// Each row is a whole window, in which so many channels take turns [default: the model's, or
+    /// what the rows show]
+    #[arg(long, value_name = "N", value_parser = up_to(limits::CHANNELS))]
+    axes: Option<usize>,
+    /// An array has its channels on its second axis [default: the model's, or what its shape shows]
+    #[arg(long)]
+    channels_first: bool,
     /// The labels of a .npy or IDX array, one for each input: .npy, IDX or lines of text
     /// [default: for IDX, the file with `labels` in place of `images` in its name]
     #[arg(long, value_name = "FILE")]
@@ -102,6 +122,15 @@ pub fn positive(text: &str) -> Result<f32, &'static str> {
         .ok()
         .filter(|number: &f32| number.is_normal() && *number > 0.0);
     number.ok_or("expected a number above 0")
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | br"\t" | b"\t" => Ok(b'\t'),
+        b"space" | b" " => Ok(b' '),
+        &[mark] if mark.is_ascii_punctuation() && !b"\".-+".contains(&mark) => Ok(mark),
+        _ => Err("expected tab, space, or one mark that no number holds, such as ; or :"),
+    }
 }
 
 impl ColumnArgs {
@@ -123,15 +152,56 @@ impl ColumnArgs {
             reading: ReadOptions {
                 ignore: self.ignore.clone(),
                 decimal: self.decimal,
+                delimiter: self.delimiter,
+                files: self.files.clone(),
+                names: self.names.clone(),
+                channels_first: self.channels_first,
                 encoding: self.encoding,
                 time: self.time.clone(),
                 time_unit: self.time_unit,
                 ..ReadOptions::default()
             },
             rate: self.rate,
+            axes: self.axes,
             label_file: self.labels.clone(),
             group_file: self.groups.clone(),
             ..Columns::default()
+        }
+    }
+}
+
+/// The flags that say what one input is, where no model does.
+#[derive(clap::Args)]
+pub struct FormArgs {
+    /// Scale pictures to this side, or to HEIGHTxWIDTH [default: their own if small, otherwise 32]
+    #[arg(long, value_name = "PIXELS", value_parser = args::size, conflicts_with = "window")]
+    size: Option<[usize; 2]>,
+    /// Samples in a window; says that rows are a stream [default: by the rate, and a search]
+    #[arg(long, value_name = "N", value_parser = up_to(limits::WINDOW))]
+    pub window: Option<usize>,
+    /// Each row is an independent input, even if the rows look like samples in time
+    #[arg(long, conflicts_with_all = ["window", "size", "rate", "axes"])]
+    table: bool,
+    /// The columns that are channels, separated by commas [default: all that are nothing else]
+    #[arg(long, value_name = "COL", value_delimiter = ',')]
+    channels: Option<Vec<String>>,
+}
+
+impl FormArgs {
+    /// What the other flags ask for, with these channels.
+    pub fn columns(&self, others: &ColumnArgs) -> Columns {
+        Columns {
+            channels: self.channels.clone(),
+            ..others.columns()
+        }
+    }
+
+    pub fn expected(&self) -> ExpectedForm {
+        match (self.size, self.window) {
+            (Some(size), _) => ExpectedForm::Images(size),
+            (_, Some(_)) => ExpectedForm::Stream(None),
+            _ if self.table => ExpectedForm::Table,
+            _ => ExpectedForm::Detect,
         }
     }
 }

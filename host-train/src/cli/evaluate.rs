@@ -3,6 +3,7 @@
 use super::columns::ColumnArgs;
 use super::output;
 use crate::dataset::Grouped;
+use crate::dataset::ReadOptions;
 use crate::formats::Columns;
 use crate::model::inputs;
 use crate::model::weights::WeightsFile;
@@ -43,8 +44,13 @@ pub fn run(args: &EvaluateArgs, ui: &Ui) -> Result<()> {
     if let Some(path) = &args.unfamiliar {
         // Unfamiliar data needs neither labels nor groups.
         let columns = Columns {
-            reading: columns.reading,
+            reading: ReadOptions {
+                files: Vec::new(),
+                names: None,
+                ..columns.reading
+            },
             rate: columns.rate,
+            axes: columns.axes,
             ..Columns::default()
         };
         evaluation.detect(&model, &inputs::load(&model, path, &columns, ui)?)?;

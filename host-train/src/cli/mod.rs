@@ -58,7 +58,7 @@ enum Command {
     Predict(predict::PredictArgs),
     /// Measure a model on labelled data
     Evaluate(evaluate::EvaluateArgs),
-    /// Describe a model file
+    /// Describe a model file, or show what `train` would read from some data
     Inspect(inspect::InspectArgs),
     /// Write a model as source code for firmware, or as TensorFlow Lite for an accelerator
     Export(export::ExportArgs),
@@ -95,7 +95,7 @@ pub fn run() -> ExitCode {
         Command::Score(args) => score::run(&args, ui),
         Command::Predict(args) => predict::run(&args, ui),
         Command::Evaluate(args) => evaluate::run(&args, ui),
-        Command::Inspect(args) => inspect::run(&args),
+        Command::Inspect(args) => inspect::run(&args, ui),
         Command::Export(args) => export::run(&args, ui),
         Command::Verify(args) => verify::run(&args, ui),
         Command::Record(args) => record::run(&args, ui),

@@ -2,7 +2,7 @@
 
 use super::args::ForceArgs;
 use super::columns::ColumnArgs;
-use super::verdicts::{self, VerdictRow};
+use super::verdicts::{self, Header, VerdictRow};
 use crate::evaluate::{events, infer, logits};
 use crate::model::inputs;
 use crate::model::notes::Notes;
@@ -52,18 +52,23 @@ pub fn run(args: &PredictArgs, ui: &Ui) -> Result<()> {
         "the model has no events; train it with --background, and the label of all that is no event"
     );
     Notes::of(&OwnedModel::of(&model)?)?.warn_if_enrolled(ui);
-    let data = inputs::load(&model, &args.data, &args.columns.columns(), ui)?;
-    let outcomes = infer::run(&model, &data)?;
-    if let Some(path) = &args.logits_out {
-        files::write_all(&[(path.clone(), logits::npy(&model, &outcomes)?)])?;
+    let mut logits = Vec::new();
+    let mut header = Header::Wanted;
+    inputs::for_each_part(&model, &args.data, &args.columns.columns(), ui, |data| {
+        let outcomes = infer::run(&model, data)?;
+        if args.logits_out.is_some() {
+            logits.extend(logits::real(&model, &outcomes));
+        }
+        let header = std::mem::replace(&mut header, Header::Printed);
+        if args.events {
+            let detections = events::detect(&model, data, &outcomes)?;
+            return verdicts::print_events(&model, header, data, &detections, args.abstained);
+        }
+        let rows = (outcomes.iter()).map(|outcome| VerdictRow::of(outcome, data, model.window()));
+        verdicts::print(&model, header, rows)
+    })?;
+    match &args.logits_out {
+        Some(path) => files::write_all(&[(path.clone(), logits::npy(&model, &logits)?)]),
+        None => Ok(()),
     }
-
-    if args.events {
-        let detections = events::detect(&model, &data, &outcomes)?;
-        return verdicts::print_events(&model, &data, &detections, args.abstained);
-    }
-    let rows = outcomes
-        .iter()
-        .map(|outcome| VerdictRow::of(outcome, &data, model.window()));
-    verdicts::print(&model, rows)
 }

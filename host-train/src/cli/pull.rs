@@ -61,7 +61,7 @@ pub fn run(args: &PullArgs, ui: &Ui) -> Result<()> {
                 most_unusual_feature: on_host.most_unusual_feature,
             });
         }
-        verdicts::print(&model, rows)?;
+        verdicts::print(&model, verdicts::Header::Wanted, rows)?;
         match args.clear {
             true => field::forget(port, &pulled.windows),
             false => Ok(()),

@@ -54,6 +54,7 @@ pub fn run(args: &SelectArgs, ui: &Ui) -> Result<()> {
     }
     verdicts::print(
         &model,
+        verdicts::Header::Wanted,
         outcomes
             .iter()
             .map(|outcome| verdicts::VerdictRow::of(outcome, &data, model.window())),

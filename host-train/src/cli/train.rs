@@ -1,12 +1,10 @@
 //! The flags of `train`.
 
 use super::args::{self, ForceArgs, KernelChoice, LimitArgs, up_to};
-use super::columns::ColumnArgs;
+use super::columns::{ColumnArgs, FormArgs};
 use super::figures;
-use crate::dataset::ExpectedForm;
 use crate::device::{Board, Budget};
 use crate::fit::nn::{Backend, LayerSpec};
-use crate::formats::Columns;
 use crate::pipeline::folder::OutputFolder;
 use crate::pipeline::train::{self, TrainingFiles};
 use crate::pipeline::{Arch, FeatureSet, Settings, Trunk, normal};
@@ -19,8 +17,8 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("budget").multiple(true))]
 pub struct TrainArgs {
-    /// A file or a folder of them: CSV or TSV, Edge Impulse JSON, WAV, UEA .ts or pictures; or a .npy
-    /// or IDX array
+    /// A file or a folder of them: text logs, .xlsx, Edge Impulse JSON or CBOR, WAV, UEA .ts or pictures;
+    /// or a .npy, .npz or IDX array
     data: PathBuf,
     /// The folder for model.credal, members.safetensors, report.html and report.json
     #[arg(long, value_name = "DIR")]
@@ -31,15 +29,8 @@ pub struct TrainArgs {
     /// The labels of --test, if that is an array
     #[arg(long, value_name = "FILE", requires = "test")]
     test_labels: Option<PathBuf>,
-    /// Scale pictures to this side, or to HEIGHTxWIDTH [default: their own if small, otherwise 32]
-    #[arg(long, value_name = "PIXELS", value_parser = args::size, conflicts_with = "window")]
-    size: Option<[usize; 2]>,
-    /// Samples in a window; says that rows are a stream [default: by the rate, and a search]
-    #[arg(long, value_name = "N", value_parser = up_to(limits::WINDOW))]
-    window: Option<usize>,
-    /// Each row is an independent input, even if the rows look like samples in time
-    #[arg(long, conflicts_with_all = ["window", "size", "rate"])]
-    table: bool,
+    #[command(flatten)]
+    form: FormArgs,
     /// Samples from one window to the next [default: half a window, or less for events]
     #[arg(long, value_name = "N", value_parser = up_to(limits::HOP))]
     hop: Option<usize>,
@@ -127,9 +118,6 @@ pub struct TrainArgs {
     limits: LimitArgs,
     #[command(flatten)]
     columns: ColumnArgs,
-    /// The columns that are channels, separated by commas [default: all that are nothing else]
-    #[arg(long, value_name = "COL", value_delimiter = ',')]
-    channels: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -143,7 +131,7 @@ enum Likelihood {
 
 pub fn run(args: &TrainArgs, ui: &Ui) -> Result<()> {
     let settings = Settings {
-        window: args.window,
+        window: args.form.window,
         hop: args.hop,
         smooth: args.smooth,
         background: args.background.clone(),
@@ -179,16 +167,8 @@ pub fn run(args: &TrainArgs, ui: &Ui) -> Result<()> {
         data: args.data.clone(),
         test: args.test.clone(),
         test_labels: args.test_labels.clone(),
-        columns: Columns {
-            channels: args.channels.clone(),
-            ..args.columns.columns()
-        },
-        layout: match (args.size, args.window) {
-            (Some(size), _) => ExpectedForm::Images(size),
-            (_, Some(_)) => ExpectedForm::Stream(None),
-            _ if args.table => ExpectedForm::Table,
-            _ => ExpectedForm::Detect,
-        },
+        columns: args.form.columns(&args.columns),
+        layout: args.form.expected(),
     };
     if settings.normal {
         figures::print_normal(&normal::run(&files, &settings, &out, ui)?)?;

@@ -17,6 +17,14 @@ const HEADER: [&str; 11] = [
     "au_mean", "unusual",
 ];
 
+/// Whether the rows need a header above them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Header {
+    Wanted,
+    /// The rows continue earlier ones.
+    Printed,
+}
+
 pub struct VerdictRow<'a> {
     pub source: String,
     pub index: usize,
@@ -42,12 +50,18 @@ impl<'a> VerdictRow<'a> {
     }
 }
 
-pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = VerdictRow<'a>>) -> Result<()> {
+pub fn print<'a>(
+    model: &Model<'_>,
+    header: Header,
+    rows: impl IntoIterator<Item = VerdictRow<'a>>,
+) -> Result<()> {
     let labels = Vec::from_iter(model.labels());
     let features = feature_names::of(model)?;
     let columns = HEADER.len() - usize::from(features.is_empty());
     output::print_csv(|out| {
-        out.write_record(&HEADER[..columns])?;
+        if header == Header::Wanted {
+            out.write_record(&HEADER[..columns])?;
+        }
         for row in rows {
             let Decision {
                 verdict,
@@ -83,6 +97,7 @@ pub fn print<'a>(model: &Model<'_>, rows: impl IntoIterator<Item = VerdictRow<'a
 /// samples are counted as in the files.
 pub fn print_events(
     model: &Model<'_>,
+    header: Header,
     data: &Dataset,
     detections: &[Detection],
     abstained: bool,
@@ -92,7 +107,9 @@ pub fn print_events(
     let rates = data.resampled_from_hertz.zip(model.rate_hz());
     let stretch = rates.map_or(1.0, |(from, to)| f64::from(from) / f64::from(to));
     output::print_csv(|out| {
-        out.write_record(&["source", "start", "end", "class", "verdict"][..columns])?;
+        if header == Header::Wanted {
+            out.write_record(&["source", "start", "end", "class", "verdict"][..columns])?;
+        }
         for detection in detections {
             let event = detection.event;
             let first = &data.recordings[detection.stream.start];

@@ -68,3 +68,13 @@ pub enum ExpectedForm {
     /// Images of this height and width. Pictures are scaled to it.
     Images([usize; 2]),
 }
+
+impl ExpectedForm {
+    /// The rate that a stream is expected to have.
+    pub fn rate(self) -> Option<Rate> {
+        match self {
+            Self::Stream(rate) => rate,
+            _ => None,
+        }
+    }
+}

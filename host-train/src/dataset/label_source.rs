@@ -9,10 +9,12 @@ pub enum LabelSource {
     Prefix,
     /// The first word of the file's name, as in `walk_alice.csv`.
     FirstWord,
+    /// The place of `{label}` in the pattern of `--names`.
+    Pattern,
 }
 
 impl LabelSource {
-    /// Every source, in the order in which they are tried for a guess.
+    /// The sources that can be guessed, in the order in which they are tried.
     pub(crate) const ALL: [Self; 3] = [Self::Folder, Self::Prefix, Self::FirstWord];
 
     /// What a model remembers in place of a label column's name.
@@ -21,6 +23,7 @@ impl LabelSource {
             Self::Folder => "(folder)",
             Self::Prefix => "(prefix)",
             Self::FirstWord => "(first word)",
+            Self::Pattern => "(name)",
         }
     }
 
@@ -36,6 +39,9 @@ impl LabelSource {
 
     /// The source that a model's label column stands for; `None` if `name` is a real column.
     pub fn of_column(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|source| source.column() == name)
+        Self::ALL
+            .into_iter()
+            .chain([Self::Pattern])
+            .find(|source| source.column() == name)
     }
 }

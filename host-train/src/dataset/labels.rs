@@ -25,8 +25,23 @@ impl Dataset {
     }
 
     /// Replaces the labels by the names of `classes`, if all labels are class indices and no class
-    /// is named by a number.
+    /// is named by a number. A label that spells a class's number or accents in another way is respelt.
     pub fn with_classes_named(mut self, classes: &[String], ui: &Ui) -> Self {
+        self = self.with_labels_spelt_like(classes);
+        let number = |label: &str| label.parse::<f64>().ok();
+        for label in self
+            .labels()
+            .iter()
+            .filter(|label| number(label).is_some() && !classes.contains(label))
+        {
+            if let Some(class) = classes.iter().find(|class| number(class) == number(label)) {
+                let own = self
+                    .recordings
+                    .iter_mut()
+                    .filter(|r| r.label.as_deref() == Some(label));
+                own.for_each(|recording| recording.label = Some(class.as_str().into()));
+            }
+        }
         let named = |label: &str| classes.get(label.parse::<usize>().ok()?);
         let labels = self.labels();
         if !labels.is_empty()
@@ -65,9 +80,9 @@ impl Dataset {
     pub fn labelled(mut self, ui: &Ui) -> Result<Self> {
         if self.label_column.is_none() {
             ensure!(
-                self.recordings.iter().any(|r| r.is_item),
+                self.recordings.iter().any(|r| r.is_item) && self.reading.row_values.is_none(),
                 "no column holds the labels; call one \"label\" or name it with --label, or take \
-                 them from the names of folders or files with --label-from"
+                 them from the names of folders or files with --names or --label-from"
             );
             bail!(
                 "there are no labels; give an array's in a file, with --labels or --test-labels, \
@@ -110,7 +125,7 @@ impl Dataset {
     fn label_hint(&self) -> String {
         self.label_source().map_or(String::new(), |source| {
             format!(
-                ". Each file's label is its {}; --label-from says otherwise",
+                ". Each file's label is its {}; --names or --label-from says otherwise",
                 source.noun()
             )
         })

@@ -1,5 +1,6 @@
 //! Data in memory: recordings, windows, labels, groups and splits. Nothing here opens a file.
 
+mod accents;
 mod bandwidth;
 mod duplicates;
 mod events;
@@ -19,6 +20,7 @@ mod streams;
 mod warnings;
 mod windows;
 
+pub(crate) use accents::{composed, spelt_like};
 pub use duplicates::{Resolution, Seen};
 pub use excerpts::Framing;
 pub use form::{ExpectedForm, Form};

@@ -16,6 +16,24 @@ pub struct ReadOptions {
     /// The encoding of text that is neither UTF-8 nor UTF-16.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<Encoding>,
+    /// The ASCII character between cells. A space stands for any run of spaces and tabs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delimiter: Option<u8>,
+    /// The patterns that choose the files of a folder. One that starts with `!` leaves files out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// The pattern that finds labels and groups in the files' paths.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub names: Option<String>,
+    /// The names of the sensors, if a recording has a file for each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sensors: Vec<String>,
+    /// Whether the user gave a rate, so that later logs with another one are resampled to it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub resamples: bool,
+    /// The number of values in a row, if each row held a window of all the channels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row_values: Option<usize>,
     /// The name of the time column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,

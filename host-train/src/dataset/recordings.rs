@@ -12,12 +12,14 @@ pub struct Recording {
     pub source: Arc<str>,
     /// The first sample's row among the file's rows of data, from 0.
     pub first_row: usize,
+    /// The rows of the file for each sample, which is 1 unless the log was resampled.
+    pub rows_per_sample: f64,
     /// The true class, if known.
     pub label: Option<Arc<str>>,
     /// The group column's value, if there is one.
     pub group: Option<Arc<str>>,
-    /// The number of the logging session. Recordings share it if they lie in one file, or in files
-    /// that continue one another in time.
+    /// The number of the logging session. Recordings share it if they lie in one run of a file,
+    /// or in files that continue one another in time.
     pub session: usize,
     /// The recording's number in its file. It is one more than that of the recording before only if no
     /// gap lies between the two.
@@ -38,6 +40,7 @@ impl Recording {
         Self {
             source,
             first_row: index,
+            rows_per_sample: 1.0,
             label,
             group: None,
             session: 0,
@@ -50,7 +53,10 @@ impl Recording {
 
     /// The row of the file that holds `sample`, from 0.
     pub fn row(&self, sample: usize) -> usize {
-        self.first_row + if self.is_item { 0 } else { sample }
+        match self.is_item {
+            true => self.first_row,
+            false => self.first_row + (sample as f64 * self.rows_per_sample).round() as usize,
+        }
     }
 
     /// Describes where `sample` lies in its file, for a message.
@@ -81,6 +87,8 @@ pub struct Dataset {
     pub label_column: Option<String>,
     /// The name of the group column, if there was one.
     pub group_column: Option<String>,
+    /// The name of the time column, if there was one.
+    pub time_column: Option<String>,
     /// The other options that the data was read with.
     pub reading: ReadOptions,
 }
@@ -153,6 +161,7 @@ impl Dataset {
         Recording {
             source: recording.source.clone(),
             first_row: recording.row(samples.start),
+            rows_per_sample: recording.rows_per_sample,
             label: recording.label.clone(),
             group: recording.group.clone(),
             session: recording.session,
@@ -174,6 +183,7 @@ impl Dataset {
             is_sound: self.is_sound,
             label_column: self.label_column.clone(),
             group_column: self.group_column.clone(),
+            time_column: self.time_column.clone(),
             reading: self.reading.clone(),
         }
     }
@@ -187,6 +197,12 @@ impl Dataset {
                 .cloned()
                 .collect(),
         )
+    }
+
+    /// Copies the longest recording alone.
+    pub fn longest_recording(&self) -> Self {
+        let longest = self.recordings.iter().max_by_key(|r| r.values.len());
+        self.with_recordings(longest.into_iter().cloned().collect())
     }
 
     /// The distinct labels: numbers first, by value, then the rest by their text.

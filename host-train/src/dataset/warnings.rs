@@ -25,11 +25,10 @@ impl Dataset {
         );
         let mut short = self.recordings.iter().filter(|r| self.length(r) < window);
         if let Some(first) = short.next() {
-            ui.warn(format_args!(
-                "passing over {} shorter than a window of {window} samples, the first at {}",
-                count(1 + short.count(), "recording"),
-                first.locate(0),
-            ));
+            let first = first.locate(0);
+            ui.warn_of(1 + short.count(), move |short| {
+                format!("passing over {} shorter than a window of {window} samples, the first at {first}", count(short, "recording"))
+            });
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Teaches a sensor application over the link.
 
 use super::Port;
+use crate::dataset::spelt_like;
 use crate::support::ui::{Ui, list};
 use anyhow::{Context, Result, bail, ensure};
 use credal_nostd::Model;
@@ -31,6 +32,7 @@ pub fn teach(
     ui: &Ui,
 ) -> Result<(usize, u16, Enrolled)> {
     let classes = usize::from(take(port, Step::Ask)?.classes);
+    let name = spelt_like(model.labels(), name);
     let added = name
         .parse()
         .ok()

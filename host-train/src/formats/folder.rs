@@ -1,6 +1,9 @@
 //! Lists and names the files in the data's folder.
 
-use anyhow::{Context, Result};
+use super::Columns;
+use crate::support::ui::{Ui, flag};
+use anyhow::{Context, Result, ensure};
+use glob::{MatchOptions, Pattern};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -16,7 +19,9 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
         .into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        // Excel locks an open workbook with a file whose name starts with ~$.
+        let name = entry.file_name().as_encoded_bytes();
+        entry.depth() == 0 || !(name.starts_with(b".") || name.starts_with(b"~$"))
     }) {
         let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
         if entry.file_type().is_file() {
@@ -24,6 +29,62 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+/// Lists those [`files`] that the user's `--files` picks, or else those that the model's picks if there
+/// are any.
+pub fn chosen_files(path: &Path, columns: &Columns, ui: &Ui) -> Result<Vec<PathBuf>> {
+    let all = files(path)?;
+    let (given, usual) = (&columns.reading.files, &columns.usual.files);
+    let chosen = matching(path, &all, if given.is_empty() { usual } else { given })?;
+    if !given.is_empty() && path.is_dir() {
+        ensure!(
+            !chosen.is_empty(),
+            "{}: no file matches {}",
+            path.display(),
+            flag("--files", given)
+        );
+    } else if chosen.is_empty() {
+        return Ok(all);
+    } else if chosen.len() < all.len() {
+        ui.say(format_args!(
+            "Reading only the model's {}; {} reads all",
+            flag("--files", usual),
+            flag("--files", ["*"])
+        ));
+    }
+    Ok(chosen)
+}
+
+/// The `files` below `root` that match one of `patterns`, and none of those that start with `!`. A
+/// pattern is for a file's path, or for any one name in it.
+fn matching(root: &Path, files: &[PathBuf], patterns: &[String]) -> Result<Vec<PathBuf>> {
+    let (mut wanted, mut unwanted) = (Vec::new(), Vec::new());
+    for text in patterns {
+        let (list, glob) = text
+            .strip_prefix('!')
+            .map_or((&mut wanted, &**text), |glob| (&mut unwanted, glob));
+        list.push(Pattern::new(glob).with_context(|| flag("--files", [text]))?);
+    }
+    let options = MatchOptions {
+        case_sensitive: false,
+        ..MatchOptions::new()
+    };
+    let is_chosen = |file: &&PathBuf| {
+        let path = source_name(root, file);
+        let matches = |pattern: &Pattern| {
+            path.split('/')
+                .chain([&*path])
+                .any(|name| pattern.matches_with(name, options))
+        };
+        (wanted.is_empty() || wanted.iter().any(matches)) && !unwanted.iter().any(matches)
+    };
+    Ok(files.iter().filter(is_chosen).cloned().collect())
+}
+
+/// The pattern for `--files` that matches `name`. A list of patterns cannot hold a comma.
+pub fn literal_pattern(name: &str) -> String {
+    Pattern::escape(name).replace(',', "?")
 }
 
 /// Names `file` by its path below `root`, with forward slashes. If `root` is the file itself, that

@@ -1,10 +1,9 @@
 //! IDX, the format of MNIST, plain or gzipped.
 
+use super::gzip::unpacked;
 use crate::support::files::LARGEST_FILE;
 use anyhow::{Context, Result, bail, ensure};
-use flate2::read::MultiGzDecoder;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// The type code of unsigned bytes.
@@ -26,15 +25,6 @@ fn width(type_code: u8) -> Option<usize> {
         0x0e => Some(8),
         _ => None,
     }
-}
-
-/// Opens the file `path`, and unpacks it while it is read if it is gzipped.
-pub fn unpacked(path: &Path) -> Result<Box<dyn Read>> {
-    let mut file = BufReader::new(File::open(path)?);
-    Ok(match file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
-        true => Box::new(MultiGzDecoder::new(file)),
-        false => Box::new(file),
-    })
 }
 
 /// Reads the magic number, and returns its type code and its number of axes.

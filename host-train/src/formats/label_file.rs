@@ -1,12 +1,54 @@
 //! Reads one label or group for each input, from a `.npy`, IDX or text file.
 
+use super::Columns;
 use super::csv::CsvReader;
 use super::idx::{Idx, is_idx};
-use super::npy::{NpyArray, is_npy};
-use super::text::{Dialect, plain};
+use super::log::{LogFile, Segment};
+use super::npy::{self, NpyArray, is_npy};
+use super::text::{Dialect, as_integer, plain};
 use crate::support::ui::count;
-use anyhow::{Context, Result, ensure};
-use std::path::Path;
+use anyhow::{Context, Result, bail, ensure};
+use std::path::{Path, PathBuf};
+
+/// Gives the rows of `log` the labels and the groups of any files that `columns` name.
+pub fn apply(log: &mut LogFile, columns: &Columns) -> Result<()> {
+    let rows = log.rows() + log.skipped.len();
+    let entries = |path: &Option<PathBuf>, name| {
+        let read = |path: &PathBuf| {
+            read(columns.dialect(), path, rows, name).with_context(|| path.display().to_string())
+        };
+        path.as_ref().map(read).transpose()
+    };
+    let (labels, groups) = (
+        entries(&columns.label_file, "label")?,
+        entries(&columns.group_file, "group")?,
+    );
+    if labels.is_none() && groups.is_none() {
+        return Ok(());
+    }
+    log.label_column = labels
+        .as_ref()
+        .map(|_| "label".into())
+        .or(log.label_column.take());
+    log.group_column = groups
+        .as_ref()
+        .map(|_| "group".into())
+        .or(log.group_column.take());
+    let mut segments = Vec::new();
+    for (run, row) in
+        (log.segments.iter()).flat_map(|run| run.rows.clone().map(move |row| (run, row)))
+    {
+        let [label, group] =
+            [&labels, &groups].map(|list| Some(list.as_ref()?[log.file_row(row)].as_str()));
+        Segment::append(
+            &mut segments,
+            label.or(run.label.as_deref()),
+            group.or(run.group.as_deref()),
+        );
+    }
+    log.segments = segments;
+    Ok(())
+}
 
 /// Reads one label or group, as `name` says, for each of `inputs`. A text file is in `dialect`.
 pub fn read(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result<Vec<String>> {
@@ -32,11 +74,7 @@ pub fn read(dialect: Dialect, path: &Path, inputs: usize, name: &str) -> Result<
 /// Rewrites `texts` as integers if all are whole numbers written as floats, such as 1.0 or NumPy's
 /// 1.000e+00.
 fn plain_numbers(texts: Vec<String>) -> Vec<String> {
-    let plain = |text: &String| {
-        let is_whole = |x: &f64| x.fract() == 0.0 && x.abs() < 1e15;
-        let number = text.parse().ok().filter(is_whole)?;
-        text.contains('.').then(|| number.to_string())
-    };
+    let plain = |text: &String| as_integer(text).filter(|_| text.contains('.'));
     texts
         .iter()
         .map(plain)
@@ -53,6 +91,19 @@ fn check_shape(shape: &[usize]) -> Result<()> {
 }
 
 fn from_array(path: &Path) -> Result<Vec<String>> {
+    if let Some((shape, texts)) = npy::texts(path)? {
+        check_shape(&shape)?;
+        if let Some(index) = texts
+            .iter()
+            .position(|text| text.trim().is_empty() || text.contains(char::is_control))
+        {
+            bail!(
+                "input {index} has the entry {:?}, which is no name",
+                texts[index]
+            );
+        }
+        return Ok(texts.iter().map(|text| text.trim().into()).collect());
+    }
     let mut array = NpyArray::open(path)?;
     check_shape(&array.shape)?;
     let mut values = Vec::new();

@@ -6,6 +6,7 @@
 mod ambiguity;
 mod load;
 mod naming;
+mod sensors;
 
 // The formats.
 mod csv;
@@ -13,6 +14,7 @@ mod edge_impulse;
 pub(crate) mod idx;
 mod label_file;
 mod npy;
+mod npz;
 pub mod outputs;
 pub(crate) mod picture;
 mod ts;
@@ -22,10 +24,12 @@ mod wav;
 // What several formats share.
 mod columns;
 pub(crate) mod folder;
+pub(crate) mod gzip;
 mod log;
 mod request;
 pub(crate) mod text;
 
 pub use csv::LogFormat;
-pub use load::{PresetSplit, load};
+pub use load::{PresetSplit, load, load_in_parts};
+pub use naming::NamePattern;
 pub use request::Columns;

@@ -1,5 +1,6 @@
-//! A `.npy` array of numbers, read in blocks along its first axis.
+//! A `.npy` array of text, or of numbers that are read in blocks along its first axis.
 
+use super::npz;
 use crate::support::files::has_extension;
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Deserialize, NpyFile, NpyHeader, Order, TypeChar};
@@ -19,6 +20,7 @@ const RECORDS: &str = "it holds records; save a plain array";
 pub fn is_npy(path: &Path) -> bool {
     let mut magic = [0; 6];
     has_extension(path, "npy")
+        || npz::archive_of(path).is_some()
         || (path.is_file()
             && File::open(path)
                 .and_then(|mut file| file.read_exact(&mut magic))
@@ -26,8 +28,54 @@ pub fn is_npy(path: &Path) -> bool {
             && magic == *MAGIC)
 }
 
+/// The shape of the array that `input` starts with.
+pub fn shape(input: &mut dyn Read) -> Result<Vec<u64>> {
+    Ok(header(input)?.0.shape().into())
+}
+
+/// Opens a `.npy` file, or an array of an archive. Returns its header, and the file at its data.
+fn open(path: &Path) -> Result<(NpyHeader, File)> {
+    let mut file = match npz::archive_of(path) {
+        Some(archive) => npz::unpack(archive, path)?,
+        None => File::open(path)?,
+    };
+    let (header, start) = header(&mut file)?;
+    let held = file.metadata()?.len().saturating_sub(start);
+    file.seek(SeekFrom::Start(start))?;
+    let shape = header.shape();
+    let bytes = header.dtype().num_bytes().and_then(|size| {
+        shape
+            .iter()
+            .try_fold(size as u64, |bytes, &length| bytes.checked_mul(length))
+    });
+    ensure!(
+        bytes.is_some_and(|bytes| bytes <= held),
+        "the file is truncated; copy or save it again"
+    );
+    ensure!(bytes != Some(0), "the array of shape {shape:?} is empty");
+    Ok((header, file))
+}
+
+/// The shape and the entries of the array at `path`, if it holds text.
+pub fn texts(path: &Path) -> Result<Option<(Vec<usize>, Vec<String>)>> {
+    let (header, file) = open(path)?;
+    let is_text = matches!(header.dtype(), DType::Plain(plain) if matches!(plain.type_char(), TypeChar::UnicodeStr | TypeChar::ByteStr));
+    let shape = header
+        .shape()
+        .iter()
+        .map(|&length| length as usize)
+        .collect();
+    let read = || {
+        Ok((
+            shape,
+            NpyFile::with_header(header, BufReader::new(file)).into_vec()?,
+        ))
+    };
+    is_text.then(read).transpose()
+}
+
 /// Reads the header, and returns it with the offset of the data.
-fn header(file: &mut File) -> Result<(NpyHeader, u64)> {
+fn header(file: &mut dyn Read) -> Result<(NpyHeader, u64)> {
     let mut bytes = Vec::new();
     file.take(LONGEST_HEADER).read_to_end(&mut bytes)?;
     // The magic is followed by a version, and by the length of the text in two bytes or in four.
@@ -41,6 +89,10 @@ fn header(file: &mut File) -> Result<(NpyHeader, u64)> {
     // The parser's time doubles with each level of brackets. A plain array has two in all.
     let brackets = text.iter().filter(|byte| b"{[(".contains(byte));
     ensure!(brackets.count() <= 2, RECORDS);
+    ensure!(
+        !text.windows(4).any(|bytes| bytes == b"'|O'"),
+        "it holds Python objects; save text as y.astype(str), and inputs as one array of equal windows"
+    );
     let mut rest = &bytes[..];
     let header = NpyHeader::from_reader(&mut rest).context("it is not a .npy file")?;
     Ok((header, (bytes.len() - rest.len()) as u64))
@@ -66,10 +118,7 @@ fn element_reader(file: NpyFile<BufReader<File>>) -> Result<ElementReader> {
         (TypeChar::Uint, 4) => widening::<u32>(file, f64::from),
         (TypeChar::Uint, 8) => widening::<u64>(file, |value| value as f64),
         (TypeChar::Bool, 1) => widening::<bool>(file, f64::from),
-        _ => bail!(
-            "its type is {dtype}; save values as float32, and labels or groups as integers or as \
-             lines of text"
-        ),
+        _ => bail!("its type is {dtype}; save its values as float32"),
     }
 }
 
@@ -99,10 +148,7 @@ pub struct NpyArray {
 
 impl NpyArray {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut file = File::open(path)?;
-        let (header, start) = header(&mut file)?;
-        let held = file.metadata()?.len().saturating_sub(start);
-        file.seek(SeekFrom::Start(start))?;
+        let (header, file) = open(path)?;
         // Fortran order needs a seek for each column, and every seek empties the buffer.
         let input = match header.order() {
             Order::C => BufReader::with_capacity(BLOCK_VALUES, file),
@@ -112,16 +158,6 @@ impl NpyArray {
 
         let dtype = header.dtype();
         let shape = header.shape();
-        let bytes = dtype.num_bytes().and_then(|size| {
-            shape
-                .iter()
-                .try_fold(size as u64, |bytes, &length| bytes.checked_mul(length))
-        });
-        ensure!(
-            bytes.is_some_and(|bytes| bytes <= held),
-            "the file is truncated; copy or save it again"
-        );
-        ensure!(bytes != Some(0), "the array of shape {shape:?} is empty");
         Ok(Self {
             shape: shape.iter().map(|&length| length as usize).collect(),
             is_float: matches!(dtype, DType::Plain(plain) if plain.type_char() == TypeChar::Float),

@@ -36,6 +36,12 @@ pub struct Columns {
     /// Whether the rows are known to be samples in time, so that a spare column that rises evenly
     /// is their clock. The loader sets this field.
     pub is_stream: bool,
+    /// The number of channels that take turns in each row, if the user says that a row is a window.
+    pub axes: Option<usize>,
+    /// The samples in a window, if the user states them.
+    pub window: Option<usize>,
+    /// Whether the members that the user asks for need windows, and cannot take a table.
+    pub needs_windows: bool,
     /// The channels to read, in this order; otherwise every remaining column.
     pub channels: Option<Vec<String>>,
     /// The file of an array's labels, since an array has no column for them.
@@ -45,12 +51,39 @@ pub struct Columns {
 }
 
 impl Columns {
+    /// Whether `--files` names several kinds of file to read.
+    pub(super) fn lists_several_files(&self) -> bool {
+        let wanted = self
+            .reading
+            .files
+            .iter()
+            .filter(|pattern| !pattern.starts_with('!'));
+        wanted.count() > 1
+    }
+
+    /// Whether `--files "*"` says that each file is a recording of its own.
+    pub(super) fn takes_each_file(&self) -> bool {
+        [&self.reading.files, &self.usual.files]
+            .iter()
+            .any(|patterns| patterns.iter().any(|pattern| pattern == "*"))
+    }
+
+    /// Whether a flag says that the labels are the names of folders.
+    pub(super) fn takes_labels_from_folders(&self) -> bool {
+        let pattern = self.reading.names.as_ref().or(self.usual.names.as_ref());
+        let folders = pattern.and_then(|pattern| pattern.rsplit_once('/'));
+        self.label_source == Some(LabelSource::Folder)
+            || folders.is_some_and(|(folders, _)| folders.contains("{label}"))
+    }
+
     /// How text files are written, as far as the user or the model says.
     pub(super) fn dialect(&self) -> Dialect {
         Dialect {
             decimal: self.reading.decimal,
             usual_decimal: self.usual.decimal,
             encoding: self.reading.encoding.or(self.usual.encoding),
+            delimiter: self.reading.delimiter,
+            usual_delimiter: self.usual.delimiter,
         }
     }
 }

@@ -46,6 +46,7 @@ pub fn load() -> Result<Dataset> {
             piece: 0,
             is_item: false,
             is_made_up: false,
+            rows_per_sample: 1.0,
             values: values
                 .iter()
                 .map(|&v| i16::from_le_bytes(v).into())

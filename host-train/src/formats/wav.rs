@@ -1,10 +1,9 @@
 //! Reads a WAV file as a log, in the counts of a 16-bit microphone.
 
-use super::Columns;
 use super::log::LogFile;
+use super::{Columns, gzip};
 use anyhow::{Context, Result, bail, ensure};
-use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{Cursor, ErrorKind, Read};
 use std::path::Path;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
@@ -16,6 +15,9 @@ use symphonia::default::formats::WavReader;
 /// Float samples may overshoot full scale. Those up to this size are clipped, and larger ones
 /// refused.
 const LOUDEST: f32 = 2.0;
+
+/// A recorder that is cut off leaves a size of 0 in its header, or one of at least this many bytes.
+const UNFINISHED_BYTES: u64 = 1 << 30;
 
 const DAMAGED: &str =
     "it is not a whole WAV file of PCM or float samples; copy or convert it again";
@@ -30,8 +32,11 @@ struct Sound {
     bytes: u64,
 }
 
-fn decode(file: File) -> Result<Sound> {
-    let source = MediaSourceStream::new(Box::new(file), MediaSourceStreamOptions::default());
+fn decode(bytes: &[u8]) -> Result<Sound> {
+    let source = MediaSourceStream::new(
+        Box::new(Cursor::new(bytes)),
+        MediaSourceStreamOptions::default(),
+    );
     let mut reader = Box::new(WavReader::try_new(source, FormatOptions::default())?);
     let track = reader.tracks().first().context("it has no track")?;
     let stated_frames = track.num_frames;
@@ -55,7 +60,10 @@ fn decode(file: File) -> Result<Sound> {
     }
     let channels = format.channels.map_or(0, |channels| channels.count());
     ensure!(
-        stated_frames.is_none_or(|frames| frames * channels as u64 == values.len() as u64),
+        stated_frames.is_none_or(|frames| {
+            let stated = frames * channels as u64;
+            stated == values.len() as u64 || 4 * stated >= UNFINISHED_BYTES
+        }),
         "it ends before its last sample"
     );
     Ok(Sound {
@@ -67,16 +75,24 @@ fn decode(file: File) -> Result<Sound> {
 }
 
 pub fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    ensure!(size > 0, "the file is empty; remove it");
-    let sound = decode(file).context(DAMAGED)?;
-    ensure!(
-        !sound.values.is_empty() || sound.bytes == size,
-        "its header states no samples, yet {} bytes follow, as when a recorder is cut off; repair \
-         it, for example with `sox --ignore-length in.wav out.wav`",
-        size.saturating_sub(sound.bytes)
-    );
+    let mut bytes = Vec::new();
+    if gzip::open(path)?.read_to_end(&mut bytes)? == 0 {
+        return Ok(LogFile::empty(path));
+    }
+    let mut sound = decode(&bytes).context(DAMAGED)?;
+    let (header, rest) = bytes.split_at((sound.bytes as usize).min(bytes.len()));
+    // A whole file without samples may still go on with a chunk of notes.
+    let is_unfinished = sound.values.is_empty()
+        && header.ends_with(b"data\0\0\0\0")
+        && !rest.is_empty()
+        && !rest.starts_with(b"LIST");
+    if is_unfinished {
+        // All ones is the size that stands for the rest of the file.
+        for size in [4, header.len() - 4] {
+            bytes[size..size + 4].fill(0xFF);
+        }
+        sound = decode(&bytes).context(DAMAGED)?;
+    }
     let names: &[&str] = match sound.channels {
         1 => &["sound"],
         2 => &["left", "right"],
@@ -109,6 +125,10 @@ pub fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
     let log = LogFile::of_samples(path, names, &values, sound.hertz.into(), columns)?;
     Ok(LogFile {
         is_sound: true,
+        remarks: Vec::from_iter(
+            is_unfinished
+                .then(|| "its header states no samples, so taking all that follows it".into()),
+        ),
         ..log
     })
 }

@@ -11,10 +11,41 @@ use credal_nostd::Model;
 use credal_nostd::tooling::OwnedModel;
 use std::path::Path;
 
+/// Files are read together until they have this many bytes, which keeps every core busy.
+const PART_BYTES: u64 = 4 << 20;
+
 /// Reads `path` as input for `model`. The data must hold at least one window.
 pub fn load(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Dataset> {
     let data = read(model, path, columns, ui)?;
     filled(model, data, ui).with_context(|| path.display().to_string())
+}
+
+/// Reads as [`load`] does, but a few files at a time, so that memory does not grow with their number.
+/// `take` is given each part that holds a window.
+pub fn for_each_part(
+    model: &Model<'_>,
+    path: &Path,
+    columns: &Columns,
+    ui: &Ui,
+    mut take: impl FnMut(&Dataset) -> Result<()>,
+) -> Result<()> {
+    let mut too_short = None;
+    let mut has_windows = false;
+    ui.once_each(|| {
+        read_in_parts(model, path, columns, PART_BYTES, ui, &mut |data| {
+            match filled(model, data, ui) {
+                Ok(data) => take(&data).map(|()| has_windows = true)?,
+                Err(error) => too_short = too_short.take().or(Some(error)),
+            }
+            Ok(())
+        })
+    })?;
+    match too_short {
+        Some(error) if !has_windows => return Err(error.context(path.display().to_string())),
+        Some(error) => ui.warn(format_args!("passing over some of the files: {error:#}")),
+        None => {}
+    }
+    Ok(())
 }
 
 /// Reads as [`load`] does, but keeps only the recordings that have labels, and warns of labels that
@@ -68,6 +99,22 @@ fn filled(model: &Model<'_>, data: Dataset, ui: &Ui) -> Result<Dataset> {
 }
 
 fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Dataset> {
+    let mut whole = Dataset::default();
+    read_in_parts(model, path, columns, u64::MAX, ui, &mut |data| {
+        whole = data;
+        Ok(())
+    })?;
+    Ok(whole)
+}
+
+fn read_in_parts(
+    model: &Model<'_>,
+    path: &Path,
+    columns: &Columns,
+    bytes: u64,
+    ui: &Ui,
+    take: &mut dyn FnMut(Dataset) -> Result<()>,
+) -> Result<()> {
     let owned = OwnedModel::of(model)?;
     ensure!(
         owned.graph().is_some(),
@@ -101,16 +148,17 @@ fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Da
             guessed: owned.rate_guessed,
         })),
     };
-    let data = formats::load(path, &columns, layout, ui)?;
-    let data = match row_columns {
-        Some(names) => data.with_rows_like(model.window(), names),
-        None => data.like_sound(&columns.usual, model.rate_hz(), ui),
-    };
-    let data = data.with_context(|| path.display().to_string())?;
-    check_counts(model, &data, ui);
-    Ok(match model.members() {
-        0 => data,
-        _ => data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui),
+    formats::load_in_parts(path, &columns, layout, bytes, ui, &mut |data| {
+        let data = match row_columns {
+            Some(names) => data.with_rows_like(model.window(), names),
+            None => data.like_sound(&columns.usual, model.rate_hz(), ui),
+        };
+        let data = data.with_context(|| path.display().to_string())?;
+        check_counts(model, &data, ui);
+        take(match model.members() {
+            0 => data,
+            _ => data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui),
+        })
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::folder::HTML_FILE;
 use super::stored::StoredModel;
-use crate::dataset::{Dataset, Grouped, Resolution, Seen};
+use crate::dataset::{Dataset, Grouped, Resolution, Seen, spelt_like};
 use crate::evaluate::infer;
 use crate::evaluate::lessons::Lessons;
 use crate::fit::calibrate;
@@ -41,7 +41,7 @@ pub fn load(
             "{} has labels of its own, so it takes no --class",
             path.display()
         );
-        return Ok(data.with_one_label(class));
+        return Ok(data.with_one_label(spelt_like(model.labels(), class)));
     }
     if model.members() > 0 {
         return inputs::load_with_any_labels(model, path, columns, ui);

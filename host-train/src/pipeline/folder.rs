@@ -1,7 +1,7 @@
 //! The folder of a model: the model file, its weights file and its two reports.
 
 use super::{Settings, Trained};
-use crate::dataset::Grouped;
+use crate::dataset::{Dataset, Grouped};
 use crate::fit::calibrate::HeldOut;
 use crate::model::weights::{self, WeightsFile};
 use crate::report::{NormalPage, NormalReport, Page, TrainingReport};
@@ -73,9 +73,18 @@ impl<'a> OutputFolder<'a> {
         file: &[u8],
         weights: &WeightsFile,
         report: &NormalReport,
+        examples: &Dataset,
     ) -> Result<()> {
         let model = &Model::parse(file)?;
-        let reports = [report.to_json()?, NormalPage { model, report }.render()];
+        let reports = [
+            report.to_json()?,
+            NormalPage {
+                model,
+                report,
+                examples,
+            }
+            .render(),
+        ];
         files::write_all(&named(self.0, file, weights, reports)?)
     }
 
@@ -104,6 +113,7 @@ fn contents(
         model,
         report,
         shown: test.as_ref().unwrap_or(&trained.held_out),
+        examples: &trained.held_out.data.data,
         budget: settings.budget,
     };
     let reports = [report.to_json()?, page.render()];

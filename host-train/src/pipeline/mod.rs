@@ -14,6 +14,7 @@ pub mod recalibrate;
 mod settings;
 pub(crate) mod steps;
 mod stored;
+pub mod survey;
 pub mod train;
 mod window;
 

@@ -60,6 +60,7 @@ pub fn run(path: &Path, limits: &NewLimits<'_>, out: &Path, ui: &Ui) -> Result<C
         model,
         report: &report,
         shown: &new.held_out,
+        examples: &new.held_out.data.data,
         budget: Budget::default(),
     };
     write(out, &new.model, [report.to_json()?, page.render()], ui)?;

@@ -124,6 +124,13 @@ impl Settings {
         self.smooth > Some(1) || self.background.is_some()
     }
 
+    /// Whether the members that were asked for cannot take the rows of a table.
+    pub(crate) fn needs_windows(&self) -> bool {
+        self.arch.is_some_and(|arch| arch != Arch::Mlp)
+            || self.features.is_some()
+            || self.layers.is_some()
+    }
+
     /// The architecture that was asked for, or else the usual one for signals or images.
     pub(crate) fn arch_for(&self, data: &Dataset) -> Arch {
         let is_sound = data.is_sound || data.signal(None) == Signal::Sound;

@@ -41,8 +41,7 @@ impl Settings {
         if data.form == Form::Stream && self.window.is_none() && window < usual {
             ui.warn(format_args!(
                 "the window is cut from {usual} to {window} samples to fit the recordings; record \
-                 longer ones, or if harmless gaps in time cut them short, --ignore the time column \
-                 and pass --window. For gestures between pauses, name the pauses' label with --background"
+                 longer ones, or for gestures between labelled pauses, pass --background"
             ));
         }
     }

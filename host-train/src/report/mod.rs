@@ -3,6 +3,7 @@
 mod alarms;
 mod breakdown;
 mod calibration;
+mod data_facts;
 mod evaluation;
 mod events;
 mod facts;
@@ -20,6 +21,7 @@ mod verification;
 pub use alarms::Alarms;
 pub use breakdown::{ClassResult, ReportNames, WorstGroup};
 pub use calibration::{ASSUMPTION, Calibration, Limits};
+pub use data_facts::DataFacts;
 pub use evaluation::Evaluation;
 pub use events::{EventCounts, EventSummary};
 pub use facts::Facts;

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use credal_nostd::{Model, ModelError};
-use std::fs;
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
@@ -27,6 +27,18 @@ pub fn check_size(path: &Path) -> Result<()> {
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     check_size(path)?;
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Whether `path` is meant as a model: by its name, by its first bytes, or as the folder of one.
+pub fn is_model(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let is_read = path.is_file()
+        && File::open(path).is_ok_and(|file| file.take(64).read_to_end(&mut start).is_ok());
+    has_extension(path, "credal")
+        || (path.join("model.credal").is_file() && path.join("report.json").is_file())
+        || (is_read
+            && start.len() == 64
+            && !matches!(Model::parse(&start), Err(ModelError::NotAModel)))
 }
 
 /// The bytes of a valid model file.

@@ -2,17 +2,39 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::borrow::Cow;
-use std::fmt::Display;
+use std::collections::HashSet;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::panic::Location;
 use std::sync::Mutex;
 
 /// Tells the user what is happening, and keeps the warnings for the report.
 #[derive(Debug, Default)]
 pub struct Ui {
     loud: bool,
+    /// Whether warnings are only kept, and not printed.
+    holds_warnings: bool,
     warnings: Mutex<Vec<String>>,
     /// Every message so far, if they are being recorded.
     transcript: Option<Mutex<String>>,
+    /// What has been said so far, during [`once_each`](Self::once_each).
+    repeats: Mutex<Option<Repeats>>,
+}
+
+/// The messages of work that is done in parts. A message is known by the line of code that says it.
+#[derive(Default)]
+struct Repeats {
+    said: HashSet<&'static Location<'static>>,
+    /// The warnings that count something, each with its sum so far.
+    counted: Vec<(&'static Location<'static>, usize, CountedWarning)>,
+}
+
+type CountedWarning = Box<dyn Fn(usize) -> String + Send>;
+
+impl fmt::Debug for Repeats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.said.fmt(f)
+    }
 }
 
 impl Ui {
@@ -20,6 +42,15 @@ impl Ui {
     pub fn terminal() -> Self {
         Self {
             loud: true,
+            ..Self::default()
+        }
+    }
+
+    /// Creates a `Ui` that prints like this one, except for its warnings.
+    pub fn holding_warnings(&self) -> Self {
+        Self {
+            loud: self.loud,
+            holds_warnings: true,
             ..Self::default()
         }
     }
@@ -39,7 +70,14 @@ impl Ui {
     }
 
     /// Says what is being done, or what was understood.
+    #[track_caller]
     pub fn say(&self, message: impl Display) {
+        if !self.is_repeated(Location::caller()) {
+            self.print(message);
+        }
+    }
+
+    fn print(&self, message: impl Display) {
         if let Some(Ok(mut transcript)) = self.transcript.as_ref().map(Mutex::lock) {
             *transcript += &format!("{message}\n");
         }
@@ -50,11 +88,53 @@ impl Ui {
     }
 
     /// Says something that may make the results worse than they look.
+    #[track_caller]
     pub fn warn(&self, message: impl Display) {
-        self.say(format_args!("warning: {message}"));
+        if self.is_repeated(Location::caller()) {
+            return;
+        }
+        if !self.holds_warnings {
+            self.print(format_args!("warning: {message}"));
+        }
         if let Ok(mut warnings) = self.warnings.lock() {
             warnings.push(message.to_string());
         }
+    }
+
+    /// Warns of a `number` of things. `message` is given their sum over all parts of the work.
+    #[track_caller]
+    pub fn warn_of(&self, number: usize, message: impl Fn(usize) -> String + Send + 'static) {
+        let site = Location::caller();
+        if let Ok(Some(Repeats { counted, .. })) = self.repeats.lock().as_deref_mut() {
+            match counted.iter_mut().find(|(other, ..)| *other == site) {
+                Some((_, sum, _)) => *sum += number,
+                None => counted.push((site, number, Box::new(message))),
+            }
+            return;
+        }
+        self.warn(message(number));
+    }
+
+    /// Runs `work` that goes through its data in parts, and says each of its messages only once.
+    /// Warnings that count something come at the end.
+    pub fn once_each<T>(&self, work: impl FnOnce() -> T) -> T {
+        let replace = |new| std::mem::replace(&mut *self.repeats.lock().ok()?, new);
+        replace(Some(Repeats::default()));
+        let result = work();
+        for (_, sum, message) in replace(None).unwrap_or_default().counted {
+            self.warn(message(sum));
+        }
+        result
+    }
+
+    fn is_repeated(&self, site: &'static Location<'static>) -> bool {
+        let mut repeats = self.repeats.lock();
+        matches!(
+            repeats
+                .as_deref_mut()
+                .map(|repeats| repeats.as_mut().map(|r| r.said.insert(site))),
+            Ok(Some(false))
+        )
     }
 
     /// The warnings so far.
@@ -96,6 +176,20 @@ pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         shown.push(format!("and {more} more"));
     }
     shown.join(", ")
+}
+
+/// The flag `name` with a list of `values`, quoted so that it works when pasted into a shell.
+pub fn flag(name: &str, values: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let values = values
+        .into_iter()
+        .map(|value| value.as_ref().replace(',', " "));
+    let value = Vec::from_iter(values).join(",");
+    // Without an equals sign, a value that starts with a dash passes for the next flag.
+    let gap = if value.starts_with('-') { '=' } else { ' ' };
+    match value.contains(['$', '`', '!', '"', '\\']) {
+        true => format!("{name}{gap}'{}'", value.replace('\'', r"'\''")),
+        false => format!("{name}{gap}\"{value}\""),
+    }
 }
 
 /// A share as a percentage with one decimal, or as many as it takes to show that it is not 0.

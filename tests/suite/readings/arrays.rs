@@ -140,7 +140,7 @@ fn what_a_picture_would_silently_lose_is_named_and_a_broken_one_is_refused() {
 }
 
 #[test]
-fn images_whose_channels_seem_to_come_first_need_a_size() {
+fn images_have_their_channels_first_unless_a_size_says_otherwise() {
     let array = npy::bytes(npy::F64, [20, 3, 8, 8], |[n, c, y, x]| {
         (n * c + y * x) as f64
     });
@@ -152,7 +152,12 @@ fn images_whose_channels_seem_to_come_first_need_a_size() {
         )),
         ..training()
     };
-    refuses(&path, &columns, &["channels come first"]);
+    let data = load(&path, &columns, ExpectedForm::Detect);
+    assert_eq!(
+        (data.form.image_size(), data.channels.len()),
+        (Some((8, 8)), 3)
+    );
+    assert_eq!(data.recordings[2].values[3 * 9..][..3], [1.0, 3.0, 5.0]);
     let data = load(&path, &columns, ExpectedForm::Images([3, 8]));
     assert_eq!(
         data.form,
@@ -175,6 +180,7 @@ fn bad_arrays_are_refused_by_their_cause() {
         ("huge-ubyte", idx(&[1 << 31, 1 << 31, 1 << 31], &[])),
         ("text-ubyte", b"a,b\n1,2\n".to_vec()),
         ("bare.idx", whole),
+        ("x.npz", b"PK".to_vec()),
         ("few.txt", b"1\n2\n".to_vec()),
         ("tabs.txt", b"id\tkind\n0\t1\n".to_vec()),
         (
@@ -195,8 +201,9 @@ fn bad_arrays_are_refused_by_their_cause() {
         ("bare.idx", Some("tabs.txt"), "name one \"label\""),
         ("nan.npy", None, "input 2 has the value inf"),
         ("flat.npy", None, "its shape is [4]"),
-        ("t.csv", Some("few.txt"), "are for .npy and IDX"),
-        ("x.npz", None, "numpy.save"),
+        ("t.csv", Some("few.txt"), "2 labels for 40 inputs"),
+        (".", Some("few.txt"), "are for one array or table"),
+        ("x.npz", None, "not a whole .npz"),
     ] {
         let columns = Columns {
             label_file: label_file.map(|name| folder.join(name)),

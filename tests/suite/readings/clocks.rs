@@ -22,6 +22,7 @@ fn a_rate_is_stated_only_if_one_unit_fits() {
         ("time", 1.7e9, 10.0, Some(0.1)),
         ("time", 1.7e12, 500.0, Some(2.0)),
         ("board_time_us", 0.0, 500.0, Some(2000.0)),
+        ("time", 0.203481, 1.0, Some(1.0)),
         ("time", 0.0, 500.0, None),
         ("time", 0.0, 10.0, None),
         ("time", 0.0, 0.5, None),
@@ -53,10 +54,10 @@ fn a_flag_settles_the_unit_unless_the_file_contradicts_it() {
         let data = load(&path, columns, ExpectedForm::Detect);
         assert_eq!((hertz(&data), data.reading.time_step), (Some(2000.0), None));
     }
-    refuses(&path, &rate(50.0), &["--rate says 50 Hz"]);
+    refuses(&path, &rate(50.0), &["2 Hz and not 50 Hz", "--time-unit"]);
     let path = write_one("flagged.csv", log("time_ms", 0.0, 500.0));
     refuses(&path, &micro, &["--time-unit contradicts"]);
-    refuses(&path, &rate(2000.0), &["own rate is 2 Hz"]);
+    refuses(&path, &rate(2000.0), &["2000 Hz", "at most 8 times"]);
 }
 
 #[test]

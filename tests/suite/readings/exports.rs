@@ -1,6 +1,8 @@
 //! Edge Impulse's samples, and the `.ts` files of the UEA and UCR archives.
 
-use super::{hertz, labels, lengths, like, load, refuses_as, training, values, write_one};
+use super::{
+    hertz, labels, lengths, like, load, load_saying, refuses_as, training, values, write_one,
+};
 use host_train::dataset::{ExpectedForm, Form};
 use serde_json::json;
 
@@ -20,11 +22,10 @@ fn an_edge_impulse_sample_needs_numbers_and_the_models_rate() {
     assert_eq!(hertz(&data), Some(50.0));
 
     let (columns, form) = like(&data);
-    refuses_as(
-        &sample(f64::NAN, 20),
-        &columns,
-        form,
-        &["impulse.json", "sample 1 is [null,null]"],
+    let says = ["impulse.json: sample 1 lacks a finite number"];
+    assert_eq!(
+        values(&load_saying(&sample(f64::NAN, 20), &columns, form, &says)),
+        [1.0, 2.0]
     );
     refuses_as(&sample(3.0, 10), &columns, form, &["100 Hz"]);
 }

@@ -1,8 +1,10 @@
 //! The names of files, their layouts, and the limits on a line.
 
-use super::{load, refuses, text, training, write, write_one};
+use super::{
+    labels, like, load, load_saying, refuses, text, training, values, with, write, write_one,
+};
 use crate::support::{npy, run};
-use host_train::dataset::{ExpectedForm, Form, Grouped, LabelSource};
+use host_train::dataset::{ExpectedForm, Form, Grouped, LabelSource, ReadOptions};
 use host_train::formats::Columns;
 use std::path::PathBuf;
 
@@ -69,46 +71,102 @@ fn two_folders_are_two_groups() {
 }
 
 #[test]
-fn two_sensors_do_not_pass_for_two_recordings() {
-    let named = logs("sensors", "sit/1_acc sit/1_gyro run/1_acc", |_| 0);
-    refuses(&named, &training(), &["different sensors"]);
-    let paths = "sit/wrist sit/hip run/wrist run/hip";
-    let timed = logs("sensors", paths, |file| 60_000 * (1 + file / 2));
-    refuses(&timed, &training(), &["cover the same time"]);
-}
-
-#[test]
-fn a_layout_that_is_not_read_is_named() {
-    for (name, contents, cause) in [
-        ("a.txt", "1.5 2 3\n4 5.5 6\n", "spaces separate"),
-        ("a.txt", "x:1,y:2\nx:3,y:4\n", "name:value"),
+fn names_that_only_one_reading_fits_need_no_flag() {
+    for (paths, classes, groups) in [
         (
-            "a.txt",
-            "9:15:02.040 -> 1,2\n9:15:02.060 -> 3,4\n",
-            "serial monitor",
+            "side_up side_down hard_tap soft_tap still",
+            "hard_tap side_down side_up soft_tap still",
+            5,
         ),
-        ("a.txt", "a,1.5,2;\na,3,4;\n", "a semicolon ends each line"),
         (
-            "a.csv",
-            "x,y\n1,2\n3,4\nx,y\n5,6\n7,8\n9,1\n",
-            "header is repeated",
+            "p1/sit_1 p1/run_1 p2/sit_1 p2/run_1 p3/sit_1 p3/run_1",
+            "run sit",
+            3,
         ),
-        ("a.csv", "x,y,z\n1,,0x3\n2,,0x3\n", "--ignore \"y,z\""),
-        ("a.mat", "MATLAB", "a MATLAB file"),
-        ("a.cbor", "", "a CBOR file"),
     ] {
-        let folder = write("layouts", [(name.to_owned(), contents)]);
-        refuses(&folder, &training(), &[cause]);
+        let data = load(
+            &logs("sure", paths, |_| 0),
+            &training(),
+            ExpectedForm::Detect,
+        );
+        assert_eq!(data.labels().join(" "), classes);
+        assert_eq!(Grouped::new(data).count(), groups);
     }
 }
 
 #[test]
-fn an_array_with_its_channels_first_needs_a_flag() {
+fn patterns_pick_the_files_and_give_labels_and_groups_and_are_remembered() {
+    let folder = logs(
+        "patterns",
+        "A-sit-1 A-run-2 B-sit-3 old/B-run-4 draft",
+        |_| 0,
+    );
+    let reading = ReadOptions {
+        files: vec!["?-*".into(), "!OLD".into()],
+        names: Some("{group}-{label}-*".into()),
+        ..ReadOptions::default()
+    };
+    let data = load(&folder, &with(reading), ExpectedForm::Detect);
+    let (columns, form) = like(&data);
+    for data in [
+        load_saying(&folder, &columns, form, &["the model's --files"]),
+        data,
+    ] {
+        assert_eq!(labels(&data), ["run", "sit", "sit"]);
+        assert_eq!(Grouped::new(data).names(), ["A", "B"]);
+    }
+    let other = load(&logs("unlike", "x y", |_| 0), &columns, form);
+    assert_eq!(labels(&other), ["", ""]);
+}
+
+#[test]
+fn a_format_that_is_not_read_is_named() {
+    for (name, cause) in [
+        ("a.mat", "a MATLAB file"),
+        ("a.xls", "save it as .xlsx or CSV"),
+        ("a.tar.gz", "an archive"),
+        ("a.json", "no other layout of JSON"),
+        ("a.npy", "name the file itself"),
+        ("a.xyz", "\"*.xyz\""),
+        ("a.dat", "as binary files"),
+    ] {
+        let folder = write("formats", [(name.to_owned(), "\x01\x02a")]);
+        refuses(&folder, &training(), &[cause]);
+    }
+    let folder = logs("mixed", "run sit", |_| 0);
+    std::fs::copy(folder.join("run.csv"), folder.join("hop.txt")).unwrap();
+    let both = with(ReadOptions {
+        files: vec!["*.csv".into(), "*.txt".into()],
+        ..ReadOptions::default()
+    });
+    assert_eq!(
+        load(&folder, &both, ExpectedForm::Detect).labels(),
+        ["hop", "run", "sit"]
+    );
+    std::fs::write(folder.join("walk.mat"), "").unwrap();
+    load_saying(
+        &folder,
+        &training(),
+        ExpectedForm::Detect,
+        &["walk.mat is a MATLAB file"],
+    );
+}
+
+#[test]
+fn an_arrays_channels_come_first_where_few_meet_many_samples() {
     let array = npy::bytes(npy::F64, [4, 3, 50], |[n, c, t]| (n + c * t) as f64);
     let path = write_one("first.npy", array);
-    refuses(&path, &training(), &["channels come first", "--window 3"]);
+    let data = load(&path, &training(), ExpectedForm::Detect);
+    assert_eq!(data.form, Form::Windows(50));
+    assert_eq!(data.recordings[1].values[6..9], [1.0, 3.0, 5.0]);
+    let (columns, form) = like(&data);
+    assert_eq!(values(&load(&path, &columns, form)), values(&data));
+    let short = Columns {
+        window: Some(3),
+        ..training()
+    };
     assert_eq!(
-        load(&path, &training(), ExpectedForm::Stream(None)).form,
+        load(&path, &short, ExpectedForm::Stream(None)).form,
         Form::Windows(3)
     );
 }
@@ -122,10 +180,6 @@ fn every_text_reader_limits_a_line() {
         (
             format!("x,y,label\n{rows}{long}\n"),
             "line 20002: a line may have up to 1 MiB",
-        ),
-        (
-            format!("x,y,label\n1,2,\"a\n{}", rows.repeat(10)),
-            "line 2: a quote is not closed",
         ),
     ] {
         refuses(&write_one("long.csv", text), &training(), &[cause]);

@@ -1,15 +1,22 @@
 //! Data is read rightly, or refused with its cause and a flag that settles it. Except in
-//! `remembered`, these tests call the loader and train nothing.
+//! `remembered` and `inspect`, these tests train nothing.
 
+mod advice;
 mod arrays;
 mod clocks;
+mod containers;
+mod damage;
 mod encodings;
 mod exports;
 mod files;
+mod inspect;
+mod lines;
 mod names;
 mod refusals;
 mod remembered;
+mod row_windows;
 mod rows;
+mod sensors;
 mod sound;
 mod spellings;
 

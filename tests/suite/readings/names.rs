@@ -124,3 +124,19 @@ fn a_class_named_train_makes_no_split() {
         classes
     );
 }
+
+#[test]
+fn names_from_macos_beside_typed_ones_give_the_same_classes_and_groups() {
+    let folder = unlabelled("accented", |label, index| {
+        let accent = ["\u{e9}", "e\u{301}"][index % 2];
+        let person = ["ann", "bob"][index % 2];
+        format!("{person}/{label}{accent}.{index}.csv")
+    });
+    let columns = Columns {
+        label_source: Some(LabelSource::Prefix),
+        ..training()
+    };
+    let words = ["\"ann\", \"bob\" are the groups"];
+    let data = load_saying(&folder, &columns, ExpectedForm::Detect, &words);
+    assert_eq!(data.labels(), ["fast\u{e9}", "medium\u{e9}", "slow\u{e9}"]);
+}

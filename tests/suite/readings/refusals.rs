@@ -13,54 +13,33 @@ use std::fs;
 #[test]
 fn a_bad_table_is_refused_with_its_line() {
     let cases: [(&[u8], &[&str]); _] = [
-        (b"", &["line 1", "empty"]),
+        (b"", &["empty"]),
         (b"a,b,label\n", &["no rows"]),
-        (b"a,b,label\n1,2,\"x\n1,2,x\n1,2,y\n", &["line 2", "quote"]),
+        (b"a,b,label\n0,5,1,2,x\n", &["line 2", "this row has 5"]),
         (
             b"a,a,label\n1,2,x\n",
             &["line 1", "two columns are named \"a\""],
         ),
-        (b"a,b,label\n0,5,1,2,x\n", &["line 2", "this row has 5"]),
         (
-            b"a,b,label\n1,2,x\n\n\n3,oops,y\n",
-            &["line 5", "\"b\"", "\"oops\""],
+            b"a,b,label\n\n\n3,oops,y\n3,,y\n1,2,x\n1,2,x\n",
+            &["line 4", "\"b\"", "\"oops\""],
         ),
         (
-            b"a,b,label\r\n\r\n1,2,x\r\n3,,y\r\n",
-            &["line 4", "\"b\" is empty"],
+            b"a,b,label\r\n\r\n3,,y\r\n3,,y\r\n1,2,x\r\n",
+            &["line 3", "\"b\" is empty"],
         ),
         (
-            b"a,b,label\r1,2,x\r3,NaN,y",
+            b"a,b,label\r1,2,x\r3,NaN,y\r3,NaN,y\r1,2,x",
             &["line 3", "not a finite number"],
         ),
         (
-            b"a,b,label\n1,2,x\n1e39,2,y\n",
-            &["line 3", "not a finite number"],
+            b"a\0,\0b\0\n\x001\0,\x002\0\n\0",
+            &["UTF-16 without its mark"],
         ),
-        (
-            b"a,b,label\n1,2,x\n1,2\n",
-            &["line 3", "3 columns but this row has 2"],
-        ),
-        (
-            b"a,b,label\n1,2,x\n1,2,x\x00\n",
-            &["line 3", "control character"],
-        ),
-        (
-            b"a,b,label\n1,2,x\n1,\x022,y\n",
-            &["line 3", "control character"],
-        ),
-        (b"a,b,label\n,,x\n1,2,y\n3,4,x\n", &["line 2", "is empty"]),
-        (
-            b"a,side,label\n1,left,x\n",
-            &["line 2", "--ignore \"side\""],
-        ),
-        (b"a,b\nNA,NA\n1,2\n3,4\n5,6\n", &["line 2", "\"NA\""]),
-        (b"0.5,,x\n1,2,y\n3,4,x\n5,6,y\n", &["line 1", "is empty"]),
         (
             b"Druck\n3,25\n3,5\n4,75\n",
             &["one column", "--decimal comma"],
         ),
-        (b"a b label\n1 2 x\n3 4 y\n", &["spaces", "commas between"]),
         (
             b"time,a,label\n9,1,x\n8,2,x\n7,1,x\n6,3,x\n5,1,x\n",
             &["oldest row first"],

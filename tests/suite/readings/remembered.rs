@@ -2,6 +2,8 @@
 
 use super::{text, write};
 use crate::support::{number, run};
+use serde_json::json;
+use std::collections::BTreeSet;
 use std::fs;
 
 /// With a quota, a model is written however poor it is.
@@ -40,6 +42,63 @@ fn later_commands_and_the_test_data_are_read_with_the_same_flags() {
     run(&folder, "predict out/model.credal other.csv")
         .succeeds()
         .says(&["rounds 1.125"]);
+}
+
+#[test]
+fn an_accent_is_the_same_as_one_character_or_as_two() {
+    let [typed, split] = ["\u{e9}t\u{e9}", "e\u{301}te\u{301}"];
+    let log = |level: usize, group: &str| {
+        text("time_ms,x,group", 200, |row, x| {
+            format!("{},{},{group}", 20 * row, x + level as f64)
+        })
+    };
+    // In `both`, the second file of the class has the other spelling, and so has its group.
+    let sets = [
+        ("split", [split; 3]),
+        ("typed", [typed; 3]),
+        ("both", [split, typed, split]),
+    ];
+    let mut files = Vec::new();
+    for (set, spellings) in sets {
+        for (index, spelling) in spellings.into_iter().enumerate() {
+            for (label, group, level) in [(spelling, spelling, 0), ("hiver", typed, 5)] {
+                let contents = log(level, &format!("{group}{index}"));
+                files.push((format!("{set}/{label}/{index}.csv"), contents));
+            }
+        }
+    }
+    let folder = write("accents", files);
+    let both = run(&folder, "inspect both --label-from folder --json").json();
+    let count = |key: &str| both[key].as_array().unwrap().len();
+    assert_eq!([count("classes"), count("groups")], [2, 3]);
+
+    // The model keeps the spelling of its data, and with it the order in which Keras would sort them.
+    let line = format!("train split --test typed --window 32 {QUICK}");
+    assert!(!run(&folder, &line).succeeds().err.contains("has no class"));
+    let classes =
+        |model: &str| run(&folder, &format!("inspect {model} --json")).json()["classes"].clone();
+    assert_eq!(classes("out/model.credal"), json!([split, "hiver"]));
+    let rows = run(&folder, "predict out/model.credal typed").rows();
+    assert_eq!(
+        BTreeSet::from_iter(rows.iter().map(|row| &*row["label"])),
+        [split, "hiver"].into()
+    );
+    for data in [
+        "typed".into(),
+        format!("typed/{typed}/0.csv --class {typed}"),
+    ] {
+        run(
+            &folder,
+            &format!("enrol out/model.credal {data} --out mine.credal"),
+        )
+        .succeeds();
+        assert_eq!(classes("mine.credal"), json!([split, "hiver"]));
+    }
+    run(
+        &folder,
+        &format!("train split --background {typed} --window 32 {QUICK}"),
+    )
+    .succeeds();
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! WAV files, and other samples from a microphone.
 
-use super::{like, load, refuses, refuses_as, training, values, write_one};
+use super::{like, load, refuses_as, training, values, write_one};
 use host_train::dataset::ExpectedForm;
 use hound::{SampleFormat, WavSpec, WavWriter};
 use std::io::Cursor;
@@ -40,6 +40,9 @@ fn every_layout_of_a_wav_file_gives_the_same_counts() {
         wav(0xFFFE, extensible, b"", long),
         wav(3, b"", b"", double),
         with_sizes(u32::MAX, u32::MAX),
+        // A recorder that was cut off left one of these.
+        with_sizes(36, 0),
+        with_sizes(0x8000_0024, 0x8000_0000),
     ] {
         let data = load(
             &write_one("layout.wav", bytes),
@@ -48,12 +51,6 @@ fn every_layout_of_a_wav_file_gives_the_same_counts() {
         );
         assert_eq!(data.recordings[0].values, COUNTS.map(f32::from));
     }
-    let unfinished = write_one("layout.wav", with_sizes(36, 0));
-    refuses(
-        &unfinished,
-        &training(),
-        &["states no samples, yet 8 bytes"],
-    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Running the command, and models that several tests share.
 
+pub mod archives;
 pub mod bench;
 pub mod c;
 pub mod elf;

@@ -95,7 +95,7 @@ impl RandomScales {
         self.0.iter().map(part).collect()
     }
 
-    /// Requantises `sum` as docs/model-format.md defines it.
+    /// Requantises `sum` as docs/reference/model-format.md defines it.
     fn apply(&self, output: usize, sum: i32) -> i8 {
         let ((bias, multiplier, shift), range) = (self.0[output], self.1);
         let shifted = i64::from(sum.saturating_add(bias)) << shift.max(0);

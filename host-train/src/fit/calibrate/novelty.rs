@@ -65,8 +65,8 @@ pub fn novelty_limit(mut scores: Vec<(Score, usize)>, rate: f64, ui: &Ui) -> Res
 /// The default limit of a model of normal running, from held-out `scores` with their groups.
 ///
 /// A machine gives thousands of windows an hour, so even a high quantile would be a constant alarm,
-/// and most recordings are too short to show a rarer one. The limit therefore lies as far above
-/// that quantile as the quantile lies above the median.
+/// and most recordings are too short to show a rarer one. The limit is therefore that quantile
+/// times its ratio to the median.
 pub fn normal_limit(mut scores: Vec<(Score, usize)>) -> Result<Score> {
     let quantile = novelty_limit(scores.clone(), NORMAL_FALSE_ALARMS, &Ui::default())?.score;
     scores.sort_unstable();

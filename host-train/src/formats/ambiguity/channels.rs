@@ -2,7 +2,8 @@
 
 use crate::dataset::{Dataset, Form};
 use crate::formats::columns::names;
-use anyhow::{Result, ensure};
+use crate::support::ui::flag;
+use anyhow::{Result, bail, ensure};
 use std::collections::HashSet;
 
 /// A channel that rises through fewer rows than this may do so by chance.
@@ -12,28 +13,49 @@ const BLOCK_ROWS: usize = 8;
 /// A column of a table with fewer values than this may well be a switch.
 const FEWEST_IDENTITIES: usize = 3;
 
+/// The most columns that one flag in a message lists.
+const MOST_NAMED: usize = 8;
+
 const OTHERWISE: &str = "If it is a sensor's, list all the channels with --channels";
 
 /// Fails at the first channel that looks like a clock or an identifier.
 pub fn check(data: &Dataset) -> Result<()> {
-    for (channel, name) in data.channels.iter().enumerate() {
-        ensure!(
-            !is_clock(data, channel),
-            "the column {name:?} rises like a clock or a counter; pass --time {name:?} if it is \
-             the time, or else --ignore {name:?}. {OTHERWISE}"
-        );
-        let is_identifier = is_identifier(data, channel);
-        ensure!(
-            !(is_identifier && repeats_the_label(data, channel)),
-            "the column {name:?} looks like the label as a number; pass --ignore {name:?}. {OTHERWISE}"
-        );
-        ensure!(
-            !is_identifier,
-            "the column {name:?} looks like the number of a person, a device or a session; pass \
-             --group {name:?}, or else --ignore {name:?}. {OTHERWISE}"
-        );
-    }
-    Ok(())
+    let odd = (0..data.channels.len())
+        .filter(|&channel| is_clock(data, channel) || is_identifier(data, channel));
+    let mut odd = Vec::from_iter(odd);
+    let Some(&channel) = odd.first() else {
+        return Ok(());
+    };
+    let name = &data.channels[channel];
+    // The others of its kind go too, unless no channel would be left.
+    let is_first_clock = is_clock(data, channel);
+    odd.retain(|&other| is_clock(data, other) == is_first_clock);
+    let ignored = if odd.len() < data.channels.len() {
+        &odd[..]
+    } else {
+        &odd[..1]
+    };
+    let ignore = flag(
+        "--ignore",
+        ignored
+            .iter()
+            .take(MOST_NAMED)
+            .map(|&channel| &data.channels[channel]),
+    );
+    let [time, group] = ["--time", "--group"].map(|option| flag(option, [name]));
+    ensure!(
+        !is_first_clock,
+        "the column {name:?} rises like a clock or a counter; pass {time} if it is the time, or \
+             else {ignore}. {OTHERWISE}"
+    );
+    ensure!(
+        !repeats_the_label(data, channel),
+        "the column {name:?} looks like the label as a number; pass {ignore}. {OTHERWISE}"
+    );
+    bail!(
+        "the column {name:?} looks like the number of a person, a device or a session; pass \
+         {group}, or else {ignore}. {OTHERWISE}"
+    )
 }
 
 /// Whether the channel hardly ever falls within a file, and rises evenly or is named like a time.
@@ -43,10 +65,15 @@ fn is_clock(data: &Dataset, channel: usize) -> bool {
     let steps = pairs
         .filter(|(a, b)| a.0.source == b.0.source)
         .map(|(a, b)| b.2 - a.2);
-    let (all, falls) = steps.clone().fold((0, 0), |(all, falls), step| {
-        (all + 1, falls + usize::from(step < 0.0))
-    });
-    if all < FEWEST_STEPS || falls * 50 > all {
+    let rows: usize = data.recordings.iter().map(|r| data.length(r)).sum();
+    if (steps.clone().filter(|&step| step < 0.0))
+        .nth(rows / 50)
+        .is_some()
+    {
+        return false;
+    }
+    let all = steps.clone().count();
+    if all < FEWEST_STEPS {
         return false;
     }
     // A count since 1970 hardly moves once it is rounded to an f32.

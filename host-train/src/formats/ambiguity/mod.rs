@@ -3,7 +3,8 @@
 
 mod channels;
 mod rows;
-pub mod sensors;
+
+pub use rows::look_like_samples;
 
 use super::Columns;
 use super::text::Numbers;
@@ -35,7 +36,11 @@ pub fn check(
     }
     match (expected_form, data.form) {
         (ExpectedForm::Detect, Form::Table) => rows::check(data, columns.for_bound, ui),
-        (ExpectedForm::Detect, _) => check_axes(data),
+        (ExpectedForm::Detect, _)
+            if !data.reading.channels_first && data.reading.row_values.is_none() =>
+        {
+            check_axes(data)
+        }
         (_, Form::Stream)
             if !has_columns && columns.rate.is_some() && data.channels.len() >= SHORTEST_CLIP =>
         {
@@ -75,14 +80,13 @@ fn check_axes(data: &Dataset) -> Result<()> {
     let channels = data.channels.len();
     match data.form {
         Form::Images { height, width } if height <= 4 && channels > 4 => bail!(
-            "the images are {height} high and have {channels} channels. If the channels come \
-             first, as in PyTorch, move them to the last axis; otherwise pass --size {height}x{width}"
+            "the images are {height} high and have {channels} channels. Pass --channels-first if the \
+             channels come first, as in PyTorch, or else --size {height}x{width}"
         ),
         Form::Windows(samples) if channels > MOST_SENSOR_CHANNELS && channels >= 2 * samples => {
             bail!(
-                "the windows have {samples} samples of {channels} channels. If the channels come \
-                 first, move them to the last axis, as with x.transpose(0, 2, 1); otherwise pass \
-                 --window {samples}"
+                "the windows have {samples} samples of {channels} channels. Pass --channels-first if the \
+                 channels come first, or else --window {samples}"
             )
         }
         _ => Ok(()),

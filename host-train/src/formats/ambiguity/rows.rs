@@ -20,15 +20,57 @@ const MOST_AXES: usize = 9;
 /// Rows with more channels than this hold features or whole windows.
 const MOST_LOGGED_CHANNELS: usize = 64;
 
+/// What the rows of a table show of their order.
+struct Signs {
+    /// Why the rows look like samples in time, if they do.
+    of_samples: Option<&'static str>,
+    /// Whether neighbouring rows are alike, and no groups keep them together.
+    are_dependent: bool,
+    /// The usual length of a run of one label.
+    run: usize,
+}
+
+/// Whether the rows of the table `data` look like samples in time.
+pub fn look_like_samples(data: &Dataset) -> bool {
+    signs(data).is_some_and(|signs| signs.of_samples.is_some())
+}
+
 /// Fails if the rows of the table `data` look like samples in time, or `for_bound` if they depend on
 /// one another at all and have no groups.
 pub fn check(data: &Dataset, for_bound: bool, ui: &Ui) -> Result<()> {
+    let Some(signs) = signs(data) else {
+        return Ok(());
+    };
+    if let Some(sign) = signs.of_samples {
+        bail!(
+            "the rows look like samples in time, since {sign}, but no time column shows it. Give their \
+             rate with --rate, or a window, such as --window {}, or pass --table if the rows are independent",
+            signs.run.min(64)
+        );
+    }
+    if signs.are_dependent {
+        ensure!(
+            !for_bound,
+            "neighbouring rows are alike, so a bound that counts each as independent would be \
+             false; name their groups with --group or --group-by-folder, or pass --table if \
+             they really are independent"
+        );
+        ui.warn(
+            "neighbouring rows are alike, yet each counts as independent, which flatters the \
+             figures; name a --group column, or pass --window if they are samples in time",
+        );
+    }
+    Ok(())
+}
+
+/// The signs in the table `data`; `None` if it is too short, or has no long runs of one label.
+fn signs(data: &Dataset) -> Option<Signs> {
     let is_same_run = |a: &Recording, b: &Recording| {
         (&a.source, &a.label, &a.group) == (&b.source, &b.label, &b.group)
     };
     let runs = Vec::from_iter(data.recordings.chunk_by(is_same_run));
     if data.recordings.len() < FEWEST_ROWS || !in_long_runs(runs.iter().map(|run| run.len())) {
-        return Ok(());
+        return None;
     }
     let channels = data.channels.len();
     let correlation = autocorrelation(&runs);
@@ -43,36 +85,20 @@ pub fn check(data: &Dataset, for_bound: bool, ui: &Ui) -> Result<()> {
         true => correlation >= DEPENDENT,
         false => correlation >= SMOOTH,
     };
-    let sign = if is_narrow && has_several_files && !is_grouped_table {
-        match data.label_column {
-            Some(_) => "each class has several files",
-            None => "they lie in several files",
-        }
-    } else if is_dependent && channels <= MOST_LOGGED_CHANNELS && !is_grouped_table {
-        "each row follows from those before it"
-    } else {
-        if correlation >= DEPENDENT && !is_grouped {
-            ensure!(
-                !for_bound,
-                "neighbouring rows are alike, so a bound that counts each as independent would be \
-                 false; name their groups with --group or --group-by-folder, or pass --table if \
-                 they really are independent"
-            );
-            ui.warn(
-                "neighbouring rows are alike, yet each counts as independent, which flatters the \
-                 figures; name a --group column, or pass --window if they are samples in time",
-            );
-        }
-        return Ok(());
+    let of_samples = match data.label_column {
+        _ if is_grouped_table => None,
+        Some(_) if is_narrow && has_several_files => Some("each class has several files"),
+        None if is_narrow && has_several_files => Some("they lie in several files"),
+        _ => (is_dependent && channels <= MOST_LOGGED_CHANNELS)
+            .then_some("each row follows from those before it"),
     };
     let mut lengths = Vec::from_iter(runs.iter().map(|run| run.len()));
     lengths.sort_unstable();
-    bail!(
-        "the rows look like samples in time, since {sign}, but no time column shows it. Give the \
-         samples in a window, such as --window {}, or the sample rate with --rate. If the rows are \
-         independent inputs, pass --table",
-        lengths[lengths.len() / 2].min(64)
-    )
+    Some(Signs {
+        of_samples,
+        are_dependent: correlation >= DEPENDENT && !is_grouped,
+        run: lengths[lengths.len() / 2],
+    })
 }
 
 /// The autocorrelation within `runs`, around each class's mean, that a third of the channels reach.

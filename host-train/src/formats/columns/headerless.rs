@@ -41,12 +41,19 @@ pub fn invent_header(columns: &Columns, kinds: &[ColumnKind]) -> Result<Vec<Stri
         header[*label] = LABEL_NAMES[0].into();
         free.retain(|column| column != label);
     }
-    if free.len() > 1 && free[0] == 0 && kinds[0].rises_evenly() && has_spare(&free) {
+    for column in free.extract_if(.., |column| !kinds[*column].is_measured()) {
+        header[column] = format!("column{}", column + 1);
+    }
+    if free.len() > 1
+        && (free[0] == 0 || !kinds[0].is_measured())
+        && kinds[free[0]].rises_evenly()
+        && has_spare(&free)
+    {
         header[free.remove(0)] = "time".into();
     }
 
     ensure!(
-        wanted.is_none_or(|wanted| free.len() == wanted.len()) && !free.iter().any(is_text),
+        wanted.is_none_or(|wanted| free.len() == wanted.len()),
         "the file has no header, and it is not clear which of its {} columns are the channels{}; add \
          a header, or give the others' numbers to --label, --group and --ignore",
         kinds.len(),

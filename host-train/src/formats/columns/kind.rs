@@ -7,6 +7,9 @@ const COUNTER_STEPS: usize = 4;
 /// A column needs this many steps to show that it numbers the rows, or that it never falls.
 const INDEX_STEPS: usize = 16;
 
+/// What programs write for a missing number.
+const MISSING: [&str; 9] = ["", "?", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"];
+
 /// What a column mostly holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColumnKind {
@@ -20,14 +23,24 @@ pub enum ColumnKind {
     /// Times of day, with or without dates.
     TimeOfDay,
     Date,
+    /// Hexadecimal numbers, such as a status register's.
+    Code,
     Text,
+    /// Nothing but empty cells and the marks of missing numbers.
+    Empty,
 }
 
 impl ColumnKind {
-    /// Classifies one cell as a number, a time of day, a date or text.
+    /// Classifies one cell as a number, a time of day, a date, a code, text or empty.
     pub fn of_cell(cell: &str) -> Self {
         match cell {
             _ if Numbers::any(cell).is_some() => Self::Number,
+            _ if MISSING.contains(&cell) => Self::Empty,
+            _ if (cell.strip_prefix("0x"))
+                .is_some_and(|hex| u64::from_str_radix(hex, 16).is_ok()) =>
+            {
+                Self::Code
+            }
             _ if datetime::seconds(cell).is_some() => Self::TimeOfDay,
             _ if datetime::days(cell).is_some() => Self::Date,
             _ => Self::Text,
@@ -36,11 +49,15 @@ impl ColumnKind {
 
     /// Classifies a column by the majority of its `cells` that are not empty.
     pub fn of_column<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let cells = cells.filter(|cell| !cell.is_empty());
+        let cells =
+            cells.filter(|cell| !MISSING.contains(cell) && !cell.eq_ignore_ascii_case("nan"));
         let kinds = Vec::from_iter(cells.clone().map(Self::of_cell));
+        if kinds.is_empty() {
+            return Self::Empty;
+        }
         let is_majority =
             |kind: &Self| 2 * kinds.iter().filter(|&other| other == kind).count() > kinds.len();
-        match [Self::Number, Self::TimeOfDay, Self::Date]
+        match [Self::Number, Self::TimeOfDay, Self::Date, Self::Code]
             .into_iter()
             .find(is_majority)
         {
@@ -71,6 +88,11 @@ impl ColumnKind {
         } else {
             Self::Number
         }
+    }
+
+    /// Whether the column holds numbers or times.
+    pub fn is_measured(self) -> bool {
+        !matches!(self, Self::Code | Self::Text | Self::Empty)
     }
 
     /// Whether the column's numbers rise by about the same step.

@@ -7,4 +7,4 @@ mod roles;
 
 pub use headerless::invent_header;
 pub use kind::ColumnKind;
-pub use roles::{ColumnRoles, default_channels, is_header, is_same_name, roles};
+pub use roles::{ColumnRoles, default_channels, has_column, is_header, is_same_name, roles};

@@ -46,6 +46,31 @@ const ORIGINS: [&str; 19] = [
     "machine",
     "site",
 ];
+/// Words for what a row shows.
+const LABELS: [&str; 14] = [
+    "label",
+    "class",
+    "activity",
+    "action",
+    "gesture",
+    "exercise",
+    "motion",
+    "movement",
+    "posture",
+    "state",
+    "condition",
+    "fault",
+    "category",
+    "target",
+];
+
+/// Whether a name such as `Activity` or `fault_type` is that of the classes.
+pub fn is_label(name: &str) -> bool {
+    words(name)
+        .iter()
+        .any(|word| LABELS.contains(&word.as_str()))
+}
+
 /// Whether the name alone makes a column the time.
 pub fn is_time(name: &str) -> bool {
     // A capital T alone is a temperature.

@@ -2,7 +2,6 @@
 
 use super::{ColumnKind, names};
 use crate::formats::Columns;
-use crate::formats::text::Numbers;
 use crate::support::ui::list;
 use anyhow::{Result, anyhow, bail, ensure};
 use credal_nostd::tooling::limits;
@@ -22,12 +21,18 @@ pub struct ColumnRoles {
     pub time_like: Vec<usize>,
     /// The columns that number the rows, and would otherwise be channels.
     pub indices: Vec<usize>,
+    /// The columns that would be channels, but hold text or nothing.
+    pub texts: Vec<usize>,
+    /// The columns that would be channels, but hold hexadecimal codes.
+    pub codes: Vec<usize>,
+    /// The columns that would be channels, but are empty.
+    pub empty: Vec<usize>,
 }
 
 /// Whether `row` must be a header, since it names the label column or all the channels. Channels
 /// may be named by numbers.
 pub fn is_header(columns: &Columns, row: &[String]) -> bool {
-    let has = |name: &str| find(row, name).is_some();
+    let has = |name: &str| has_column(row, name);
     let labels = columns
         .label
         .iter()
@@ -53,7 +58,7 @@ pub fn default_channels(columns: &Columns, header: &[String], kinds: &[ColumnKin
 
 /// Gives a role to each column in `header`. The columns hold `kinds`.
 pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Result<ColumnRoles> {
-    check_header(header)?;
+    let repeated = repeated_names(header, kinds)?;
     let require = |name: &String, what: &str| {
         find(header, name)
             .ok_or_else(|| anyhow!("no column {name:?} {what}; it has {}", list(header)))
@@ -83,7 +88,10 @@ pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Resu
     // Named columns are taken first, so that a guess never takes one of them.
     let mut free = vec![true; header.len()];
     let ignored = columns.reading.ignore.iter().chain(&columns.usual.ignore);
-    for column in (ignored.filter_map(|name| find(header, name)))
+    // Each channel may have a time column, all of one name.
+    let ignored =
+        HashSet::<_>::from_iter(ignored.filter_map(|name| Some(&header[find(header, name)?])));
+    for column in ((0..header.len()).filter(|&column| ignored.contains(&header[column])))
         .chain([label, group, time].into_iter().flatten())
         .chain(named_channels.clone())
     {
@@ -106,7 +114,11 @@ pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Resu
         !["", "Unnamed: 0"].contains(&header[0].as_str()) || kinds[0] == ColumnKind::TimeOfDay;
     let (times, others): (Vec<_>, Vec<_>) = (0..header.len())
         .filter(|&column| free[column] && kinds[column] != ColumnKind::Date)
-        .partition(|&column| is_time(columns, &header[column], kinds[column]));
+        .partition(|&column| {
+            let is_repeated =
+                repeated.contains(header[column].as_str()) && kinds[column].is_measured();
+            is_repeated || is_time(columns, &header[column], kinds[column])
+        });
     let spare_clock = others.iter().copied().find(|&column| {
         columns.is_stream && columns.channels.is_some() && kinds[column] == ColumnKind::Counter
     });
@@ -120,9 +132,14 @@ pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Resu
         )
     };
     let time = (time.or(times.iter().copied().min_by_key(rank))).or(spare_clock);
-    let (indices, others) = others
-        .into_iter()
-        .partition(|&column| kinds[column] == ColumnKind::Index);
+    let mut others = others;
+    let [indices, texts, codes, empty] = [
+        ColumnKind::Index,
+        ColumnKind::Text,
+        ColumnKind::Code,
+        ColumnKind::Empty,
+    ]
+    .map(|kind| Vec::from_iter(others.extract_if(.., |column| kinds[*column] == kind)));
     let channels = if columns.channels.is_some() {
         named_channels
     } else {
@@ -134,10 +151,15 @@ pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Resu
             column + 1
         );
     }
-    ensure!(!channels.is_empty(), "no column is left to be a channel");
     ensure!(
-        channels.len() <= limits::CHANNELS,
-        "a model takes up to {} channels, but there are {}; save windows as a .npy array",
+        !channels.is_empty(),
+        "no column of numbers is left to be a channel; write each sample on one line, as in 0.7,-0.11,1.2"
+    );
+    ensure!(
+        channels.len() <= limits::CHANNELS
+            || columns.axes.is_some()
+            || columns.usual.row_values.is_some(),
+        "a model takes up to {} channels, but there are {}; if each row is a window, give its channels with --axes",
         limits::CHANNELS,
         channels.len()
     );
@@ -147,6 +169,12 @@ pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Resu
         group,
         time,
         indices,
+        texts: [texts, empty.clone()].concat(),
+        codes,
+        empty: empty
+            .into_iter()
+            .filter(|_| columns.channels.is_none())
+            .collect(),
         time_like: times
             .into_iter()
             .filter(|&column| kinds[column] != ColumnKind::TimeOfDay)
@@ -160,28 +188,35 @@ fn is_time(columns: &Columns, name: &str, kind: ColumnKind) -> bool {
     // channel it must rise evenly.
     let rises = kind.rises_evenly()
         || (kind == ColumnKind::Rising && columns.is_stream && columns.channels.is_some());
-    kind == ColumnKind::TimeOfDay || names::is_time(name) || (rises && names::mentions_time(name))
+    kind == ColumnKind::TimeOfDay
+        || (names::is_time(name) && kind != ColumnKind::Empty)
+        || (rises && names::mentions_time(name))
 }
 
-fn check_header(header: &[String]) -> Result<()> {
+/// The names that several columns have. Fails unless those are each channel's own times, or hold
+/// no numbers and have no name.
+fn repeated_names<'a>(header: &'a [String], kinds: &[ColumnKind]) -> Result<HashSet<&'a str>> {
     let mut seen = HashSet::new();
-    match header.iter().find(|name| !seen.insert(name.as_str())) {
-        Some(name) if name.is_empty() && header.iter().any(|cell| Numbers::any(cell).is_some()) => {
-            bail!(
-                "the header holds numbers and empty names, as when it was cut short and ran into \
-                 the first row; write it out in full, on a line of its own"
-            )
-        }
+    let named =
+        (header.iter().zip(kinds)).filter(|(name, kind)| !name.is_empty() || kind.is_measured());
+    let names = named.map(|(name, _)| name.as_str());
+    let repeated = Vec::from_iter(names.filter(|name| !seen.insert(*name)));
+    match (repeated.iter()).find(|name| !names::is_time(name) && !names::mentions_time(name)) {
         Some(name) => bail!("two columns are named {name:?}; give each a name of its own"),
-        None => Ok(()),
+        None => Ok(HashSet::from_iter(repeated)),
     }
 }
 
-/// Whether two names are the same in any letter case.
+/// Whether two names are the same in any letter case. A space stands for a comma, which a list of
+/// names in a flag cannot hold.
 pub fn is_same_name(a: &str, b: &str) -> bool {
-    a.chars()
-        .flat_map(char::to_lowercase)
-        .eq(b.chars().flat_map(char::to_lowercase))
+    let fold = |c: char| (if c == ',' { ' ' } else { c }).to_lowercase();
+    a.chars().flat_map(fold).eq(b.chars().flat_map(fold))
+}
+
+/// Whether `header` has the column `name`, in any letter case.
+pub fn has_column(header: &[String], name: &str) -> bool {
+    find(header, name).is_some()
 }
 
 /// Finds the column `name`: an exact match, or else one in another letter case.

@@ -1,12 +1,14 @@
-//! CSV and TSV files, as people and their programs save them.
+//! Tables and logs in text, as people and their programs save them, and the sheets of workbooks.
 
-mod line_counter;
+mod line_format;
 mod log;
-mod other_layouts;
+mod pairs;
 mod reader;
+mod rows;
 mod sniff;
+mod workbook;
 mod write;
 
-pub use log::{check_layout, read};
+pub use log::{Preview, preview, read};
 pub use reader::CsvReader;
 pub use write::LogFormat;

@@ -1,68 +1,99 @@
-//! Reads the records of a CSV file, each with its true line number.
+//! Reads the rows of a text file, each with its line number.
 
-use super::line_counter::{LineCounter, OPEN_QUOTE};
-use super::other_layouts;
-use super::sniff::{self, CsvLayout, HeaderTest};
+use super::line_format::{LineFormat, Splitter};
+use super::sniff::{Cells, CsvLayout, HeaderTest, used_cells};
 use crate::formats::columns::ColumnKind;
-use crate::formats::text::limit::{LONGEST_RECORD, too_long};
-use crate::formats::text::{self, Dialect, Numbers, TextDecoder, plain};
-use anyhow::{Result, bail, ensure};
-use csv::StringRecord;
-use std::io::{BufRead, BufReader, Cursor, Read};
+use crate::formats::text::{self, Dialect, Lines, Numbers, TextDecoder, plain};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use csv::{ByteRecord, StringRecord};
+use std::collections::{HashSet, VecDeque};
+use std::io::{BufReader, Read};
 use std::path::Path;
 
-/// The layout is found from about this many bytes, in whole lines.
-const SNIFF_BYTES: u64 = 1 << 16;
+/// The layout is found from about this many bytes, and from a few whole rows however long they are.
+const SNIFF_BYTES: usize = 1 << 16;
+const SNIFF_LINES: usize = 4;
+/// The name of the column that a serial monitor's stamps become. It is the last.
+pub const STAMP: &str = "monitor stamp";
 
-/// Reads a CSV file one record at a time, in constant memory. Blank rows and comments are passed over.
+type Input = Lines<BufReader<Box<dyn Read>>>;
+
+/// Reads a file one row at a time, in constant memory. Blank rows and comments are passed over.
 pub struct CsvReader {
-    reader: csv::Reader<LineCounter<Box<dyn BufRead>>>,
-    /// The latest record, whose memory is reused for the next.
-    record: Option<StringRecord>,
+    input: Input,
+    /// The lines that showed the layout, and have not been handed on yet.
+    first_lines: VecDeque<Vec<u8>>,
+    line: Vec<u8>,
+    line_number: usize,
+    splitter: Splitter,
+    record: StringRecord,
+    /// The bytes of the latest row, if they are not UTF-8.
+    undecoded: Option<ByteRecord>,
     layout: CsvLayout,
+    preamble: HashSet<Cells>,
     decoder: TextDecoder,
-    /// The decoder of titles, units and comments, whose text is not used.
+    /// The decoder of rows that may yet turn out to be damaged.
     lenient_decoder: TextDecoder,
-    /// The reason to refuse the file, if it has a known layout other than CSV.
-    other_layout: Option<&'static str>,
-    /// Whether a blank row came just before the latest record.
-    follows_blank: bool,
+    /// The number of blank rows just before the latest row.
+    blanks: usize,
 }
 
 impl CsvReader {
-    /// Opens a file and finds its layout. A row that passes `is_header` is the header, even if its
-    /// names are numbers.
+    /// Opens a plain CSV file and finds its layout. A row that passes `is_header` is the header, even
+    /// if its names are numbers.
     pub fn open(path: &Path, dialect: Dialect, is_header: HeaderTest<'_>) -> Result<Self> {
-        let mut rest = BufReader::new(text::open(path)?);
-        let mut start = Vec::new();
-        (&mut rest).take(SNIFF_BYTES).read_to_end(&mut start)?;
-        // The sample must hold a few whole rows, however long they are.
-        for _ in 0..4 {
-            (&mut rest)
-                .take(LONGEST_RECORD as u64 + 1)
-                .read_until(b'\n', &mut start)?;
-        }
-        let mut lines = start.split(|byte| b"\r\n".contains(byte));
-        if lines.any(|line| line.len() > LONGEST_RECORD) {
-            bail!(too_long(LONGEST_RECORD));
-        }
-        let layout = CsvLayout::sniff(&start, dialect, is_header);
-        let other_layout = other_layouts::refusal(&start);
-        let input: Box<dyn BufRead> = Box::new(Cursor::new(start).chain(rest));
-        Ok(Self {
-            reader: sniff::parser(layout.delimiter).from_reader(LineCounter::new(input)),
-            record: None,
-            layout,
-            decoder: TextDecoder::new(dialect.encoding),
-            lenient_decoder: TextDecoder::lenient(dialect.encoding),
-            other_layout,
-            follows_blank: false,
+        Self::new(Box::new(text::open(path)?), dialect, |lines| {
+            Ok(CsvLayout::with_format(
+                LineFormat::default(),
+                lines,
+                dialect,
+                is_header,
+            ))
         })
     }
 
-    /// Fails if the lines have a known layout other than CSV, such as values between spaces.
-    pub fn check_layout(&self) -> Result<()> {
-        self.other_layout.map_or(Ok(()), |cause| bail!(cause))
+    /// Starts on the `text` of a log, whose lines may have any [`LineFormat`].
+    pub fn of_log(
+        text: Box<dyn Read>,
+        dialect: Dialect,
+        is_header: HeaderTest<'_>,
+    ) -> Result<Self> {
+        Self::new(text, dialect, |lines| {
+            CsvLayout::of_log(lines, dialect, is_header)
+        })
+    }
+
+    fn new(
+        text: Box<dyn Read>,
+        dialect: Dialect,
+        sniff: impl Fn(&[&[u8]]) -> Result<CsvLayout>,
+    ) -> Result<Self> {
+        let mut input = Lines::new(BufReader::with_capacity(SNIFF_BYTES, text));
+        let mut first_lines = VecDeque::new();
+        let mut line = Vec::new();
+        let (mut bytes, mut later_lines) = (0, 0);
+        while later_lines < SNIFF_LINES && input.read(&mut line)? {
+            later_lines += usize::from(bytes > SNIFF_BYTES);
+            bytes += line.len() + 1;
+            first_lines.push_back(line.clone());
+        }
+        let layout = sniff(&Vec::from_iter(first_lines.iter().map(Vec::as_slice)))?;
+        Ok(Self {
+            input,
+            first_lines,
+            line,
+            line_number: 0,
+            splitter: Splitter::new(layout.format.clone()),
+            record: StringRecord::new(),
+            undecoded: None,
+            preamble: (layout.preamble.iter())
+                .map(|row| row[..used_cells(row)].into())
+                .collect(),
+            layout,
+            decoder: TextDecoder::new(dialect.encoding),
+            lenient_decoder: TextDecoder::lenient(dialect.encoding),
+            blanks: 0,
+        })
     }
 
     /// Whether a name or a value so far was taken as Windows-1252 without being named so.
@@ -70,19 +101,29 @@ impl CsvReader {
         self.decoder.has_guessed()
     }
 
-    /// Whether a blank row came just before the latest record.
-    pub fn follows_blank(&self) -> bool {
-        self.follows_blank
+    /// The number of blank rows just before the latest row.
+    pub fn blanks(&self) -> usize {
+        self.blanks
     }
 
-    /// The line of the latest record, from 1.
+    /// The line of the latest row, from 1.
     pub fn line(&self) -> usize {
-        self.reader.get_ref().record_line().max(1)
+        self.line_number.max(1)
+    }
+
+    /// Whether the latest row is the last, and has no line end.
+    pub fn lacks_line_end(&self) -> bool {
+        self.first_lines.is_empty() && self.input.ends_within_line()
     }
 
     /// What each column holds.
-    pub fn kinds(&self) -> &[ColumnKind] {
-        &self.layout.kinds
+    pub fn kinds(&self) -> Vec<ColumnKind> {
+        let stamp = self
+            .layout
+            .format
+            .has_stamp
+            .then_some(ColumnKind::TimeOfDay);
+        self.layout.kinds.iter().copied().chain(stamp).collect()
     }
 
     pub fn numbers(&self) -> Numbers {
@@ -91,73 +132,131 @@ impl CsvReader {
 
     /// The number of rows that are neither the header nor data: a title, or units.
     pub fn passed_over(&self) -> usize {
-        self.layout.preamble.title_rows + usize::from(self.layout.preamble.has_units)
+        self.layout.preamble.len() - usize::from(self.layout.header_line.is_some())
+    }
+
+    /// Whether the last column holds a serial monitor's stamps.
+    pub fn has_stamp(&self) -> bool {
+        self.layout.format.has_stamp
+    }
+
+    /// The number of rows of data among the first lines.
+    pub fn first_rows(&self) -> usize {
+        self.layout.data_rows
+    }
+
+    /// Whether the header ran into the first row of data, which is therefore lost.
+    pub fn is_header_cut(&self) -> bool {
+        self.layout.is_header_cut
     }
 
     /// Moves to the first row of data, and returns the columns' names if the file has any. Call it
-    /// once, before [`row`](Self::row).
+    /// once, before reading rows.
     pub fn header(&mut self) -> Result<Option<Vec<String>>> {
         ensure!(!self.layout.kinds.is_empty(), "the file is empty");
         ensure!(
-            !(self.layout.may_be_one_column && self.layout.preamble.title_rows > 0),
+            !self.layout.may_be_one_column,
             "this may be one column with decimal commas, or two below a title; pass --decimal comma \
              or --decimal point"
         );
-        for row in 0..self.layout.preamble.rows() {
-            self.advance(row == self.layout.preamble.title_rows)?;
+        for index in 0..self.layout.data_line {
+            self.next_line()?;
+            if Some(index) == self.layout.header_line {
+                self.split()?;
+                self.check_encoding()?;
+            }
         }
-        Ok(self.layout.header.take())
+        let stamp = self.layout.format.has_stamp.then(|| STAMP.into());
+        Ok((self.layout.header.clone()).map(|header| header.into_iter().chain(stamp).collect()))
     }
 
-    /// Reads the next record of data, which has a cell for each column.
+    /// Reads the next row of data, which has a cell for each column. Fails at any damage.
     pub fn row(&mut self) -> Result<Option<&StringRecord>> {
-        let width = self.layout.kinds.len();
-        while self.advance(true)?
-            && let Some(record) = &self.record
-        {
-            let found = record.len();
-            let has_surplus = record
-                .iter()
-                .skip(width)
-                .any(|cell| !cell.trim().is_empty());
-            if found >= width && !has_surplus && !record[0].starts_with("# ") {
-                return Ok(self.record.as_ref());
+        let Some(row) = self.advance()? else {
+            return Ok(None);
+        };
+        row.and_then(|()| self.check_encoding())?;
+        Ok(Some(&self.record))
+    }
+
+    /// Moves to the next row, if there is one. The inner error says how that row is damaged.
+    pub fn advance(&mut self) -> Result<Option<Result<()>>> {
+        self.blanks = 0;
+        while self.next_line()? {
+            let split = self.split();
+            let (found, width) = (self.record.len(), self.layout.kinds.len());
+            let is_blank = |cell: &str| plain(cell).is_empty();
+            if self.record.iter().all(is_blank) {
+                self.blanks += 1;
+                continue;
             }
-            ensure!(
-                record[0].starts_with('#'),
-                "the file has {width} columns but this row has {found}; correct or remove the row"
-            );
+            let fits = found >= width && self.record.iter().skip(width).all(is_blank);
+            let text = || self.layout.format.unwrapped(&self.line).1;
+            if self.record[0].starts_with('#') && (text().starts_with(b"# ") || !fits) {
+                continue;
+            }
+            if split.is_ok() && !fits {
+                let cause = anyhow!("the file has {width} columns but this row has {found}");
+                return Ok(Some(Err(cause)));
+            }
+            if self.layout.format.has_stamp && split.is_ok() {
+                self.record.truncate(width);
+                let (stamp, _) = self.layout.format.unwrapped(&self.line);
+                self.record.push_field(&stamp);
+            }
+            return Ok(Some(split));
         }
         Ok(None)
     }
 
-    /// Reads the next record that is not blank, and returns whether there was one. A doubtful
-    /// encoding is refused only if the record `is_used`.
-    fn advance(&mut self, is_used: bool) -> Result<bool> {
-        let previous = self.reader.get_ref().record_line();
-        loop {
-            let mut bytes = self.record.take().unwrap_or_default().into_byte_record();
-            self.reader.get_mut().start_record();
-            if !self.reader.read_byte_record(&mut bytes)? {
-                return Ok(false);
+    /// The cells of the latest row.
+    pub fn record(&self) -> &StringRecord {
+        &self.record
+    }
+
+    /// Whether the latest row repeats the title, the header or the units.
+    pub fn repeats_preamble(&mut self) -> bool {
+        _ = self.split();
+        let cells = Cells::from_iter(self.record.iter().map(|cell| plain(cell).into()));
+        self.preamble.contains(&cells[..used_cells(&cells)])
+    }
+
+    /// Fails if the latest row is in an encoding that must be named.
+    pub fn check_encoding(&mut self) -> Result<()> {
+        let mut cells = self.undecoded.iter().flatten();
+        cells.try_for_each(|cell| self.decoder.text(cell).map(drop))
+    }
+
+    fn next_line(&mut self) -> Result<bool> {
+        self.line_number += 1;
+        let is_read = match self.first_lines.pop_front() {
+            Some(line) => {
+                self.line = line;
+                true
             }
-            self.follows_blank = self.line() > previous + 1;
-            let is_free_text = !is_used || bytes.as_slice().starts_with(b"# ");
-            let record = match is_free_text {
-                true => self.lenient_decoder.record(bytes)?,
-                false => self.decoder.record(bytes)?,
-            };
-            let text = self.record.insert(record).as_slice();
-            match text.chars().find(|&c| c.is_control() && c != '\t') {
-                Some('\n' | '\r') => bail!(OPEN_QUOTE),
-                Some('\0') => bail!(
-                    "it holds the control character NUL; remove it, or if the file is UTF-16 or a \
-                     workbook, save it as CSV in UTF-8"
-                ),
-                Some(c) => bail!("it holds the control character {c:?}; remove it"),
-                None if plain(text).is_empty() => {}
-                None => return Ok(true),
-            }
+            None => self.input.read(&mut self.line)?,
+        };
+        self.line_number -= usize::from(!is_read);
+        Ok(is_read)
+    }
+
+    /// Makes the record of the latest line. Fails if the line is damaged.
+    fn split(&mut self) -> Result<()> {
+        let mut bytes = std::mem::take(&mut self.record).into_byte_record();
+        let (_, text) = self.layout.format.unwrapped(&self.line);
+        let split = self.splitter.split(text, &mut bytes);
+        self.undecoded = None;
+        self.record = StringRecord::from_byte_record(bytes).or_else(|error| {
+            let cells = self.undecoded.insert(error.into_byte_record()).iter();
+            cells.map(|cell| self.lenient_decoder.text(cell)).collect()
+        })?;
+        let text = self.record.as_slice();
+        let is_printable = text
+            .bytes()
+            .fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+        match (text.chars().take_while(|_| !is_printable)).find(|&c| c.is_control() && c != '\t') {
+            Some(c) => bail!("it holds the control character {c:?}"),
+            None => split.ok().with_context(|| split.err().unwrap_or_default()),
         }
     }
 }

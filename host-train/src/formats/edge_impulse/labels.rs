@@ -1,11 +1,14 @@
 //! Reads an export's `info.labels`, which lists the labels of its files.
 
 use super::json::parse;
+use crate::dataset::LabelSource;
+use crate::formats::Columns;
 use crate::formats::log::{LogFile, Segment};
-use anyhow::{Context, Result, bail};
+use crate::support::ui::{flag, list};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 
 const LABELS: &str = "info.labels";
 
@@ -15,9 +18,11 @@ struct LabelList {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct ListedFile {
     path: PathBuf,
-    label: FileLabel,
+    label: Option<FileLabel>,
+    label_map: Option<FileLabel>,
 }
 
 #[derive(Deserialize)]
@@ -30,6 +35,9 @@ enum FileLabel {
     #[serde(rename = "multi-label")]
     Ranges {
         labels: Vec<LabelledRange>,
+    },
+    KeyValues {
+        labels: BTreeMap<String, String>,
     },
     Unlabeled,
 }
@@ -45,44 +53,93 @@ struct LabelledRange {
 
 /// A cache of the `info.labels` files that have been looked for, by their folders.
 #[derive(Default)]
-pub struct LabelLists(HashMap<PathBuf, HashMap<PathBuf, FileLabel>>);
+pub struct LabelLists(HashMap<PathBuf, HashMap<PathBuf, ListedFile>>);
 
 impl LabelLists {
-    /// Labels `log`, which must have rows, from a list in its folder or the one above. Returns
-    /// whether either list has the file.
-    pub fn apply(&mut self, log: &mut LogFile) -> Result<bool> {
-        for folder in log.path.ancestors().skip(1).take(2) {
-            let list = folder.join(LABELS);
+    /// Labels `log`, which must have rows, from a list in its folder or the one above. `columns` may
+    /// name the keys of its label and its group. Returns whether either list has the file.
+    pub fn apply(&mut self, log: &mut LogFile, columns: &Columns) -> Result<bool> {
+        let path = log.path.clone();
+        for folder in path.ancestors().skip(1).take(2) {
+            let name = || folder.join(LABELS).display().to_string();
             if !self.0.contains_key(folder) {
-                let files = list
-                    .is_file()
-                    .then(|| parse::<LabelList>(&list))
-                    .transpose();
-                let files = files
-                    .with_context(|| list.display().to_string())?
-                    .into_iter()
-                    .flat_map(|list| list.files);
-                self.0.insert(
-                    folder.into(),
-                    files
-                        .map(|entry| (folder.join(entry.path), entry.label))
-                        .collect(),
-                );
+                self.0
+                    .insert(folder.into(), read(folder).with_context(name)?);
             }
-            match self.0[folder].get(&log.path) {
-                None => continue,
-                Some(FileLabel::Unlabeled) => {}
-                Some(FileLabel::Whole { label }) => log.label_all(label),
-                Some(FileLabel::Ranges { labels }) => {
-                    let rows = log.values.len() / log.channels.len();
-                    let segments = segments(labels, rows);
-                    log.segments = segments
-                        .with_context(|| format!("{}: {}", list.display(), log.path.display()))?;
-                }
+            if let Some(file) = self.0[folder].get(&path) {
+                file.apply(log, columns)
+                    .with_context(|| format!("{}: {}", name(), path.display()))?;
+                return Ok(true);
             }
-            return Ok(true);
         }
         Ok(false)
+    }
+}
+
+/// The files that the list in `folder` has, by their paths.
+fn read(folder: &Path) -> Result<HashMap<PathBuf, ListedFile>> {
+    let path = folder.join(LABELS);
+    let list = path
+        .is_file()
+        .then(|| parse::<LabelList>(&path))
+        .transpose()?;
+    let files = list.into_iter().flat_map(|list| list.files);
+    Ok(files.map(|file| (folder.join(&file.path), file)).collect())
+}
+
+impl ListedFile {
+    fn apply(&self, log: &mut LogFile, columns: &Columns) -> Result<()> {
+        let none = BTreeMap::new();
+        let pairs = match (&self.label_map, &self.label) {
+            (Some(FileLabel::KeyValues { labels }), _)
+            | (_, Some(FileLabel::KeyValues { labels })) => labels,
+            _ => &none,
+        };
+        // A flag names a key that must be there, and a model one that may be.
+        let pair = |named: &Option<String>, usual: &Option<String>| match named {
+            Some(key) => pairs.get_key_value(key).map(Some).with_context(|| {
+                format!("it has no key {key:?}, but only [{}]", list(pairs.keys()))
+            }),
+            None => Ok(usual.as_ref().and_then(|key| pairs.get_key_value(key))),
+        };
+        let group = pair(&columns.group, &columns.usual_group)?;
+        let mut label = pair(&columns.label, &columns.usual_label)?;
+        log.label_column = Some(LabelSource::Prefix.column().into());
+        match &self.label {
+            _ if label.is_some() => {}
+            Some(FileLabel::Whole { label })
+                if pairs.is_empty() || !["", "-"].contains(&&**label) =>
+            {
+                log.label_all(label)
+            }
+            Some(FileLabel::Ranges { labels }) => {
+                ensure!(
+                    log.skipped.is_empty(),
+                    "its labels count samples, but some of those are damaged"
+                );
+                log.segments = segments(labels, log.rows())?;
+            }
+            _ => {
+                let mut others = pairs.iter().filter(|&other| Some(other) != group);
+                label = others.next();
+                if let (Some((first, _)), Some((second, _))) = (label, others.next()) {
+                    bail!(
+                        "it has labels under several keys; pass {} or {}",
+                        flag("--label", [first]),
+                        flag("--label", [second])
+                    );
+                }
+            }
+        }
+        if let Some((key, label)) = label {
+            log.label_column = Some(key.clone());
+            log.label_all(label);
+        }
+        if let Some((key, group)) = group {
+            log.group_column = Some(key.clone());
+            log.group_all(group.as_str().into());
+        }
+        Ok(())
     }
 }
 

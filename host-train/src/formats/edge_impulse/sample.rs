@@ -1,13 +1,13 @@
-//! Reads the JSON file of one recording.
+//! Reads the JSON or CBOR file of one recording.
 
 use super::json::parse;
+use crate::formats::gzip::{self, has_format};
 use crate::formats::log::LogFile;
 use crate::formats::{Columns, text};
-use crate::support::files::has_extension;
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 #[derive(Deserialize)]
@@ -17,7 +17,8 @@ struct SampleFile {
 
 #[derive(Deserialize)]
 struct Payload {
-    interval_ms: f64,
+    /// A number, which in CBOR may be whole or not.
+    interval_ms: Value,
     sensors: Vec<SampleChannel>,
     /// The samples. Each is a list of numbers, or with one sensor perhaps a bare number.
     values: Vec<Value>,
@@ -34,7 +35,7 @@ struct SampleChannel {
 /// Whether `path` is a sample, and not some other JSON file such as a report.
 pub fn is_sample(path: &Path) -> bool {
     let mut start = Vec::new();
-    has_extension(path, "json")
+    has_format(path, &["json"])
         && text::open(path).is_ok_and(|file| file.take(4096).read_to_end(&mut start).is_ok())
         && ["\"payload\"", "\"protected\""].iter().any(|key| {
             start
@@ -44,20 +45,30 @@ pub fn is_sample(path: &Path) -> bool {
 }
 
 pub fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
-    let SampleFile { payload } = parse(path)?;
+    if path.metadata()?.len() == 0 {
+        return Ok(LogFile::empty(path));
+    }
+    let SampleFile { payload } = match has_format(path, &["cbor"]) {
+        true => ciborium::from_reader(BufReader::new(gzip::open(path)?)).map_err(|error| {
+            anyhow!("it is not CBOR as Edge Impulse exports it; export the data as JSON or CSV ({error})")
+        })?,
+        false => parse(path)?,
+    };
     let width = payload.sensors.len();
     let mut values = Vec::new();
     for (index, sample) in payload.values.iter().enumerate() {
         let cells = sample
             .as_array()
             .map_or(std::slice::from_ref(sample), Vec::as_slice);
-        let numbers = cells
-            .iter()
-            .filter_map(|value| Some(value.as_f64()? as f32));
-        values.extend(numbers.filter(|value| value.is_finite()));
         ensure!(
-            cells.len() == width && values.len() == (index + 1) * width,
-            "sample {index} is {sample}, but must have a finite number for each of {width} sensors"
+            cells.len() == width,
+            "sample {index} has {} values for {width} sensors",
+            cells.len()
+        );
+        values.extend(
+            cells
+                .iter()
+                .map(|value| value.as_f64().unwrap_or(f64::NAN) as f32),
         );
     }
     let is_sound = payload.sensors.iter().all(|sensor| sensor.units == "wav");
@@ -66,6 +77,12 @@ pub fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
         .into_iter()
         .map(|sensor| sensor.name)
         .collect();
-    let log = LogFile::of_samples(path, names, &values, 1000.0 / payload.interval_ms, columns)?;
+    let log = LogFile::of_samples(
+        path,
+        names,
+        &values,
+        1000.0 / payload.interval_ms.as_f64().unwrap_or(f64::NAN),
+        columns,
+    )?;
     Ok(LogFile { is_sound, ..log })
 }

@@ -1,19 +1,57 @@
-//! Makes a data set of a `.npy` or IDX array, with labels and groups from files of their own.
+//! Makes a data set of a `.npy`, `.npz` or IDX array, with labels and groups from files of their own.
 
 use crate::dataset::{Dataset, ExpectedForm, Form, Recording};
 use crate::formats::folder::source_name;
 use crate::formats::idx::{self, Idx};
 use crate::formats::npy::{self, NpyArray};
-use crate::formats::{Columns, label_file};
+use crate::formats::{Columns, label_file, npz};
+use crate::support::ui::Ui;
 use anyhow::{Context, Result, bail, ensure};
 use std::path::Path;
 use std::sync::Arc;
+
+/// Without a flag, the second axis holds the channels if it has at most this many entries, and the last
+/// axis has at least so many times more.
+const MOST_AXES: usize = 9;
+const SAMPLES_PER_AXIS: usize = 8;
+/// Likewise for images, which have at most this many channels.
+const MOST_COLOURS: usize = 4;
 
 pub fn is_array(path: &Path) -> bool {
     npy::is_npy(path) || idx::is_idx(path)
 }
 
-pub fn load(path: &Path, columns: &Columns, expected_form: ExpectedForm) -> Result<Dataset> {
+pub fn load(
+    path: &Path,
+    columns: &Columns,
+    expected_form: ExpectedForm,
+    ui: &Ui,
+) -> Result<Dataset> {
+    let source = Arc::<str>::from(source_name(path, path));
+    let (path, [own_labels, own_groups]) = match npz::archive_of(path) {
+        Some(archive) => {
+            let contents = npz::Contents::read(archive, npy::shape)?;
+            let input = contents.input(path)?;
+            let entries = contents.entries(&input);
+            for (entries, what) in entries.iter().zip(["labels", "groups"]) {
+                entries.iter().for_each(|path| {
+                    ui.say(format_args!(
+                        "Taking the {what} from {}; --{what} says otherwise",
+                        path.display()
+                    ))
+                });
+            }
+            (input, entries)
+        }
+        None => (
+            path.into(),
+            [
+                idx::labels_beside(path).filter(|_| !npy::is_npy(path)),
+                None,
+            ],
+        ),
+    };
+    let path = &path;
     let is_npy = npy::is_npy(path);
     let (mut shape, mut values) = if is_npy {
         read_npy(path)?
@@ -21,11 +59,19 @@ pub fn load(path: &Path, columns: &Columns, expected_form: ExpectedForm) -> Resu
         read_idx(path)?
     };
     let expected = columns.channels.as_ref().map(Vec::len);
-    if columns.usual.channels_first
-        && shape.len() > 2
-        && Some(shape[1]) == expected
-        && shape.last() != expected.as_ref()
-    {
+    let is_usual = columns.usual.channels_first
+        && shape.get(1) == expected.as_ref()
+        && shape.last() != expected.as_ref();
+    let is_likely =
+        is_npy && columns.for_training && seem_to_come_first(&shape, columns, expected_form);
+    let channels_first =
+        shape.len() > 2 && (columns.reading.channels_first || is_usual || is_likely);
+    if channels_first {
+        if is_likely {
+            ui.say(format_args!(
+                "Taking the second axis of the shape {shape:?} as the channels"
+            ));
+        }
         values = with_channels_last(&values, &shape);
         shape[1..].rotate_left(1);
     }
@@ -51,16 +97,14 @@ pub fn load(path: &Path, columns: &Columns, expected_form: ExpectedForm) -> Resu
         label_file::read(columns.dialect(), path, inputs, name)
             .with_context(|| path.display().to_string())
     };
-    let label_file =
-        (columns.label_file.clone()).or_else(|| idx::labels_beside(path).filter(|_| !is_npy));
+    let label_file = columns.label_file.clone().or(own_labels);
     let labels = label_file.map(|path| read(&path, "label")).transpose()?;
-    let groups = (columns.group_file.as_deref())
-        .map(|path| read(path, "group"))
+    let groups = (columns.group_file.clone().or(own_groups))
+        .map(|path| read(&path, "group"))
         .transpose()?;
     let entry =
         |list: &Option<Vec<String>>, index: usize| Some(Arc::from(list.as_ref()?[index].as_str()));
 
-    let source = Arc::<str>::from(source_name(path, path));
     let mut recordings = Vec::<Recording>::new();
     for (index, values) in values.chunks(size).enumerate() {
         let item = Recording {
@@ -80,7 +124,27 @@ pub fn load(path: &Path, columns: &Columns, expected_form: ExpectedForm) -> Resu
             _ => recordings.push(item),
         }
     }
-    Ok(Dataset::of_items(form, channels, recordings).named_as(columns.channels.as_deref()))
+    let mut data =
+        Dataset::of_items(form, channels, recordings).named_as(columns.channels.as_deref());
+    data.reading.channels_first = channels_first;
+    Ok(data)
+}
+
+/// Whether an array of `shape` can hardly have its channels last, and no flag says that it has.
+fn seem_to_come_first(shape: &[usize], columns: &Columns, expected_form: ExpectedForm) -> bool {
+    let is_stated = |rows: usize| {
+        matches!(expected_form, ExpectedForm::Images([height, _]) if height == rows)
+            || columns.window.is_some_and(|window| window <= rows)
+    };
+    match *shape {
+        [_, axes, samples] => {
+            axes <= MOST_AXES && samples >= SAMPLES_PER_AXIS * axes.max(4) && !is_stated(axes)
+        }
+        [_, colours, height, width] => {
+            colours <= MOST_COLOURS && height.min(width) > MOST_COLOURS && !is_stated(colours)
+        }
+        _ => false,
+    }
 }
 
 /// Finds the form of an array of `shape`, and its number of channels. Three axes are windows in a

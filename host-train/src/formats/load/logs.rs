@@ -1,183 +1,143 @@
-//! Gathers CSV, JSON or WAV files into one data set.
+//! Makes one data set of logs, tables, samples or sounds.
 
-use crate::dataset::{Dataset, ExpectedForm, Form, ReadOptions};
-use crate::formats::ambiguity::sensors;
-use crate::formats::columns::{self, names};
+use super::alike::infer_options;
+use super::row_windows::RowLayout;
+use super::{gather, notes, spare_columns};
+use crate::dataset::{Dataset, ExpectedForm, Form, Rate};
+use crate::formats::columns::has_column;
 use crate::formats::log::{self, LogFile};
-use crate::formats::{Columns, csv, edge_impulse, naming, wav};
-use crate::support::files::has_extension;
-use crate::support::ui::{Ui, count, list};
-use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
-use std::path::{Path, PathBuf};
+use crate::formats::sensors::FileSets;
+use crate::formats::{Columns, ambiguity, csv, label_file, naming};
+use crate::support::ui::Ui;
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
 
-/// Reads `files`, which lie at or below `path`. There must be at least one.
+/// Reads the recordings of `sets`, which lie at or below `path`. There must be at least one.
 pub fn load(
     path: &Path,
-    files: &[PathBuf],
-    columns: &Columns,
+    sets: &FileSets,
+    asked: &Columns,
     expected_form: ExpectedForm,
     ui: &Ui,
 ) -> Result<Dataset> {
-    let columns = &Columns {
-        is_stream: matches!(expected_form, ExpectedForm::Stream(_)),
-        ..columns.clone()
+    let axes = stated_axes(sets, asked);
+    let columns = Columns {
+        is_stream: axes.is_none() && matches!(expected_form, ExpectedForm::Stream(_)),
+        channels: asked
+            .channels
+            .clone()
+            .filter(|_| axes.is_none() || asked.for_training),
+        ..asked.clone()
     };
-    sensors::check_names(path, files)?;
-    let mut logs = read_logs(path, files, columns, ui)?;
-    sensors::check_times(&logs)?;
-    naming::apply(path, &mut logs, columns, ui)?;
+    let (mut logs, columns) = gather::logs(path, sets, &columns, ui)?;
+    label_file::apply(&mut logs[0], &columns)?;
+    naming::apply(path, &mut logs, &columns, ui)?;
+    spare_columns::check_for_labels(&logs, &columns)?;
+    let first = &logs[0];
+    let is_unknown = |name: &&String| !has_column(&first.header, name);
+    if let Some(name) = asked.reading.ignore.iter().find(is_unknown) {
+        ui.warn(format_args!(
+            "{} has no column {name:?} to ignore",
+            first.path.display()
+        ));
+    }
     let mut data = Dataset {
-        channels: logs[0].channels.clone(),
+        channels: first.channels.clone(),
         label_column: logs.iter().find_map(|log| log.label_column.clone()),
         group_column: logs.iter().find_map(|log| log.group_column.clone()),
-        is_sound: logs[0].is_sound,
-        reading: infer_options(&logs[0], columns),
-        form: match expected_form {
-            ExpectedForm::Detect if !log::shows_stream(&logs)? => Form::Table,
-            ExpectedForm::Table => Form::Table,
-            _ => Form::Stream,
-        },
+        time_column: first.time_column.clone(),
+        is_sound: first.is_sound,
+        reading: infer_options(first, &columns),
+        form: Form::Table,
         ..Dataset::default()
     };
-    // A stream is expected to have one time column, so only a second one gets a warning.
-    if columns.channels.is_none()
-        && logs[0].time_like.len() > usize::from(data.form == Form::Stream)
-    {
-        ui.warn(format_args!(
-            "by name, {} hold times and are not channels; --channels or --ignore says otherwise",
-            list(&logs[0].time_like)
-        ));
-    }
-    if columns.channels.is_none() && !logs[0].indices.is_empty() {
-        ui.say(format_args!(
-            "Passing over {}, which only counts the rows; --channels says otherwise",
-            list(&logs[0].indices)
-        ));
-    }
-    if data.form == Form::Table {
+    let mut is_stream = axes.is_none()
+        && match expected_form {
+            ExpectedForm::Detect => log::shows_stream(&logs)?,
+            form => form != ExpectedForm::Table,
+        };
+    let name = || path.display().to_string();
+    let rows = match axes {
+        Some(axes) => Some(RowLayout::stated(&data.channels, axes).with_context(name)?),
+        None if columns.for_training
+            && columns.channels.is_none()
+            && expected_form != ExpectedForm::Table =>
+        {
+            RowLayout::find(&logs, &columns, columns.needs_windows && !is_stream)
+                .with_context(name)?
+        }
+        None => None,
+    };
+    if rows.is_some() || !is_stream {
         data.recordings = log::cut_rows(path, &logs);
-        return Ok(data);
+        let has_blocks = || {
+            logs.iter()
+                .any(|log| log.times.is_empty() && has_blocks(log))
+        };
+        is_stream = rows.is_none()
+            && expected_form == ExpectedForm::Detect
+            && has_blocks()
+            && ambiguity::look_like_samples(&data);
     }
-
-    log::cut_streams(path, &logs, &mut data, ui)?;
-    if let (ExpectedForm::Stream(Some(expected)), Some(found)) = (expected_form, data.likely_rate())
-    {
-        ensure!(
-            expected.agrees_with(found),
-            "{}: the sample rate is {} Hz, but the model's is {} Hz; resample the data{}",
-            path.display(),
-            found.hertz,
-            expected.hertz,
-            match logs[0].hertz {
-                None =>
-                    ", or pass --time-unit if the unit was misjudged, or --ignore the time column if its stamps are wrong",
-                Some(_) => "",
-            }
-        );
+    if columns.channels.is_none() {
+        spare_columns::tell(first, is_stream, ui);
+    }
+    if let Some(rows) = rows {
+        if axes.is_none() {
+            ui.say("Taking each row as one window; --axes or --table says otherwise");
+        }
+        let wanted = asked.channels.as_deref().filter(|_| !asked.for_training);
+        return rows.apply(data, wanted).with_context(name);
+    }
+    if is_stream {
+        (data.form, data.recordings) = (Form::Stream, Vec::new());
+        let expected = expected_form.rate();
+        let usual = expected
+            .filter(|_| columns.usual.resamples)
+            .map(|rate| rate.hertz);
+        log::cut_streams(path, &logs, columns.rate.or(usual), &mut data, ui)?;
+        data.reading.resamples = columns.rate.is_some();
+        if let (Some(expected), Some(found), None) = (expected, data.likely_rate(), columns.rate) {
+            check_rate(first, found, expected).with_context(name)?;
+        }
     }
     Ok(data)
 }
 
-/// Adds to the user's options what the `first` log showed of columns that their names do not
-/// explain. Other files may be too short to show the same.
-fn infer_options(first: &LogFile, columns: &Columns) -> ReadOptions {
-    let mut reading = columns.reading.clone();
-    let clock = first.time_column.as_ref();
-    // A column of a file without a header may have a mere number for a name.
-    let is_telling = |name: &&String| !names::is_time(name) && name.parse::<usize>().is_err();
-    if columns.channels.is_none() {
-        let spare = first.time_like.iter().filter(is_telling);
-        let spare = spare.filter(|&name| Some(name) != clock);
-        reading.ignore.extend(spare.chain(&first.indices).cloned());
-    }
-    reading.time = reading.time.or(clock.filter(is_telling).cloned());
-    reading
+/// The number of channels in each row's window, if the user says so, or the model was trained on such
+/// rows and the first file of data in `sets` has them too.
+fn stated_axes(sets: &FileSets, columns: &Columns) -> Option<usize> {
+    let usual = || {
+        let (values, channels) = columns.usual.row_values.zip(columns.channels.as_ref())?;
+        let mut files = sets.sets.iter().map(|set| &set[0]);
+        let file = files.find(|file| !notes::is_description(file, columns))?;
+        (csv::preview(file, columns).ok()?.kinds.len() >= values).then_some(channels.len())
+    };
+    columns.axes.or_else(usual)
 }
 
-fn read(path: &Path, columns: &Columns) -> Result<LogFile> {
-    let log = if has_extension(path, "wav") {
-        wav::read(path, columns)
-    } else if has_extension(path, "json") {
-        edge_impulse::read(path, columns)
-    } else {
-        return csv::read(path, columns);
-    };
-    log.with_context(|| path.display().to_string())
+/// Whether blank rows or headers divide a run of one label into several blocks.
+fn has_blocks(log: &LogFile) -> bool {
+    let mut starts = [log::block_starts(log), log.restarts.clone()].concat();
+    starts.retain(|row| {
+        log.segments
+            .binary_search_by_key(row, |run| run.rows.start)
+            .is_err()
+    });
+    starts.len() > 1
 }
 
-/// Reads `files`, and returns those that have rows, all with the same channels in the same order.
-/// Fails if none has rows.
-fn read_logs(path: &Path, files: &[PathBuf], columns: &Columns, ui: &Ui) -> Result<Vec<LogFile>> {
-    let first = read(&files[0], columns).or_else(|error| {
-        // The first of several `.txt` files may be a description, and then the next one shows the
-        // true cause.
-        let next = files.get(1).filter(|file| has_extension(file, "txt"));
-        next.map_or(Ok(()), |file| csv::check_layout(file, columns))
-            .and(Err(error))
-    })?;
-    if let Some(name) = columns.reading.ignore.iter().find(|name| {
-        !first
-            .header
-            .iter()
-            .any(|column| columns::is_same_name(column, name))
-    }) {
-        ui.warn(format_args!(
-            "{} has no column {name:?} to ignore",
-            files[0].display()
-        ));
-    }
-    let inferred = infer_options(&first, columns);
-    let like_first = Columns {
-        channels: Some(first.channels.clone()),
-        usual: ReadOptions {
-            ignore: [&columns.usual.ignore[..], &inferred.ignore].concat(),
-            time: columns.usual.time.clone().or(inferred.time),
-            ..columns.usual.clone()
-        },
-        ..columns.clone()
-    };
-    let others: Vec<_> = files[1..]
-        .par_iter()
-        .map(|file| read(file, &like_first))
-        .collect();
-
-    let mut logs = vec![first];
-    for log in others {
-        let log = log?;
-        if columns.channels.is_none() && log.default_channels.len() > log.channels.len() {
-            bail!(
-                "{}: {} lacks its channels {}; pass over them with --ignore",
-                log.path.display(),
-                files[0].display(),
-                list(
-                    log.default_channels
-                        .iter()
-                        .filter(|name| !log.channels.contains(name))
-                ),
-            );
-        }
-        logs.push(log);
-    }
-    let (logs, empty): (Vec<_>, Vec<_>) =
-        logs.into_iter().partition(|log| !log.segments.is_empty());
+fn check_rate(log: &LogFile, found: Rate, expected: Rate) -> Result<()> {
     ensure!(
-        !logs.is_empty(),
-        "{}: there are no rows below the header",
-        path.display()
+        expected.agrees_with(found),
+        "the sample rate is {} Hz, but the model's is {1} Hz; pass --rate {1} to resample the data{2}",
+        found.hertz,
+        expected.hertz,
+        if log.states_rate() {
+            ""
+        } else {
+            ", or --time-unit if the unit was misjudged"
+        }
     );
-    let mut unusual = logs
-        .iter()
-        .filter_map(|log| Some((log, log.remark.as_ref()?)));
-    if let Some((log, remark)) = unusual.next() {
-        let others = match unusual.count() {
-            0 => String::new(),
-            others => format!(" (and the like in {})", count(others, "more file")),
-        };
-        ui.say(format_args!("{}: {remark}{others}", log.path.display()));
-    }
-    for log in empty {
-        ui.warn(format_args!("{} has no rows", log.path.display()));
-    }
-    Ok(logs)
+    Ok(())
 }

@@ -4,6 +4,7 @@ use crate::dataset::TimeUnit;
 use crate::formats::Columns;
 use crate::formats::columns::{self, ColumnKind};
 use anyhow::{Result, ensure};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,10 +16,29 @@ pub struct Segment {
     pub group: Option<Arc<str>>,
 }
 
+impl Segment {
+    /// Extends `segments` by one row with this `label` and `group`.
+    pub fn append(segments: &mut Vec<Self>, label: Option<&str>, group: Option<&str>) {
+        let row = segments.last().map_or(0, |last| last.rows.end);
+        match segments.last_mut() {
+            Some(last) if (last.label.as_deref(), last.group.as_deref()) == (label, group) => {
+                last.rows.end += 1
+            }
+            _ => segments.push(Self {
+                rows: row..row + 1,
+                label: label.map(Arc::from),
+                group: group.map(Arc::from),
+            }),
+        }
+    }
+}
+
 /// The rows of one file, with the roles of its columns.
 #[derive(Default)]
 pub struct LogFile {
     pub path: PathBuf,
+    /// Whether the names of the columns come from the file.
+    pub has_header: bool,
     /// The names of all the file's columns.
     pub header: Vec<String>,
     /// The columns that would be channels if no others were asked for.
@@ -26,6 +46,14 @@ pub struct LogFile {
     pub channels: Vec<String>,
     /// The columns of numbers that count as times by their names.
     pub time_like: Vec<String>,
+    /// Whether all those columns rise, as clocks do.
+    pub do_clocks_rise: bool,
+    /// The columns that hold hexadecimal codes.
+    pub codes: Vec<String>,
+    /// The other columns that hold text or nothing, each with some of its different cells.
+    pub texts: Vec<(String, BTreeSet<String>)>,
+    /// The column that was taken as the label only because it is the one with text.
+    pub guessed_label: Option<String>,
     /// The columns that number the rows, and so are not channels.
     pub indices: Vec<String>,
     pub time_column: Option<String>,
@@ -41,18 +69,34 @@ pub struct LogFile {
     pub hertz: Option<f64>,
     /// Whether the samples are a microphone's.
     pub is_sound: bool,
-    /// The rows that come just after a blank row.
-    pub after_blanks: Vec<usize>,
+    /// The rows that come just after blank rows, each with the number of those.
+    pub blanks: Vec<(usize, usize)>,
+    /// The rows that come just after a repeated header or title.
+    pub restarts: Vec<usize>,
+    /// For each of the file's rows that is left out, the row that comes next.
+    pub skipped: Vec<usize>,
+    /// How many of those rows are damaged.
+    pub damaged_rows: usize,
+    /// The place and the cause of the first damage.
+    pub first_damage: Option<String>,
     /// Each row's line, in a text file.
     pub lines: Vec<usize>,
     pub segments: Vec<Segment>,
-    /// A message on how an unusual file was understood.
-    pub remark: Option<String>,
+    /// Messages on how an unusual file was understood.
+    pub remarks: Vec<String>,
 }
 
 impl LogFile {
+    /// The log of a file that holds nothing.
+    pub fn empty(path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            ..Self::default()
+        }
+    }
+
     /// Makes a log of `values`, which are samples of the channels `names`. `columns` may choose
-    /// some of the channels.
+    /// some of the channels. A sample that is not finite in those is lost.
     pub fn of_samples(
         path: &Path,
         names: Vec<String>,
@@ -69,24 +113,67 @@ impl LogFile {
         let name_all =
             |chosen: &[usize]| Vec::from_iter(chosen.iter().map(|&column| names[column].clone()));
         let chosen = columns::roles(columns, &names, &kinds)?.channels;
-        let samples = values.chunks_exact(names.len());
+        let mut log = Self {
+            default_channels: name_all(&columns::default_channels(columns, &names, &kinds)),
+            channels: name_all(&chosen),
+            hertz: Some(hertz),
+            ..Self::empty(path)
+        };
+        for (index, sample) in values.chunks_exact(names.len()).enumerate() {
+            match chosen.iter().all(|&column| sample[column].is_finite()) {
+                true => log
+                    .values
+                    .extend(chosen.iter().map(|&column| sample[column])),
+                false => log.lose_row(None, format_args!("sample {index} lacks a finite number")),
+            }
+        }
         let segment = Segment {
-            rows: 0..samples.len(),
+            rows: 0..log.rows(),
             label: None,
             group: None,
         };
-        Ok(Self {
-            path: path.into(),
-            default_channels: name_all(&columns::default_channels(columns, &names, &kinds)),
-            channels: name_all(&chosen),
-            values: samples
-                .flat_map(|sample| chosen.iter().map(|&column| sample[column]))
-                .collect(),
-            hertz: Some(hertz),
-            segments: Vec::from_iter((!segment.rows.is_empty()).then_some(segment)),
-            header: names,
-            ..Self::default()
-        })
+        log.segments
+            .extend((!segment.rows.is_empty()).then_some(segment));
+        log.header = names;
+        Ok(log)
+    }
+
+    /// The number of rows that were read.
+    pub fn rows(&self) -> usize {
+        self.values.len() / self.channels.len().max(1)
+    }
+
+    /// The number of `row` among all the file's rows of data, including those that are left out.
+    pub fn file_row(&self, row: usize) -> usize {
+        row + self.skipped.partition_point(|&next| next <= row)
+    }
+
+    /// Leaves out the rows that fail `keep`.
+    pub fn retain_rows(&mut self, keep: impl Fn(usize) -> bool) {
+        fn retain<T>(items: &mut Vec<T>, width: usize, keep: impl Fn(usize) -> bool) {
+            let mut index = 0..;
+            items.retain(|_| index.next().is_some_and(|index| keep(index / width)));
+        }
+        // The number of rows that are kept before each row, which is its new number.
+        let mut new = vec![0];
+        (0..self.rows()).for_each(|row| new.push(new[row] + usize::from(keep(row))));
+        self.skipped
+            .extend((0..self.rows()).filter(|&row| !keep(row)));
+        self.skipped.sort_unstable();
+        let marks = self
+            .blanks
+            .iter_mut()
+            .map(|(row, _)| row)
+            .chain(&mut self.restarts)
+            .chain(&mut self.skipped);
+        marks.for_each(|row| *row = new[*row]);
+        for Segment { rows, .. } in &mut self.segments {
+            *rows = new[rows.start]..new[rows.end];
+        }
+        self.segments.retain(|segment| !segment.rows.is_empty());
+        retain(&mut self.values, self.channels.len(), &keep);
+        retain(&mut self.times, 1, &keep);
+        retain(&mut self.lines, 1, &keep);
     }
 
     /// Whether the rate needs no guess at the unit of time.
@@ -100,6 +187,11 @@ impl LogFile {
         self.segments
             .iter_mut()
             .for_each(|segment| segment.label.clone_from(&label));
+    }
+
+    /// Puts every row in `group`.
+    pub fn group_all(&mut self, group: Arc<str>) {
+        (self.segments.iter_mut()).for_each(|segment| segment.group = Some(group.clone()));
     }
 
     /// Names the file, and the line of `row` if the file has lines, for a message.

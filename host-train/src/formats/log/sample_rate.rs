@@ -17,8 +17,9 @@ pub enum SampleSpacing {
 }
 
 /// An estimate of the sample rate, from the rows that start at `row`.
+#[derive(Clone, Copy)]
 pub struct RateEstimate {
-    hertz: f64,
+    pub hertz: f64,
     /// The seconds that were assumed for one unit of time, if that is in doubt.
     unsure_unit: Option<f64>,
     row: usize,
@@ -35,6 +36,11 @@ impl RateEstimate {
             reliable: true,
         }
     }
+
+    /// Whether the unit of time that the rate rests on is beyond doubt.
+    pub fn is_unit_sure(&self) -> bool {
+        self.unsure_unit.is_none()
+    }
 }
 
 /// The spacing that all `rates` agree on, to four digits. Fails if a reliable estimate disagrees.
@@ -46,13 +52,19 @@ pub fn common_spacing(mut rates: Vec<(&LogFile, RateEstimate)>) -> Result<Option
     let mut reliable = rates.iter().filter(|(_, rate)| rate.reliable);
     if let Some((log, rate)) = reliable.find(|(_, rate)| !is_same_hertz(rate.hertz, usual.hertz)) {
         bail!(
-            "{}: the sample rate is {} Hz, but {} Hz at {}; resample the data to one rate{}",
+            "{}: the sample rate is {} Hz, but {} Hz at {}; pass --rate {} to resample the data{}",
             log.locate(rate.row),
             four_digits(rate.hertz),
             four_digits(usual.hertz),
             usual_log.locate(usual.row),
+            four_digits(
+                rates
+                    .iter()
+                    .find(|(_, rate)| rate.reliable)
+                    .map_or(rate.hertz, |(_, slowest)| slowest.hertz)
+            ),
             match log.states_rate() {
-                false => ", or if the unit was misjudged, pass --time-unit",
+                false => ", or --time-unit if the unit was misjudged",
                 true => "",
             }
         );
@@ -70,6 +82,25 @@ pub fn common_spacing(mut rates: Vec<(&LogFile, RateEstimate)>) -> Result<Option
     Ok(rate.hertz.is_normal().then_some(SampleSpacing::Rate(rate)))
 }
 
+/// The rate of one unbroken run of `log`: the stated one, the middle of its `estimates`, or if it is too
+/// short for those, that of the `clock`'s usual step.
+pub fn of_run(
+    log: &LogFile,
+    clock: Option<&LogClock<'_>>,
+    estimates: &[RateEstimate],
+) -> Option<RateEstimate> {
+    let mut reliable = Vec::from_iter(estimates.iter().filter(|rate| rate.reliable));
+    reliable.sort_by(|a, b| a.hertz.total_cmp(&b.hertz));
+    let usual = |clock: &LogClock<'_>| RateEstimate {
+        unsure_unit: clock.sure_unit.is_none().then(|| clock.unit_seconds()),
+        ..RateEstimate::stated(clock.period().recip())
+    };
+    let measured = reliable.get(reliable.len() / 2).map(|&&rate| rate);
+    (log.hertz.map(RateEstimate::stated))
+        .or(measured)
+        .or(clock.map(usual))
+}
+
 /// Estimates the rate in each part of `rows`, which must hold no break in time.
 pub fn estimates(log: &LogFile, clock: &LogClock<'_>, rows: Range<usize>) -> Vec<RateEstimate> {
     let times = &log.times;
@@ -80,7 +111,7 @@ pub fn estimates(log: &LogFile, clock: &LogClock<'_>, rows: Range<usize>) -> Vec
         let last = ticks[ticks.len() - 1];
         RateEstimate {
             hertz: (last - first) as f64 / ((times[last] - times[first]) * clock.unit_seconds()),
-            unsure_unit: clock.sure_unit().is_none().then(|| clock.unit_seconds()),
+            unsure_unit: clock.sure_unit.is_none().then(|| clock.unit_seconds()),
             row: first,
             reliable: ticks.len() >= TICKS_PER_ESTIMATE / 4,
         }

@@ -1,6 +1,6 @@
 //! Takes the groups from the names of folders.
 
-use crate::dataset::LabelSource;
+use crate::dataset::{LabelSource, composed};
 use crate::formats::Columns;
 use crate::formats::log::LogFile;
 use crate::support::ui::{Ui, list};
@@ -24,7 +24,8 @@ pub fn assign(
         return Ok(());
     }
 
-    let folder = |name: &String| Some(name.rsplit_once('/')?.0.split('/').nth(depth)?.into());
+    let folder =
+        |name: &String| Some(composed(name.rsplit_once('/')?.0.split('/').nth(depth)?).into());
     let is_usual = columns.usual_group.as_deref() == Some(LabelSource::Folder.column());
     let Some(folders) = names.iter().map(folder).collect::<Option<Vec<_>>>() else {
         ensure!(
@@ -58,9 +59,7 @@ fn group(logs: &mut [LogFile], folders: Vec<Arc<str>>, ui: &Ui) {
     ui.say(format_args!("The folders {all} are the groups"));
     for (log, folder) in logs.iter_mut().zip(folders) {
         log.group_column = Some(LabelSource::Folder.column().into());
-        for segment in &mut log.segments {
-            segment.group = Some(folder.clone());
-        }
+        log.group_all(folder);
     }
 }
 
@@ -72,7 +71,7 @@ fn look_like_groups(logs: &[LogFile], folders: &[Arc<str>]) -> bool {
     for (log, folder) in logs.iter().zip(folders) {
         for segment in &log.segments {
             folders_of_class
-                .entry(&segment.label)
+                .entry(segment.label.as_deref().map(composed))
                 .or_default()
                 .insert(folder);
         }

@@ -1,11 +1,12 @@
 //! Labels the files that have no column of labels.
 
-use super::patterns;
+use super::{patterns, readings};
 use crate::dataset::LabelSource;
 use crate::formats::log::LogFile;
+use crate::formats::text::words;
 use crate::formats::{Columns, edge_impulse};
 use crate::support::ui::{Ui, list};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use std::collections::BTreeSet;
 
 /// Labels the `logs` by their `names`. Returns the labels' source, and how many levels of folders
@@ -21,8 +22,8 @@ pub fn assign(
     let mut paths = Vec::new();
     let named = logs.iter_mut().zip(names);
     for (log, name) in named.filter(|(log, _)| log.label_column.is_none()) {
-        match columns.label_source.is_none() && lists.apply(log)? {
-            true => log.label_column = Some(LabelSource::Prefix.column().into()),
+        match columns.label_source.is_none() && lists.apply(log, columns)? {
+            true => {}
             false => {
                 unlabelled.push(log);
                 paths.push(name.clone());
@@ -35,7 +36,8 @@ pub fn assign(
     let usual = columns
         .usual_label
         .as_deref()
-        .and_then(LabelSource::of_column);
+        .and_then(LabelSource::of_column)
+        .filter(|&source| source != LabelSource::Pattern);
     let source = match columns.label_source.or(usual) {
         None if columns.needs_labels && 2 * paths.len() > names.len() => guess(&paths, ui)?,
         named => named,
@@ -56,27 +58,33 @@ fn guess(paths: &[String], ui: &Ui) -> Result<Option<LabelSource>> {
     let Some(source) = patterns::guess(paths) else {
         return Ok(None);
     };
-    let classes = |source: LabelSource| {
-        let labels = paths
-            .iter()
-            .filter_map(|path| patterns::label(source, path));
-        list(BTreeSet::from_iter(labels))
-    };
-    if let Some(rival) = patterns::rival(source, paths) {
+    if let Some(rivals) = patterns::rivals(source, paths) {
         bail!(
-            "no column holds labels, and the files' names can be read in two ways. Pass \
-             --label-from {} for the classes {}, or --label-from {} for {}. For other classes, \
-             put the files in a folder for each",
-            source.flag(),
-            classes(source),
-            rival.flag(),
-            classes(rival)
+            "no column holds labels, and the files' names can be read in several ways. Pass one of these:{}",
+            readings::describe(&rivals, paths)
         );
     }
+    let labels = BTreeSet::from_iter(
+        paths
+            .iter()
+            .filter_map(|path| patterns::label(source, path)),
+    );
+    // A class may well be called x, but hardly acc_x beside acc_y.
+    let has_axis = |label: &&str| {
+        let words = words(label);
+        words.len() > 1 && words.iter().any(|word| ["x", "y", "z"].contains(&&**word))
+    };
+    ensure!(
+        labels.len() < paths.len() || !labels.iter().all(has_axis),
+        "the files {} seem to hold one axis each; put the axes side by side in one file, or in an array. \
+         If they are the classes, pass --label-from {}",
+        list(labels.iter().take(3)),
+        source.flag()
+    );
     ui.say(format_args!(
-        "No column holds labels, so each file's is its {}: {}. --label or --label-from says otherwise",
+        "No column holds labels, so each file's is its {}: {}. --names or --label-from says otherwise",
         source.noun(),
-        classes(source)
+        list(labels)
     ));
     Ok(Some(source))
 }

@@ -1,7 +1,8 @@
 //! The usual ways to put a label in a file's path, and which of them fits a set of paths.
 
 use crate::dataset::LabelSource;
-use crate::formats::text::words;
+use crate::formats::columns::names;
+use crate::formats::text::{tokens, words};
 use std::collections::{BTreeMap, BTreeSet};
 
 const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
@@ -12,6 +13,7 @@ pub fn label(source: LabelSource, path: &str) -> Option<&str> {
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let label = match source {
         LabelSource::Folder => path.split_once('/')?.0,
+        LabelSource::Pattern => return None,
         LabelSource::FirstWord => stem.split(SEPARATORS).next()?,
         LabelSource::Prefix => {
             let is_end = |&(at, separator): &(usize, &str)| {
@@ -49,6 +51,7 @@ pub fn guess(paths: &[String]) -> Option<LabelSource> {
     };
     let shared = sources
         .into_iter()
+        .filter(|&source| !is_ruled_out(source, paths))
         .find(|&source| (2..paths.len()).contains(&classes(source)));
     // If no label is shared, each class may have one file, provided that its name is no mere
     // number.
@@ -61,19 +64,74 @@ pub fn guess(paths: &[String]) -> Option<LabelSource> {
     shared.or_else(|| {
         [LabelSource::Folder, LabelSource::Prefix]
             .into_iter()
-            .find(|&source| classes(source) >= 2 && is_named(source))
+            .find(|&source| {
+                classes(source) >= 2 && is_named(source) && !is_ruled_out(source, paths)
+            })
     })
 }
 
-/// Finds another source that fits `paths` as well as `source` does, and gives other classes.
-pub fn rival(source: LabelSource, paths: &[String]) -> Option<LabelSource> {
+/// Whether `source` cannot be meant, although it would give classes, since the prefixes give better
+/// ones.
+fn is_ruled_out(source: LabelSource, paths: &[String]) -> bool {
+    let mut files = BTreeMap::<_, usize>::new();
+    for label in paths.iter().filter_map(|path| label(source, path)) {
+        *files.entry(label).or_default() += 1;
+    }
+    let is_person = |folder: &&str| match &tokens(folder)[..] {
+        [word, number] => {
+            number.parse::<u32>().is_ok() && (word == "p" || names::is_identifier(word))
+        }
+        _ => false,
+    };
+    let is_unlikely = match source {
+        // p1/walk_1.csv and p2/walk_1.csv are two people's.
+        LabelSource::Folder => files.keys().all(is_person),
+        // Among side_up, side_down, hard_shake, soft_shake and still, most first words are no class
+        // of several files.
+        LabelSource::FirstWord => {
+            2 * files.values().filter(|&&count| count == 1).count() > files.len()
+                && paths
+                    .iter()
+                    .all(|path| !path.contains(|c: char| c.is_ascii_digit()))
+        }
+        LabelSource::Prefix | LabelSource::Pattern => false,
+    };
+    is_unlikely && prefix_fits_too(source, paths) == Some(true)
+}
+
+/// The sources to offer if `paths` can be read otherwise than by `source`, and give other classes then.
+pub fn rivals(source: LabelSource, paths: &[String]) -> Option<Vec<LabelSource>> {
+    if prefix_fits_too(source, paths) == Some(true) {
+        return Some(vec![source, LabelSource::Prefix]);
+    }
+    let labels = BTreeSet::from_iter(paths.iter().filter_map(|path| label(source, path)));
+    let halves = labels
+        .iter()
+        .map(|label| label.split_once(SEPARATORS))
+        .collect::<Option<Vec<_>>>()?;
+    let [firsts, rests] =
+        [0, 1].map(|half| BTreeSet::from_iter(halves.iter().map(|&(a, b)| [a, b][half])).len());
+    let has_parts = match source {
+        // Each of walk_1/, walk_2/ and run_1/ may be one recording of a class.
+        LabelSource::Folder => {
+            let are_numbered = halves.iter().all(|(_, rest)| rest.parse::<u32>().is_ok());
+            (labels.len() == paths.len() || are_numbered) && (2..labels.len()).contains(&firsts)
+        }
+        // In ann_walk_1, ann_run_1, bo_walk_1 and bo_run_1, either word may be the class, or both.
+        _ => firsts > 1 && rests > 1 && labels.len() == firsts * rests,
+    };
+    has_parts.then(|| vec![source])
+}
+
+/// Whether the prefixes fit `paths` as well as `source` does, and give other classes.
+fn prefix_fits_too(source: LabelSource, paths: &[String]) -> Option<bool> {
     let both = paths
         .iter()
         .map(|path| label(source, path).zip(label(LabelSource::Prefix, path)));
     let pairs = both.collect::<Option<BTreeSet<_>>>()?;
     let labels = BTreeSet::from_iter(pairs.iter().map(|pair| pair.0)).len();
     let fits = match source {
-        LabelSource::Prefix => false,
+        LabelSource::Prefix | LabelSource::Pattern => false,
         // The prefix fits too if most folders hold the same few words, as in ann/walk_1.csv and
         // walk/ann_1.csv.
         LabelSource::Folder => {
@@ -98,7 +156,7 @@ pub fn rival(source: LabelSource, paths: &[String]) -> Option<LabelSource> {
                 || rests.keys().all(|rest| words(rest).len() > 1)
         }
     };
-    fits.then_some(LabelSource::Prefix)
+    Some(fits)
 }
 
 #[cfg(test)]

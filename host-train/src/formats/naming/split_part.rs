@@ -1,6 +1,6 @@
 //! The names of the parts of data that comes split.
 
-use std::path::Path;
+use crate::formats::gzip::unpacked_name;
 
 /// The purpose of a file or a folder in data that comes split.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,7 +13,10 @@ pub enum SplitPart {
 impl SplitPart {
     /// Recognises a part by the last word of a `name` such as `testing` or `Motions_TRAIN.ts`.
     pub fn named(name: &str) -> Option<Self> {
-        let stem = Path::new(name).file_stem()?.to_str()?.to_lowercase();
+        let stem = unpacked_name(name.as_ref())
+            .file_stem()?
+            .to_str()?
+            .to_lowercase();
         match stem.rsplit(['_', '-', ' ']).next()? {
             "train" | "training" => Some(Self::Training),
             "val" | "valid" | "validation" => Some(Self::Validation),

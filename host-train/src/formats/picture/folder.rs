@@ -1,7 +1,7 @@
 //! A folder of pictures. Its folders are the classes, and any folders in those the groups.
 
 use super::decode;
-use crate::dataset::{Dataset, ExpectedForm, Form, Recording};
+use crate::dataset::{Dataset, ExpectedForm, Form, Recording, composed};
 use crate::formats::Columns;
 use crate::formats::folder::source_name;
 use crate::support::files::has_extension;
@@ -81,7 +81,8 @@ pub fn load(
             .rsplit_once('/')
             .into_iter()
             .flat_map(|(path, _)| path.split('/'));
-        let [label, group] = [(); 2].map(|()| folders.next().map(Into::into));
+        let label = folders.next().map(Into::into);
+        let group = folders.next().map(|name| composed(name).into());
         let item = Recording::item(source.as_str().into(), 0, label, pixels.collect());
         Ok((Recording { group, ..item }, loss))
     };

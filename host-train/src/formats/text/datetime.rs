@@ -45,6 +45,10 @@ pub fn seconds(cell: &str) -> Option<f64> {
     {
         return Some(f64::from(days) * 86_400.0 + time_of_day(time)?);
     }
+    // pandas writes a duration as `0 days 00:00:01.5`.
+    if let Some((days, time)) = cell.split_once(" days ") {
+        return Some(f64::from(days.parse::<u16>().ok()?) * 86_400.0 + elapsed(time)?);
+    }
     elapsed(cell).or_else(|| time_of_day(cell))
 }
 
@@ -134,6 +138,7 @@ mod tests {
             ("05:06.5", Some(306.5)),
             ("75:00,5", Some(4500.5)),
             ("36:00:00", Some(129_600.0)),
+            ("1 days 00:00:01.5", Some(86_401.5)),
             ("12.5", None),
             ("a:b", None),
             ("1:02:03.5 7", None),

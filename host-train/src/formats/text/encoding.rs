@@ -1,14 +1,13 @@
 //! Turns bytes into text. `encoding_rs` decodes, and `chardetng` tells the encodings apart.
 
 use crate::dataset::Encoding;
+use crate::formats::gzip;
 use anyhow::{Result, bail};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use csv::{ByteRecord, StringRecord};
 use encoding_rs::{SHIFT_JIS, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -18,13 +17,13 @@ const WESTERN_DOMAIN: &[u8] = b"de";
 /// The most bytes of cells whose detected encodings are kept.
 const CACHE_BYTES: usize = 1 << 16;
 
-/// Opens a text file. If it starts with a byte-order mark, its bytes come as UTF-8 without the mark.
+/// Opens a text file, which may be gzipped. If it starts with a byte-order mark, its bytes come as UTF-8 without the mark.
 pub fn open(path: &Path) -> Result<impl Read + use<>> {
     let mut builder = DecodeReaderBytesBuilder::new();
     Ok(builder
         .utf8_passthru(true)
         .strip_bom(true)
-        .build(File::open(path)?))
+        .build(gzip::open(path)?))
 }
 
 /// Decodes the cells or lines of one file. Each is detected alone: the numbers around them tell the
@@ -62,6 +61,9 @@ impl TextDecoder {
 
     /// Decodes one cell or line.
     pub fn text<'a>(&mut self, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+        if let Ok(text) = str::from_utf8(bytes) {
+            return Ok(text.into());
+        }
         let encoding = match (self.detect(bytes), self.named) {
             (detected, _) if detected == UTF_8 => detected,
             (_, Some(named)) => named.0,
@@ -78,18 +80,7 @@ impl TextDecoder {
         Ok(encoding.decode_without_bom_handling(bytes).0)
     }
 
-    /// Decodes the cells of a CSV record. A record in UTF-8 is not copied.
-    pub fn record(&mut self, record: ByteRecord) -> Result<StringRecord> {
-        StringRecord::from_byte_record(record).or_else(|error| {
-            let cells = error.into_byte_record();
-            cells.iter().map(|cell| self.text(cell)).collect()
-        })
-    }
-
     fn detect(&mut self, bytes: &[u8]) -> &'static encoding_rs::Encoding {
-        if bytes.is_ascii() {
-            return UTF_8;
-        }
         if let Some(encoding) = self.cache.get(bytes) {
             return encoding;
         }

@@ -4,14 +4,16 @@ pub(super) mod datetime;
 mod encoding;
 mod formula;
 pub(super) mod limit;
+mod lines;
 mod number;
 mod words;
 
 pub(super) use encoding::{TextDecoder, open};
 pub use formula::inert;
 pub(super) use formula::plain;
-pub(super) use number::Numbers;
-pub(super) use words::words;
+pub(super) use lines::Lines;
+pub(super) use number::{Numbers, as_integer, shortened};
+pub(super) use words::{tokens, words};
 
 use crate::dataset::{Decimal, Encoding};
 
@@ -24,4 +26,8 @@ pub(super) struct Dialect {
     pub usual_decimal: Option<Decimal>,
     /// The encoding of cells that are not UTF-8.
     pub encoding: Option<Encoding>,
+    /// The delimiter, whatever the lines show.
+    pub delimiter: Option<u8>,
+    /// A further delimiter that the lines may have.
+    pub usual_delimiter: Option<u8>,
 }

@@ -64,12 +64,13 @@ impl Numbers {
 
     /// Parses a `cell` of `column`. The value may be infinite or NaN.
     pub fn read(self, cell: &str, column: &str) -> Result<f64> {
-        let text = cell.trim();
+        let text = cell.trim_ascii();
         if let Ok(value) = text.parse()
             && (self.decimal == Some(Decimal::Point) || !text.contains('.'))
         {
             return Ok(value);
         }
+        let text = text.trim();
         match (
             parse(text, Decimal::Point),
             parse(text, Decimal::Comma),
@@ -82,14 +83,10 @@ impl Numbers {
             (_, Some(value), Some(Decimal::Comma)) | (Some(value), ..) | (_, Some(value), _) => {
                 Ok(value)
             }
-            _ if text.is_empty() => {
-                bail!("column {column:?} is empty; fill the cell or remove the row")
-            }
-            _ if text.split_whitespace().filter_map(Self::any).count() > 1 => bail!(
-                "column {column:?} holds {cell:?}, which is several values; put commas between cells"
-            ),
+            _ if text.is_empty() => bail!("column {column:?} is empty"),
             _ => bail!(
-                "column {column:?} holds {cell:?}, which is not a number; correct or remove the row"
+                "column {column:?} holds {:?}, which is not a number",
+                shortened(cell)
             ),
         }
     }
@@ -99,9 +96,25 @@ impl Numbers {
         match self.read(cell, column)? {
             value if value.abs() <= f64::from(f32::MAX) => Ok(value),
             _ => bail!(
-                "column {column:?} holds {cell:?}, which is not a finite number; correct or remove the row"
+                "column {column:?} holds {:?}, which is not a finite number",
+                shortened(cell)
             ),
         }
+    }
+}
+
+/// A whole number that `text` writes as a float, such as 1.0 or 1.000e+00, as an integer.
+pub fn as_integer(text: &str) -> Option<String> {
+    let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < 1e15;
+    Some(text.parse().ok().filter(is_whole)?.to_string())
+}
+
+/// The start of `cell`, for a message.
+pub fn shortened(cell: &str) -> String {
+    const SHOWN: usize = 40;
+    match cell.char_indices().nth(SHOWN) {
+        Some((end, _)) => format!("{}…", &cell[..end]),
+        None => cell.into(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Downloads one file, which is resumed if it was cut off, and checked before it gets its name.
 
-use crate::formats::idx::unpacked;
+use crate::formats::gzip::unpacked;
 use crate::support::ui::Ui;
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
@@ -91,7 +91,7 @@ impl Download {
 
     fn is_right(&self, path: &Path) -> Result<bool> {
         let contents_match = |expected| {
-            let contents = unpacked(path).and_then(|contents| Ok(sha256(contents)?));
+            let contents = unpacked(path).and_then(sha256);
             contents.is_ok_and(|found| found == expected)
         };
         Ok(sha256_of(path)? == self.sha256 || self.unpacked_sha256.is_some_and(contents_match))

@@ -3,7 +3,8 @@
 use super::images::{Images, Pixels};
 use super::{ImageSet, ImageSplit};
 use crate::fit::nn::TensorShape;
-use crate::formats::idx::{Idx, unpacked};
+use crate::formats::gzip::unpacked;
+use crate::formats::idx::Idx;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use matfile::{MatFile, NumericData};
 use std::io::{self, Read};

@@ -86,6 +86,7 @@ impl Import {
 
     /// Fits the front end, any heads and the guard to `data`, which is all labelled, and calibrates on it.
     fn fit(&mut self, data: Dataset, settings: &Settings, ui: &Ui) -> Result<Trained> {
+        let data = data.with_labels_spelt_like(self.classes.as_deref().unwrap_or_default());
         let plan = &Plan::of_samples(self.labels(&data, ui)?, self.windowing(&data, settings)?);
         let data = data.with_classes_named(&plan.labels, ui);
         data.check_lengths(plan.windowing.window, ui)?;

@@ -53,6 +53,7 @@ pub fn run(
         ..Notes::of(&model)?
     };
     notes.store(&mut model);
+    let examples = scored.data.data.longest_recording();
     let mut report = limits::set(&mut model, scored, settings.false_alarms, ui)?;
 
     let file = model.to_bytes()?;
@@ -64,7 +65,7 @@ pub fn run(
         input: QuantParams::NORMAL_RUNNING,
         seen,
     };
-    out.deliver_normal(&file, &weights, &report)?;
+    out.deliver_normal(&file, &weights, &report, &examples)?;
     Ok(report)
 }
 

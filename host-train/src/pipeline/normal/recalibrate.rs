@@ -48,6 +48,7 @@ pub fn recalibrate(
          if it is normal running, add it to the data of `train --normal`",
         percent(unfamiliar)
     );
+    let examples = &scored.data.data.longest_recording();
     let report = limits::set(&mut model, scored, asked.false_alarms, ui)?;
     ui.say(format_args!(
         "The limit on novelty goes from {} to {}",
@@ -60,6 +61,7 @@ pub fn recalibrate(
     let page = NormalPage {
         model,
         report: &report,
+        examples,
     };
     recalibrate::write(out, &file, [report.to_json()?, page.render()], ui)?;
     Ok(report)

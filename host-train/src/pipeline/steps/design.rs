@@ -150,8 +150,7 @@ fn arch(data: &Dataset, window: usize, settings: &Settings) -> Result<Arch> {
     ensure!(
         window > 1 || arch == Arch::Mlp,
         "every --arch but mlp needs windows or images of more than one sample; if each row holds a \
-         whole window, save the rows as an array of shape (n, samples, channels), and if each holds \
-         one sample, pass --window"
+         whole window, give its channels with --axes, and if each holds one sample, pass --window"
     );
     ensure!(
         !matches!(arch, Arch::Features | Arch::Mel) || !data.form.is_image(),

@@ -26,13 +26,7 @@ impl TrainingFiles {
     /// Reads the training data and any test data. All is labelled, unless it is normal running.
     pub fn load(&self, settings: &Settings, ui: &Ui) -> Result<(Dataset, Option<Grouped>)> {
         let (path, test) = self.paths(ui);
-        let columns = Columns {
-            needs_labels: !settings.normal,
-            for_training: true,
-            for_bound: settings.target.is_bound(),
-            ..self.columns.clone()
-        };
-        let mut data = formats::load(&path, &columns, self.layout, ui)?;
+        let mut data = self.read(&path, settings, ui)?;
         data.reading.single_samples = settings.window == Some(1) && data.rate.is_none();
         if !settings.normal {
             let labelled = labelled(data, settings, ui)
@@ -42,6 +36,60 @@ impl TrainingFiles {
         let test = test.map(|path| load_test(&path, &data, settings, self, ui));
         let test = test.transpose()?;
         Ok((data, test))
+    }
+
+    /// The training data and any test data as the files have them, with or without labels.
+    pub fn as_read(&self, settings: &Settings, ui: &Ui) -> Result<(Dataset, Option<Dataset>)> {
+        let (path, test) = self.paths(ui);
+        let data = self.read(&path, settings, ui)?;
+        let test = test.map(|path| self.read_test(&path, &data, settings, ui));
+        let test = test.transpose()?;
+        Ok((data, test))
+    }
+
+    fn read(&self, path: &Path, settings: &Settings, ui: &Ui) -> Result<Dataset> {
+        let columns = Columns {
+            needs_labels: !settings.normal,
+            for_training: true,
+            for_bound: settings.target.is_bound(),
+            window: settings.window,
+            needs_windows: settings.needs_windows(),
+            ..self.columns.clone()
+        };
+        let data = formats::load(path, &columns, self.layout, ui)?;
+        Ok(data.with_labels_spelt_like(settings.background.as_slice()))
+    }
+
+    /// Reads the test data at `path` as `training` was read.
+    fn read_test(
+        &self,
+        path: &Path,
+        training: &Dataset,
+        settings: &Settings,
+        ui: &Ui,
+    ) -> Result<Dataset> {
+        let mut columns = Columns {
+            usual_label: training.label_column.clone(),
+            usual_group: training.group_column.clone(),
+            channels: Some(training.channels.clone()),
+            usual: training.reading.clone(),
+            label_file: self.test_labels.clone(),
+            label: None,
+            group: None,
+            group_file: None,
+            needs_labels: !settings.normal,
+            ..self.columns.clone()
+        };
+        // The training data's patterns apply where they fit, since the test data may be laid out otherwise.
+        (columns.reading.files, columns.reading.names) = (Vec::new(), None);
+        let layout = match training.form {
+            Form::Table => ExpectedForm::Table,
+            Form::Images { height, width } => ExpectedForm::Images([height, width]),
+            _ if training.reading.is_sound() => ExpectedForm::Stream(None),
+            Form::Stream | Form::Windows(_) => ExpectedForm::Stream(training.likely_rate()),
+        };
+        let test = formats::load(path, &columns, layout, ui)?;
+        Ok(test.with_labels_spelt_like(&training.labels()))
     }
 
     /// The paths of the training data and of any test data.
@@ -100,7 +148,7 @@ fn padded(data: Dataset, window: usize, settings: &Settings, ui: &Ui) -> Dataset
     }
 }
 
-/// The test data at `path`, read as `training` was.
+/// The test data at `path`, prepared as `training` was.
 fn load_test(
     path: &Path,
     training: &Dataset,
@@ -108,26 +156,9 @@ fn load_test(
     files: &TrainingFiles,
     ui: &Ui,
 ) -> Result<Grouped> {
-    let columns = Columns {
-        usual_label: training.label_column.clone(),
-        usual_group: training.group_column.clone(),
-        channels: Some(training.channels.clone()),
-        usual: training.reading.clone(),
-        label_file: files.test_labels.clone(),
-        label: None,
-        group: None,
-        group_file: None,
-        needs_labels: !settings.normal,
-        ..files.columns.clone()
-    };
-    let layout = match training.form {
-        Form::Table => ExpectedForm::Table,
-        Form::Images { height, width } => ExpectedForm::Images([height, width]),
-        _ if training.reading.is_sound() => ExpectedForm::Stream(None),
-        Form::Stream | Form::Windows(_) => ExpectedForm::Stream(training.likely_rate()),
-    };
     let window = settings.window_for(training);
-    let test = formats::load(path, &columns, layout, ui)?
+    let test = files
+        .read_test(path, training, settings, ui)?
         .like_sound(&training.reading, training.rate.map(|rate| rate.hertz), ui)
         .and_then(|test| {
             let mut test = padded(test, window, settings, ui);

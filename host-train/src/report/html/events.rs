@@ -66,6 +66,7 @@ impl Page<'_> {
             (section("Events", pairs(&events.totals())))
             (section("Truth and verdicts", self.timelines()))
             (section("By class", grid(&names, events.by_class.iter().take(MOST_ROWS).map(row))))
+            (super::examples::section_of(self.model, self.examples))
             (self.how_it_was_made())
             (self.limits_and_model())
         }

@@ -4,6 +4,7 @@ mod advice;
 mod answer;
 mod chart;
 mod events;
+mod examples;
 mod figures;
 mod frame;
 mod normal;
@@ -13,6 +14,7 @@ mod tally;
 pub use normal::NormalPage;
 
 use super::{ASSUMPTION, SmoothingGain, Summary, TrainingReport};
+use crate::dataset::Dataset;
 use crate::device::Budget;
 use crate::fit::calibrate::HeldOut;
 use credal_nostd::Model;
@@ -25,6 +27,8 @@ pub struct Page<'a> {
     pub report: &'a TrainingReport,
     /// The scores on the report's test data, or without any on its calibration groups.
     pub shown: &'a HeldOut,
+    /// The data that an example of each class is drawn from.
+    pub examples: &'a Dataset,
     /// The memory that the model was made to fit.
     pub budget: Budget,
 }
@@ -55,6 +59,7 @@ impl Page<'_> {
                 (section("Accuracy as inputs are rejected", self.rejection_curves()))
                 (section("Why it abstains", self.uncertainties()))
             }
+            (examples::section_of(self.model, self.examples))
             (section("Answers and abstentions", self.confusion()))
             (section("By class", self.by_class()))
             (section("By group", self.by_group()))

@@ -1,7 +1,9 @@
 //! The page of a model of normal running.
 
 use super::chart::{Chart, ChartAxis, ChartSeries, Mark};
+use super::examples;
 use super::frame::{self, MOST_ROWS, grid, pairs, section};
+use crate::dataset::Dataset;
 use crate::report::alarms::Flagged;
 use crate::report::{ASSUMPTION, Alarms, NormalReport};
 use crate::support::palette;
@@ -19,6 +21,8 @@ const MOST_DOUBLINGS: f64 = 10.0;
 pub struct NormalPage<'a> {
     pub model: &'a Model<'a>,
     pub report: &'a NormalReport,
+    /// The normal running that an example is drawn from.
+    pub examples: &'a Dataset,
 }
 
 impl NormalPage<'_> {
@@ -43,6 +47,7 @@ impl NormalPage<'_> {
             } @else {
                 p { "Nothing here shows that a fault would be caught. Record one, and pass it as " code { "--test" } "." }
             }
+            (examples::section_of(self.model, self.examples))
             (section("Memory", frame::memory(self.model)))
             details { summary { "The model" } (pairs(&report.model.table())) }
         };

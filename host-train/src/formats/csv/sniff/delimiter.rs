@@ -1,7 +1,10 @@
-//! Finds the delimiter between a file's cells.
+//! Finds the delimiter between a file's cells, and the usual number of cells.
 
 use crate::dataset::Encoding;
+use crate::formats::columns::ColumnKind;
+use crate::formats::csv::line_format::{LineFormat, Splitter};
 use crate::formats::text::{TextDecoder, plain};
+use csv::ByteRecord;
 use std::collections::BTreeMap;
 
 /// The delimiters, the most preferred first. A comma is last, since it may also be inside numbers.
@@ -10,49 +13,62 @@ pub const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// The trimmed cells of one row.
 pub type Cells = Vec<String>;
 
-/// The CSV parser's settings. Headers and rows of the wrong width are left to the caller.
-pub fn parser(delimiter: u8) -> csv::ReaderBuilder {
-    let mut builder = csv::ReaderBuilder::new();
-    builder
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter);
-    builder
+/// Picks the one of `delimiters` that cuts the most values out of `lines`. A file of one column gets
+/// the first.
+pub fn choose(delimiters: &[u8], format: &LineFormat, lines: &[&[u8]]) -> u8 {
+    let present = (delimiters.iter()).filter(|byte| lines.iter().any(|line| line.contains(byte)));
+    let scored = present.filter_map(|&delimiter| {
+        let format = LineFormat {
+            delimiter,
+            ..format.clone()
+        };
+        let (width, score) = usual_width(rows(format, lines, None).1.iter());
+        (width > 1).then_some((delimiter, score))
+    });
+    let scored = Vec::from_iter(scored);
+    let best = scored.iter().map(|&(_, score)| score).max().unwrap_or(0);
+    // A few damaged rows must not outweigh the order of preference.
+    let good = scored.iter().find(|(_, score)| 10 * score >= 9 * best);
+    good.map_or(delimiters[0], |&(delimiter, _)| delimiter)
 }
 
-/// Picks the one of `delimiters` that splits most rows of `bytes` into equally many cells, and
-/// returns it with the rows. A file of one column gets the first delimiter.
-pub fn choose(delimiters: &[u8], bytes: &[u8], encoding: Option<Encoding>) -> (u8, Vec<Cells>) {
-    let split = |&delimiter: &u8| (delimiter, rows(bytes, delimiter, encoding));
-    let present = delimiters
-        .iter()
-        .filter(|delimiter| bytes.contains(delimiter));
-    // `max_by_key` takes the last of equals.
-    let candidates = present.rev().map(split);
-    candidates
-        .filter(|(_, rows)| usual_width(rows).0 > 1)
-        .max_by_key(|(_, rows)| usual_width(rows).1)
-        .unwrap_or_else(|| split(&delimiters[0]))
-}
-
-/// Splits `bytes` into rows, and drops the blank ones.
-fn rows(bytes: &[u8], delimiter: u8, encoding: Option<Encoding>) -> Vec<Cells> {
+/// Splits those of `lines` that are not blank. Returns their indices, and their cells.
+pub fn rows(
+    format: LineFormat,
+    lines: &[&[u8]],
+    encoding: Option<Encoding>,
+) -> (Vec<usize>, Vec<Cells>) {
     let mut decoder = TextDecoder::lenient(encoding);
-    let records = parser(delimiter).from_reader(bytes).into_byte_records();
-    records
-        .map_while(|record| decoder.record(record.ok()?).ok())
-        .map(|record| Cells::from_iter(record.iter().map(|cell| plain(cell).into())))
-        .filter(|row| row.iter().any(|cell| !cell.is_empty()))
-        .collect()
+    let mut splitter = Splitter::new(format);
+    let mut record = ByteRecord::new();
+    let rows = lines.iter().enumerate().filter_map(|(index, line)| {
+        _ = splitter.split(splitter.format.unwrapped(line).1, &mut record);
+        let texts = record
+            .iter()
+            .filter_map(|cell| Some(plain(&decoder.text(cell).ok()?).into()));
+        let mut cells = Cells::with_capacity(record.len());
+        cells.extend(texts);
+        cells
+            .iter()
+            .any(|cell| !cell.is_empty())
+            .then_some((index, cells))
+    });
+    rows.unzip()
 }
 
-/// The most common number of cells in a row, and the number of rows that have it. Only the widths
-/// of the last rows qualify, since a title may be longer than the data.
-pub fn usual_width(rows: &[Cells]) -> (usize, usize) {
-    let mut counts = BTreeMap::<usize, usize>::new();
-    rows.iter()
-        .for_each(|row| *counts.entry(row.len()).or_default() += 1);
-    let late = rows.iter().rev().take(rows.len().div_ceil(2).min(8));
-    let widths = late.map(|row| (row.len(), counts[&row.len()]));
-    widths.max_by_key(|&(_, count)| count).unwrap_or_default()
+/// The number of cells in a row of data, with a score of how many values such `rows` hold.
+pub fn usual_width<'a>(rows: impl Iterator<Item = &'a Cells>) -> (usize, usize) {
+    /// A value counts as much as this many rows of text, which a title or a footer has.
+    const VALUE: usize = 8;
+    let mut scores = BTreeMap::<usize, usize>::new();
+    for row in rows {
+        let values = row
+            .iter()
+            .filter(|cell| ColumnKind::of_cell(cell).is_measured());
+        *scores.entry(row.len()).or_default() += 1 + VALUE * values.count();
+    }
+    scores
+        .into_iter()
+        .max_by_key(|&(_, score)| score)
+        .unwrap_or_default()
 }
