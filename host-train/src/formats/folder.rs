@@ -1,6 +1,7 @@
 //! Lists and names the files in the data's folder.
 
 use super::Columns;
+use crate::dataset::composed;
 use crate::support::ui::{Ui, flag};
 use anyhow::{Context, Result, ensure};
 use glob::{MatchOptions, Pattern};
@@ -57,21 +58,21 @@ pub fn chosen_files(path: &Path, columns: &Columns, ui: &Ui) -> Result<Vec<PathB
 }
 
 /// The `files` below `root` that match one of `patterns`, and none of those that start with `!`. A
-/// pattern is for a file's path, or for any one name in it.
+/// pattern is for a file's path, or for any one name in it, however either stores its accents.
 fn matching(root: &Path, files: &[PathBuf], patterns: &[String]) -> Result<Vec<PathBuf>> {
     let (mut wanted, mut unwanted) = (Vec::new(), Vec::new());
     for text in patterns {
         let (list, glob) = text
             .strip_prefix('!')
             .map_or((&mut wanted, &**text), |glob| (&mut unwanted, glob));
-        list.push(Pattern::new(glob).with_context(|| flag("--files", [text]))?);
+        list.push(Pattern::new(&composed(glob)).with_context(|| flag("--files", [text]))?);
     }
     let options = MatchOptions {
         case_sensitive: false,
         ..MatchOptions::new()
     };
     let is_chosen = |file: &&PathBuf| {
-        let path = source_name(root, file);
+        let path = composed(&source_name(root, file));
         let matches = |pattern: &Pattern| {
             path.split('/')
                 .chain([&*path])

@@ -120,6 +120,24 @@ fn patterns_pick_the_files_and_give_labels_and_groups_and_are_remembered() {
 }
 
 #[test]
+fn a_typed_accent_in_a_pattern_matches_a_name_from_macos() {
+    let names = "e\u{301}-sit \u{e9}-run u\u{308}-hop \u{fc}-jog";
+    let folder = logs("accents", names, |_| 0);
+    for (left_out, pattern) in [
+        ("!\u{fc}*", "\u{e9}-{label}"),
+        ("!u\u{308}*", "e\u{301}-{label}"),
+    ] {
+        let reading = ReadOptions {
+            files: vec![left_out.into()],
+            names: Some(pattern.into()),
+            ..ReadOptions::default()
+        };
+        let data = load(&folder, &with(reading), ExpectedForm::Detect);
+        assert_eq!(data.labels(), ["run", "sit"]);
+    }
+}
+
+#[test]
 fn a_format_that_is_not_read_is_named() {
     for (name, cause) in [
         ("a.mat", "a MATLAB file"),

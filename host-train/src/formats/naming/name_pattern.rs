@@ -1,7 +1,9 @@
 //! The patterns of `--names`, such as `{group}/{label}_*`.
 
+use crate::dataset::composed;
 use anyhow::{Result, bail, ensure};
 use regex_lite::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 /// A pattern that finds a label, a group or both in a path.
 #[derive(Clone, Debug)]
@@ -21,6 +23,7 @@ impl NamePattern {
     /// Parses a `pattern`, in which `*` is any text within one name, and at the end all the rest.
     pub fn new(pattern: &str) -> Result<Self> {
         let mut regex = String::from("(?s)^");
+        let pattern = &*composed(pattern);
         let mut rest = pattern;
         while let Some(next) = rest.chars().next() {
             let field = ["label", "group"]
@@ -34,7 +37,9 @@ impl NamePattern {
                 (None, '*') if rest.is_empty() => ".*".into(),
                 (None, '*') => "[^/]*?".into(),
                 (None, '{' | '}') => bail!("the only fields are {{label}} and {{group}}"),
-                (None, _) => regex_lite::escape(next.encode_utf8(&mut [0; 4])),
+                (None, _) if next.is_ascii() => regex_lite::escape(&next.to_string()),
+                // A path may store an accent apart from its letter, as macOS does.
+                (None, _) => format!("(?:{next}|{})", next.nfd()),
             };
         }
         let counts = ["{label}", "{group}"].map(|field| pattern.matches(field).count());
@@ -92,6 +97,9 @@ mod tests {
                 Some(("walk", "")),
             ),
             ("*/{label}*", "a/läuft12.csv", Some(("läuft", ""))),
+            ("\u{fc}_{label}", "u\u{308}_run.csv", Some(("run", ""))),
+            ("u\u{308}_{label}", "\u{fc}_run.csv", Some(("run", ""))),
+            ("\u{fc}_{label}", "u_run.csv", None),
             ("({label}).csv", "(a+b).csv", Some(("a+b", ""))),
             ("{label}_*", "walk.csv", None),
         ] {
