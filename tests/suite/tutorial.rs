@@ -1,18 +1,11 @@
 //! The commands of `docs/tutorial.md`, and what that page says of their results.
 
-use crate::support::{DEMO, DEMO_LINE, folder, number, read_json, run};
+use crate::support::{DEMO, DEMO_LINE, assert_says, folder, number, read_json, run};
 use std::fs;
 use std::os::unix::fs::symlink;
 
 const TUTORIAL: &str = include_str!("../../docs/tutorial.md");
 const README: &str = include_str!("../../README.md");
-
-#[track_caller]
-fn has_all(text: &str, words: &[&str]) {
-    for word in words {
-        assert!(text.contains(word), "{word:?} is not in: {text}");
-    }
-}
 
 #[test]
 fn its_commands_lead_from_logs_to_verified_firmware() {
@@ -35,7 +28,7 @@ fn its_commands_lead_from_logs_to_verified_firmware() {
     let first_rows = Vec::from_iter(log.lines().take(3)).join("\n");
     assert!(TUTORIAL.contains(&first_rows), "{first_rows}");
 
-    has_all(&printed_by(inspect), &["ax", "wz", "50 Hz", "ABD", "TRAP"]);
+    assert_says(&printed_by(inspect), &["ax", "wz", "50 Hz", "ABD", "TRAP"]);
 
     // `install` runs this line of the README, and checks that it makes the demo's model.
     assert!(README.contains(&format!("host-train {train} ")));
@@ -51,10 +44,10 @@ fn its_commands_lead_from_logs_to_verified_firmware() {
         "abstained",
         "worst group",
     ];
-    has_all(TUTORIAL, &rows);
+    assert_says(TUTORIAL, &rows);
     let printed = printed_by(bound);
-    has_all(&printed, &rows);
-    has_all(&printed, &["at most 12% of a new group's inputs"]);
+    assert_says(&printed, &rows);
+    assert_says(&printed, &["at most 12% of a new group's inputs"]);
     assert!(read("bounded/report.html").contains("The data as it was read"));
 
     let bounded = read_json(folder.join("bounded/report.json"));
@@ -79,7 +72,7 @@ fn its_commands_lead_from_logs_to_verified_firmware() {
     assert!(read("src/model.rs").contains(checksum));
 
     let all_windows = format!("{0} of {0}", test["inputs"]);
-    has_all(
+    assert_says(
         &printed_by(verify),
         &["same bits as the host", &all_windows, "instructions", "RAM"],
     );

@@ -18,6 +18,14 @@ pub struct Rate {
 }
 
 impl Rate {
+    /// A rate that rests on no guess.
+    pub fn exact(hertz: f32) -> Self {
+        Self {
+            hertz,
+            guessed: false,
+        }
+    }
+
     /// The likeliest rate of a time column that rises by `step` in an unknown unit.
     pub fn of_step(step: f32) -> Self {
         let step = f64::from(step);

@@ -72,10 +72,7 @@ impl Dataset {
             self.form = Form::Windows(self.length(first));
         }
         self.resampled_from_hertz = Some(from);
-        self.rate = Some(Rate {
-            hertz: to,
-            guessed: false,
-        });
+        self.rate = Some(Rate::exact(to));
         Ok(self)
     }
 

@@ -35,9 +35,7 @@ pub fn apply(log: &mut LogFile, columns: &Columns) -> Result<()> {
         .map(|_| "group".into())
         .or(log.group_column.take());
     let mut segments = Vec::new();
-    for (run, row) in
-        (log.segments.iter()).flat_map(|run| run.rows.clone().map(move |row| (run, row)))
-    {
+    for (run, row) in log.rows_in_segments() {
         let [label, group] =
             [&labels, &groups].map(|list| Some(list.as_ref()?[log.file_row(row)].as_str()));
         Segment::append(

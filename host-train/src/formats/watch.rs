@@ -59,10 +59,7 @@ pub fn load() -> Result<Dataset> {
         channels: CHANNELS.map(String::from).into(),
         recordings,
         form: Form::Stream,
-        rate: Some(Rate {
-            hertz: RATE_HZ.into(),
-            guessed: false,
-        }),
+        rate: Some(Rate::exact(RATE_HZ.into())),
         label_column: Some("label".into()),
         group_column: Some("wearer".into()),
         ..Dataset::default()

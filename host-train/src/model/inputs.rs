@@ -1,7 +1,7 @@
 //! Reads data as a finished model's input: its channels by name, at its rate, with its flags.
 
 use super::notes::Notes;
-use crate::dataset::{Dataset, ExpectedForm, Rate};
+use crate::dataset::{Dataset, ExpectedForm, Rate, ReadOptions};
 use crate::evaluate::{events, infer};
 use crate::fit::augment;
 use crate::formats::{self, Columns, PresetSplit};
@@ -29,10 +29,13 @@ pub fn for_each_part(
     ui: &Ui,
     mut take: impl FnMut(&Dataset) -> Result<()>,
 ) -> Result<()> {
+    let (columns, layout) = like_training(model, columns)?;
+    let name = || path.display().to_string();
     let mut too_short = None;
     let mut has_windows = false;
     ui.once_each(|| {
-        read_in_parts(model, path, columns, PART_BYTES, ui, &mut |data| {
+        formats::load_in_parts(path, &columns, layout, PART_BYTES, ui, &mut |data| {
+            let data = converted(model, data, &columns.usual, ui).with_context(name)?;
             match filled(model, data, ui) {
                 Ok(data) => take(&data).map(|()| has_windows = true)?,
                 Err(error) => too_short = too_short.take().or(Some(error)),
@@ -41,7 +44,7 @@ pub fn for_each_part(
         })
     })?;
     match too_short {
-        Some(error) if !has_windows => return Err(error.context(path.display().to_string())),
+        Some(error) if !has_windows => return Err(error.context(name())),
         Some(error) => ui.warn(format_args!("passing over some of the files: {error:#}")),
         None => {}
     }
@@ -99,22 +102,13 @@ fn filled(model: &Model<'_>, data: Dataset, ui: &Ui) -> Result<Dataset> {
 }
 
 fn read(model: &Model<'_>, path: &Path, columns: &Columns, ui: &Ui) -> Result<Dataset> {
-    let mut whole = Dataset::default();
-    read_in_parts(model, path, columns, u64::MAX, ui, &mut |data| {
-        whole = data;
-        Ok(())
-    })?;
-    Ok(whole)
+    let (columns, layout) = like_training(model, columns)?;
+    let data = formats::load(path, &columns, layout, ui)?;
+    converted(model, data, &columns.usual, ui).with_context(|| path.display().to_string())
 }
 
-fn read_in_parts(
-    model: &Model<'_>,
-    path: &Path,
-    columns: &Columns,
-    bytes: u64,
-    ui: &Ui,
-    take: &mut dyn FnMut(Dataset) -> Result<()>,
-) -> Result<()> {
+/// Adds to the user's `columns` how the training data of `model` was read, and gives its form.
+fn like_training(model: &Model<'_>, columns: &Columns) -> Result<(Columns, ExpectedForm)> {
     let owned = OwnedModel::of(model)?;
     ensure!(
         owned.graph().is_some(),
@@ -148,17 +142,20 @@ fn read_in_parts(
             guessed: owned.rate_guessed,
         })),
     };
-    formats::load_in_parts(path, &columns, layout, bytes, ui, &mut |data| {
-        let data = match row_columns {
-            Some(names) => data.with_rows_like(model.window(), names),
-            None => data.like_sound(&columns.usual, model.rate_hz(), ui),
-        };
-        let data = data.with_context(|| path.display().to_string())?;
-        check_counts(model, &data, ui);
-        take(match model.members() {
-            0 => data,
-            _ => data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui),
-        })
+    Ok((columns, layout))
+}
+
+/// Gives `data` the shape, the rate and the classes' names of `model`, whose training data was read
+/// with the `usual` options.
+fn converted(model: &Model<'_>, data: Dataset, usual: &ReadOptions, ui: &Ui) -> Result<Dataset> {
+    let data = match usual.row_columns {
+        Some(names) => data.with_rows_like(model.window(), names)?,
+        None => data.like_sound(usual, model.rate_hz(), ui)?,
+    };
+    check_counts(model, &data, ui);
+    Ok(match model.members() {
+        0 => data,
+        _ => data.with_classes_named(&Vec::from_iter(model.labels().map(String::from)), ui),
     })
 }
 

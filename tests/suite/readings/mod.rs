@@ -20,7 +20,7 @@ mod sensors;
 mod sound;
 mod spellings;
 
-use crate::support::{folder, logs};
+use crate::support::{assert_says, folder, logs};
 use host_train::dataset::{Dataset, ExpectedForm, Form, ReadOptions};
 use host_train::formats::{self, Columns};
 use host_train::support::ui::Ui;
@@ -115,13 +115,6 @@ fn refuses_as(path: &Path, columns: &Columns, expected_form: ExpectedForm, words
     let result = formats::load(path, columns, expected_form, &Ui::default());
     let error = result.map(|data| data.channels).unwrap_err();
     assert_says(&format!("{error:#}"), words);
-}
-
-#[track_caller]
-fn assert_says(message: &str, words: &[&str]) {
-    for word in words {
-        assert!(message.contains(word), "{word:?} is not in: {message}");
-    }
 }
 
 /// The label of each recording; empty for one that has none.

@@ -37,6 +37,14 @@ pub fn folder(name: &str) -> PathBuf {
     path
 }
 
+/// Asserts that `text` has all of `words`.
+#[track_caller]
+pub fn assert_says(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "{word:?} is not in: {text}");
+    }
+}
+
 /// `host-train` in `folder`, with the words of `line` as its arguments.
 pub fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(HOST_TRAIN);
@@ -83,9 +91,7 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, words: &[&str]) -> Self {
-        for word in words {
-            assert!(self.err.contains(word), "{word:?} is not in: {}", self.err);
-        }
+        assert_says(&self.err, words);
         self
     }
 

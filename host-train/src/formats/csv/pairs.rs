@@ -1,7 +1,6 @@
 //! Lines of `name:value` cells, as programs print them for a serial plotter or for people.
 
-/// The bytes that may lie between one pair and the next, apart from spaces.
-const DELIMITERS: &[u8] = b",;\t|";
+use crate::formats::text::DELIMITERS;
 
 /// Only so many of the last bytes of a name are kept.
 const LONGEST_NAME: usize = 128;

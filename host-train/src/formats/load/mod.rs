@@ -127,10 +127,7 @@ fn state_rate(data: &mut Dataset, hertz: f32, expected_form: ExpectedForm) -> Re
         matches!(data.form, Form::Stream | Form::Windows(_)),
         "--rate is for samples in time, not for tables or images"
     );
-    let stated = Rate {
-        hertz,
-        guessed: false,
-    };
+    let stated = Rate::exact(hertz);
     if let Some(rate) = expected_form.rate() {
         ensure!(
             stated.agrees_with(rate),

@@ -82,10 +82,7 @@ pub fn cut_streams(
     if let Some(hertz) = wanted
         && bring_to(hertz, &own_rates, data, ui)?
     {
-        data.rate = Some(Rate {
-            hertz,
-            guessed: false,
-        });
+        data.rate = Some(Rate::exact(hertz));
         return Ok(());
     }
     match sample_rate::common_spacing(rates)? {
@@ -138,10 +135,7 @@ fn bring_to(
     data: &mut Dataset,
     ui: &Ui,
 ) -> Result<bool> {
-    let wanted = Rate {
-        hertz,
-        guessed: false,
-    };
+    let wanted = Rate::exact(hertz);
     let other_rate = |(log, rate): &(&LogFile, Option<RateEstimate>)| {
         let rate = rate.as_ref()?;
         let own = Rate {

@@ -148,6 +148,11 @@ impl LogFile {
         row + self.skipped.partition_point(|&next| next <= row)
     }
 
+    /// Each row, with the segment that it lies in.
+    pub fn rows_in_segments(&self) -> impl Iterator<Item = (&Segment, usize)> {
+        (self.segments.iter()).flat_map(|run| run.rows.clone().map(move |row| (run, row)))
+    }
+
     /// Leaves out the rows that fail `keep`.
     pub fn retain_rows(&mut self, keep: impl Fn(usize) -> bool) {
         fn retain<T>(items: &mut Vec<T>, width: usize, keep: impl Fn(usize) -> bool) {

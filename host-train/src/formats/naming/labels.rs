@@ -7,7 +7,6 @@ use crate::formats::text::words;
 use crate::formats::{Columns, edge_impulse};
 use crate::support::ui::{Ui, list};
 use anyhow::{Result, bail, ensure};
-use std::collections::BTreeSet;
 
 /// Labels the `logs` by their `names`. Returns the labels' source, and how many levels of folders
 /// it used.
@@ -64,11 +63,7 @@ fn guess(paths: &[String], ui: &Ui) -> Result<Option<LabelSource>> {
             readings::describe(&rivals, paths)
         );
     }
-    let labels = BTreeSet::from_iter(
-        paths
-            .iter()
-            .filter_map(|path| patterns::label(source, path)),
-    );
+    let labels = patterns::classes(source, paths);
     // A class may well be called x, but hardly acc_x beside acc_y.
     let has_axis = |label: &&str| {
         let words = words(label);

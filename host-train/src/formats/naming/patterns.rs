@@ -32,6 +32,14 @@ pub fn label(source: LabelSource, path: &str) -> Option<&str> {
     Some(label).filter(|label| !label.is_empty())
 }
 
+/// The different labels that `source` finds in `paths`.
+pub fn classes(source: LabelSource, paths: &[String]) -> BTreeSet<&str> {
+    paths
+        .iter()
+        .filter_map(|path| label(source, path))
+        .collect()
+}
+
 /// Guesses the labels' source: the first that labels every file, and gives the same label to
 /// several files but not to all.
 pub fn guess(paths: &[String]) -> Option<LabelSource> {
@@ -45,14 +53,14 @@ pub fn guess(paths: &[String]) -> Option<LabelSource> {
         .then_some(LabelSource::Prefix)
         .into_iter()
         .chain(LabelSource::ALL);
-    let classes = |source: LabelSource| {
+    let count = |source: LabelSource| {
         let labels: Option<BTreeSet<_>> = paths.iter().map(|path| label(source, path)).collect();
         labels.map_or(0, |labels| labels.len())
     };
     let shared = sources
         .into_iter()
         .filter(|&source| !is_ruled_out(source, paths))
-        .find(|&source| (2..paths.len()).contains(&classes(source)));
+        .find(|&source| (2..paths.len()).contains(&count(source)));
     // If no label is shared, each class may have one file, provided that its name is no mere
     // number.
     let is_named = |source: LabelSource| {
@@ -64,9 +72,7 @@ pub fn guess(paths: &[String]) -> Option<LabelSource> {
     shared.or_else(|| {
         [LabelSource::Folder, LabelSource::Prefix]
             .into_iter()
-            .find(|&source| {
-                classes(source) >= 2 && is_named(source) && !is_ruled_out(source, paths)
-            })
+            .find(|&source| count(source) >= 2 && is_named(source) && !is_ruled_out(source, paths))
     })
 }
 
@@ -104,7 +110,7 @@ pub fn rivals(source: LabelSource, paths: &[String]) -> Option<Vec<LabelSource>>
     if prefix_fits_too(source, paths) == Some(true) {
         return Some(vec![source, LabelSource::Prefix]);
     }
-    let labels = BTreeSet::from_iter(paths.iter().filter_map(|path| label(source, path)));
+    let labels = classes(source, paths);
     let halves = labels
         .iter()
         .map(|label| label.split_once(SEPARATORS))

@@ -13,12 +13,9 @@ const WORDS: usize = 6;
 /// Describes the readings of `paths` by `sources`, and those in which one word is the label.
 pub fn describe(sources: &[LabelSource], paths: &[String]) -> String {
     let by_sources = sources.iter().map(|&source| {
-        let labels = paths
-            .iter()
-            .filter_map(|path| patterns::label(source, path));
         (
             format!("--label-from {}", source.flag()),
-            BTreeSet::from_iter(labels),
+            patterns::classes(source, paths),
             BTreeSet::new(),
         )
     });

@@ -65,9 +65,7 @@ fn merge_segments(
 ) -> Result<()> {
     let mut merged = Vec::<Segment>::new();
     let mut conflicts = 0;
-    for (own, row) in
-        (log.segments.iter()).flat_map(|run| run.rows.clone().map(move |row| (run, row)))
-    {
+    for (own, row) in log.rows_in_segments() {
         let theirs = &other.segments[other
             .segments
             .partition_point(|run| run.rows.end <= partner(row))];

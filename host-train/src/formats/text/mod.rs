@@ -17,6 +17,9 @@ pub(super) use words::{tokens, words};
 
 use crate::dataset::{Decimal, Encoding};
 
+/// The delimiters, the most preferred first. A comma is last, since it may also be inside numbers.
+pub(super) const DELIMITERS: [u8; 4] = *b"\t;|,";
+
 /// What the user or a model says of how a file is written.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Dialect {

@@ -7,9 +7,6 @@ use crate::formats::text::{TextDecoder, plain};
 use csv::ByteRecord;
 use std::collections::BTreeMap;
 
-/// The delimiters, the most preferred first. A comma is last, since it may also be inside numbers.
-pub const DELIMITERS: [u8; 4] = *b"\t;|,";
-
 /// The trimmed cells of one row.
 pub type Cells = Vec<String>;
 

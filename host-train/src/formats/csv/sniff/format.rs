@@ -3,7 +3,7 @@
 use crate::dataset::Decimal;
 use crate::formats::csv::line_format::{LineFormat, SPACES, split_stamp, within_brackets};
 use crate::formats::csv::pairs;
-use crate::formats::text::{Dialect, Numbers};
+use crate::formats::text::{DELIMITERS, Dialect, Numbers};
 use crate::support::ui::list;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
@@ -135,7 +135,7 @@ fn ends_in(line: &[u8], mark: u8) -> bool {
 }
 
 fn cells(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(|byte| b",;\t|".contains(byte))
+    line.split(|byte| DELIMITERS.contains(byte))
 }
 
 /// Whether `line` names its values. A row of bare numbers with a pair in some note does not.

@@ -10,9 +10,9 @@ pub use header::{HeaderTest, is_word};
 use super::line_format::{LineFormat, SPACES};
 use crate::dataset::Decimal;
 use crate::formats::columns::ColumnKind;
-use crate::formats::text::{Dialect, Numbers, TextDecoder};
+use crate::formats::text::{DELIMITERS, Dialect, Numbers, TextDecoder};
 use anyhow::{Result, ensure};
-use delimiter::{DELIMITERS, usual_width};
+use delimiter::usual_width;
 use header::Preamble;
 use std::cell::LazyCell;
 
