@@ -2,8 +2,7 @@
 
 use super::columns::ColumnArgs;
 use super::output;
-use crate::dataset::Grouped;
-use crate::dataset::ReadOptions;
+use crate::dataset::{Grouped, ReadOptions};
 use crate::formats::Columns;
 use crate::model::inputs;
 use crate::model::weights::WeightsFile;

@@ -15,7 +15,7 @@ pub enum LabelSource {
 
 impl LabelSource {
     /// The sources that can be guessed, in the order in which they are tried.
-    pub(crate) const ALL: [Self; 3] = [Self::Folder, Self::Prefix, Self::FirstWord];
+    pub(crate) const GUESSED: [Self; 3] = [Self::Folder, Self::Prefix, Self::FirstWord];
 
     /// What a model remembers in place of a label column's name.
     pub(crate) fn column(self) -> &'static str {
@@ -39,7 +39,7 @@ impl LabelSource {
 
     /// The source that a model's label column stands for; `None` if `name` is a real column.
     pub fn of_column(name: &str) -> Option<Self> {
-        Self::ALL
+        Self::GUESSED
             .into_iter()
             .chain([Self::Pattern])
             .find(|source| source.column() == name)

@@ -3,7 +3,7 @@
 use super::TextTable;
 use crate::dataset::{Dataset, Form, Grouped, Recording};
 use crate::support::ui::{count, list};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The most classes that the table lists.
@@ -12,8 +12,8 @@ const MOST_CLASSES: usize = 40;
 /// The form, the channels, the classes, the groups and the recordings of a data set.
 #[derive(Serialize)]
 pub struct DataFacts {
-    /// `stream`, `table`, `windows` or `images`.
-    form: &'static str,
+    #[serde(serialize_with = "form_name")]
+    form: Form,
     channels: Vec<String>,
     rate_hz: Option<f32>,
     time_column: Option<String>,
@@ -22,8 +22,6 @@ pub struct DataFacts {
     group_column: Option<String>,
     groups: Vec<String>,
     recordings: Vec<RecordingFacts>,
-    #[serde(skip)]
-    shape: Form,
 }
 
 #[derive(Serialize)]
@@ -44,6 +42,15 @@ struct RecordingFacts {
     /// The index of its group.
     group: usize,
     samples: usize,
+}
+
+fn form_name<S: Serializer>(form: &Form, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(match form {
+        Form::Stream => "stream",
+        Form::Table => "table",
+        Form::Windows(_) => "windows",
+        Form::Images { .. } => "images",
+    })
 }
 
 impl DataFacts {
@@ -76,12 +83,7 @@ impl DataFacts {
             })
         };
         Self {
-            form: match data.form {
-                Form::Stream => "stream",
-                Form::Table => "table",
-                Form::Windows(_) => "windows",
-                Form::Images { .. } => "images",
-            },
+            form: data.form,
             channels: data.channels.clone(),
             rate_hz: data.rate.map(|rate| rate.hertz),
             classes: data
@@ -95,21 +97,20 @@ impl DataFacts {
             group_column: data.group_column.clone(),
             groups: grouped.names(),
             recordings,
-            shape: data.form,
         }
     }
 
     /// The facts for people. Long lists are cut short.
     pub fn table(&self) -> TextTable {
         let mut table = TextTable::default();
-        let noun = if self.shape == Form::Stream {
+        let noun = if self.form == Form::Stream {
             "recording"
         } else {
-            self.shape.noun()
+            self.form.noun()
         };
         table.row(
             "form",
-            match self.shape {
+            match self.form {
                 Form::Stream => "samples in time".into(),
                 Form::Table => "a table, in which each row is one input".into(),
                 Form::Windows(samples) => format!("windows of {}", count(samples, "sample")),
@@ -120,7 +121,7 @@ impl DataFacts {
             "channels",
             format_args!("{}: {}", self.channels.len(), list(&self.channels)),
         );
-        if matches!(self.shape, Form::Stream | Form::Windows(_)) {
+        if matches!(self.form, Form::Stream | Form::Windows(_)) {
             table.row(
                 "rate",
                 self.rate_hz
@@ -134,7 +135,7 @@ impl DataFacts {
         }
         let files = BTreeSet::from_iter(self.recordings.iter().map(|recording| &recording.source));
         let lengths = self.recordings.iter().map(|recording| recording.samples);
-        let lengths = match (lengths.clone().min(), lengths.max(), self.shape) {
+        let lengths = match (lengths.clone().min(), lengths.max(), self.form) {
             (Some(least), Some(most), Form::Stream) if least < most => {
                 format!(" of {least} to {most} samples")
             }
@@ -151,7 +152,7 @@ impl DataFacts {
         );
         table.row(
             "groups",
-            match (&self.group_column, self.shape) {
+            match (&self.group_column, self.form) {
                 (Some(_), _) => format!("{}: {}", self.groups.len(), list(&self.groups)),
                 (None, Form::Stream) => format!(
                     "{}, one for each file or separate block of rows",
@@ -168,7 +169,7 @@ impl DataFacts {
                 .count(),
         );
         for class in self.classes.iter().take(MOST_CLASSES) {
-            let samples = match self.shape {
+            let samples = match self.form {
                 Form::Stream => format!(", {}", count(class.samples, "sample")),
                 _ => String::new(),
             };

@@ -128,13 +128,10 @@ impl Ui {
     }
 
     fn is_repeated(&self, site: &'static Location<'static>) -> bool {
-        let mut repeats = self.repeats.lock();
-        matches!(
-            repeats
-                .as_deref_mut()
-                .map(|repeats| repeats.as_mut().map(|r| r.said.insert(site))),
-            Ok(Some(false))
-        )
+        match self.repeats.lock().as_deref_mut() {
+            Ok(Some(repeats)) => !repeats.said.insert(site),
+            _ => false,
+        }
     }
 
     /// The warnings so far.

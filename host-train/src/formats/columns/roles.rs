@@ -112,7 +112,7 @@ pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Resu
     // pandas and R write the rows' numbers first, without a name.
     free[0] &=
         !["", "Unnamed: 0"].contains(&header[0].as_str()) || kinds[0] == ColumnKind::TimeOfDay;
-    let (times, others): (Vec<_>, Vec<_>) = (0..header.len())
+    let (times, mut others): (Vec<_>, Vec<_>) = (0..header.len())
         .filter(|&column| free[column] && kinds[column] != ColumnKind::Date)
         .partition(|&column| {
             let is_repeated =
@@ -132,7 +132,6 @@ pub fn roles(columns: &Columns, header: &[String], kinds: &[ColumnKind]) -> Resu
         )
     };
     let time = (time.or(times.iter().copied().min_by_key(rank))).or(spare_clock);
-    let mut others = others;
     let [indices, texts, codes, empty] = [
         ColumnKind::Index,
         ColumnKind::Text,

@@ -4,7 +4,7 @@ use super::line_format::{LineFormat, Splitter};
 use super::sniff::{Cells, CsvLayout, HeaderTest, used_cells};
 use crate::formats::columns::ColumnKind;
 use crate::formats::text::{self, Dialect, Lines, Numbers, TextDecoder, plain};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use csv::{ByteRecord, StringRecord};
 use std::collections::{HashSet, VecDeque};
 use std::io::{BufReader, Read};
@@ -251,12 +251,13 @@ impl CsvReader {
             cells.map(|cell| self.lenient_decoder.text(cell)).collect()
         })?;
         let text = self.record.as_slice();
+        // A fold has no early exit, so the compiler can check many bytes at once.
         let is_printable = text
             .bytes()
             .fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
         match (text.chars().take_while(|_| !is_printable)).find(|&c| c.is_control() && c != '\t') {
             Some(c) => bail!("it holds the control character {c:?}"),
-            None => split.ok().with_context(|| split.err().unwrap_or_default()),
+            None => split.map_err(Error::msg),
         }
     }
 }

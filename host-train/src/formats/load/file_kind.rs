@@ -170,13 +170,13 @@ pub fn choose(
         .max_by_key(|(_, files)| files.len())
         .filter(|(_, files)| !files.is_empty())
     else {
-        return Err(match expected_form {
-            _ if kinds.iter().all(Option::is_none) => return nothing_to_read(files),
+        return match expected_form {
+            _ if kinds.iter().all(Option::is_none) => nothing_to_read(files),
             ExpectedForm::Images(_) => {
-                anyhow::anyhow!("images are needed, as pictures or a .npy or IDX file")
+                bail!("images are needed, as pictures or a .npy or IDX file")
             }
-            _ => anyhow::anyhow!("it holds pictures, but rows or samples are needed"),
-        });
+            _ => bail!("it holds pictures, but rows or samples are needed"),
+        };
     };
     let unknown = || {
         files

@@ -115,9 +115,9 @@ impl RowLayout {
             must_be || columns.rate.is_none(),
             "each row may be a window, or one sample of {width} channels; pass --axes {axes}, or else --window 64"
         );
-        let likeness =
-            Self::interleaved(width, 1).autocorrelations(logs, USUAL_AXES[USUAL_AXES.len() - 1]);
+        let layout = Self::interleaved(width, axes);
         if axes == 1
+            && let likeness = layout.autocorrelations(logs, USUAL_AXES[USUAL_AXES.len() - 1])
             && let Some(other) =
                 layouts.find(|&other| 1.0 - likeness[other] < 0.5 * (1.0 - likeness[1]))
         {
@@ -125,7 +125,7 @@ impl RowLayout {
                 "each row is a window, of one channel or of {other} that take turns; pass --axes 1 or --axes {other}"
             );
         }
-        Ok(Some(Self::interleaved(width, axes)))
+        Ok(Some(layout))
     }
 
     /// Each row of `logs` as a window, less each channel's mean, with its label.

@@ -85,10 +85,7 @@ pub fn of_sensors(
     let (sensors, lists): (_, Vec<_>) = wanted
         .map(|sensor| (all[sensor].clone(), all_lists[sensor].clone()))
         .unzip();
-    let sets = FileSets {
-        known: all,
-        ..FileSets::matched(root, sensors, &lists)?
-    };
+    let sets = FileSets::matched(root, all, sensors, &lists)?;
     ui.say(format_args!(
         "Each recording has a file for each sensor. {} {}; --files says otherwise",
         if sets.sensors.len() > 1 {

@@ -110,10 +110,8 @@ fn only_unit(times: &[f64], tick: f64) -> Option<TimeUnit> {
         tick.fract() == 0.0 && tick < LONGEST_SURE_MILLISECONDS && !USUAL_PERIODS.contains(&tick);
     let first = &times[..times.len().min(64)];
     let have_at_most = |decimals: i32| {
-        let scaled = first.iter().map(|time| time * 10_f64.powi(decimals));
-        scaled
-            .into_iter()
-            .all(|time| (time - time.round()).abs() < 1e-3)
+        let mut scaled = first.iter().map(|time| time * 10_f64.powi(decimals));
+        scaled.all(|time| (time - time.round()).abs() < 1e-3)
     };
     match times[0] {
         // The first four ranges are counts since 1970. Smaller counts may also be the

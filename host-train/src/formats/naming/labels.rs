@@ -21,12 +21,9 @@ pub fn assign(
     let mut paths = Vec::new();
     let named = logs.iter_mut().zip(names);
     for (log, name) in named.filter(|(log, _)| log.label_column.is_none()) {
-        match columns.label_source.is_none() && lists.apply(log, columns)? {
-            true => {}
-            false => {
-                unlabelled.push(log);
-                paths.push(name.clone());
-            }
+        if columns.label_source.is_some() || !lists.apply(log, columns)? {
+            unlabelled.push(log);
+            paths.push(name.clone());
         }
     }
     if columns.label_source.is_some() && unlabelled.is_empty() {

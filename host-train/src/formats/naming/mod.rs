@@ -31,23 +31,29 @@ pub fn apply(root: &Path, logs: &mut [LogFile], columns: &Columns, ui: &Ui) -> R
         has_named_labels = source.is_some();
     }
     for log in logs.iter() {
-        for (option, named, found) in [
-            ("--label", &columns.label, &log.label_column),
-            ("--group", &columns.group, &log.group_column),
-        ] {
-            if let Some(name) = named.as_ref().filter(|_| {
-                found
-                    .as_deref()
-                    .is_none_or(|name| LabelSource::of_column(name).is_some())
-            }) {
-                bail!(
-                    "{}: it has no column {name:?} for {option}",
-                    log.path.display()
-                );
-            }
-        }
+        check_column(log, "--label", &columns.label, &log.label_column)?;
+        check_column(log, "--group", &columns.group, &log.group_column)?;
     }
     groups::assign(root, logs, &names, has_named_labels, depth, columns, ui)
+}
+
+/// Fails if `option` has `named` a column, but what was `found` in `log` is none, or a part of its name.
+fn check_column(
+    log: &LogFile,
+    option: &str,
+    named: &Option<String>,
+    found: &Option<String>,
+) -> Result<()> {
+    let has_column = found
+        .as_deref()
+        .is_some_and(|name| LabelSource::of_column(name).is_none());
+    if let (Some(name), false) = (named, has_column) {
+        bail!(
+            "{}: it has no column {name:?} for {option}",
+            log.path.display()
+        );
+    }
+    Ok(())
 }
 
 /// The classes that the names of the `logs` below `root` would give, if they give any. They are

@@ -52,7 +52,7 @@ pub fn guess(paths: &[String]) -> Option<LabelSource> {
     let sources = is_dotted
         .then_some(LabelSource::Prefix)
         .into_iter()
-        .chain(LabelSource::ALL);
+        .chain(LabelSource::GUESSED);
     let count = |source: LabelSource| {
         let labels: Option<BTreeSet<_>> = paths.iter().map(|path| label(source, path)).collect();
         labels.map_or(0, |labels| labels.len())

@@ -137,7 +137,10 @@ pub fn by_times(logs: &[&LogFile], are_listed: bool, no_labels: bool) -> Result<
             }
     };
     for together in timed.chunk_by(is_together) {
-        let (first, clock) = &together[0];
+        let ((first, clock), others) = (&together[0], &together[1..]);
+        if others.is_empty() || others.len() >= MOST_SENSORS {
+            continue;
+        }
         let stems = Vec::from_iter(together.iter().map(|(log, _)| stem_words(&log.path)));
         let own = |stem: &Vec<String>| {
             let words = stem
@@ -145,10 +148,6 @@ pub fn by_times(logs: &[&LogFile], are_listed: bool, no_labels: bool) -> Result<
                 .filter(|word| !stems.iter().all(|other| other.contains(word)));
             Vec::from_iter(words.map(String::as_str)).join("_")
         };
-        let others = &together[1..];
-        if others.is_empty() || others.len() >= MOST_SENSORS {
-            continue;
-        }
         let sensors = Vec::from_iter(stems.iter().map(own));
         let are_distinct = BTreeSet::from_iter(sensors.iter().filter(|name| !name.is_empty()))
             .len()

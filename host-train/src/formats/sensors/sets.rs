@@ -46,7 +46,12 @@ impl FileSets {
 
     /// Matches the `lists` of the files of `sensors`, which lie below `root`, by the rest of their
     /// names, or else by their folder. A few recordings that lack a sensor are left out.
-    pub fn matched(root: &Path, sensors: Vec<String>, lists: &[Vec<PathBuf>]) -> Result<Self> {
+    pub fn matched(
+        root: &Path,
+        known: Vec<String>,
+        sensors: Vec<String>,
+        lists: &[Vec<PathBuf>],
+    ) -> Result<Self> {
         let folder = |file: &Path| {
             tokens(&source_name(
                 root,
@@ -110,8 +115,8 @@ impl FileSets {
         );
         sets.sort();
         Ok(Self {
-            known: sensors.clone(),
             sensors,
+            known,
             sets,
         })
     }
