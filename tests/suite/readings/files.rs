@@ -138,6 +138,18 @@ fn a_typed_accent_in_a_pattern_matches_a_name_from_macos() {
 }
 
 #[test]
+fn a_blank_first_file_does_not_let_the_others_keep_their_own_columns() {
+    let files = [
+        ("a.csv", "\n"),
+        ("b.csv", "x,y\n1,2\n"),
+        ("c.csv", "y,x\n4,3\n"),
+    ];
+    let folder = write("blank", files.map(|(name, text)| (name.into(), text)));
+    let data = load(&folder, &training(), ExpectedForm::Table);
+    assert_eq!(values(&data), [1.0, 2.0, 3.0, 4.0]);
+}
+
+#[test]
 fn a_format_that_is_not_read_is_named() {
     for (name, cause) in [
         ("a.mat", "a MATLAB file"),

@@ -53,9 +53,13 @@ pub fn read(files: &[PathBuf], columns: &Columns) -> Result<Alike> {
     let is_data = |file: &PathBuf| {
         files.len() == 1 || (is_filled(file) && !notes::may_be_notes(file, columns, &[]))
     };
-    let at = files.iter().take(MOST_NOTES).position(is_data);
-    let at = at.or_else(|| files.iter().position(is_filled)).unwrap_or(0);
-    let first = read_one(&files[at], columns);
+    let likeliest = files.iter().take(MOST_NOTES).position(is_data);
+    let filled = (0..files.len()).filter(|&at| is_filled(&files[at]));
+    let read_at = |at: usize| (at, read_one(&files[at], columns));
+    // A file with bytes may still be blank, and then has no channels to give to the others.
+    let (at, first) = (likeliest.into_iter().chain(filled).map(read_at))
+        .find(|(_, log)| !log.as_ref().is_ok_and(|log| log.channels.is_empty()))
+        .unwrap_or_else(|| read_at(0));
     let like_first = match &first {
         Ok(first) if !first.channels.is_empty() => like(first, columns),
         Err(_) if columns.channels.is_none() => return first.map(|_| Alike::default()),
